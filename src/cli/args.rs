@@ -1,0 +1,144 @@
+//! The command line, and the preset that it describes.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::error::{Error, Result};
+use crate::job::worker::Opening;
+use crate::preset::{Preset, builtin};
+use crate::text::{printable, quoted};
+
+const EXAMPLES: &str = "Examples:
+  pursuit                                  the demo, live
+  pursuit data.csv --label diagnosis       your own table
+  pursuit run data.csv --out results       the same with no screen
+  pursuit --preset sparse --set data.p=0.05";
+
+/// Finds the small group hiding in a wide table, and shows the search live.
+#[derive(Parser)]
+#[command(name = "pursuit", version, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub input: Input,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Search with no screen, and print a table
+    Run(Input),
+    /// Write a synthetic data set to --out, as CSV or NPY
+    Generate {
+        /// Also write the planted direction and each row's signal, as JSON
+        #[arg(long, value_name = "FILE")]
+        truth: Option<PathBuf>,
+        /// Also write each row's group, for --label-file
+        #[arg(long, value_name = "FILE")]
+        labels: Option<PathBuf>,
+    },
+    /// List the built-in presets, or print one
+    Presets { name: Option<String> },
+}
+
+#[derive(Args, Default)]
+pub struct Input {
+    /// A CSV, NPY or IDX file, - for standard input, or a preset that ends in .toml
+    pub data: Option<String>,
+    /// Take up the last saved run, or the one in FILE
+    #[arg(long, value_name = "FILE", num_args = 0..=1)]
+    #[arg(conflicts_with_all = ["data", "preset", "method", "label", "label_file", "id", "seed", "set"])]
+    pub resume: Option<Option<PathBuf>>,
+}
+
+#[derive(Args)]
+pub struct Options {
+    /// A built-in preset, or a TOML file
+    #[arg(long, global = true, value_name = "NAME|FILE")]
+    preset: Option<String>,
+    /// The methods to compare
+    #[arg(long, global = true, value_name = "A,B")]
+    method: Vec<String>,
+    /// The column of labels; they colour and score, and no search sees them
+    #[arg(long, global = true, value_name = "COLUMN", conflicts_with = "label_file")]
+    label: Option<String>,
+    /// A file with one label for each row
+    #[arg(long, global = true, value_name = "FILE")]
+    label_file: Option<String>,
+    /// Columns to carry along, not search
+    #[arg(long, global = true, value_name = "A,B")]
+    id: Vec<String>,
+    /// Fixes everything that is random
+    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
+    seed: Option<String>,
+    /// Set any preset key, such as ascent.eta1=2; repeatable
+    #[arg(long, global = true, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// How many threads to use; the result is the same [default: one a core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// The folder for result.json, scores.csv, trace.csv and preset.toml
+    #[arg(long, global = true, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Print the result as JSON, with no screen
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Draw with ASCII characters alone
+    #[arg(long, global = true)]
+    pub ascii: bool,
+}
+
+impl Options {
+    /// Options beat the preset, which beats the defaults.
+    pub fn opening(&self, data: Option<&str>) -> Result<Opening> {
+        let (name, data) = match (self.preset.as_deref(), data) {
+            (Some(_), Some(file)) if file.ends_with(".toml") => {
+                return Err(Error::input(format!(
+                    "{} and --preset are both presets; keep one",
+                    quoted(file)
+                )));
+            }
+            (None, Some(file)) if file.ends_with(".toml") => (Some(file), None),
+            (_, Some("")) => return Err(Error::input("the name of the data file is empty")),
+            (None, None) => (Some(builtin::DEMO), None),
+            given => given,
+        };
+        let mut preset = name.map(Preset::open).transpose()?.unwrap_or_default();
+        let own_path = preset.settings.data.path.clone();
+
+        let verbatim = |key, text: Option<&str>| text.map(|text| (key, toml::Value::from(text)));
+        verbatim("data.path", data)
+            .into_iter()
+            .try_for_each(|(key, value)| preset.set_value(key, value))?;
+        for setting in &self.set {
+            let place = || format!("--set {}", printable(setting));
+            let (key, value) = setting
+                .split_once('=')
+                .ok_or_else(|| Error::input("write it as KEY=VALUE").at(place()))?;
+            preset.set(key.trim(), value).map_err(|error| error.at(place()))?;
+        }
+        let files = [
+            verbatim("data.label", self.label.as_deref()),
+            verbatim("data.label_file", self.label_file.as_deref()),
+        ];
+        files.into_iter().flatten().try_for_each(|(key, value)| preset.set_value(key, value))?;
+        let flags = [
+            ("--method", "methods", &self.method[..]),
+            ("--id", "data.id", &self.id),
+            ("--seed", "seed", self.seed.as_slice()),
+        ];
+        for (flag, key, values) in flags.into_iter().filter(|(_, _, values)| !values.is_empty()) {
+            preset.set(key, &values.join(",")).map_err(|error| error.at(flag))?;
+        }
+        preset.validate()?;
+
+        let title = match name {
+            Some(name) if preset.settings.data.path == own_path => printable(name),
+            _ => crate::data::short_name(&preset.settings.data),
+        };
+        Ok(Opening::new(title, preset))
+    }
+}

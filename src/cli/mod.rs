@@ -1,0 +1,109 @@
+//! Turns the arguments into one of the commands, and its outcome into an exit status.
+
+mod args;
+mod generate;
+mod output;
+mod run;
+mod signals;
+mod table;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::error::{Error, Result};
+use crate::exec::Exec;
+use crate::exec::panics::contained;
+use crate::preset::builtin;
+use crate::store::saved_run::{self, SavedRun};
+use crate::text::{padded, quoted, suggestion};
+use crate::{store, tui};
+use args::{Cli, Command, Input, Options};
+use output::{note, print};
+
+/// The whole `pursuit` program, for a `main` of your own that first calls
+/// [`register_index`](crate::register_index). `args` begins with the program's name.
+///
+/// It takes over the process's panic hook and signals, so return its value from `main`.
+pub fn main(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
+    let cli = match Cli::try_parse_from(args) {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            return ExitCode::from(error.exit_code() as u8);
+        }
+    };
+    // Every panic is caught, and reported as an error once the terminal is restored.
+    std::panic::set_hook(Box::new(|_| {}));
+    match contained(|| dispatch(cli)) {
+        Ok(status) => ExitCode::from(status),
+        Err(error) => {
+            note(&format!("error: {error}"));
+            ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
+        }
+    }
+}
+
+fn dispatch(Cli { command, input, options }: Cli) -> Result<u8> {
+    let exec = || Exec::new(options.threads.map(usize::from));
+    match command {
+        None => return search(&input, true, &options, exec()?),
+        Some(_) if input.data.is_some() || input.resume.is_some() => {
+            return Err(Error::input("the command comes first, as in `pursuit run data.csv`"));
+        }
+        Some(Command::Run(input)) => return search(&input, false, &options, exec()?),
+        Some(Command::Generate { truth, labels }) => {
+            generate::generate(&options, truth.as_deref(), labels.as_deref(), &exec()?)?
+        }
+        Some(Command::Presets { name }) => presets(name.as_deref())?,
+    }
+    Ok(0)
+}
+
+fn search(input: &Input, wants_screen: bool, options: &Options, exec: Exec) -> Result<u8> {
+    let saved = input
+        .resume
+        .clone()
+        .map(|file| SavedRun::read(&file.map_or_else(saved_run::last, Ok)?))
+        .transpose()?;
+    let opening =
+        saved.as_ref().map_or_else(|| options.opening(input.data.as_deref()), SavedRun::opening)?;
+    options
+        .out
+        .iter()
+        .try_for_each(|folder| store::folder::check(folder, &opening.preset.settings.data))?;
+    let wants_screen = wants_screen && !options.json;
+    if wants_screen && tui::has_terminal() {
+        return tui::dashboard(tui::Launch {
+            opening,
+            saved,
+            out: options.out.clone(),
+            ascii: options.ascii,
+            exec,
+        });
+    }
+    if run::run(&opening, options, exec)? && wants_screen {
+        note("hint: with a terminal this is a live dashboard; over SSH, use `ssh -t`");
+    }
+    Ok(0)
+}
+
+fn presets(name: Option<&str>) -> Result<()> {
+    let text = match name {
+        None => {
+            let width = builtin::names().map(str::len).max().unwrap_or(0);
+            builtin::summaries()
+                .map(|(name, summary)| format!("{}  {summary}\n", padded(name, width)))
+                .collect()
+        }
+        Some(name) => builtin::text(name).map(str::to_owned).ok_or_else(|| {
+            Error::input(format!(
+                "there is no built-in preset {}{}",
+                quoted(name),
+                suggestion(name, builtin::names())
+            ))
+        })?,
+    };
+    print(|out| out.write_all(text.as_bytes())).map(drop)
+}

@@ -1,0 +1,45 @@
+//! `pursuit run`: the job with no screen.
+
+use super::args::Options;
+use super::output::{ProgressLine, note, print};
+use super::{signals, table};
+use crate::error::{Error, Result};
+use crate::exec::Exec;
+use crate::job::worker::Opening;
+use crate::store;
+
+/// Returns whether anyone read the output.
+pub fn run(opening: &Opening, options: &Options, exec: Exec) -> Result<bool> {
+    signals::exit_on_signals();
+    let line = ProgressLine::new();
+    let watcher = line.clone();
+    let exec = exec.watched_by(move |progress| watcher.show(&progress));
+    let outcome = opening.job(false, &exec).and_then(|mut job| {
+        job.run("searching", &exec)?;
+        job.outcome(&exec)
+    });
+    line.clear();
+    let outcome = outcome?;
+
+    let report = &outcome.report;
+    report.warnings.iter().for_each(|warning| note(&format!("warning: {}", warning.message)));
+    // If the save fails, the result is still printed.
+    let saved = options
+        .out
+        .as_deref()
+        .map(|folder| store::folder::save(&outcome, Some(folder)))
+        .transpose();
+    let text = if options.json { report.to_json() } else { table::render(&opening.title, report) };
+    let was_read = print(|out| out.write_all(text.as_bytes()))?;
+    saved?.iter().for_each(|saved| note(saved));
+    match report
+        .methods
+        .iter()
+        .map(|method| method.error.as_ref())
+        .collect::<Option<Vec<_>>>()
+        .as_deref()
+    {
+        Some([first, ..]) => Err(Error::failure(format!("no method could run: {first}"))),
+        _ => Ok(was_read),
+    }
+}

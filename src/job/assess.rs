@@ -1,0 +1,141 @@
+//! Sets findings beside the labels and the truth, once the search has made them.
+
+use faer::MatRef;
+use serde::{Deserialize, Serialize};
+
+use super::Stage;
+use crate::data::{Dataset, Labels};
+use crate::error::Result;
+use crate::exec::Exec;
+use crate::judge::{Direction, Judged, judge};
+use crate::measures::{Histogram, Labelled, information_gain, two_fold_gain};
+use crate::prepare::Prepared;
+use crate::report::{Finding, Scorer, metric};
+
+/// A finding, with what the dashboard shows of it.
+#[derive(Clone, Debug)]
+pub struct Found {
+    pub finding: Finding,
+    pub picture: Option<Picture>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Picture {
+    pub histogram: Histogram,
+    /// How many members each stack has.
+    pub members: Vec<usize>,
+}
+
+/// The classes as histograms stack them: the largest first, and the smallest lumped together.
+#[derive(Debug, Default)]
+pub struct Stacks {
+    /// Empty without labels.
+    pub names: Vec<String>,
+    of_row: Vec<u8>,
+}
+
+impl Stacks {
+    pub const MOST: usize = 10;
+
+    pub fn new(labels: Option<&Labels>) -> Self {
+        let Some(labels) = labels else { return Self::default() };
+        let mut sizes = vec![0usize; labels.names.len()];
+        labels.of_row.iter().for_each(|&class| sizes[class as usize] += 1);
+        let mut order: Vec<_> = (0..sizes.len()).filter(|&class| sizes[class] > 0).collect();
+        // Classes of about one size keep their own order, and so their colours from seed to seed.
+        if order.len() > Self::MOST || sizes.iter().any(|&size| 3 * size > 2 * labels.of_row.len())
+        {
+            order.sort_by_key(|&class| std::cmp::Reverse(sizes[class]));
+        }
+        let mut stack_of = vec![0; sizes.len()];
+        order
+            .iter()
+            .enumerate()
+            .for_each(|(place, &class)| stack_of[class] = place.min(Self::MOST - 1) as u8);
+        let mut names: Vec<_> = order
+            .iter()
+            .take(Self::MOST)
+            .map(|&class| crate::text::printable(&labels.names[class]))
+            .collect();
+        if order.len() > Self::MOST {
+            names[Self::MOST - 1] = "others".into();
+        }
+        Self {
+            names,
+            of_row: labels.of_row.iter().map(|&class| stack_of[class as usize]).collect(),
+        }
+    }
+
+    pub fn of_row(&self, row: usize) -> usize {
+        self.of_row.get(row).map_or(0, |&stack| stack.into())
+    }
+}
+
+pub fn assess(
+    directions: &[Direction],
+    prepared: &Prepared,
+    stage: &Stage,
+    exec: &Exec,
+) -> Result<Vec<Found>> {
+    let data = &*stage.data;
+    let mut found = Vec::new();
+    // A few at a time, since each holds a score for every row.
+    for some in directions.chunks(32) {
+        let judged = judge(some, prepared, &data.table, exec)?;
+        let held_out = match &data.holdout {
+            Some(holdout) => {
+                Scorer::new(judged.iter().map(|judged| &judged.finding), &holdout.table)
+                    .all(exec)?
+            }
+            None => vec![Vec::new(); judged.len()],
+        };
+        found.extend(exec.map(
+            judged.into_iter().zip(held_out),
+            |(Judged { mut finding, scores }, held_out)| {
+                let weights =
+                    MatRef::from_column_major_slice(&finding.weights, finding.weights.len(), 1);
+                let overlap =
+                    data.model.as_ref().map(|model| (metric::OVERLAP, model.overlaps(weights)[0]));
+                let gain = gain(&scores, &held_out, data).map(|gain| (metric::GAIN, gain));
+                finding.metrics.extend(
+                    overlap.into_iter().chain(gain).map(|(name, value)| (name.into(), value)),
+                );
+                Ok(Found {
+                    picture: stage.watched.then(|| picture(&finding, &scores, &stage.stacks)),
+                    finding,
+                })
+            },
+        )?);
+    }
+    // A direction among constant columns alone, or an overflow, leaves nothing to report.
+    found.retain(|found| {
+        found
+            .finding
+            .weights
+            .iter()
+            .chain(found.finding.metrics.values())
+            .all(|value| value.is_finite())
+    });
+    Ok(found)
+}
+
+fn gain(scores: &[f64], held_out: &[f64], data: &Dataset) -> Option<f64> {
+    let paired = |scores: &[f64], labels: &[u32]| -> Vec<Labelled> {
+        scores.iter().copied().zip(labels.iter().copied()).collect()
+    };
+    let labels = data.labels.as_ref()?;
+    let (searched, classes) = (paired(scores, &labels.of_row), labels.names.len());
+    Some(match &data.holdout {
+        Some(holdout) => information_gain(searched, &paired(held_out, &holdout.labels), classes),
+        None => two_fold_gain(&searched, classes),
+    })
+}
+
+fn picture(finding: &Finding, scores: &[f64], stacks: &Stacks) -> Picture {
+    let rows = scores.iter().enumerate().map(|(row, &score)| (score, stacks.of_row(row)));
+    let mut members = vec![0; stacks.names.len().max(1)];
+    rows.clone()
+        .filter(|&(score, _)| finding.is_member(score))
+        .for_each(|(_, stack)| members[stack] += 1);
+    Picture { histogram: Histogram::new(rows, members.len()), members }
+}

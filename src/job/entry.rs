@@ -1,0 +1,237 @@
+//! A row of the comparison table: a method with its settings, and the record of its steps.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use faer::MatRef;
+use serde::Serialize;
+
+use super::Stage;
+use super::assess::{Found, assess};
+use super::history::{History, Race};
+use crate::error::{Error, Result};
+use crate::exec::Exec;
+use crate::exec::panics::contained;
+use crate::methods::{Context, Kind, Method, MethodSettings, Stop};
+use crate::prepare::{PrepareSettings, Prepared};
+use crate::report::MethodReport;
+use crate::rows::Rows;
+
+pub struct Entry {
+    pub name: String,
+    pub on: bool,
+    pub state: State,
+    pub remaining: usize,
+    pub trace: Vec<Point>,
+    pub history: History,
+    pub race: Race,
+    pub seconds: f64,
+    pub kind: Kind,
+    pub settings: MethodSettings,
+    search: Option<Search>,
+    /// The findings at this step, and how many were asked for.
+    found: Option<(usize, Arc<[Found]>)>,
+}
+
+struct Search {
+    method: Box<dyn Method>,
+    prepared: Arc<Prepared>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum State {
+    Running,
+    Stopped(Stop),
+    Failed(Error),
+}
+
+/// A line of `trace.csv`: where a method stood after a step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Point {
+    pub step: usize,
+    pub phase: usize,
+    pub eta: Option<f64>,
+    pub index: Option<f64>,
+    pub gradient_norm: Option<f64>,
+    pub agreeing: Option<usize>,
+    pub overlap: Option<f64>,
+}
+
+fn context<'a>(
+    kind: Kind,
+    settings: &'a MethodSettings,
+    prepared: &'a Prepared,
+    stage: &'a Stage,
+    exec: &'a Exec,
+) -> Context<'a> {
+    let unseen = stage.data.model.as_deref().map(|model| model as &dyn Rows);
+    Context { kind, prepared, unseen, settings, p: stage.p, seed: stage.seed, exec }
+}
+
+impl Entry {
+    pub fn new(name: &str, kind: Kind, settings: MethodSettings) -> Self {
+        Self {
+            name: name.into(),
+            on: true,
+            state: State::Running,
+            remaining: 0,
+            trace: Vec::new(),
+            history: History::default(),
+            race: Race::default(),
+            seconds: 0.0,
+            kind,
+            settings,
+            search: None,
+            found: None,
+        }
+    }
+
+    pub fn preparation(&self) -> PrepareSettings {
+        self.kind.preparation(&self.settings)
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.on && self.state == State::Running
+    }
+
+    pub fn failure(&self) -> Option<&Error> {
+        if let State::Failed(error) = &self.state { Some(error) } else { None }
+    }
+
+    /// Takes new settings. If they differ in more than can change mid-run, it begins again.
+    pub fn follow(&mut self, kind: Kind, settings: MethodSettings, stage: &Stage, exec: &Exec) {
+        if kind.name != self.kind.name || crate::preset::needs_restart(&self.settings, &settings) {
+            *self = Self::new(&self.name, kind, settings);
+        } else if settings != self.settings {
+            if (MethodSettings { findings: self.settings.findings, ..settings.clone() })
+                != self.settings
+            {
+                self.history.tweaks.push(self.trace.len());
+            }
+            (self.settings, self.found) = (settings, None);
+            self.look_ahead(stage, exec);
+        }
+    }
+
+    /// Whatever goes wrong in a method, a panic included, ends that method alone.
+    fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        match contained(|| work(self)) {
+            Ok(value) => Ok(Some(value)),
+            Err(error) if error.is_cancelled() => Err(error),
+            Err(error) => {
+                (self.state, self.search, self.found, self.remaining) =
+                    (State::Failed(error), None, None, 0);
+                Ok(None)
+            }
+        }
+    }
+
+    pub fn start(&mut self, stage: &mut Stage, exec: &Exec) -> Result<()> {
+        let started = self.attempt(|entry| {
+            let prepared = stage.prepared(entry.preparation(), exec)?;
+            let began = Instant::now();
+            let method =
+                entry.kind.start(&context(entry.kind, &entry.settings, &prepared, stage, exec))?;
+            entry.seconds += began.elapsed().as_secs_f64();
+            (entry.search, entry.found) = (Some(Search { method, prepared }), None);
+            entry.record(0, stage, exec);
+            Ok(())
+        });
+        started.map(drop)
+    }
+
+    pub fn advance(&mut self, stage: &mut Stage, exec: &Exec) -> Result<()> {
+        if self.is_running() && self.search.is_none() {
+            self.start(stage, exec)?;
+        }
+        if !self.is_running() {
+            return Ok(());
+        }
+        let stepped = self.attempt(|entry| {
+            let Some(Search { method, prepared }) = &mut entry.search else { return Ok(()) };
+            let began = Instant::now();
+            method.step(&context(entry.kind, &entry.settings, prepared, stage, exec))?;
+            entry.seconds += began.elapsed().as_secs_f64();
+            entry.found = None;
+            entry.record(entry.trace.len() + 1, stage, exec);
+            Ok(())
+        });
+        stepped.map(drop)
+    }
+
+    fn look_ahead(&mut self, stage: &Stage, exec: &Exec) {
+        if let Some(Search { method, prepared }) = &self.search {
+            let context = context(self.kind, &self.settings, prepared, stage, exec);
+            self.state = method.stop(&context).map_or(State::Running, State::Stopped);
+            self.remaining =
+                if self.state == State::Running { method.remaining(&context) } else { 0 };
+        }
+    }
+
+    /// The truth is consulted here, after the step, and only to describe it.
+    fn record(&mut self, step: usize, stage: &Stage, exec: &Exec) {
+        self.look_ahead(stage, exec);
+        let Some(Search { method, prepared }) = &self.search else { return };
+        let status = method.status();
+        let overlaps = |directions: MatRef<'_, f32>| {
+            stage
+                .data
+                .model
+                .as_ref()
+                .map(|model| model.overlaps(prepared.weights(directions).as_ref()))
+        };
+        if let Some(starts) = status.starts.filter(|_| stage.watched) {
+            let groups = || starts.origins.iter().map(|&row| stage.stacks.of_row(row)).collect();
+            self.race.record(step, groups, || {
+                overlaps(starts.directions).unwrap_or_else(|| starts.values.to_vec())
+            });
+        }
+        if step > 0 {
+            let leader = status
+                .leader
+                .map(|leader| MatRef::from_column_major_slice(leader, leader.len(), 1));
+            let point = Point {
+                step,
+                phase: status.phase,
+                eta: status.eta,
+                index: status.index,
+                gradient_norm: status.gradient,
+                agreeing: status.agreeing,
+                overlap: leader.and_then(overlaps).map(|overlaps| overlaps[0]),
+            };
+            self.history.push(point);
+            self.trace.push(point);
+        }
+    }
+
+    /// The first `most` findings, or more if they are known.
+    pub fn found(&mut self, most: usize, stage: &Stage, exec: &Exec) -> Result<Arc<[Found]>> {
+        let count = most.min(self.settings.findings.count);
+        if let Some((_, found)) = self.found.as_ref().filter(|(known, _)| *known >= count) {
+            return Ok(Arc::clone(found));
+        }
+        let found = self.attempt(|entry| {
+            let Some(Search { method, prepared }) = &entry.search else { return Ok(Vec::new()) };
+            let directions = method
+                .directions(count, &context(entry.kind, &entry.settings, prepared, stage, exec))?;
+            assess(&directions, prepared, stage, exec)
+        })?;
+        Ok(Arc::clone(&self.found.insert((count, found.unwrap_or_default().into())).1))
+    }
+
+    pub fn report(&self, found: &[Found]) -> MethodReport {
+        let stop = match &self.state {
+            State::Running => "unfinished",
+            State::Stopped(stop) => stop.name(),
+            State::Failed(_) => "failed",
+        };
+        MethodReport {
+            name: self.name.clone(),
+            seconds: self.seconds,
+            steps: self.trace.len(),
+            stop: stop.into(),
+            error: self.failure().map(Error::to_string),
+            findings: found.iter().map(|found| found.finding.clone()).collect(),
+        }
+    }
+}

@@ -1,0 +1,280 @@
+//! One preset on one data set. The dashboard, `run` and the library all drive the same `Job`.
+//!
+//! A job is a function of its preset, its data, and the changes stamped with their steps. Nothing
+//! in it branches on the clock, so a steered run replays exactly.
+
+mod assess;
+mod entry;
+pub mod history;
+pub mod snapshot;
+pub mod worker;
+
+use std::sync::Arc;
+
+use toml::Value;
+
+pub use assess::{Found, Picture, Stacks};
+pub use entry::{Point, State};
+
+use crate::data::Dataset;
+use crate::error::{Error, Result};
+use crate::exec::Exec;
+use crate::prepare::{Input, PrepareSettings, Prepared};
+use crate::preset::{Change, Preset, Settings};
+use crate::report::{MethodReport, Report};
+use crate::warning::Warning;
+use entry::Entry;
+
+pub struct Job {
+    preset: Preset,
+    /// How many of the preset's changes are in `settings`.
+    applied: usize,
+    settings: Settings,
+    stage: Stage,
+    entries: Vec<Entry>,
+    /// Rounds done. In a round, every running method takes one step.
+    step: usize,
+    /// How many entries have had their turn in a round that was interrupted.
+    turns: usize,
+}
+
+/// What the methods of a job share.
+#[derive(Clone)]
+struct Stage {
+    data: Arc<Dataset>,
+    stacks: Arc<Stacks>,
+    prepared: Vec<Arc<Prepared>>,
+    seed: u64,
+    p: f64,
+    /// Whether someone will look at the histograms and the race of the starts.
+    watched: bool,
+}
+
+impl Stage {
+    fn prepared(&mut self, settings: PrepareSettings, exec: &Exec) -> Result<Arc<Prepared>> {
+        if let Some(known) = self.prepared.iter().find(|known| known.settings == settings) {
+            return Ok(Arc::clone(known));
+        }
+        let input = Input {
+            table: &self.data.table,
+            columns: &self.data.columns,
+            images: self.data.images,
+        };
+        let prepared = Arc::new(Prepared::fit(input, settings, exec)?);
+        self.prepared.push(Arc::clone(&prepared));
+        Ok(prepared)
+    }
+}
+
+/// All that is saved of a job.
+pub struct Outcome {
+    pub report: Report,
+    /// Replays to the same report.
+    pub preset: Preset,
+    /// For each method of the report.
+    pub traces: Vec<Vec<Point>>,
+    pub data: Arc<Dataset>,
+    pub escape: bool,
+}
+
+impl Job {
+    /// Reads the preset's data and starts its methods.
+    pub fn open(preset: Preset, watched: bool, exec: &Exec) -> Result<Self> {
+        preset.validate()?;
+        let data = Dataset::load(&preset.settings.data, preset.settings.seed, exec)?;
+        Self::on(Arc::new(data), Vec::new(), preset, watched, exec)
+    }
+
+    pub fn on(
+        data: Arc<Dataset>,
+        prepared: Vec<Arc<Prepared>>,
+        preset: Preset,
+        watched: bool,
+        exec: &Exec,
+    ) -> Result<Self> {
+        let settings = preset.settings.clone();
+        let stacks = Arc::new(Stacks::new(data.labels.as_ref()));
+        let stage =
+            Stage { data, stacks, prepared, seed: settings.seed, p: settings.data.p, watched };
+        let mut job =
+            Self { preset, applied: 0, settings, stage, entries: Vec::new(), step: 0, turns: 0 };
+        job.follow_settings(exec)?;
+        let wanted: Vec<_> = job.entries.iter().map(Entry::preparation).collect();
+        job.stage.prepared.retain(|prepared| wanted.contains(&prepared.settings));
+        for entry in &mut job.entries {
+            entry.start(&mut job.stage, exec)?;
+        }
+        // One method that cannot run says so in its row. If the input suits none, there is no run.
+        let faults: Option<Vec<_>> = job
+            .entries
+            .iter()
+            .map(|entry| entry.failure().filter(|error| error.is_bad_input()))
+            .collect();
+        if let Some([first, ..]) = faults.as_deref() {
+            return Err((*first).clone());
+        }
+        job.apply_due_changes(exec)?;
+        Ok(job)
+    }
+
+    /// A new job with these settings, which keeps the rows and their preparation if it can.
+    pub fn restarted(&self, settings: Settings, exec: &Exec) -> Result<Self> {
+        let (old, watched) = (&self.settings, self.stage.watched);
+        let same_rows =
+            settings.data == old.data && (settings.seed == old.seed || !settings.data.is_random());
+        let preset = Preset::new(settings.stopping_at(None), Vec::new());
+        if !same_rows {
+            return Self::open(preset, watched, exec);
+        }
+        preset.validate()?;
+        Self::on(Arc::clone(&self.stage.data), self.stage.prepared.clone(), preset, watched, exec)
+    }
+
+    pub fn step(&self) -> usize {
+        self.step
+    }
+
+    /// The settings in force.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn data_hash(&self) -> &str {
+        &self.stage.data.hash
+    }
+
+    pub fn is_finished(&self) -> bool {
+        !self.entries.iter().any(Entry::is_running)
+    }
+
+    /// The most rounds that are still to come, as things stand.
+    pub fn remaining(&self) -> usize {
+        self.entries
+            .iter()
+            .filter(|entry| entry.is_running())
+            .map(|entry| entry.remaining)
+            .max()
+            .unwrap_or(0)
+    }
+
+    /// Takes a round, or what is left of an interrupted one.
+    pub fn advance(&mut self, exec: &Exec) -> Result<()> {
+        while let Some(entry) = self.entries.get_mut(self.turns) {
+            entry.advance(&mut self.stage, exec)?;
+            self.turns += 1;
+        }
+        (self.step, self.turns) = (self.step + 1, 0);
+        self.apply_due_changes(exec)
+    }
+
+    /// Advances to the preset's `stop_at`, or to the end, reporting progress as `task`.
+    pub fn run(&mut self, task: &'static str, exec: &Exec) -> Result<()> {
+        let stop = self.settings.stop_step().unwrap_or(usize::MAX);
+        while !self.is_finished() && self.step < stop {
+            exec.report_as(
+                task,
+                Some(self.step as f64 / stop.min(self.step + self.remaining()).max(1) as f64),
+            );
+            self.advance(exec)?;
+        }
+        Ok(())
+    }
+
+    /// Changes a key from the next step on, and records that in the preset.
+    pub fn change(&mut self, key: &str, value: Value, exec: &Exec) -> Result<()> {
+        let step = self.step + usize::from(self.turns > 0);
+        let mut changed = self.preset.clone();
+        let place = changed.changes.partition_point(|change| change.step <= step);
+        changed.changes.insert(place, Change { step, key: key.into(), value });
+        changed.validate()?;
+        self.preset = changed;
+        self.apply_due_changes(exec)
+    }
+
+    fn apply_due_changes(&mut self, exec: &Exec) -> Result<()> {
+        // A change stamped past the end may set the job going again, so it cannot wait.
+        while self
+            .preset
+            .changes
+            .get(self.applied)
+            .is_some_and(|next| next.step <= self.step || self.is_finished())
+        {
+            let change = &mut self.preset.changes[self.applied];
+            change.step = self.step;
+            self.settings.change(&change.key, change.value.clone())?;
+            self.applied += 1;
+            self.follow_settings(exec)?;
+        }
+        Ok(())
+    }
+
+    /// Gives each method its settings. One that is turned off keeps its place, and can go on later.
+    fn follow_settings(&mut self, exec: &Exec) -> Result<()> {
+        for name in &self.settings.methods {
+            let (kind, settings) = self.settings.method(name)?;
+            match self.entries.iter_mut().find(|entry| entry.name == *name) {
+                Some(entry) => entry.follow(kind, settings, &self.stage, exec),
+                None => self.entries.push(Entry::new(name, kind, settings)),
+            }
+        }
+        self.entries
+            .iter_mut()
+            .for_each(|entry| entry.on = self.settings.methods.contains(&entry.name));
+        Ok(())
+    }
+
+    /// The preset that replays to this very step.
+    fn replayable(&self) -> Preset {
+        let settings =
+            self.preset.settings.clone().stopping_at((!self.is_finished()).then_some(self.step));
+        Preset::new(settings, self.preset.changes.clone())
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        let mut warnings = self.stage.data.warnings.clone();
+        for warning in self.stage.prepared.iter().flat_map(|prepared| &prepared.warnings) {
+            warnings.extend((!warnings.contains(warning)).then(|| warning.clone()));
+        }
+        warnings
+    }
+
+    fn report_of(&self, methods: Vec<MethodReport>) -> Report {
+        let data = &self.stage.data;
+        Report {
+            format: Report::FORMAT,
+            version: env!("CARGO_PKG_VERSION").into(),
+            seed: self.settings.seed,
+            data_hash: data.hash.clone(),
+            rows_read: data.rows_read,
+            rows: data.table.len(),
+            columns: data.columns.clone(),
+            transforms: Vec::new(),
+            warnings: self.warnings(),
+            methods,
+        }
+    }
+
+    /// The results as they stand, after any interrupted round is done.
+    pub fn outcome(&mut self, exec: &Exec) -> Result<Outcome> {
+        if self.turns > 0 {
+            self.advance(exec)?;
+        }
+        let (mut methods, mut traces) = (Vec::new(), Vec::new());
+        for name in &self.settings.methods {
+            let entry = self.entries.iter_mut().find(|entry| entry.name == *name);
+            let entry =
+                entry.ok_or_else(|| Error::failure(format!("{name} is not in the table")))?;
+            let found = entry.found(usize::MAX, &self.stage, exec)?;
+            methods.push(entry.report(&found));
+            traces.push(entry.trace.clone());
+        }
+        let (report, data) = (self.report_of(methods), Arc::clone(&self.stage.data));
+        Ok(Outcome {
+            report,
+            preset: self.replayable(),
+            traces,
+            data,
+            escape: self.settings.export.escape,
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! What the worker tells the dashboard after a step. It is whole, so any may be skipped.
+
+use std::sync::Arc;
+
+use super::history::{History, Race};
+use super::{Found, Job, State};
+use crate::error::Result;
+use crate::exec::Exec;
+use crate::preset::{Preset, Settings};
+use crate::report::Report;
+
+#[derive(Clone)]
+pub struct Snapshot {
+    pub step: usize,
+    pub remaining: usize,
+    pub finished: bool,
+    /// Replays to this step.
+    pub preset: Preset,
+    /// The settings in force.
+    pub settings: Settings,
+    /// Of the methods that are on, with the findings that `methods` shows.
+    pub report: Report,
+    /// The names of the histograms' stacks; empty without labels.
+    pub stacks: Vec<String>,
+    pub has_truth: bool,
+    pub methods: Vec<MethodView>,
+}
+
+#[derive(Clone)]
+pub struct MethodView {
+    pub name: String,
+    pub on: bool,
+    pub state: State,
+    pub seconds: f64,
+    pub remaining: usize,
+    pub history: History,
+    /// The history before the last restart.
+    pub earlier: Option<Arc<History>>,
+    pub race: Race,
+    /// Best first. On large data, only the first few until the run rests.
+    pub found: Arc<[Found]>,
+}
+
+/// Which findings someone is looking at.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Focus {
+    pub method: String,
+    pub finding: usize,
+}
+
+impl Job {
+    /// With no focus, every finding of every method.
+    pub fn snapshot(&mut self, focus: Option<&Focus>, exec: &Exec) -> Result<Snapshot> {
+        /// Scoring this many cells takes a few milliseconds.
+        const CHEAP: usize = 20_000_000;
+        let cells = self.stage.data.table.len() * self.stage.data.table.dims().max(100);
+        let (mut methods, mut reports) = (Vec::new(), Vec::new());
+        for entry in &mut self.entries {
+            let most = match focus {
+                Some(focus) if focus.method == entry.name => (focus.finding + 1).max(CHEAP / cells),
+                Some(_) => 1,
+                None => usize::MAX,
+            };
+            let found = entry.found(most, &self.stage, exec)?;
+            reports.extend(entry.on.then(|| entry.report(&found)));
+            methods.push(MethodView {
+                name: entry.name.clone(),
+                on: entry.on,
+                state: entry.state.clone(),
+                seconds: entry.seconds,
+                remaining: entry.remaining,
+                history: entry.history.clone(),
+                earlier: None,
+                race: entry.race.clone(),
+                found,
+            });
+        }
+        Ok(Snapshot {
+            step: self.step,
+            remaining: self.remaining(),
+            finished: self.is_finished(),
+            preset: self.replayable(),
+            settings: self.settings.clone(),
+            report: self.report_of(reports),
+            stacks: self.stage.stacks.names.clone(),
+            has_truth: self.stage.data.model.is_some(),
+            methods,
+        })
+    }
+
+    pub(super) fn histories(&self) -> Vec<(String, Arc<History>)> {
+        self.entries
+            .iter()
+            .map(|entry| (entry.name.clone(), Arc::new(entry.history.clone())))
+            .collect()
+    }
+}

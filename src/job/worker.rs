@@ -1,0 +1,372 @@
+//! The thread that runs a job for the dashboard: commands in, snapshots out.
+//!
+//! Snapshots and progress go through channels that keep only the newest, so a slow terminal
+//! neither stalls the search nor grows a queue.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
+use toml::Value;
+
+use super::history::History;
+use super::snapshot::{Focus, Snapshot};
+use super::{Job, Outcome};
+use crate::error::{Error, Result};
+use crate::exec::latest::{self, Latest};
+use crate::exec::panics::contained;
+use crate::exec::{Exec, Interrupts, Progress};
+use crate::preset::{Effect, Param, Preset, Settings};
+
+pub enum Command {
+    Set {
+        key: String,
+        value: Value,
+    },
+    Pause(bool),
+    /// One step, then pause.
+    Step,
+    /// Steps a second; `None` is full speed.
+    Pace(Option<u32>),
+    Restart {
+        seed: Option<u64>,
+    },
+    Open(Box<Opening>),
+    Focus(Focus),
+    /// Answered by [`Event::Outcome`].
+    Report,
+}
+
+/// A preset to open.
+#[derive(Clone)]
+pub struct Opening {
+    /// What the screen calls it.
+    pub title: String,
+    pub preset: Preset,
+    /// The data must have this hash.
+    pub data_hash: Option<String>,
+    /// Keys to set once it is open.
+    pub pending: Vec<(String, Value)>,
+}
+
+impl Opening {
+    pub fn new(title: impl Into<String>, preset: Preset) -> Self {
+        Self { title: title.into(), preset, data_hash: None, pending: Vec::new() }
+    }
+
+    /// Reads the data, and makes sure that it is the data expected.
+    pub fn job(&self, watched: bool, exec: &Exec) -> Result<Job> {
+        let job = Job::open(self.preset.clone(), watched, exec)?;
+        if self.data_hash.as_ref().is_some_and(|hash| hash != job.data_hash()) {
+            let data = crate::data::source_name(&self.preset.settings.data);
+            return Err(Error::input(format!(
+                "{data} has changed since this run was saved, so it cannot be resumed"
+            )));
+        }
+        Ok(job)
+    }
+}
+
+/// What must not be skipped. Each answers a command, so they cannot pile up either.
+pub enum Event {
+    /// The run goes on as it was.
+    Refused(Error),
+    Outcome(Result<Box<Outcome>>),
+    /// There is no run, and the worker is gone.
+    Ended(Error),
+}
+
+/// A snapshot, with the state of the worker that took it.
+pub struct Update {
+    pub snapshot: Snapshot,
+    pub title: String,
+    /// The settings in force, and those that wait for a restart.
+    pub wanted: Settings,
+    pub paused: bool,
+    /// Steps a second, as measured.
+    pub rate: Option<f64>,
+    /// How many commands have been dealt with.
+    pub commands: usize,
+}
+
+/// The dashboard's end of the channels. The thread is never joined: an eigendecomposition cannot
+/// be cancelled, and quitting must not wait for one.
+pub struct Worker {
+    commands: Sender<Command>,
+    interrupts: Interrupts,
+    pub updates: Receiver<Update>,
+    /// `None` once the work in hand is done.
+    pub progress: Receiver<Option<Progress>>,
+    pub events: Receiver<Event>,
+}
+
+impl Worker {
+    pub fn spawn(opening: Opening, pace: Option<u32>, exec: Exec) -> Result<Self> {
+        let ((commands, inbox), (outbox, events)) = (unbounded(), unbounded());
+        let ((updater, updates), (reporter, progress)) = (latest::channel(), latest::channel());
+        let (interrupts, reporter) = (Interrupts::default(), Arc::new(reporter));
+        let watcher = Arc::clone(&reporter);
+        let exec = exec
+            .watched_by(move |progress| watcher.send(Some(progress)))
+            .interrupted_by(interrupts.clone());
+        let links = Links {
+            inbox,
+            outbox: outbox.clone(),
+            updater,
+            reporter,
+            interrupts: interrupts.clone(),
+            exec,
+        };
+        let work = move || {
+            if let Err(error) = contained(|| Runner::new(opening, pace, links)?.serve()) {
+                let _ = outbox.send(Event::Ended(error));
+            }
+        };
+        let spawned = std::thread::Builder::new().name("worker".into()).spawn(work);
+        spawned.map_err(|error| Error::failure(format!("cannot start the worker: {error}")))?;
+        Ok(Self { commands, interrupts, updates, progress, events })
+    }
+
+    pub fn send(&self, command: Command) {
+        if command.interrupts() {
+            self.interrupts.raise();
+        }
+        let _ = self.commands.send(command);
+    }
+}
+
+impl Command {
+    fn interrupts(&self) -> bool {
+        matches!(self, Self::Restart { .. } | Self::Open(_))
+    }
+}
+
+struct Links {
+    inbox: Receiver<Command>,
+    outbox: Sender<Event>,
+    updater: Latest<Update>,
+    reporter: Arc<Latest<Option<Progress>>>,
+    interrupts: Interrupts,
+    exec: Exec,
+}
+
+impl Links {
+    /// For work that a later restart must not throw away.
+    fn steady(&self) -> Exec {
+        self.exec.interrupted_by(Interrupts::default())
+    }
+}
+
+struct Runner {
+    job: Job,
+    title: String,
+    wanted: Settings,
+    earlier: Vec<(String, Arc<History>)>,
+    focus: Focus,
+    paused: bool,
+    pace: Option<u32>,
+    commands: usize,
+    /// When the last step began, and the smoothed seconds from one to the next.
+    last_step: Option<Instant>,
+    interval: Option<f64>,
+    /// Before this, a snapshot would take too much of the search's time.
+    next_snapshot: Instant,
+    links: Links,
+}
+
+impl Runner {
+    fn new(opening: Opening, pace: Option<u32>, links: Links) -> Result<Self> {
+        let job = replayed(&opening, &links.steady())?;
+        let mut runner = Self {
+            wanted: job.settings().clone(),
+            job,
+            title: String::new(),
+            earlier: Vec::new(),
+            focus: Focus::default(),
+            paused: false,
+            pace,
+            commands: 0,
+            last_step: None,
+            interval: None,
+            next_snapshot: Instant::now(),
+            links,
+        };
+        runner.settle_in(opening)?;
+        Ok(runner)
+    }
+
+    fn settle_in(&mut self, opening: Opening) -> Result<()> {
+        (self.title, self.wanted) = (opening.title, self.job.settings().clone().stopping_at(None));
+        (self.paused, self.last_step) = (opening.preset.settings.stop_step().is_some(), None);
+        self.earlier.clear();
+        opening.pending.into_iter().try_for_each(|(key, value)| self.set(&key, value))
+    }
+
+    fn is_running(&self) -> bool {
+        !self.paused && !self.job.is_finished()
+    }
+
+    fn serve(mut self) -> Result<()> {
+        let mut must_publish = true;
+        loop {
+            if self.links.inbox.is_empty()
+                && (must_publish || !self.is_running() || Instant::now() >= self.next_snapshot)
+            {
+                unless_cancelled(self.publish())?;
+                must_publish = false;
+            }
+            let command = match self.is_running() {
+                true => self.links.inbox.recv_deadline(self.next_step()),
+                false => self.links.inbox.recv().map_err(RecvTimeoutError::from),
+            };
+            match command {
+                Ok(command) => {
+                    must_publish = true;
+                    self.commands += 1;
+                    if let Err(error) = unless_cancelled(self.obey(command)) {
+                        let _ = self.links.outbox.send(Event::Refused(error));
+                    }
+                }
+                Err(RecvTimeoutError::Timeout) => unless_cancelled(self.step())?,
+                Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            }
+        }
+    }
+
+    fn next_step(&self) -> Instant {
+        let wait = self.pace.map_or(Duration::ZERO, |pace| Duration::from_secs(1) / pace);
+        self.last_step.map_or_else(Instant::now, |last| last + wait)
+    }
+
+    fn step(&mut self) -> Result<()> {
+        if let Some(seconds) =
+            self.last_step.replace(Instant::now()).map(|last| last.elapsed().as_secs_f64())
+        {
+            self.interval =
+                Some(self.interval.map_or(seconds, |smoothed| 0.8 * smoothed + 0.2 * seconds));
+        }
+        self.advance()
+    }
+
+    fn advance(&mut self) -> Result<()> {
+        // The preset may hold changes of its own; what waits for a restart must outlast them.
+        let before = self.job.settings().clone();
+        self.job.advance(&self.links.exec)?;
+        if before != *self.job.settings() {
+            self.wanted =
+                self.wanted.with(before.differences(self.job.settings()).into_iter().collect())?;
+        }
+        Ok(())
+    }
+
+    fn obey(&mut self, command: Command) -> Result<()> {
+        if command.interrupts() {
+            self.links.interrupts.answer();
+        }
+        match command {
+            Command::Set { key, value } => return self.set(&key, value),
+            Command::Pause(paused) => (self.paused, self.last_step) = (paused, None),
+            Command::Step => {
+                (self.paused, self.last_step) = (true, None);
+                return if self.job.is_finished() { Ok(()) } else { self.advance() };
+            }
+            Command::Pace(pace) => (self.pace, self.interval) = (pace, None),
+            Command::Restart { seed } => {
+                self.wanted.seed = seed.unwrap_or(self.wanted.seed);
+                return self.restart();
+            }
+            Command::Open(opening) => {
+                self.job = replayed(&opening, &self.links.exec)?;
+                return self.settle_in(*opening);
+            }
+            Command::Focus(focus) => self.focus = focus,
+            Command::Report => {
+                let outcome = self.job.outcome(&self.links.steady()).map(Box::new);
+                let _ = self.links.outbox.send(Event::Outcome(outcome));
+            }
+        }
+        Ok(())
+    }
+
+    /// After the end there is no next step, so a change to the search restarts it.
+    fn set(&mut self, key: &str, value: Value) -> Result<()> {
+        let mut wanted = self.wanted.clone();
+        wanted.set(key, value.clone())?;
+        let effect = if self.job.settings().is_unused_variant(key) {
+            Effect::Report
+        } else {
+            Param::of(key)?.effect
+        };
+        let restarts = self.job.is_finished() && effect != Effect::Report;
+        if !restarts && effect != Effect::Restart {
+            self.job.change(key, value, &self.links.exec)?;
+        }
+        self.wanted = wanted;
+        if restarts { self.restart() } else { Ok(()) }
+    }
+
+    fn restart(&mut self) -> Result<()> {
+        let job = contained(|| self.job.restarted(self.wanted.clone(), &self.links.exec))?;
+        if job.settings().data.path != self.job.settings().data.path {
+            self.title = crate::data::short_name(&job.settings().data);
+        }
+        if self.job.step() > 0 {
+            self.earlier = self.job.histories();
+        }
+        // A pause outlasts a restart, so that a run can be set up before its first step.
+        (self.paused, self.last_step) = (self.paused && !self.job.is_finished(), None);
+        self.job = job;
+        Ok(())
+    }
+
+    fn publish(&mut self) -> Result<()> {
+        let began = Instant::now();
+        self.send_update(Some(self.focus.clone()))?;
+        // A paced run has time to spare; at full speed, snapshots get a tenth of it.
+        self.next_snapshot =
+            Instant::now() + began.elapsed() * if self.pace.is_some() { 2 } else { 9 };
+        if !self.is_running() && self.links.inbox.is_empty() {
+            self.send_update(None)?;
+        }
+        Ok(())
+    }
+
+    fn send_update(&mut self, focus: Option<Focus>) -> Result<()> {
+        let mut snapshot = self.job.snapshot(focus.as_ref(), &self.links.exec)?;
+        for view in &mut snapshot.methods {
+            view.earlier = self
+                .earlier
+                .iter()
+                .find(|(name, _)| *name == view.name)
+                .map(|(_, history)| Arc::clone(history));
+        }
+        let (title, wanted, rate) =
+            (self.title.clone(), self.wanted.clone(), self.interval.map(f64::recip));
+        self.links.updater.send(Update {
+            snapshot,
+            title,
+            wanted,
+            paused: self.paused,
+            rate,
+            commands: self.commands,
+        });
+        self.links.reporter.send(None);
+        Ok(())
+    }
+}
+
+/// Opens a job and, if it was saved mid-run, brings it to that step.
+fn replayed(opening: &Opening, exec: &Exec) -> Result<Job> {
+    contained(|| {
+        let mut job = opening.job(true, exec)?;
+        if job.settings().stop_step().is_some() {
+            job.run("replaying to the saved step", exec)?;
+        }
+        Ok(job)
+    })
+}
+
+/// Work is only ever cancelled by a command that is about to replace it.
+fn unless_cancelled(result: Result<()>) -> Result<()> {
+    result.or_else(|error| if error.is_cancelled() { Ok(()) } else { Err(error) })
+}

@@ -1,0 +1,81 @@
+//! Finds the small group hiding in a wide table, by gradient-based projection pursuit.
+//!
+//! ```
+//! use pursuit::{Preset, faer::Mat, search};
+//!
+//! // 400 rows of two columns. Every tenth row is shifted in the second.
+//! let wobble = |i: usize, j: usize| ((i * (7 + 4 * j)) as f64).sin();
+//! let rows = Mat::from_fn(400, 2, |i, j| wobble(i, j) + if j == 1 && i % 10 == 0 { 9.0 } else { 0.0 });
+//!
+//! let mut preset = Preset::default();
+//! preset.set("methods", "relu2")?;
+//! let report = search(rows.as_ref(), &preset)?;
+//! assert_eq!(report.methods[0].findings[0].size, 40);
+//! # Ok::<(), pursuit::Error>(())
+//! ```
+//!
+//! The `cli` feature, on by default, adds the command line and the dashboard.
+
+#![warn(missing_docs)]
+// The worker and the exports serve the command line alone.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+// Each module uses only those above it; docs/architecture.md says what each is for.
+mod error;
+mod text;
+mod warning;
+
+mod exec;
+mod measures;
+mod rows;
+
+mod data;
+mod report;
+
+mod prepare;
+
+mod judge;
+
+mod methods;
+
+mod preset;
+
+mod job;
+
+#[cfg(feature = "cli")]
+mod store;
+
+#[cfg(feature = "cli")]
+mod tui;
+
+#[cfg(feature = "cli")]
+mod cli;
+
+#[doc(hidden)]
+pub mod internals;
+
+/// The version of faer whose matrices [`search`] takes.
+pub use faer;
+
+#[cfg(feature = "cli")]
+pub use cli::main;
+pub use error::Error;
+pub use methods::ascent::index::{Index, register_index};
+pub use preset::Preset;
+pub use report::{Finding, IndexValue, MethodReport, Report};
+pub use warning::Warning;
+
+/// Runs the preset's methods on `rows`, an f32 or f64 matrix with a row for each observation, on
+/// all cores. The preset's `[data]` is not read. A row with a NaN is left out, with a warning.
+///
+/// # Errors
+/// If the preset's keys do not fit together, or no method can run on these rows.
+pub fn search<T: Copy + Into<f64>>(
+    rows: faer::MatRef<'_, T>,
+    preset: &Preset,
+) -> Result<Report, Error> {
+    let (data, exec) = (data::Dataset::from_matrix(rows)?, exec::Exec::new(None)?);
+    let mut job = job::Job::on(data.into(), Vec::new(), preset.clone(), false, &exec)?;
+    job.run("searching", &exec)?;
+    Ok(job.outcome(&exec)?.report)
+}

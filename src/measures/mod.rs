@@ -1,0 +1,7 @@
+//! Measures of a score: its histogram, and what it tells of the labels.
+
+mod gain;
+mod histogram;
+
+pub use gain::{Labelled, information_gain, two_fold_gain};
+pub use histogram::Histogram;

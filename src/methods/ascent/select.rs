@@ -1,0 +1,77 @@
+//! Chooses the directions to report from what the starts reached.
+
+use faer::Mat;
+
+use super::batches::Batch;
+use super::climb::{Climb, ranking};
+use super::index::is_even;
+use crate::error::Result;
+use crate::judge::{Direction, distinct};
+use crate::report::IndexValue;
+use crate::rows::products::{add_scaled, dot, normalise};
+
+/// Up to `count` directions, by falling mean ψ.
+pub fn best(
+    climb: &Climb,
+    beginnings: &Mat<f32>,
+    count: usize,
+    batch: &Batch<'_>,
+) -> Result<Vec<Direction>> {
+    let mut chosen = ranked(&climb.best, &climb.best_values, batch);
+    if count == 1 || chosen.is_empty() || !batch.context.settings.findings.distinct {
+        chosen.truncate(count);
+        return Ok(chosen);
+    }
+    chosen = without_repeats(chosen, count, batch)?;
+    // The starts often end on fewer hills than were asked for. The rest are filled from where they
+    // began: with the directions found taken out or, once those span everything, as they were.
+    for take_out in [true, false] {
+        if chosen.len() < count {
+            let spares =
+                if take_out { orthogonal_to(&chosen, beginnings) } else { beginnings.clone() };
+            chosen.extend(ranked(&spares, &batch.values(&spares)?, batch));
+            chosen = without_repeats(chosen, count, batch)?;
+        }
+    }
+    chosen.sort_by(|a, b| b.index.value.total_cmp(&a.index.value));
+    Ok(chosen)
+}
+
+fn ranked(directions: &Mat<f32>, values: &[f64], batch: &Batch<'_>) -> Vec<Direction> {
+    let direction = |j| Direction {
+        vector: directions.col_as_slice(j).to_vec(),
+        index: IndexValue { name: batch.psi.name().into(), value: values[j] },
+        signed: !is_even(batch.psi),
+    };
+    ranking(values).into_iter().map(direction).collect()
+}
+
+fn without_repeats(
+    directions: Vec<Direction>,
+    count: usize,
+    batch: &Batch<'_>,
+) -> Result<Vec<Direction>> {
+    let (prepared, exec) = (batch.context.prepared, batch.context.exec);
+    let vectors = Mat::from_fn(prepared.rank(), directions.len(), |i, j| directions[j].vector[i]);
+    Ok(distinct(vectors.as_ref(), count, prepared, exec)?
+        .into_iter()
+        .map(|j| directions[j].clone())
+        .collect())
+}
+
+/// Each column less its part in the span of `found`, normalised; NaN if nothing is left of it.
+fn orthogonal_to(found: &[Direction], columns: &Mat<f32>) -> Mat<f32> {
+    let take_out = |basis: &[Vec<f32>], vector: &mut [f32]| {
+        basis.iter().for_each(|axis| add_scaled(vector, -dot(vector, axis) as f32, axis));
+        if dot(vector, vector) < 1e-6 { vector.fill(f32::NAN) } else { normalise(vector) }
+    };
+    let mut basis = Vec::new();
+    for direction in found {
+        let mut axis = direction.vector.clone();
+        take_out(&basis, &mut axis);
+        basis.extend(axis[0].is_finite().then_some(axis));
+    }
+    let mut rest = columns.clone();
+    (0..rest.ncols()).for_each(|j| take_out(&basis, rest.col_as_slice_mut(j)));
+    rest
+}

@@ -1,0 +1,149 @@
+//! Centres, scales and whitens the rows, and maps a direction back to the file's units.
+
+mod components;
+mod standardise;
+
+use faer::{Mat, MatRef};
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::exec::{Exec, blocks, shares};
+use crate::rows::products::{add_product, product, widened};
+use crate::rows::{Matrix, Rows, Table, block_len};
+use crate::warning::Warning;
+use standardise::Standardiser;
+
+/// The preset's `[prepare]`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PrepareSettings {
+    pub center: bool,
+    pub scale: Scale,
+    pub whiten: bool,
+    pub rank: Rank,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scale {
+    Auto,
+    Columns,
+    Common,
+    None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rank {
+    Auto,
+    Full,
+    #[serde(untagged)]
+    Top(usize),
+}
+
+impl Default for PrepareSettings {
+    fn default() -> Self {
+        Self { center: true, scale: Scale::Auto, whiten: true, rank: Rank::Auto }
+    }
+}
+
+/// The rows to prepare.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub table: &'a Table,
+    pub columns: &'a [String],
+    pub images: bool,
+}
+
+/// Rows as a method sees them, with the way there and back.
+pub struct Prepared {
+    /// Components, where there are any, come by falling variance.
+    pub rows: Matrix,
+    pub settings: PrepareSettings,
+    pub warnings: Vec<Warning>,
+    map: Map,
+}
+
+/// z = basisᵀ · standardised row
+struct Map {
+    standardiser: Standardiser,
+    basis: Option<Mat<f64>>,
+}
+
+impl Map {
+    fn apply(&self, rows: &dyn Rows, first: usize, len: usize, exec: &Exec) -> Result<Matrix> {
+        let dims = self.basis.as_ref().map_or(rows.dims(), Mat::ncols);
+        Matrix::from_blocks(len, dims, exec, |range, out| {
+            let mut z = self.standardiser.block(rows, first + range.start..first + range.end);
+            if let Some(basis) = &self.basis {
+                z = product(basis.transpose(), z.as_ref());
+            }
+            faer::zip!(out.transpose_mut(), &z).for_each(|faer::unzip!(out, z)| *out = *z as f32);
+        })
+    }
+}
+
+impl Prepared {
+    pub fn fit(input: Input<'_>, settings: PrepareSettings, exec: &Exec) -> Result<Self> {
+        let mut warnings = Vec::new();
+        let standardiser =
+            Standardiser::fit(input, settings, &mut warnings, &exec.doing("measuring columns"))?;
+        let basis = (settings.whiten || matches!(settings.rank, Rank::Top(_)))
+            .then(|| components::basis(input, &standardiser, settings, &mut warnings, exec))
+            .transpose()?;
+        let map = Map { standardiser, basis };
+        let rows =
+            map.apply(&input.table.stored, 0, input.table.len(), &exec.doing("preparing rows"))?;
+        Ok(Self { rows, settings, warnings, map })
+    }
+
+    pub fn rank(&self) -> usize {
+        self.rows.dims()
+    }
+
+    /// Prepares `len` further rows, stored as the table's are, from row `first` on.
+    pub fn apply(&self, rows: &dyn Rows, first: usize, len: usize, exec: &Exec) -> Result<Matrix> {
+        self.map.apply(rows, first, len, exec)
+    }
+
+    /// The weights on the file's columns that give the same scores as each direction.
+    pub fn weights(&self, directions: MatRef<'_, f32>) -> Mat<f64> {
+        let mut weights = widened(directions);
+        if let Some(basis) = &self.map.basis {
+            weights = product(basis.as_ref(), weights.as_ref());
+        }
+        self.map.standardiser.to_file_units(&mut weights);
+        weights
+    }
+
+    /// The offset that goes with such weights.
+    pub fn offset(&self, weights: &[f64]) -> f64 {
+        self.map.standardiser.offset(weights)
+    }
+
+    /// C·u for each direction u, C being the covariance of the prepared rows.
+    pub fn covariance_times(&self, directions: MatRef<'_, f32>, exec: &Exec) -> Result<Mat<f32>> {
+        if self.settings.whiten {
+            return Ok(directions.to_owned());
+        }
+        let (len, dims) = (self.rows.len(), self.rank());
+        let mut mean = vec![0.0; dims];
+        for row in self.rows.as_slice().chunks(dims) {
+            mean.iter_mut()
+                .zip(row)
+                .for_each(|(mean, &value)| *mean += f64::from(value) / len as f64);
+        }
+        let zeros = || Mat::zeros(dims, directions.ncols());
+        let parts = exec.map(shares(len, 512, 16), |share| {
+            let mut sum = zeros();
+            for range in blocks(share, block_len(dims)) {
+                let x = Mat::from_fn(dims, range.len(), |i, j| {
+                    self.rows.row(range.start + j)[i] - mean[i] as f32
+                });
+                let y = product(x.transpose(), directions) / len as f64;
+                add_product(sum.as_mut(), x.as_ref(), y.as_ref());
+            }
+            Ok(sum)
+        })?;
+        Ok(parts.into_iter().fold(zeros(), |total, part| total + part))
+    }
+}

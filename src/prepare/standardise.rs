@@ -1,0 +1,136 @@
+//! Centring and scaling, column by column.
+
+use std::ops::Range;
+
+use faer::Mat;
+
+use super::{Input, PrepareSettings, Scale};
+use crate::error::{Error, Result};
+use crate::exec::{Exec, shares};
+use crate::rows::{Frame, Rows, Table};
+use crate::text::{counted, some_of};
+use crate::warning::Warning;
+
+/// standardised = (stored − centre) · factor
+#[derive(Clone)]
+pub struct Standardiser {
+    centre: Vec<f64>,
+    factor: Vec<f64>,
+    mean: Vec<f64>,
+    frame: Frame,
+    /// How many columns are not constant.
+    pub varying: usize,
+}
+
+impl Standardiser {
+    pub fn fit(
+        input: Input<'_>,
+        settings: PrepareSettings,
+        warnings: &mut Vec<Warning>,
+        exec: &Exec,
+    ) -> Result<Self> {
+        let (frame, dims) = (&input.table.frame, input.table.dims());
+        let (mean, deviation) = moments(input.table, exec)?;
+        // A column that varies only in the last bits of its f64 holds rounding, not data.
+        let level = |j: usize| (frame.shift[j] / frame.unit[j] + mean[j]).abs();
+        let is_constant = |j: usize| deviation[j] <= 4.0 * f64::EPSILON * level(j);
+        let constant: Vec<_> =
+            (0..dims).filter(|&j| is_constant(j)).map(|j| &input.columns[j]).collect();
+        if constant.len() == dims {
+            return Err(Error::input("every column is constant, so there is nothing to search"));
+        }
+
+        let total_variance: f64 = (0..dims).map(|j| (deviation[j] * frame.unit[j]).powi(2)).sum();
+        let common = (total_variance / dims as f64).sqrt();
+        let as_given = !settings.center && !settings.whiten && settings.scale == Scale::None;
+        let factor = |j: usize| match settings.scale {
+            _ if is_constant(j) && !as_given => 0.0,
+            Scale::None => frame.unit[j],
+            Scale::Common => frame.unit[j] / common,
+            Scale::Auto if input.images => frame.unit[j] / common,
+            Scale::Auto | Scale::Columns => deviation[j].recip(),
+        };
+        if !constant.is_empty() && !input.images {
+            let fate = if as_given { "" } else { ", given weight 0" };
+            let message = format!(
+                "{}{fate}: {}",
+                counted(constant.len(), "constant column"),
+                some_of(&constant)
+            );
+            warnings.push(Warning::new("constant-column", message));
+        }
+        let centre =
+            |j: usize| if settings.center { mean[j] } else { -frame.shift[j] / frame.unit[j] };
+        Ok(Self {
+            centre: (0..dims).map(centre).collect(),
+            factor: (0..dims).map(factor).collect(),
+            varying: dims - constant.len(),
+            frame: frame.clone(),
+            mean,
+        })
+    }
+
+    /// The same scales about the mean, as a covariance needs them.
+    pub fn centred(&self) -> Self {
+        Self { centre: self.mean.clone(), ..self.clone() }
+    }
+
+    pub fn value(&self, stored: f32, column: usize) -> f64 {
+        (f64::from(stored) - self.centre[column]) * self.factor[column]
+    }
+
+    /// The standardised rows in `range`, as columns.
+    pub fn block(&self, rows: &dyn Rows, range: Range<usize>) -> Mat<f64> {
+        let mut block = Mat::zeros(rows.dims(), range.len());
+        for (j, row) in rows.values(range, &mut Vec::new()).chunks(rows.dims()).enumerate() {
+            let cells = row.iter().zip(&self.centre).zip(&self.factor);
+            for (out, ((&stored, centre), factor)) in
+                block.col_as_slice_mut(j).iter_mut().zip(cells)
+            {
+                *out = (f64::from(stored) - centre) * factor;
+            }
+        }
+        block
+    }
+
+    /// Turns weights on standardised columns into weights on the file's.
+    pub fn to_file_units(&self, weights: &mut Mat<f64>) {
+        let slopes: Vec<_> =
+            self.factor.iter().zip(&self.frame.unit).map(|(factor, unit)| factor / unit).collect();
+        for k in 0..weights.ncols() {
+            weights
+                .col_as_slice_mut(k)
+                .iter_mut()
+                .zip(&slopes)
+                .for_each(|(weight, slope)| *weight *= slope);
+        }
+    }
+
+    pub fn offset(&self, weights: &[f64]) -> f64 {
+        let centre = |j: usize| self.frame.shift[j] + self.frame.unit[j] * self.centre[j];
+        0.0 - weights.iter().enumerate().map(|(j, weight)| weight * centre(j)).sum::<f64>()
+    }
+}
+
+/// Each stored column's mean and standard deviation (divisor n). Sums are taken about the first
+/// row, which makes the deviation of a constant column exactly zero.
+fn moments(table: &Table, exec: &Exec) -> Result<(Vec<f64>, Vec<f64>)> {
+    let (len, dims, origin) = (table.len(), table.dims(), table.stored.row(0));
+    let parts = exec.map(shares(len, 1024, 64), |share| {
+        let mut sums = vec![[0.0; 2]; dims];
+        for row in share {
+            for ((sums, &value), &origin) in sums.iter_mut().zip(table.stored.row(row)).zip(origin)
+            {
+                let value = f64::from(value) - f64::from(origin);
+                *sums = [sums[0] + value, sums[1] + value * value];
+            }
+        }
+        Ok(sums)
+    })?;
+    let moments = |j: usize| {
+        let [mean, square] =
+            [0, 1].map(|k| parts.iter().map(|sums| sums[j][k]).sum::<f64>() / len as f64);
+        (f64::from(origin[j]) + mean, (square - mean * mean).max(0.0).sqrt())
+    };
+    Ok((0..dims).map(moments).unzip())
+}

@@ -1,0 +1,132 @@
+//! Presets: the settings of a run, and the changes made to them along the way.
+
+mod accepts;
+pub mod builtin;
+mod params;
+mod parse;
+mod settings;
+
+use std::path::Path;
+
+use toml::{Table, Value};
+
+pub use accepts::{Nudge, display};
+pub use params::{Effect, PARAMS, Param};
+pub use settings::{Settings, needs_restart};
+
+use crate::error::{Error, Result};
+use crate::text::{printable, quoted, suggestion};
+
+/// The settings of a run. Together with the data, they fix its result.
+///
+/// The keys are those of a preset file, as `docs/presets.md` lists them.
+#[derive(Clone, Debug, Default)]
+pub struct Preset {
+    pub(crate) settings: Settings,
+    /// In the order of their steps.
+    pub(crate) changes: Vec<Change>,
+    /// Whether its text says anything of the data.
+    names_data: bool,
+}
+
+/// A key that took a new value once `step` steps were done.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Change {
+    pub step: usize,
+    pub key: String,
+    pub value: Value,
+}
+
+impl Preset {
+    const FORMAT: i64 = 1;
+
+    /// Reads the text of a preset. Paths in it are relative to the working folder.
+    ///
+    /// # Errors
+    /// If a key is unknown, or a value is of the wrong type or out of range.
+    pub fn from_toml(text: &str) -> Result<Self> {
+        parse::preset(text, "preset", Path::new(""))
+    }
+
+    /// Opens a built-in preset by its name, or a file by its path.
+    ///
+    /// # Errors
+    /// If there is none, or as for [`from_toml`](Self::from_toml).
+    pub fn open(name_or_path: &str) -> Result<Self> {
+        if let Some(text) = builtin::text(name_or_path) {
+            return parse::preset(text, name_or_path, Path::new(""));
+        }
+        let (path, name) = (Path::new(name_or_path), printable(name_or_path));
+        match std::fs::read(path) {
+            Ok(bytes) => parse::preset(
+                &encoding_rs::UTF_8.decode(&bytes).0,
+                &name,
+                path.parent().unwrap_or(path),
+            ),
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+                Err(Error::input(format!(
+                    "there is no preset or file {}{}",
+                    quoted(name_or_path),
+                    suggestion(name_or_path, builtin::names())
+                )))
+            }
+            Err(error) => Err(Error::input(error.to_string()).at(name)),
+        }
+    }
+
+    /// Sets a dotted key from text, as `--set` does: `set("ascent.eta1", "2")`. The new value holds
+    /// for the whole run, so any `[[changes]]` to that key are dropped.
+    ///
+    /// # Errors
+    /// If the key is unknown, or the value is of the wrong type or out of range.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
+        self.set_value(key, Param::of(key)?.read(value))
+    }
+
+    pub(crate) fn set_value(&mut self, key: &str, value: Value) -> Result<()> {
+        self.settings.set(key, value)?;
+        self.changes.retain(|change| change.key != key);
+        Ok(())
+    }
+
+    pub(crate) fn new(settings: Settings, changes: Vec<Change>) -> Self {
+        Self { settings, changes, names_data: true }
+    }
+
+    /// Takes the data of `other`, unless it names its own.
+    pub(crate) fn or_data_of(mut self, other: &Settings) -> Self {
+        if !self.names_data {
+            self.settings.data = other.data.clone();
+        }
+        self
+    }
+
+    /// Checks that the keys fit together, at the start and after each change.
+    pub(crate) fn validate(&self) -> Result<()> {
+        self.settings.validate()?;
+        let mut settings = self.settings.clone();
+        self.changes.iter().try_for_each(|change| {
+            let changed = settings.change(&change.key, change.value.clone());
+            changed.map_err(|error| error.at(format!("the change at step {}", change.step)))
+        })
+    }
+
+    /// The text of a preset file that gives the same run. Defaults are written out, so that a later
+    /// version's cannot change it.
+    pub fn to_toml(&self) -> String {
+        let mut table = Table::from_iter([("format".into(), Self::FORMAT.into())]);
+        table.extend(settings::nested(self.settings.worth_writing()));
+        let change = |Change { step, key, value }: &Change| {
+            let fields = [
+                ("step", (*step as i64).into()),
+                ("key", key.as_str().into()),
+                ("value", value.clone()),
+            ];
+            Value::Table(fields.into_iter().map(|(name, value)| (name.into(), value)).collect())
+        };
+        if !self.changes.is_empty() {
+            table.insert("changes".into(), Value::Array(self.changes.iter().map(change).collect()));
+        }
+        table.to_string()
+    }
+}

@@ -1,0 +1,216 @@
+//! The one table of parameters. Checks, the parameter pane and the manual all follow from it.
+
+use toml::Value;
+
+use super::Settings;
+use super::accepts::{Accepts, Form};
+use crate::data::ModelKind;
+use crate::error::{Error, Result};
+use crate::methods::ascent::Batches;
+use crate::methods::{Family, MethodSettings};
+use crate::text::{quoted, suggestion};
+use Effect::{Live, Report, Restart};
+use Form::{Between, Count, Counts, Flag, Names, Numbers, Path, Positive, Share, Text, WordsOnly};
+
+pub struct Param {
+    pub key: &'static str,
+    pub effect: Effect,
+    pub accepts: Accepts,
+    /// Whether it bears on a run with these settings.
+    pub matters: fn(&Settings) -> bool,
+    pub help: &'static str,
+}
+
+/// When a new value takes effect.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Effect {
+    /// At the next step.
+    Live,
+    /// At once: it changes what is reported, not how a search goes.
+    Report,
+    Restart,
+}
+
+const fn param(
+    key: &'static str,
+    effect: Effect,
+    (form, words): (Form, &'static [&'static str]),
+    matters: fn(&Settings) -> bool,
+    help: &'static str,
+) -> Param {
+    Param { key, effect, accepts: Accepts { words, form }, matters, help }
+}
+
+const MILLION: i64 = 1_000_000;
+
+#[rustfmt::skip]
+pub static PARAMS: &[Param] = &[
+    param("ascent.eta1", Live, (Positive, &["paper"]), ascends,
+        "Step size of phase 1. Large steps keep the starts moving until one meets the group. The paper's is sqrt(d) * data.p."),
+    param("ascent.eta2", Live, (Positive, &["auto", "paper"]), ascends,
+        "Step size of phase 2, which fine-tunes. With auto each start halves its own when it overshoots. The paper's is 0.5."),
+    param("ascent.steps", Live, (Count(1, MILLION), &["paper"]), ascends,
+        "Steps in each of the two phases. The paper's are 2 * log2(d), rounded up."),
+    param("ascent.starts", Restart, (Count(1, MILLION), &[]), ascends,
+        "How many starts climb at once. About 10/p of them put some in a group of share p."),
+    param("ascent.init", Restart, (WordsOnly, &["samples", "random"]), ascends,
+        "Start from rows of the data, or from random directions."),
+    param("ascent.phi", Live, (Form::Index, &["auto"]), ascends,
+        "The index that is climbed; auto is the method's own."),
+    param("ascent.psi", Live, (Form::Index, &["auto"]), ascends,
+        "The index that picks the best iterate and start; auto is the method's own."),
+    param("ascent.batches", Restart, (WordsOnly, &["full", "resample", "fresh"]), ascends,
+        "The rows of a gradient: all, drawn with replacement, or unseen so far. Fresh rows are not whitened."),
+    param("ascent.batch_size", Restart, (Count(1, 100 * MILLION), &["auto"]), |s| any(s, |_, own| own.ascent.batches != Batches::Full),
+        "Rows in a batch. Auto is as many as the data has; fresh batches of a file share its rows out evenly."),
+    param("ascent.psi_batch", Restart, (WordsOnly, &["first", "own"]), |s| any(s, |_, own| own.ascent.batches == Batches::Fresh),
+        "With fresh batches, psi is measured on the phase's first batch, or on one of its own."),
+    param("ascent.shortcuts", Restart, (Flag, &[]), ascends,
+        "Whether starts may skip steps. None does at present; false ensures that none ever will."),
+
+    param("findings.count", Report, (Count(1, 1000), &[]), always,
+        "How many findings each method reports, where the data allow."),
+    param("findings.distinct", Report, (Flag, &[]), always,
+        "No two findings' scores correlate beyond 0.95. False gives the best starts, repeats included."),
+    param("findings.test", Report, (Flag, &[]), always,
+        "Whether findings may be tested. None is at present, so verdicts and p-values are null."),
+
+    param("prepare.center", Restart, (Flag, &[]), always,
+        "Subtract each column's mean."),
+    param("prepare.scale", Restart, (WordsOnly, &["auto", "columns", "common", "none"]), always,
+        "Give each column unit variance, or all of them one unit. Auto is common for images, else columns."),
+    param("prepare.whiten", Restart, (Flag, &[]), always,
+        "Give every direction unit variance, which lets the search succeed on far fewer rows."),
+    param("prepare.rank", Restart, (Count(1, MILLION), &["auto", "full"]), always,
+        "How many principal components are searched. Auto keeps all while there are two rows for each."),
+
+    param("seed", Restart, (Count(0, i64::MAX), &[]), always,
+        "Fixes the synthetic rows, the sample, the starts and the batches."),
+    param("methods", Report, (Form::Methods, &[]), always,
+        "The rows of the comparison table."),
+    param("stop_at", Restart, (Count(0, i64::MAX), &["end"]), |_| false,
+        "The step at which `run` stops and the dashboard pauses. A save made mid-run sets it."),
+
+    param("data.path", Restart, (Path, &[]), on_file,
+        "A CSV, NPY or IDX file, gzipped or not, relative to the preset; - is standard input."),
+    param("data.header", Restart, (Flag, &["auto"]), on_file,
+        "Whether the first line of a CSV holds the columns' names."),
+    param("data.label", Restart, (Text, &[]), on_file,
+        "The column of labels. Labels colour and score; no search sees them."),
+    param("data.label_file", Restart, (Path, &[]), on_file,
+        "A text, NPY or IDX file with one label for each row."),
+    param("data.label_names", Restart, (Names, &[]), on_file,
+        "Names for the labels 0, 1, 2 and so on."),
+    param("data.id", Restart, (Names, &[]), on_file,
+        "Columns that are carried along, not searched."),
+    param("data.classes", Restart, (Names, &[]), on_file,
+        "Keep only the rows with these labels."),
+    param("data.sample", Restart, (Counts, &["all"]), on_file,
+        "Search a seeded sample of this many rows; a list gives a count for each of data.classes."),
+
+    param("data.model", Restart,
+        (WordsOnly, &["imbalanced", "bernoulli-rademacher", "bernoulli-gaussian", "discrete", "gaussian", "stretched"]), on_model,
+        "The synthetic model, where there is no file."),
+    param("data.rows", Restart, (Count(3, 10_000 * MILLION), &[]), on_model,
+        "Rows to draw."),
+    param("data.dims", Restart, (Count(1, MILLION), &[]), on_model,
+        "Columns to draw."),
+    param("data.p", Restart, (Share, &[]), always,
+        "The hidden group's share of the rows. For a file, only the paper's step size reads it."),
+    param("data.noise", Restart, (Between(0.0, 1.0), &[]), on_model,
+        "The standard deviation of Gaussian noise mixed into the planted signal."),
+    param("data.stretch", Restart, (Between(1.0, 1e6), &[]), on_model,
+        "Pass the rows through a random linear map of this condition number."),
+    param("data.values", Restart, (Numbers, &[]), |s| is_model(s, ModelKind::Discrete),
+        "The values of the discrete model's signal, before it is standardised."),
+    param("data.probabilities", Restart, (Numbers, &[]), |s| is_model(s, ModelKind::Discrete),
+        "The probability of each of data.values."),
+    param("data.separation", Restart, (Between(0.01, 1000.0), &[]), |s| is_model(s, ModelKind::Stretched),
+        "Standard deviations from the midpoint to each stretched cluster's centre."),
+    param("data.spread", Restart, (Between(1.0, 1e4), &[]), |s| is_model(s, ModelKind::Stretched),
+        "The largest standard deviation across the line between the stretched clusters; along it, it is 1."),
+    param("data.tails", Restart, (WordsOnly, &["gaussian", "mixture"]), |s| is_model(s, ModelKind::Stretched),
+        "Stretched clusters are Gaussian, or an even mixture of Gaussians of variance 0.5 and 1.5."),
+
+    param("export.escape", Report, (Flag, &[]), always,
+        "In scores.csv, put an apostrophe before text that a spreadsheet would run as a formula."),
+];
+
+static VARIANT_METHOD: Param =
+    param("method", Restart, (Form::Method, &[]), always, "The method that this is a variant of.");
+
+fn always(_: &Settings) -> bool {
+    true
+}
+
+fn on_file(settings: &Settings) -> bool {
+    !on_model(settings)
+}
+
+fn on_model(settings: &Settings) -> bool {
+    settings.data.path.is_empty()
+}
+
+fn is_model(settings: &Settings, model: ModelKind) -> bool {
+    on_model(settings) && settings.data.model == model
+}
+
+/// Whether `holds` is true of any method in the table.
+fn any(settings: &Settings, holds: fn(Family, &MethodSettings) -> bool) -> bool {
+    settings
+        .methods
+        .iter()
+        .flat_map(|name| settings.method(name))
+        .any(|(kind, own)| holds(kind.family, &own))
+}
+
+fn ascends(settings: &Settings) -> bool {
+    any(settings, |family, _| matches!(family, Family::Ascent { .. }))
+}
+
+/// `variant.NAME.KEY` as its name and key.
+pub fn split_variant(key: &str) -> Option<(&str, &str)> {
+    key.strip_prefix("variant.")?.split_once('.')
+}
+
+impl Param {
+    /// The parameter behind a dotted key, which may be a variant's.
+    pub fn of(key: &str) -> Result<&'static Self> {
+        let Some((name, own_key)) = split_variant(key) else {
+            return Self::among(key, PARAMS.iter());
+        };
+        if name.is_empty()
+            || name.len() > 40
+            || !name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
+        {
+            return Err(Error::input(format!(
+                "{} cannot name a variant: use up to 40 letters, digits, - and _",
+                quoted(name)
+            )));
+        }
+        let known = PARAMS.iter().filter(|param| param.is_of_a_method()).chain([&VARIANT_METHOD]);
+        Self::among(own_key, known).map_err(|error| error.at(format!("variant.{name}")))
+    }
+
+    fn among(
+        key: &str,
+        known: impl Iterator<Item = &'static Self> + Clone,
+    ) -> Result<&'static Self> {
+        known.clone().find(|param| param.key == key).ok_or_else(|| {
+            Error::input(format!(
+                "unknown key {}{}",
+                quoted(key),
+                suggestion(key, known.map(|param| param.key))
+            ))
+        })
+    }
+
+    /// Whether a variant can have a value of its own.
+    pub fn is_of_a_method(&self) -> bool {
+        self.key.split_once('.').is_some_and(|(table, _)| !["data", "export"].contains(&table))
+    }
+
+    pub fn read(&self, text: &str) -> Value {
+        self.accepts.read(text)
+    }
+}

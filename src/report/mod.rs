@@ -1,0 +1,166 @@
+//! What a run found: the contents of `result.json`.
+
+mod score;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use score::Scorer;
+
+use crate::error::{Error, Result};
+use crate::text::short;
+use crate::warning::Warning;
+
+/// The outcome of a run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The version of this layout.
+    pub format: u32,
+    /// The version of `pursuit` that wrote it.
+    pub version: String,
+    /// The seed of the run.
+    pub seed: u64,
+    /// Identifies the input, before any rows were chosen from it.
+    pub data_hash: String,
+    /// Rows in the input.
+    pub rows_read: usize,
+    /// Rows searched.
+    pub rows: usize,
+    /// The columns searched, in the order of each finding's weights.
+    pub columns: Vec<String>,
+    pub(crate) transforms: Vec<Transform>,
+    /// What was left out or changed on the way.
+    pub warnings: Vec<Warning>,
+    /// In the order of the preset.
+    pub methods: Vec<MethodReport>,
+}
+
+/// A change to columns before they are scored. This version makes none, and so reads none.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind")]
+pub(crate) enum Transform {}
+
+/// What one method found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MethodReport {
+    /// Its name in the preset's `methods`.
+    pub name: String,
+    /// Time in its own steps; reading and preparing the rows is not counted.
+    pub seconds: f64,
+    /// Steps taken.
+    pub steps: usize,
+    /// Why it stopped, such as `step-limit`, `diverged`, `unfinished` or `failed`.
+    pub stop: String,
+    /// Why it failed, if it did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// Best first.
+    pub findings: Vec<Finding>,
+}
+
+/// A direction in the data, with the bounds that split off its group.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// `direction`.
+    pub kind: String,
+    /// One for each column, in the file's own units.
+    pub weights: Vec<f64>,
+    /// A row's score is `weights · row + offset`.
+    pub offset: f64,
+    /// How many components were searched.
+    pub rank: usize,
+    /// Rows that score below this are members.
+    pub lower: Option<f64>,
+    /// Rows that score above this are members.
+    pub upper: Option<f64>,
+    /// How many of the rows searched are members.
+    pub size: usize,
+    /// The index that it was chosen by.
+    pub index: IndexValue,
+    /// `overlap` where the truth is known, and `information_gain` where there are labels.
+    pub metrics: BTreeMap<String, f64>,
+    /// What kind of group it is, where that was tested.
+    pub verdict: Option<String>,
+    /// Where a test was made.
+    pub p_value: Option<f64>,
+    /// The name of that test.
+    pub test: Option<String>,
+}
+
+/// An index and its mean over the rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct IndexValue {
+    /// Such as `relu2`.
+    pub name: String,
+    /// Higher is better.
+    pub value: f64,
+}
+
+/// The keys of [`Finding::metrics`].
+pub mod metric {
+    pub const OVERLAP: &str = "overlap";
+    pub const GAIN: &str = "information_gain";
+}
+
+impl Finding {
+    /// Whether a row with this score belongs to the group.
+    pub fn is_member(&self, score: f64) -> bool {
+        self.lower.is_some_and(|lower| score < lower)
+            || self.upper.is_some_and(|upper| score > upper)
+    }
+
+    /// Where the members' scores lie, if there are members.
+    pub(crate) fn bounds_in_words(&self) -> Option<String> {
+        match (self.lower.map(short), self.upper.map(short)) {
+            (Some(lower), Some(upper)) => Some(format!("outside {lower} to {upper}")),
+            (lower, upper) => lower
+                .map(|lower| format!("below {lower}"))
+                .or(upper.map(|upper| format!("above {upper}"))),
+        }
+    }
+
+    pub(crate) fn metric(&self, name: &str) -> Option<f64> {
+        self.metrics.get(name).copied()
+    }
+}
+
+impl Report {
+    pub(crate) const FORMAT: u32 = 1;
+
+    /// The text of `result.json`.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a report has only string keys") + "\n"
+    }
+
+    /// Reads the text of a `result.json` from this or an earlier version.
+    ///
+    /// # Errors
+    /// If it is no result, or comes from a later version.
+    pub fn from_json(text: &str) -> Result<Self> {
+        from_versioned_json(text, "result", Self::FORMAT)
+    }
+}
+
+/// Reads JSON whose `format` is at most `newest`.
+pub fn from_versioned_json<T: serde::de::DeserializeOwned>(
+    text: &str,
+    what: &str,
+    newest: u32,
+) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: u32,
+    }
+    let unreadable = |error| Error::input(format!("not a {what} of pursuit: {error}"));
+    match serde_json::from_str(text).map_err(unreadable)? {
+        Versioned { format } if format > newest => Err(Error::input(format!(
+            "this {what} has format {format}, and this version reads up to {newest}; upgrade pursuit"
+        ))),
+        _ => serde_json::from_str(text).map_err(unreadable),
+    }
+}

@@ -1,0 +1,49 @@
+//! The one function that scores rows, for the screen and the exports alike.
+
+use std::ops::Range;
+
+use faer::Mat;
+
+use super::Finding;
+use crate::error::Result;
+use crate::exec::{Exec, blocks};
+use crate::rows::products::{add_product, widened};
+use crate::rows::{Rows, Table, block_len};
+
+/// Some findings, ready to score the rows of one table.
+pub struct Scorer<'a> {
+    table: &'a Table,
+    /// In the units that the table is stored in, a column for each finding.
+    weights: Mat<f64>,
+    offsets: Vec<f64>,
+}
+
+impl<'a> Scorer<'a> {
+    pub fn new<'f>(findings: impl IntoIterator<Item = &'f Finding>, table: &'a Table) -> Self {
+        let (findings, frame): (Vec<_>, _) = (findings.into_iter().collect(), &table.frame);
+        let weights = Mat::from_fn(table.dims(), findings.len(), |i, k| {
+            findings[k].weights[i] * frame.unit[i]
+        });
+        let offset = |finding: &&Finding| {
+            finding.offset
+                + finding.weights.iter().zip(&frame.shift).map(|(w, shift)| w * shift).sum::<f64>()
+        };
+        Self { table, weights, offsets: findings.iter().map(offset).collect() }
+    }
+
+    /// weights · row + offset: a row for each row in `range`, a column for each finding.
+    pub fn block(&self, range: Range<usize>) -> Mat<f64> {
+        let mut scores = Mat::from_fn(range.len(), self.offsets.len(), |_, k| self.offsets[k]);
+        let rows = widened(self.table.stored.block(range, &mut Vec::new()).transpose());
+        add_product(scores.as_mut(), rows.transpose(), self.weights.as_ref());
+        scores
+    }
+
+    /// Each finding's scores for all rows.
+    pub fn all(&self, exec: &Exec) -> Result<Vec<Vec<f64>>> {
+        let ranges = blocks(0..self.table.len(), block_len(self.table.dims()));
+        let parts = exec.map(ranges, |range| Ok(self.block(range)))?;
+        let column = |k| parts.iter().map(|part| part.col_as_slice(k)).collect::<Vec<_>>().concat();
+        Ok((0..self.offsets.len()).map(column).collect())
+    }
+}

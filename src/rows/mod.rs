@@ -1,0 +1,113 @@
+//! Matrices of numbers, read in blocks. Nothing here knows of labels.
+
+pub mod products;
+mod table;
+
+use std::ops::Range;
+
+use faer::{MatMut, MatRef};
+
+pub use table::{Frame, Table, TableBuilder};
+
+use crate::error::{Error, Result};
+use crate::exec::Exec;
+use crate::text::thousands;
+
+/// A source of rows: memory, or a model that draws them on demand.
+pub trait Rows: Send + Sync {
+    fn len(&self) -> usize;
+
+    fn dims(&self) -> usize;
+
+    /// The rows in `range`, one after another. A source that does not hold them writes them to
+    /// `scratch`.
+    fn values<'a>(&'a self, range: Range<usize>, scratch: &'a mut Vec<f32>) -> &'a [f32];
+
+    /// The same as a rows × dims matrix.
+    fn block<'a>(&'a self, range: Range<usize>, scratch: &'a mut Vec<f32>) -> MatRef<'a, f32> {
+        let len = range.len();
+        MatRef::from_row_major_slice(self.values(range, scratch), len, self.dims())
+    }
+}
+
+/// How many rows of this width make a block that stays in the cache.
+pub fn block_len(dims: usize) -> usize {
+    ((1 << 17) / dims.max(1)).clamp(32, 1024)
+}
+
+/// Rows in memory.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Matrix {
+    values: Vec<f32>,
+    dims: usize,
+}
+
+impl Matrix {
+    pub fn new(values: Vec<f32>, dims: usize) -> Self {
+        debug_assert!(dims > 0 && values.len().is_multiple_of(dims));
+        Self { values, dims }
+    }
+
+    /// Builds a matrix block by block, on all threads.
+    pub fn from_blocks(
+        len: usize,
+        dims: usize,
+        exec: &Exec,
+        fill: impl Fn(Range<usize>, MatMut<'_, f32>) + Sync,
+    ) -> Result<Self> {
+        ensure_room(len, dims, size_of::<f32>())?;
+        let mut values = vec![0.0; len * dims];
+        let step = block_len(dims).max(128);
+        exec.map(values.chunks_mut(step * dims).enumerate(), |(number, block)| {
+            let (first, len) = (number * step, block.len() / dims);
+            fill(first..first + len, MatMut::from_row_major_slice_mut(block, len, dims));
+            Ok(())
+        })?;
+        Ok(Self::new(values, dims))
+    }
+
+    pub fn row(&self, row: usize) -> &[f32] {
+        &self.values[row * self.dims..][..self.dims]
+    }
+
+    pub fn as_slice(&self) -> &[f32] {
+        &self.values
+    }
+
+    pub fn view(&self) -> MatRef<'_, f32> {
+        MatRef::from_row_major_slice(&self.values, self.len(), self.dims)
+    }
+
+    pub fn select(&self, rows: &[usize]) -> Self {
+        let mut values = Vec::with_capacity(rows.len() * self.dims);
+        rows.iter().for_each(|&row| values.extend_from_slice(self.row(row)));
+        Self::new(values, self.dims)
+    }
+}
+
+impl Rows for Matrix {
+    fn len(&self) -> usize {
+        self.values.len() / self.dims
+    }
+
+    fn dims(&self) -> usize {
+        self.dims
+    }
+
+    fn values<'a>(&'a self, range: Range<usize>, _: &'a mut Vec<f32>) -> &'a [f32] {
+        &self.values[range.start * self.dims..range.end * self.dims]
+    }
+}
+
+/// Refuses a matrix that the machine could never hold; a failed allocation would abort instead.
+pub fn ensure_room(rows: usize, columns: usize, bytes_each: usize) -> Result<()> {
+    let bytes = rows.saturating_mul(columns).saturating_mul(bytes_each);
+    Vec::<u8>::new().try_reserve_exact(bytes).map_err(|_| {
+        Error::input(format!(
+            "a matrix of {} x {} numbers needs {:.1} GB, more memory than this machine has",
+            thousands(rows),
+            thousands(columns),
+            rows as f64 * columns as f64 * bytes_each as f64 / 1e9
+        ))
+    })
+}

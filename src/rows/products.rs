@@ -1,0 +1,128 @@
+//! faer's products and decompositions. faer's own threads would change its rounding, so it is
+//! always called sequentially, on our blocks.
+
+use std::ops::Range;
+
+use faer::diag::Diag;
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::evd;
+use faer::linalg::matmul::matmul;
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::traits::ComplexField;
+use faer::traits::math_utils::one;
+use faer::{Accum, Mat, MatMut, MatRef, Par};
+
+use super::ensure_room;
+use crate::error::{Error, Result};
+use crate::exec::{Exec, blocks, shares};
+
+/// out = left · right
+pub fn multiply_into<T: ComplexField>(
+    out: MatMut<'_, T>,
+    left: MatRef<'_, T>,
+    right: MatRef<'_, T>,
+) {
+    matmul(out, Accum::Replace, left, right, one::<T>(), Par::Seq);
+}
+
+/// out += left · right
+pub fn add_product<T: ComplexField>(out: MatMut<'_, T>, left: MatRef<'_, T>, right: MatRef<'_, T>) {
+    matmul(out, Accum::Add, left, right, one::<T>(), Par::Seq);
+}
+
+pub fn product<T: ComplexField>(left: MatRef<'_, T>, right: MatRef<'_, T>) -> Mat<T> {
+    let mut out = Mat::zeros(left.nrows(), right.ncols());
+    multiply_into(out.as_mut(), left, right);
+    out
+}
+
+pub fn widened(matrix: MatRef<'_, f32>) -> Mat<f64> {
+    Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| f64::from(matrix[(i, j)]))
+}
+
+pub fn narrowed(matrix: MatRef<'_, f64>) -> Mat<f32> {
+    Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| matrix[(i, j)] as f32)
+}
+
+pub fn dot(left: &[f32], right: &[f32]) -> f64 {
+    // Eight running sums, so that the additions need not wait for each other.
+    let mut sums = [0.0; 8];
+    let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<8>(), right.as_chunks::<8>());
+    for (left, right) in left.iter().zip(right) {
+        for lane in 0..8 {
+            sums[lane] += f64::from(left[lane]) * f64::from(right[lane]);
+        }
+    }
+    let rest = left_rest.iter().zip(right_rest).map(|(&a, &b)| f64::from(a) * f64::from(b));
+    sums.into_iter().chain(rest).sum()
+}
+
+/// to += factor · from
+pub fn add_scaled(to: &mut [f32], factor: f32, from: &[f32]) {
+    to.iter_mut().zip(from).for_each(|(to, from)| *to += factor * from);
+}
+
+/// Scales to unit length. A vector with no direction becomes NaN.
+pub fn normalise(vector: &mut [f32]) {
+    let inverse = dot(vector, vector).sqrt().recip();
+    vector.iter_mut().for_each(|value| *value = (f64::from(*value) * inverse) as f32);
+}
+
+/// The mean of vvᵀ over `count` vectors of length `size`, which `vectors` hands over a block at a
+/// time, as columns. Only the lower triangle is filled.
+pub fn mean_outer_product(
+    size: usize,
+    count: usize,
+    exec: &Exec,
+    vectors: impl Fn(Range<usize>) -> Mat<f64> + Sync,
+) -> Result<Mat<f64>> {
+    // Each share has a sum of its own; together they stay near 64 MB.
+    let most_shares = ((1 << 23) / (size * size)).clamp(2, 64);
+    ensure_room(size, size, 5 * size_of::<f64>())?;
+    let sums = exec.map(shares(count, 256, most_shares), |share| {
+        let mut sum = Mat::zeros(size, size);
+        for range in blocks(share, 256) {
+            exec.check()?;
+            let block = vectors(range);
+            let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+            let weight = 1.0 / count as f64;
+            triangular::matmul(
+                &mut sum,
+                lower,
+                Accum::Add,
+                &block,
+                whole,
+                block.transpose(),
+                whole,
+                weight,
+                Par::Seq,
+            );
+        }
+        Ok(sum)
+    })?;
+    Ok(sums.into_iter().fold(Mat::zeros(size, size), |total, sum| total + sum))
+}
+
+/// Eigenvalues of a symmetric matrix, largest first, and their eigenvectors as columns. Only the
+/// lower triangle is read.
+pub fn eigen(symmetric: MatRef<'_, f64>) -> Result<(Vec<f64>, Mat<f64>)> {
+    let size = symmetric.nrows();
+    let (mut values, mut vectors) = (Diag::zeros(size), Mat::zeros(size, size));
+    let room = evd::self_adjoint_evd_scratch::<f64>(
+        size,
+        evd::ComputeEigenvectors::Yes,
+        Par::Seq,
+        Default::default(),
+    );
+    let mut room = MemBuffer::new(room);
+    evd::self_adjoint_evd(
+        symmetric,
+        values.as_mut(),
+        Some(vectors.as_mut()),
+        Par::Seq,
+        MemStack::new(&mut room),
+        Default::default(),
+    )
+    .map_err(|_| Error::failure("an eigendecomposition did not converge"))?;
+    Ok((values.column_vector().iter().rev().copied().collect(), vectors.reverse_cols().to_owned()))
+}

@@ -1,0 +1,132 @@
+//! A file's numbers, narrowed to f32 without losing what varies in them.
+
+use super::{Matrix, Rows};
+use crate::error::{Error, Result};
+
+/// How stored numbers map to the file's: value = shift + unit · stored, column by column.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frame {
+    pub shift: Vec<f64>,
+    pub unit: Vec<f64>,
+}
+
+impl Frame {
+    pub fn identity(dims: usize) -> Self {
+        Self { shift: vec![0.0; dims], unit: vec![1.0; dims] }
+    }
+
+    /// Shifts by the median, so that 1e9 ± 1 survives and one wild cell costs the others no
+    /// digits. Units are powers of two, which scale exactly, and keep 1e-60 and 1e60 in range.
+    fn fit(values: &[f64], dims: usize) -> Self {
+        let median = |column: &mut Vec<f64>| match column.len() {
+            0 => None,
+            len => Some(*column.select_nth_unstable_by(len / 2, f64::total_cmp).1),
+        };
+        let (shift, unit) = (0..dims)
+            .map(|column| {
+                let mut cells: Vec<f64> =
+                    values.iter().skip(column).step_by(dims).copied().collect();
+                let shift = median(&mut cells).unwrap_or(0.0);
+                cells.iter_mut().for_each(|cell| *cell = (*cell - shift).abs());
+                cells.retain(|distance| distance.is_normal());
+                (shift, median(&mut cells).map_or(1.0, |spread| spread.log2().floor().exp2()))
+            })
+            .unzip();
+        Self { shift, unit }
+    }
+}
+
+/// Rows in a file's own units.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    pub stored: Matrix,
+    pub frame: Frame,
+}
+
+impl Table {
+    /// For numbers that are f32 to begin with.
+    pub fn exact(stored: Matrix) -> Self {
+        Self { frame: Frame::identity(stored.dims()), stored }
+    }
+
+    pub fn len(&self) -> usize {
+        self.stored.len()
+    }
+
+    pub fn dims(&self) -> usize {
+        self.stored.dims()
+    }
+
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self { stored: self.stored.select(rows), frame: self.frame.clone() }
+    }
+
+    /// Identifies the numbers, whatever file format they came in.
+    pub fn hash(&self) -> String {
+        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+        hasher.update(bytemuck::cast_slice(&self.frame.shift));
+        hasher.update(bytemuck::cast_slice(&self.frame.unit));
+        hasher.update(bytemuck::cast_slice(self.stored.as_slice()));
+        format!("{:032x}", hasher.digest128())
+    }
+}
+
+/// Gathers rows as they are read. The frame is fitted to the first few hundred.
+pub struct TableBuilder {
+    columns: Vec<String>,
+    first_rows: Vec<f64>,
+    frame: Option<Frame>,
+    stored: Vec<f32>,
+}
+
+impl TableBuilder {
+    const FITTED_ROWS: usize = 256;
+    /// Squares and sums of anything smaller stay far inside f64.
+    const LARGEST: f64 = 1e100;
+
+    pub fn new(columns: &[String]) -> Self {
+        Self { columns: columns.to_vec(), first_rows: Vec::new(), frame: None, stored: Vec::new() }
+    }
+
+    /// Adds a row of finite numbers.
+    pub fn push(&mut self, row: &[f64]) -> Result<()> {
+        let Some(frame) = &self.frame else {
+            self.first_rows.extend_from_slice(row);
+            if self.first_rows.len() == Self::FITTED_ROWS * self.columns.len() {
+                self.fit_frame()?;
+            }
+            return Ok(());
+        };
+        let start = self.stored.len();
+        let cells = row.iter().zip(&frame.shift).zip(&frame.unit);
+        self.stored.extend(cells.map(|((value, shift), unit)| ((value - shift) / unit) as f32));
+        let fits =
+            |(stored, value): (&f32, &f64)| stored.is_finite() & (value.abs() <= Self::LARGEST);
+        let cells = || self.stored[start..].iter().zip(row);
+        if cells().fold(true, |all, cell| all & fits(cell)) {
+            return Ok(());
+        }
+        let column = cells().take_while(|&cell| fits(cell)).count();
+        Err(Error::input(format!(
+            "column {}: {:e} is too large to compute with; if it stands for a missing value, leave the cell empty",
+            crate::text::quoted(&self.columns[column]),
+            row[column]
+        )))
+    }
+
+    fn fit_frame(&mut self) -> Result<()> {
+        let (first_rows, dims) = (std::mem::take(&mut self.first_rows), self.columns.len());
+        self.frame = Some(Frame::fit(&first_rows, dims));
+        first_rows.chunks(dims).try_for_each(|row| self.push(row))
+    }
+
+    pub fn finish(mut self) -> Result<Table> {
+        if self.frame.is_none() {
+            self.fit_frame()?;
+        }
+        let dims = self.columns.len();
+        self.stored.shrink_to_fit();
+        let frame = self.frame.unwrap_or_else(|| Frame::identity(dims));
+        Ok(Table { stored: Matrix::new(self.stored, dims), frame })
+    }
+}

@@ -1,0 +1,85 @@
+//! Result folders.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::{shown, tables, unwritable, write_through};
+use crate::data::DataSettings;
+use crate::error::{Error, Result};
+use crate::job::Outcome;
+
+type Writer = fn(&Outcome, &mut dyn Write) -> io::Result<()>;
+
+/// `result.json` arrives last and leaves first, so a folder that has it is complete.
+const FILES: [(&str, Writer); 4] = [
+    ("preset.toml", |outcome, out| out.write_all(outcome.preset.to_toml().as_bytes())),
+    ("trace.csv", tables::trace),
+    ("scores.csv", tables::scores),
+    ("result.json", |outcome, out| out.write_all(outcome.report.to_json().as_bytes())),
+];
+
+/// Finds out, before a long run, whether its results could be saved in `folder`.
+pub fn check(folder: &Path, data: &DataSettings) -> Result<()> {
+    let inputs: Vec<_> =
+        [&data.path, &data.label_file].into_iter().flat_map(fs::canonicalize).collect();
+    let mut own = FILES.iter().flat_map(|(name, _)| folder.join(name).canonicalize());
+    if let Some(input) = own.find(|path| inputs.contains(path)) {
+        return Err(Error::input(format!(
+            "{} is an input of this run; choose another folder for --out",
+            shown(&input)
+        )));
+    }
+    let nearest = folder.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."));
+    tempfile::tempfile_in(nearest).map(drop).map_err(|error| unwritable(folder, error))
+}
+
+/// Saves in `folder`, or in a new one under the working folder. Returns a line that says where.
+pub fn save(outcome: &Outcome, folder: Option<&Path>) -> Result<String> {
+    let folder = match folder {
+        Some(folder) => check(folder, &outcome.preset.settings.data).map(|()| folder.to_owned())?,
+        None => numbered(Path::new(""), "pursuit")
+            .map_err(|error| unwritable(Path::new("a new folder here"), error))?,
+    };
+    let aside = fill(&folder, outcome).map_err(|error| unwritable(&folder, error))?;
+    let moved =
+        aside.map(|aside| format!("; the result that was there is now in {}", shown(&aside)));
+    Ok(format!("saved in {}{}", shown(&folder), moved.unwrap_or_default()))
+}
+
+fn fill(folder: &Path, outcome: &Outcome) -> io::Result<Option<PathBuf>> {
+    fs::create_dir_all(folder)?;
+    let staging = tempfile::Builder::new().prefix(".pursuit").tempdir_in(folder)?;
+    for (name, write) in FILES {
+        let file = File::create(staging.path().join(name))?;
+        write_through(&file, |out| write(outcome, out))?;
+        file.sync_all()?;
+    }
+    let earlier: Vec<_> = FILES
+        .iter()
+        .rev()
+        .map(|(name, _)| name)
+        .filter(|name| folder.join(name).exists())
+        .collect();
+    let aside = (!earlier.is_empty()).then(|| numbered(folder, "earlier")).transpose()?;
+    if let Some(aside) = &aside {
+        earlier.iter().try_for_each(|name| fs::rename(folder.join(name), aside.join(name)))?;
+    }
+    FILES
+        .iter()
+        .try_for_each(|(name, _)| fs::rename(staging.path().join(name), folder.join(name)))?;
+    Ok(aside)
+}
+
+/// Makes the first of `stem-1`, `stem-2`, … that is free. Making it is the test, so two processes
+/// never get the same.
+fn numbered(parent: &Path, stem: &str) -> io::Result<PathBuf> {
+    let mut number = 1;
+    loop {
+        let folder = parent.join(format!("{stem}-{number}"));
+        match fs::create_dir(&folder) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
+            made => return made.map(|()| folder),
+        }
+    }
+}

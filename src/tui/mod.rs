@@ -1,0 +1,284 @@
+//! The dashboard. This loop joins keys and signals, the worker and the screen, and waits for none
+//! of them.
+
+mod actions;
+mod input;
+mod keymap;
+mod paint;
+mod panes;
+mod picker;
+mod screen;
+mod state;
+#[cfg(test)]
+mod tests;
+mod theme;
+
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Sender, at, never, select_biased, unbounded};
+use signal_hook::consts::{SIGCONT, SIGINT, SIGTSTP, SIGWINCH};
+
+use crate::error::{Error, Result};
+use crate::exec::panics::contained;
+use crate::exec::{Exec, Progress};
+use crate::job::Outcome;
+use crate::job::snapshot::Focus;
+use crate::job::worker::{Command, Event, Opening, Worker};
+use crate::store::folder;
+use crate::store::saved_run::{self, SavedRun, Slot};
+use actions::Request;
+use input::Input;
+use screen::Screen;
+use state::State;
+use theme::Theme;
+
+pub struct Launch {
+    pub opening: Opening,
+    /// What `opening` came from, under `--resume`.
+    pub saved: Option<SavedRun>,
+    pub out: Option<PathBuf>,
+    pub ascii: bool,
+    pub exec: Exec,
+}
+
+/// Whether there is a screen to draw on and a keyboard to read. With data on standard input, the
+/// keys come from the controlling terminal.
+pub fn has_terminal() -> bool {
+    let has_keys = io::stdin().is_terminal() || std::fs::File::open("/dev/tty").is_ok();
+    io::stdout().is_terminal()
+        && has_keys
+        && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+}
+
+/// Returns the exit status.
+pub fn dashboard(Launch { opening, saved, out, ascii, exec }: Launch) -> Result<u8> {
+    let unusable = |error: io::Error| Error::failure(format!("cannot use the terminal: {error}"));
+    let (keys, inputs) = input::listen().map_err(unusable)?;
+    let screen = Screen::open(Theme::from_environment(ascii)).map_err(unusable)?;
+    input::read_keys(keys).map_err(unusable)?;
+
+    let mut state =
+        State::new(&opening, saved.as_ref().and_then(|saved| saved.preview(&opening.preset)));
+    if saved.is_some() && saved_run::all().len() > 1 {
+        state.notice = Some("There are other saved runs too; o lists them.".into());
+    }
+    let worker = Worker::spawn(opening.clone(), Some(state.pace), exec)?;
+    let mut dashboard = Dashboard {
+        state,
+        screen,
+        worker,
+        inputs,
+        opening,
+        saved,
+        slot: Slot::new(),
+        out,
+        saves: unbounded(),
+        saving: 0,
+        last_save: None,
+        quitting: false,
+        focus_sent: None,
+        progress: None,
+    };
+    let ending = contained(|| dashboard.serve());
+    dashboard.end(ending)
+}
+
+struct Dashboard {
+    state: State,
+    screen: Screen,
+    worker: Worker,
+    inputs: Receiver<Input>,
+    opening: Opening,
+    saved: Option<SavedRun>,
+    slot: Slot,
+    out: Option<PathBuf>,
+    /// Result folders are written on threads of their own, which answer here.
+    saves: (Sender<Result<String>>, Receiver<Result<String>>),
+    saving: usize,
+    last_save: Option<String>,
+    /// `q` was pressed during a save.
+    quitting: bool,
+    focus_sent: Option<Focus>,
+    /// Work in hand, and when it will have lasted long enough to be worth showing.
+    progress: Option<(Progress, Instant)>,
+}
+
+enum Ending {
+    Quit,
+    Signal(i32),
+}
+
+impl Dashboard {
+    fn serve(&mut self) -> Result<Ending> {
+        loop {
+            if self.focus_sent.as_ref() != Some(&self.state.focus) {
+                self.focus_sent = Some(self.state.focus.clone());
+                self.send(Command::Focus(self.state.focus.clone()));
+            }
+            let is_due = |due: &Instant| self.state.snapshot.is_none() || *due <= Instant::now();
+            let (shown, hidden): (Vec<_>, Vec<_>) =
+                self.progress.iter().partition(|(_, due)| is_due(due));
+            self.state.progress = shown.first().map(|(progress, _)| progress.clone());
+            self.screen.show(&self.state);
+
+            let wake = hidden.first().map_or_else(never, |(_, due)| at(*due));
+            let gone = |_| Error::failure("internal error: a thread has gone");
+            let ending = select_biased! {
+                recv(self.inputs) -> input => self.take(input.map_err(gone)?)?,
+                recv(self.screen.faults) -> fault => return Err(fault.map_err(gone)?),
+                recv(self.worker.events) -> event => self.hear(event.map_err(gone)?)?,
+                recv(self.saves.1) -> saved => self.finish_save(saved.map_err(gone)?),
+                recv(self.worker.updates) -> update => match update {
+                    Ok(update) => { self.state.receive(update); None }
+                    // The worker's last words are on their way.
+                    Err(_) => self.hear(self.worker.events.recv().map_err(gone)?)?,
+                },
+                recv(self.worker.progress) -> progress => { self.note_progress(progress.unwrap_or_default()); None },
+                recv(wake) -> _ => None,
+            };
+            if let Some(ending) = ending {
+                return Ok(ending);
+            }
+        }
+    }
+
+    fn send(&mut self, command: Command) {
+        self.state.sent += 1;
+        self.worker.send(command);
+    }
+
+    fn note_progress(&mut self, progress: Option<Progress>) {
+        let due = self
+            .progress
+            .as_ref()
+            .map_or(Instant::now() + Duration::from_millis(200), |(_, due)| *due);
+        self.progress = progress.map(|progress| (progress, due));
+    }
+
+    fn take(&mut self, input: Input) -> Result<Option<Ending>> {
+        self.state.prompts += 1;
+        let request = match input {
+            Input::Key(key) => self.state.press(key),
+            Input::Paste(text) => {
+                self.state.paste(&text);
+                None
+            }
+            Input::Signal(SIGWINCH | SIGCONT) => Some(Request::Repaint),
+            Input::Signal(SIGTSTP) => Some(Request::Suspend),
+            Input::Signal(signal) => return Ok(Some(Ending::Signal(signal))),
+        };
+        match request {
+            None => {}
+            Some(Request::Worker(command)) => self.send(command),
+            Some(Request::Save) => {
+                self.saving += 1;
+                self.state.notice = Some("Saving…".into());
+                self.send(Command::Report);
+            }
+            Some(Request::Quit) if self.saving > 0 && !self.quitting => {
+                self.quitting = true;
+                self.state.notice =
+                    Some("Quitting once the save is done; q again quits without it.".into());
+            }
+            Some(Request::Quit) => return Ok(Some(Ending::Quit)),
+            Some(Request::Interrupt) => return Ok(Some(Ending::Signal(SIGINT))),
+            Some(Request::Suspend) => {
+                self.screen.leave(Duration::from_secs(1));
+                let _ = signal_hook::low_level::emulate_default_handler(SIGTSTP);
+                let _ = self.screen.enter();
+            }
+            // If the terminal is gone, the hangup is on its way.
+            Some(Request::Repaint) => drop(self.screen.enter()),
+        }
+        Ok(None)
+    }
+
+    fn hear(&mut self, event: Event) -> Result<Option<Ending>> {
+        self.state.prompts += 1;
+        match event {
+            Event::Refused(error) => self.state.refuse(&error),
+            Event::Outcome(Ok(outcome)) => self.begin_save(*outcome),
+            Event::Outcome(Err(error)) => return Ok(self.finish_save(Err(error))),
+            Event::Ended(error) => return Err(error),
+        }
+        Ok(None)
+    }
+
+    fn begin_save(&self, outcome: Outcome) {
+        static ONE_AT_A_TIME: std::sync::Mutex<()> = std::sync::Mutex::new(());
+        let (out, done) = (self.out.clone(), self.saves.0.clone());
+        std::thread::spawn(move || {
+            let _turn = ONE_AT_A_TIME.lock();
+            done.send(contained(|| folder::save(&outcome, out.as_deref())))
+        });
+    }
+
+    fn finish_save(&mut self, saved: Result<String>) -> Option<Ending> {
+        (self.saving, self.state.prompts) = (self.saving - 1, self.state.prompts + 1);
+        match saved {
+            Ok(line) => {
+                // The results are safe; failing to keep a second copy for --resume is no news.
+                let _ = self.save_run();
+                (self.state.notice, self.last_save) = (Some(line.clone()), Some(line));
+            }
+            Err(error) => {
+                self.quitting = false;
+                self.state.refuse(&error);
+            }
+        }
+        (self.quitting && self.saving == 0).then_some(Ending::Quit)
+    }
+
+    /// From the newest snapshot, since the worker may be deep in a step.
+    fn save_run(&mut self) -> Result<()> {
+        if let Ok(update) = self.worker.updates.try_recv() {
+            self.state.receive(update);
+        }
+        let state = &self.state;
+        let run = match (state.snapshot.as_ref().filter(|_| !state.previewing), &self.saved) {
+            (Some(snapshot), _) => SavedRun::new(&state.title, snapshot, &state.wanted),
+            (None, Some(saved)) => saved.clone(),
+            (None, None) => SavedRun::unstarted(&self.opening, &state.wanted),
+        };
+        self.slot.write(&run)
+    }
+
+    /// Saves first, since restoring a stalled terminal can block.
+    fn end(mut self, ending: Result<Ending>) -> Result<u8> {
+        let (status, last_words) = match ending {
+            Ok(Ending::Quit) => (0, self.last_save.take()),
+            Ok(Ending::Signal(signal)) => {
+                let saved =
+                    self.save_run().map(|()| "`pursuit --resume` takes this run up again".into());
+                self.screen.leave(Duration::from_millis(300));
+                if self.saving > 0 {
+                    let _ = self.saves.1.recv_timeout(Duration::from_millis(200));
+                }
+                (
+                    128 + signal as u8,
+                    Some(
+                        saved.unwrap_or_else(|error| {
+                            format!("error: the run was not saved: {error}")
+                        }),
+                    ),
+                )
+            }
+            Err(error) if error.is_bad_input() => return Err(error),
+            Err(error) if self.save_run().is_ok() => {
+                return Err(Error::failure(format!(
+                    "{error}; `pursuit --resume` takes this run up again"
+                )));
+            }
+            Err(error) => return Err(error),
+        };
+        drop(self);
+        if let Some(line) = last_words {
+            let (done, printed) = unbounded();
+            std::thread::spawn(move || done.send(writeln!(io::stderr(), "{line}")));
+            let _ = printed.recv_timeout(Duration::from_millis(100));
+        }
+        Ok(status)
+    }
+}

@@ -1,0 +1,116 @@
+//! The selected method's sparklines.
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+use ratatui::text::{Line, Span};
+
+use super::sparkline::Chart;
+use super::{Page, round_range};
+use crate::job::history::{History, Series};
+use crate::text::short;
+use crate::tui::theme::{ACCENT, BOLD, FAINT, MARK};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Quantity {
+    Index,
+    Overlap,
+    Gradient,
+    Agreeing,
+}
+
+impl Quantity {
+    const ALL: [(Self, &str); 4] = [
+        (Self::Index, "index"),
+        (Self::Overlap, "overlap"),
+        (Self::Gradient, "gradient"),
+        (Self::Agreeing, "agreeing"),
+    ];
+
+    fn of(self, history: &History) -> &Series {
+        match self {
+            Self::Index => &history.index,
+            Self::Overlap => &history.overlap,
+            Self::Gradient => &history.gradient,
+            Self::Agreeing => &history.agreeing,
+        }
+    }
+}
+
+pub fn draw(page: &mut Page<'_>, area: Rect) {
+    let state = page.state;
+    let title = format!("Convergence: {}", state.focus.method);
+    let Some(method) = state.method().filter(|method| method.history.steps > 0) else {
+        let inner = page.border(area, &title, "", false);
+        return page.explain_absence(inner);
+    };
+    let (history, earlier) = (&method.history, method.earlier.as_deref());
+    let keys = [(!history.tweaks.is_empty(), "▲ change"), (earlier.is_some(), "··· last run")];
+    let caption: Vec<_> =
+        keys.into_iter().filter_map(|(is_shown, key)| is_shown.then_some(key)).collect();
+    let inner = page.border(area, &title, &caption.join("  "), false);
+
+    let shown: Vec<_> = Quantity::ALL
+        .into_iter()
+        .filter(|(quantity, _)| quantity.of(history).whole_extent().is_some())
+        .collect();
+    let [body, axis] = Layout::vertical([Fill(1), Length(1)]).areas(inner);
+    let columns = |area| Layout::horizontal([Length(10), Fill(1), Length(1)]).areas::<3>(area);
+    let steps = (history.steps + method.remaining).max(earlier.map_or(0, |earlier| earlier.steps));
+    let rows = Layout::vertical(shown.iter().map(|_| Fill(1))).split(body);
+    for (place, ((quantity, name), &row)) in shown.into_iter().zip(rows.iter()).enumerate() {
+        let ([label, area, _], series) = (columns(row), quantity.of(history));
+        let extents = [Some(history), earlier]
+            .into_iter()
+            .filter_map(|history| quantity.of(history?).whole_extent());
+        let (least, most) =
+            extents.fold((f64::MAX, f64::MIN), |all, one| (all.0.min(one.0), all.1.max(one.1)));
+        let (range, value) = match (quantity, series.last) {
+            (Quantity::Index, last) => (round_range((least, most)), last.map(short)),
+            (Quantity::Overlap, last) => ((0.0, 1.0), last.map(|last| format!("{last:.3}"))),
+            (Quantity::Gradient, last) => (round_range((0.0, most)), last.map(short)),
+            (Quantity::Agreeing, last) => (
+                round_range((0.0, most.max(10.0))),
+                last.map(|last| format!("{last}/{}", method.race.starts())),
+            ),
+        };
+        let value = Span::styled(format!(" {}", value.unwrap_or_default()), BOLD);
+        if label.height == 1 {
+            page.line(label, 0, vec![Span::raw(&name[..3]), value]);
+        } else {
+            page.line(label, label.height.saturating_sub(2), format!(" {name}"));
+            page.line(label, label.height.saturating_sub(1), value);
+        }
+
+        // Neighbours differ in colour, and tall charts leave a gap, so that they do not run together.
+        let style = if place % 2 == 0 { ACCENT } else { page.theme.fill(0).1 };
+        let gap = u16::from(area.height > 3);
+        let chart = Chart {
+            area: Rect { y: area.y + gap, height: area.height - gap, ..area },
+            steps,
+            range,
+        };
+        chart.fill(page, series, history.steps, style);
+        earlier.inspect(|earlier| chart.trace(page, quantity.of(earlier), earlier.steps, style));
+        history.phase_ends.iter().for_each(|&step| page.rule(area, chart.x_of(step), FAINT));
+    }
+    let [label, area, _] = columns(axis);
+    page.line(label, 0, Span::styled(format!(" phase {}", history.phase), FAINT));
+    step_axis(page, Chart { area, steps, range: (0.0, 1.0) }, history);
+}
+
+/// Marks each change of phase and each tweak.
+pub fn step_axis(page: &mut Page<'_>, chart: Chart, history: &History) {
+    let area = chart.area;
+    page.line(area, 0, Span::styled("─".repeat(area.width.into()), FAINT));
+    page.line(
+        area,
+        0,
+        Line::from(Span::styled(format!(" {}", chart.steps), FAINT)).right_aligned(),
+    );
+    for (&step, phase) in history.phase_ends.iter().zip(2..) {
+        let x = chart.x_of(step);
+        let mark = if area.right() - x > 12 { format!("┴phase {phase}") } else { "┴".into() };
+        page.line(Rect { x, width: area.right() - x, ..area }, 0, Span::styled(mark, FAINT));
+    }
+    history.tweaks.iter().for_each(|&step| page.glyph(chart.x_of(step), area.y, "▲", MARK));
+}

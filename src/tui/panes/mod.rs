@@ -1,0 +1,226 @@
+//! Lays the panes out. Each draws from the state, and computes nothing about the data.
+
+mod convergence;
+mod findings;
+mod gallery;
+mod histogram;
+mod methods;
+mod overlays;
+mod parameters;
+mod projection;
+mod race;
+mod sparkline;
+mod status;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, BorderType, Paragraph, Widget, Wrap};
+use unicode_width::UnicodeWidthStr;
+
+use super::state::{State, View};
+use super::theme::{ACCENT, BOLD, FAINT, Theme};
+use crate::job;
+
+const SMALLEST: (u16, u16) = (60, 18);
+/// From this size on, the overview has room for every pane.
+const LARGE: (u16, u16) = (100, 36);
+
+/// What a pane draws with.
+struct Page<'a> {
+    state: &'a State,
+    theme: Theme,
+    buffer: &'a mut Buffer,
+}
+
+pub fn draw(state: &State, theme: Theme, buffer: &mut Buffer) {
+    let area = buffer.area;
+    let mut page = Page { state, theme, buffer };
+    if area.width < SMALLEST.0 || area.height < SMALLEST.1 {
+        page.remark(
+            area,
+            &format!("The window is too small: it needs {} × {}. q quits.", SMALLEST.0, SMALLEST.1),
+        );
+    } else {
+        let [header, body, message, footer] =
+            Layout::vertical([Length(1), Fill(1), Length(1), Length(1)]).areas(area);
+        status::header(&mut page, header);
+        draw_body(&mut page, body, area.width >= LARGE.0 && area.height >= LARGE.1);
+        status::message(&mut page, message);
+        status::footer(&mut page, footer);
+        overlays::draw(&mut page, body);
+    }
+    theme.restrict(buffer);
+}
+
+fn draw_body(page: &mut Page<'_>, body: Rect, is_large: bool) {
+    let halves = |area, left, right| Layout::horizontal([Fill(left), Fill(right)]).areas::<2>(area);
+    let in_use =
+        page.state.table().iter().filter(|line| line.on || line.view.is_some()).count() as u16;
+    let controls_height =
+        (in_use + 3).max(if is_large { body.height * 3 / 10 } else { 8 }).min(body.height * 4 / 7);
+    let [charts, controls] = Layout::vertical([Fill(1), Length(controls_height)]).areas(body);
+
+    let [table, parameters] =
+        Layout::horizontal([Fill(1), Length((body.width / 4).clamp(25, 44))]).areas(controls);
+    parameters::draw(page, parameters);
+    if is_large && table.width >= 110 && page.state.view != View::Findings {
+        let [table, findings] = halves(table, 1, 1);
+        methods::draw(page, table);
+        findings::draw(page, findings);
+    } else {
+        methods::draw(page, table);
+    }
+
+    match page.state.view {
+        _ if page.state.snapshot.is_none() => status::loading(page, charts),
+        View::Race => race::draw(page, charts),
+        View::Histograms => gallery::draw(page, charts),
+        View::Findings => {
+            let [left, right] = halves(charts, 9, 11);
+            findings::draw(page, left);
+            projection::draw(page, right);
+        }
+        View::Overview => {
+            let [upper, lower] =
+                Layout::vertical([Fill(6), Fill(if is_large { 5 } else { 0 })]).areas(charts);
+            let [left, right] = halves(upper, 1, 1);
+            convergence::draw(page, left);
+            projection::draw(page, right);
+            if is_large {
+                let [left, right] = halves(lower, 1, 1);
+                race::draw(page, left);
+                gallery::draw(page, right);
+            }
+        }
+    }
+}
+
+impl Page<'_> {
+    /// Draws a pane's border, and returns the room inside.
+    fn border(&mut self, area: Rect, title: &str, caption: &str, has_keys: bool) -> Rect {
+        let spaced = |text: &str| {
+            if text.is_empty() {
+                String::new()
+            } else {
+                format!(" {} ", cut(text, area.width.saturating_sub(4)))
+            }
+        };
+        let own = Style::reset();
+        let block = Block::bordered()
+            .border_type(BorderType::Rounded)
+            .border_style(if has_keys { ACCENT } else { FAINT })
+            .title(Span::styled(
+                spaced(title),
+                own.patch(if has_keys { BOLD.patch(ACCENT) } else { BOLD }),
+            ))
+            .title_bottom(Span::styled(spaced(caption), own));
+        let inner = block.inner(area);
+        block.render(area, self.buffer);
+        inner
+    }
+
+    /// Writes in line `row` of `area`, if it has one.
+    fn line<'t>(&mut self, area: Rect, row: u16, line: impl Into<Line<'t>>) {
+        if row < area.height {
+            line.into().render(Rect { y: area.y + row, height: 1, ..area }, self.buffer);
+        }
+    }
+
+    fn glyph(&mut self, x: u16, y: u16, glyph: &str, style: Style) {
+        if let Some(cell) = self.buffer.cell_mut((x, y)) {
+            cell.reset();
+            cell.set_symbol(glyph).set_style(style);
+        }
+    }
+
+    /// A dotted line down column `x`, behind what is drawn already.
+    fn rule(&mut self, area: Rect, x: u16, style: Style) {
+        for y in area.top()..area.bottom() {
+            if self.buffer.cell((x, y)).is_some_and(|cell| cell.symbol() == " ") {
+                self.glyph(x, y, "┊", style);
+            }
+        }
+    }
+
+    /// A few words in the middle of `area`.
+    fn remark(&mut self, area: Rect, text: &str) {
+        let above = area.height.saturating_sub(1 + text.width() as u16 / area.width.max(1)) / 2;
+        let area = Rect { y: area.y + above, height: area.height - above, ..area };
+        Paragraph::new(text).centered().wrap(Wrap { trim: true }).render(area, self.buffer);
+    }
+
+    /// Says why the selected method has nothing to show.
+    fn explain_absence(&mut self, area: Rect) {
+        let text = match self.state.method().map(|method| &method.state) {
+            _ if self.state.previewing => "Replaying to the saved step…".into(),
+            Some(job::State::Failed(error)) => crate::text::printable(&error.to_string()),
+            Some(job::State::Stopped(stop)) => {
+                format!("Nothing to show: it stopped as {}.", stop.name())
+            }
+            _ if !self.state.wanted.methods.contains(&self.state.focus.method) => {
+                "This method is off; x turns it on.".into()
+            }
+            _ => "No step has been taken yet.".into(),
+        };
+        self.remark(area, &text);
+    }
+
+    /// A square of each stack's fill, with its text, as far as `width` allows.
+    fn legend(
+        &self,
+        entries: impl Iterator<Item = (usize, String)>,
+        width: u16,
+    ) -> Vec<Line<'static>> {
+        let mut lines: Vec<Line<'_>> = Vec::new();
+        for (stack, text) in entries {
+            let ((glyph, style), text) = (self.theme.fill(stack), format!(" {} ", cut(&text, 28)));
+            let spans = [Span::raw(" "), Span::styled(glyph, style), Span::raw(text)];
+            match lines
+                .last_mut()
+                .filter(|line| line.width() + 1 + spans[2].width() <= width.into())
+            {
+                Some(line) => line.extend(spans),
+                None => lines.push(Line::from_iter(spans)),
+            }
+        }
+        lines
+    }
+}
+
+/// At most `width` cells of `text`, with an ellipsis if there was more.
+fn cut(text: &str, width: u16) -> String {
+    if text.width() <= width.into() {
+        return text.into();
+    }
+    let ends = text
+        .char_indices()
+        .map(|(end, _)| end)
+        .take_while(|&end| text[..end].width() < width.into());
+    ends.last().map_or_else(String::new, |end| format!("{}…", &text[..end]))
+}
+
+/// The first line to show of `len`, so that `selected` is among the `room` that fit.
+fn scroll(selected: usize, len: usize, room: u16) -> usize {
+    selected.saturating_sub(usize::from(room) / 2).min(len.saturating_sub(room.into()))
+}
+
+/// Which way a scrolled list goes on.
+fn more(first: usize, len: usize, room: u16) -> &'static str {
+    match (first > 0, first + usize::from(room) < len) {
+        (true, true) => "↑↓ more",
+        (true, false) => "↑ more",
+        (false, true) => "↓ more",
+        (false, false) => "",
+    }
+}
+
+/// Round ends that hold `low..=high`, so that a chart is not rescaled at every step.
+fn round_range((low, high): (f64, f64)) -> (f64, f64) {
+    let span = (high - low).max(1e-3 * high.abs().max(low.abs())).max(1e-12);
+    let grain = 10f64.powf((span / 1.5).log10().floor());
+    let low = (low / grain).floor() * grain;
+    (low, ((high / grain).ceil() * grain).max(low + grain))
+}

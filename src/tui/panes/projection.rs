@@ -1,0 +1,77 @@
+//! The selected finding: its histogram, its bound, and who its members are.
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Margin, Rect};
+use ratatui::text::{Line, Span};
+
+use super::Page;
+use super::histogram::Histogram;
+use crate::job::Picture;
+use crate::report::metric;
+use crate::text::{counted, percent, thousands};
+use crate::tui::theme::FAINT;
+
+pub fn draw(page: &mut Page<'_>, area: Rect) {
+    let state = page.state;
+    let selected = state
+        .finding()
+        .and_then(|(place, found)| Some((place, &found.finding, found.picture.as_ref()?)));
+    let (Some((place, finding, picture)), Some(snapshot)) = (selected, &state.snapshot) else {
+        let inner = page.border(area, &format!("Projection: {}", state.focus.method), "", false);
+        return page.explain_absence(inner);
+    };
+    let gain =
+        finding.metric(metric::GAIN).map(|gain| format!(", gain {gain:.2}")).unwrap_or_default();
+    let title = format!("Projection: {} #{}{gain}", state.focus.method, place + 1);
+    let share = percent(finding.size, snapshot.report.rows);
+    let caption = format!(
+        "{} ({share}) {}",
+        counted(finding.size, "row"),
+        finding.bounds_in_words().unwrap_or_default()
+    );
+    let inner = page.border(area, &title, caption.trim_end(), false);
+
+    // The classes that make up the group come first, in case not all fit.
+    let mut order: Vec<_> = (0..snapshot.stacks.len().min(picture.members.len())).collect();
+    if order.len() > 3 {
+        order.sort_by_key(|&stack| std::cmp::Reverse(picture.members[stack]));
+    }
+    let mut legend = page.legend(
+        order.into_iter().map(|stack| (stack, snapshot.stacks[stack].clone())),
+        inner.width,
+    );
+    legend.truncate(usize::from(inner.height / 5).max(1));
+
+    let [top, chart, axis] =
+        Layout::vertical([Length(legend.len() as u16), Fill(1), Length(1)]).areas(inner);
+    (0..).zip(legend).for_each(|(row, line)| page.line(top, row, line));
+    let histogram = Histogram { finding, picture, area: chart.inner(Margin::new(1, 0)) };
+    let zoom = histogram.draw(page);
+    histogram.label(page, axis.inner(Margin::new(1, 0)));
+
+    let scale = if state.log_scale {
+        Some("log scale".into())
+    } else {
+        zoom.map(|zoom| format!("drawn ×{}", thousands(zoom as usize)))
+    };
+    for (row, note) in (0..).zip(majority(picture, &snapshot.stacks).into_iter().chain(scale)) {
+        page.line(
+            histogram.area,
+            row,
+            Line::from(Span::styled(note, ratatui::style::Style::reset().patch(FAINT)))
+                .right_aligned(),
+        );
+    }
+}
+
+/// The commonest label among the members, with its share of them.
+pub fn majority(picture: &Picture, stacks: &[String]) -> Option<String> {
+    let (count, name) = picture
+        .members
+        .iter()
+        .zip(stacks)
+        .max_by_key(|(count, _)| **count)
+        .filter(|(count, _)| **count > 0)?;
+    let all: f64 = picture.members.iter().map(|&count| count as f64).sum();
+    Some(format!("{:.0}% {}", 100.0 * *count as f64 / all, super::cut(name, 14)))
+}

@@ -1,0 +1,144 @@
+//! The lines above and below the panes, and the screen while data loads.
+
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Page, cut};
+use crate::text::{counted, printable, thousands};
+use crate::tui::keymap::BINDINGS;
+use crate::tui::state::{Overlay, Pane, State};
+use crate::tui::theme::{ACCENT, BOLD, FAINT, MARK, SELECTED};
+
+pub fn header(page: &mut Page<'_>, area: Rect) {
+    let (state, activity) = (page.state, activity(page.state));
+    let mut facts = String::new();
+    if let Some(report) = state.snapshot.as_ref().map(|snapshot| &snapshot.report) {
+        facts = format!(
+            "  {} × {}  seed {}",
+            thousands(report.rows),
+            thousands(report.columns.len()),
+            report.seed
+        );
+    }
+    // What is happening matters most, then the name; the facts go first when room is short.
+    let room = area.width.saturating_sub(activity.width() as u16 + 12);
+    let title = cut(&state.title, room.saturating_sub(facts.width() as u16).max(room.min(13)));
+    let facts = cut(&facts, room.saturating_sub(title.width() as u16));
+    let name = Span::styled(" pursuit ", SELECTED.patch(BOLD));
+    page.line(area, 0, vec![name, Span::styled(format!(" {title}"), BOLD), Span::raw(facts)]);
+    page.line(
+        area,
+        0,
+        Line::from(Span::styled(activity + " ", if state.paused { MARK } else { ACCENT }))
+            .right_aligned(),
+    );
+}
+
+fn activity(state: &State) -> String {
+    let Some(snapshot) = &state.snapshot else { return "loading".into() };
+    let step =
+        format!("step {}/{}", snapshot.step, snapshot.step.saturating_add(snapshot.remaining));
+    match (&state.progress, state.rate) {
+        (Some(progress), _) => progress.to_string(),
+        _ if state.previewing => format!("saved at {step}"),
+        _ if snapshot.finished => format!("finished after {}", counted(snapshot.step, "step")),
+        _ if state.paused => format!("paused at {step}"),
+        (_, None) => format!("running: {step}"),
+        (_, Some(rate)) => format!("running: {step}, {rate:.0$}/s", usize::from(rate < 0.95)),
+    }
+}
+
+/// The value being typed, else the latest notice, else what is worth knowing now.
+pub fn message(page: &mut Page<'_>, area: Rect) {
+    let (state, param) = (page.state, page.state.selected_param());
+    let warnings = state.snapshot.as_ref().map_or(&[][..], |snapshot| &snapshot.report.warnings);
+    let (text, style) = match (&state.overlay, &state.notice) {
+        (Some(Overlay::Editor(typed)), _) => return editor(page, area, typed),
+        (_, Some(notice)) => (notice.clone(), BOLD),
+        _ if !warnings.is_empty() && state.param == crate::preset::PARAMS[0].key => (
+            format!(
+                "{} (w shows all): {}",
+                counted(warnings.len(), "warning"),
+                warnings[0].message
+            ),
+            MARK,
+        ),
+        _ if state.pane == Pane::Methods => (
+            "x turns the method on or off, t sorts, left and right go through findings".into(),
+            FAINT,
+        ),
+        _ => (param.help.into(), FAINT),
+    };
+    // Whole sentences where one fits.
+    let (text, room) = (printable(&text), area.width - 1);
+    let sentences = text
+        .rmatch_indices(". ")
+        .map(|(end, _)| &text[..=end])
+        .find(|head| head.width() <= room.into());
+    let text =
+        if text.width() > room.into() { cut(sentences.unwrap_or(&text), room) } else { text };
+    page.line(area, 0, Span::styled(format!(" {text}"), style));
+}
+
+fn editor(page: &mut Page<'_>, area: Rect, typed: &str) {
+    let param = page.state.selected_param();
+    let prompt = format!(" {} = ", page.state.key_of(param));
+    let room = usize::from(area.width).saturating_sub(prompt.width() + 2);
+    let tail = typed
+        .char_indices()
+        .map(|(start, _)| &typed[start..])
+        .find(|tail| tail.width() <= room)
+        .unwrap_or("");
+    let hint = Span::styled(format!("  {}", param.accepts.describe()), FAINT);
+    page.line(
+        area,
+        0,
+        vec![
+            Span::styled(prompt, BOLD),
+            Span::raw(printable(tail)),
+            Span::styled(" ", SELECTED),
+            hint,
+        ],
+    );
+}
+
+pub fn footer(page: &mut Page<'_>, area: Rect) {
+    let mut hints: Vec<_> = match page.state.overlay {
+        Some(Overlay::Editor(_)) => vec![("enter", "set"), ("esc", "cancel")],
+        Some(Overlay::Picker(_)) => {
+            vec![("up down", "choose"), ("enter", "open"), ("esc", "cancel")]
+        }
+        _ => BINDINGS.iter().filter_map(|binding| Some((binding.shown, binding.hint?))).collect(),
+    };
+    // Help and quit come last, and always stay.
+    while hints.iter().map(|(key, hint)| key.len() + hint.len() + 3).sum::<usize>()
+        > area.width.into()
+    {
+        hints.remove(
+            hints
+                .iter()
+                .position(|(key, _)| *key == "tab")
+                .unwrap_or(hints.len().saturating_sub(3)),
+        );
+    }
+    let spans = hints.into_iter().flat_map(|(key, hint)| {
+        [Span::styled(format!(" {key}"), BOLD.patch(ACCENT)), Span::raw(format!(" {hint} "))]
+    });
+    page.line(area, 0, Line::from_iter(spans));
+}
+
+pub fn loading(page: &mut Page<'_>, area: Rect) {
+    const BAR: usize = 40;
+    let inner = page.border(area, "Loading", "", false);
+    let Some(progress) = &page.state.progress else { return };
+    page.remark(inner, &progress.to_string());
+    if let Some(done) = progress.done {
+        let filled = ((done * BAR as f64) as usize).min(BAR);
+        let bar = [
+            Span::styled("█".repeat(filled), ACCENT),
+            Span::styled("░".repeat(BAR - filled), FAINT),
+        ];
+        page.line(inner, inner.height / 2 + 1, Line::from_iter(bar).centered());
+    }
+}

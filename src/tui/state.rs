@@ -1,0 +1,224 @@
+//! All that the dashboard shows. It is cheap to copy, since every change sends a copy to be drawn.
+
+use std::sync::Arc;
+
+use toml::Value;
+
+use super::picker::Picker;
+use crate::exec::Progress;
+use crate::job::Found;
+use crate::job::snapshot::{Focus, MethodView, Snapshot};
+use crate::job::worker::{Opening, Update};
+use crate::preset::{PARAMS, Param, Settings};
+use crate::report::metric;
+
+#[derive(Clone)]
+pub struct State {
+    pub title: String,
+    pub snapshot: Option<Arc<Snapshot>>,
+    /// Whether `snapshot` comes from a saved run, which the worker is still replaying.
+    pub previewing: bool,
+    pub progress: Option<Progress>,
+    /// The settings as the user has asked for them. They run ahead of the worker's.
+    pub wanted: Arc<Settings>,
+    pub paused: bool,
+    /// Steps a second, unless `full_speed`.
+    pub pace: u32,
+    pub full_speed: bool,
+    pub rate: Option<f64>,
+    /// Commands sent to the worker.
+    pub sent: usize,
+    /// Counts what should be drawn without delay: keys, resizes, and the worker's answers to them.
+    pub prompts: usize,
+    answered: usize,
+
+    pub pane: Pane,
+    pub view: View,
+    pub sort: Sort,
+    pub log_scale: bool,
+    pub param: &'static str,
+    pub focus: Focus,
+    pub overlay: Option<Overlay>,
+    /// Shown until the next key.
+    pub notice: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pane {
+    Parameters,
+    Methods,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum View {
+    Overview,
+    Race,
+    Histograms,
+    Findings,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sort {
+    Preset,
+    Overlap,
+    Gain,
+    Index,
+    Time,
+    Name,
+}
+
+#[derive(Clone)]
+pub enum Overlay {
+    Help,
+    Message {
+        title: &'static str,
+        lines: Vec<String>,
+    },
+    Picker(Picker),
+    /// A value being typed for the selected parameter.
+    Editor(String),
+}
+
+/// A line of the comparison table. A method that has never been on has no view.
+#[derive(Clone)]
+pub struct Line<'a> {
+    pub name: String,
+    pub on: bool,
+    pub view: Option<&'a MethodView>,
+}
+
+impl State {
+    pub const FIRST_PACE: u32 = 10;
+
+    pub fn new(opening: &Opening, preview: Option<Snapshot>) -> Self {
+        let settings =
+            preview.as_ref().map_or(&opening.preset.settings, |preview| &preview.settings).clone();
+        Self {
+            title: opening.title.clone(),
+            previewing: preview.is_some(),
+            snapshot: preview.map(Arc::new),
+            progress: None,
+            paused: settings.stop_step().is_some(),
+            focus: Focus {
+                method: settings.methods.first().cloned().unwrap_or_default(),
+                finding: 0,
+            },
+            wanted: Arc::new(settings),
+            pace: Self::FIRST_PACE,
+            full_speed: false,
+            rate: None,
+            sent: 0,
+            prompts: 0,
+            answered: 0,
+            pane: Pane::Parameters,
+            view: View::Overview,
+            sort: Sort::Preset,
+            log_scale: false,
+            param: PARAMS[0].key,
+            overlay: None,
+            notice: None,
+        }
+    }
+
+    pub fn receive(&mut self, update: Update) {
+        let is_another_run = update.title != self.title;
+        if self.snapshot.is_none() || self.previewing || self.answered != update.commands {
+            self.prompts += 1;
+        }
+        // Until the worker has caught up with the keys, what they asked for stands.
+        if update.commands == self.sent {
+            (self.wanted, self.paused) = (Arc::new(update.wanted), update.paused);
+        }
+        (self.title, self.rate, self.answered) = (update.title, update.rate, update.commands);
+        (self.snapshot, self.previewing) = (Some(Arc::new(update.snapshot)), false);
+        if is_another_run || !self.wanted.method_names().contains(&self.focus.method) {
+            self.focus = Focus {
+                method: self.wanted.methods.first().cloned().unwrap_or_default(),
+                finding: 0,
+            };
+        }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.snapshot.as_ref().is_some_and(|snapshot| snapshot.finished)
+    }
+
+    fn view_of(&self, name: &str) -> Option<&MethodView> {
+        self.snapshot.as_ref()?.methods.iter().find(|method| method.name == name)
+    }
+
+    pub fn method(&self) -> Option<&MethodView> {
+        self.view_of(&self.focus.method)
+    }
+
+    /// The selected finding and its place; the last one if there are not that many.
+    pub fn finding(&self) -> Option<(usize, &Found)> {
+        self.method()?.found.iter().enumerate().take(self.focus.finding + 1).next_back()
+    }
+
+    /// The methods that have run, sorted, and then those that could.
+    pub fn table(&self) -> Vec<Line<'_>> {
+        let begun = self
+            .snapshot
+            .iter()
+            .flat_map(|snapshot| &snapshot.methods)
+            .map(|method| method.name.clone());
+        let mut lines: Vec<Line<'_>> = Vec::new();
+        for name in
+            begun.chain(self.wanted.methods.iter().cloned()).chain(self.wanted.method_names())
+        {
+            if !lines.iter().any(|line| line.name == name) {
+                lines.push(Line {
+                    on: self.wanted.methods.contains(&name),
+                    view: self.view_of(&name),
+                    name,
+                });
+            }
+        }
+        let rank = |line: &Line<'_>| {
+            let first = &line.view?.found.first()?.finding;
+            match self.sort {
+                Sort::Overlap => first.metric(metric::OVERLAP),
+                Sort::Gain => first.metric(metric::GAIN),
+                Sort::Index => Some(first.index.value),
+                _ => Some(-line.view?.seconds),
+            }
+        };
+        match self.sort {
+            Sort::Preset => {}
+            Sort::Name => lines.sort_by_key(|line| (line.view.is_none(), line.name.clone())),
+            _ => lines.sort_by(|a, b| {
+                rank(b).unwrap_or(f64::MIN).total_cmp(&rank(a).unwrap_or(f64::MIN))
+            }),
+        }
+        lines
+    }
+
+    /// The parameters that bear on this run.
+    pub fn params(&self) -> Vec<&'static Param> {
+        PARAMS.iter().filter(|param| (param.matters)(&self.wanted)).collect()
+    }
+
+    pub fn selected_param(&self) -> &'static Param {
+        let params = self.params();
+        params
+            .iter()
+            .find(|param| param.key == self.param)
+            .or(params.first())
+            .copied()
+            .unwrap_or(&PARAMS[0])
+    }
+
+    /// The key that `param` edits: a variant's own while one is selected, else the shared one.
+    pub fn key_of(&self, param: &Param) -> String {
+        match self.wanted.variant.contains_key(&self.focus.method) && param.is_of_a_method() {
+            true => format!("variant.{}.{}", self.focus.method, param.key),
+            false => param.key.into(),
+        }
+    }
+
+    /// The value of `param` for the selected method, among the flattened settings `values`.
+    pub fn value_of(&self, param: &Param, values: &toml::Table) -> Value {
+        values.get(&self.key_of(param)).or(values.get(param.key)).cloned().unwrap_or("".into())
+    }
+}
