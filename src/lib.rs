@@ -22,6 +22,8 @@
 
 // Each module uses only those above it; docs/architecture.md says what each is for.
 mod error;
+#[cfg(test)]
+mod manual;
 mod text;
 mod warning;
 

@@ -1,6 +1,6 @@
 //! How a text file writes its records and numbers.
 
-use std::io::Read;
+use std::io::{BufReader, Read};
 
 use csv::StringRecord;
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -13,32 +13,38 @@ use crate::exec::Exec;
 /// cell and says nothing; if this mark is swallowed too, we know.
 const END_MARK: &str = "\u{0}end of file\u{0}";
 
-/// The records of a file, less the blank ones.
-pub struct Records(csv::Reader<Box<dyn Read>>);
+fn text(source: &Source, exec: &Exec) -> Result<impl Read + use<>> {
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    Ok(decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(source.bytes(exec)?))
+}
 
-impl Records {
-    pub fn new(source: &Source, delimiter: u8, exec: &Exec) -> Result<Self> {
-        let text = DecodeReaderBytesBuilder::new()
-            .encoding(Some(encoding_rs::UTF_8))
-            .bom_override(true)
-            .build(source.bytes(exec)?);
-        let text: Box<dyn Read> = Box::new(text.chain(&b"\n"[..]).chain(END_MARK.as_bytes()));
-        Ok(Self(
-            csv::ReaderBuilder::new()
-                .delimiter(delimiter)
-                .has_headers(false)
-                .flexible(true)
-                .from_reader(text),
-        ))
+/// The records of a file, less the blank ones.
+pub struct Records<'a> {
+    reader: csv::Reader<Box<dyn Read>>,
+    source: &'a Source,
+    exec: &'a Exec,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(source: &'a Source, delimiter: u8, exec: &'a Exec) -> Result<Self> {
+        let text: Box<dyn Read> =
+            Box::new(text(source, exec)?.chain(&b"\n"[..]).chain(END_MARK.as_bytes()));
+        let reader = csv::ReaderBuilder::new()
+            .delimiter(delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text);
+        Ok(Self { reader, source, exec })
     }
 
     /// Reads the next record into `record`; false at the end.
     pub fn read(&mut self, record: &mut StringRecord) -> Result<bool> {
         loop {
-            let more = self.0.read_record(record).map_err(|error| match error.into_kind() {
-                csv::ErrorKind::Io(error) => unreadable(error),
-                other => Error::input(format!("{other:?}")),
-            })?;
+            let more =
+                self.reader.read_record(record).map_err(|error| match error.into_kind() {
+                    csv::ErrorKind::Io(error) => unreadable(error),
+                    other => Error::input(format!("{other:?}")),
+                })?;
             if !more || record.as_slice() == END_MARK {
                 return Ok(false);
             }
@@ -54,12 +60,20 @@ impl Records {
         }
     }
 
-    /// The line on which the record just read begins. The record's own position lies before any
-    /// blank lines above it, so count back from its end.
-    pub fn line_of(&self, record: &StringRecord) -> u64 {
-        let inside = record.as_slice().matches('\n').count() as u64;
-        let began = record.position().map_or(1, csv::Position::line);
-        self.0.position().line().saturating_sub(inside + 1).max(began)
+    /// The line on which a record begins, for a message. The csv crate's own count is off after a
+    /// blank line or a carriage return, so the file is read again.
+    pub fn line_of(&self, record: &StringRecord) -> usize {
+        let start = record.position().map_or(0, csv::Position::byte);
+        let bytes = text(self.source, self.exec)
+            .into_iter()
+            .flat_map(|text| BufReader::new(text).bytes())
+            .map_while(|byte| byte.ok());
+        let before =
+            bytes.zip(0..).take_while(|&(byte, at)| at < start || matches!(byte, b'\r' | b'\n'));
+        let count = |(line, last), (byte, _)| {
+            (line + usize::from(byte == b'\r' || (byte == b'\n' && last != b'\r')), byte)
+        };
+        before.fold((1, 0), count).0
     }
 
     /// Up to `count` records.

@@ -102,6 +102,11 @@ impl Exec {
         if self.interrupts.0.load(SeqCst) > 0 { Err(Error::cancelled()) } else { Ok(()) }
     }
 
+    /// Runs `work` on one of the threads, which saves waking the caller after each [`map`](Self::map).
+    pub fn within<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.pool.install(work)
+    }
+
     /// Does `work` on every item, on all threads. The results keep the items' order.
     pub fn map<I: Send, T: Send>(
         &self,
@@ -119,7 +124,7 @@ impl Exec {
             }
             result
         };
-        self.pool.install(|| items.into_par_iter().with_max_len(1).map(one).collect())
+        self.within(|| items.into_par_iter().with_max_len(1).map(one).collect())
     }
 }
 

@@ -160,7 +160,7 @@ impl Job {
     /// Takes a round, or what is left of an interrupted one.
     pub fn advance(&mut self, exec: &Exec) -> Result<()> {
         while let Some(entry) = self.entries.get_mut(self.turns) {
-            entry.advance(&mut self.stage, exec)?;
+            exec.within(|| entry.advance(&mut self.stage, exec))?;
             self.turns += 1;
         }
         (self.step, self.turns) = (self.step + 1, 0);

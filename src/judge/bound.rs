@@ -41,7 +41,7 @@ pub fn split(scores: &[f64]) -> Bounds {
     match both {
         // Two more parameters must earn their keep, as in the Bayesian information criterion.
         Some((lower, upper, both_cost))
-            if (cost - both_cost) * len as f64 > (len as f64).ln() && 2 * upper > len =>
+            if (cost - both_cost) * len as f64 > (len as f64).ln() && upper > len * 3 / 5 =>
         {
             Bounds { lower: between(lower), upper: between(upper) }
         }

@@ -5,6 +5,8 @@ pub mod builtin;
 mod params;
 mod parse;
 mod settings;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 

@@ -74,10 +74,6 @@ impl Matrix {
         &self.values
     }
 
-    pub fn view(&self) -> MatRef<'_, f32> {
-        MatRef::from_row_major_slice(&self.values, self.len(), self.dims)
-    }
-
     pub fn select(&self, rows: &[usize]) -> Self {
         let mut values = Vec::with_capacity(rows.len() * self.dims);
         rows.iter().for_each(|&row| values.extend_from_slice(self.row(row)));

@@ -44,15 +44,23 @@ pub fn narrowed(matrix: MatRef<'_, f64>) -> Mat<f32> {
     Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| matrix[(i, j)] as f32)
 }
 
+/// Summed in f64, in an order that does not depend on the processor.
 pub fn dot(left: &[f32], right: &[f32]) -> f64 {
-    // Eight running sums, so that the additions need not wait for each other.
-    let mut sums = [0.0; 8];
-    let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<8>(), right.as_chunks::<8>());
-    for (left, right) in left.iter().zip(right) {
-        for lane in 0..8 {
-            sums[lane] += f64::from(left[lane]) * f64::from(right[lane]);
-        }
-    }
+    const LANES: usize = 16;
+    let ((left, left_rest), (right, right_rest)) =
+        (left.as_chunks::<LANES>(), right.as_chunks::<LANES>());
+    let sums = pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            let mut sums = [0.0; LANES];
+            for (left, right) in left.iter().zip(right) {
+                for lane in 0..LANES {
+                    sums[lane] += f64::from(left[lane]) * f64::from(right[lane]);
+                }
+            }
+            sums
+        },
+    );
     let rest = left_rest.iter().zip(right_rest).map(|(&a, &b)| f64::from(a) * f64::from(b));
     sums.into_iter().chain(rest).sum()
 }

@@ -17,8 +17,8 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Receiver, Sender, at, never, select_biased, unbounded};
-use signal_hook::consts::{SIGCONT, SIGINT, SIGTSTP, SIGWINCH};
+use crossbeam_channel::{Receiver, Sender, after, at, never, select_biased, unbounded};
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGTERM, SIGTSTP, SIGWINCH};
 
 use crate::error::{Error, Result};
 use crate::exec::panics::contained;
@@ -30,6 +30,7 @@ use crate::store::folder;
 use crate::store::saved_run::{self, SavedRun, Slot};
 use actions::Request;
 use input::Input;
+use keymap::Key;
 use screen::Screen;
 use state::State;
 use theme::Theme;
@@ -165,7 +166,9 @@ impl Dashboard {
                 self.state.paste(&text);
                 None
             }
-            Input::Signal(SIGWINCH | SIGCONT) => Some(Request::Repaint),
+            Input::Signal(SIGWINCH) => Some(Request::Repaint),
+            // If the terminal is gone, the hangup is on its way.
+            Input::Signal(SIGCONT) => self.screen.enter().ok().and(None),
             Input::Signal(SIGTSTP) => Some(Request::Suspend),
             Input::Signal(signal) => return Ok(Some(Ending::Signal(signal))),
         };
@@ -185,12 +188,11 @@ impl Dashboard {
             Some(Request::Quit) => return Ok(Some(Ending::Quit)),
             Some(Request::Interrupt) => return Ok(Some(Ending::Signal(SIGINT))),
             Some(Request::Suspend) => {
-                self.screen.leave(Duration::from_secs(1));
+                self.screen.leave(&after(Duration::from_secs(1)));
                 let _ = signal_hook::low_level::emulate_default_handler(SIGTSTP);
                 let _ = self.screen.enter();
             }
-            // If the terminal is gone, the hangup is on its way.
-            Some(Request::Repaint) => drop(self.screen.enter()),
+            Some(Request::Repaint) => self.screen.repaint(),
         }
         Ok(None)
     }
@@ -248,11 +250,26 @@ impl Dashboard {
     /// Saves first, since restoring a stalled terminal can block.
     fn end(mut self, ending: Result<Ending>) -> Result<u8> {
         let (status, last_words) = match ending {
-            Ok(Ending::Quit) => (0, self.last_save.take()),
+            Ok(Ending::Quit) => {
+                // A stalled link may come back, and should find the terminal restored.
+                let ((signalled, give_up), inputs) = (unbounded::<()>(), self.inputs.clone());
+                std::thread::spawn(move || {
+                    inputs.iter().find(|input| {
+                        matches!(
+                            input,
+                            Input::Signal(SIGHUP | SIGINT | SIGTERM)
+                                | Input::Key(Key::Control('c'))
+                        )
+                    });
+                    drop(signalled);
+                });
+                self.screen.leave(&give_up);
+                (0, self.last_save.take())
+            }
             Ok(Ending::Signal(signal)) => {
                 let saved =
                     self.save_run().map(|()| "`pursuit --resume` takes this run up again".into());
-                self.screen.leave(Duration::from_millis(300));
+                self.screen.leave(&after(Duration::from_millis(300)));
                 if self.saving > 0 {
                     let _ = self.saves.1.recv_timeout(Duration::from_millis(200));
                 }

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Receiver, Sender, at, bounded, never, select_biased, unbounded};
+use crossbeam_channel::{Receiver, Sender, after, at, bounded, never, select_biased, unbounded};
 use crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
 use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, queue};
@@ -72,16 +72,21 @@ impl Screen {
         terminal::disable_raw_mode()?;
         terminal::enable_raw_mode()?;
         self.entered = true;
-        let _ = self.orders.send(Order::Enter);
+        self.repaint();
         Ok(())
     }
 
-    /// Restores the terminal, once. Errors are ignored, since the terminal may be gone.
-    pub fn leave(&mut self, patience: Duration) {
+    pub fn repaint(&self) {
+        let _ = self.orders.send(Order::Enter);
+    }
+
+    /// Restores the terminal, once. On a stalled link it waits until `give_up` yields. Errors are
+    /// ignored, since the terminal may be gone.
+    pub fn leave<T>(&mut self, give_up: &Receiver<T>) {
         if std::mem::take(&mut self.entered) {
             let (done, restored) = bounded(1);
             let _ = self.orders.send(Order::Leave(done));
-            let _ = restored.recv_timeout(patience);
+            select_biased! { recv(restored) -> _ => {}, recv(give_up) -> _ => {} }
             let _ = terminal::disable_raw_mode();
         }
     }
@@ -89,7 +94,7 @@ impl Screen {
 
 impl Drop for Screen {
     fn drop(&mut self) {
-        self.leave(Duration::from_secs(2));
+        self.leave(&after(Duration::from_secs(2)));
     }
 }
 

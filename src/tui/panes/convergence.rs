@@ -81,20 +81,14 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
             page.line(label, label.height.saturating_sub(1), value);
         }
 
-        // Neighbours differ in colour, and tall charts leave a gap, so that they do not run together.
         let style = if place % 2 == 0 { ACCENT } else { page.theme.fill(0).1 };
-        let gap = u16::from(area.height > 3);
-        let chart = Chart {
-            area: Rect { y: area.y + gap, height: area.height - gap, ..area },
-            steps,
-            range,
-        };
+        let chart = Chart { area, steps, range };
         chart.fill(page, series, history.steps, style);
         earlier.inspect(|earlier| chart.trace(page, quantity.of(earlier), earlier.steps, style));
         history.phase_ends.iter().for_each(|&step| page.rule(area, chart.x_of(step), FAINT));
     }
     let [label, area, _] = columns(axis);
-    page.line(label, 0, Span::styled(format!(" phase {}", history.phase), FAINT));
+    page.line(label, 0, Span::styled(format!(" step {}", history.steps), FAINT));
     step_axis(page, Chart { area, steps, range: (0.0, 1.0) }, history);
 }
 

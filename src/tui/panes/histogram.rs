@@ -59,8 +59,22 @@ impl Histogram<'_> {
         let tallest = |count: fn(&Bar) -> f64| bars.iter().map(count).fold(0.0, f64::max);
         let (of_all, of_members) =
             (tallest(|bar| bar.members + bar.others), tallest(|bar| bar.members));
+        let bounds = || {
+            self.finding
+                .lower
+                .into_iter()
+                .chain(self.finding.upper)
+                .map(|bound| self.column_of(bound))
+        };
+        // Magnifying a mere tail would make a second bell of it.
+        let is_apart = bounds()
+            .map(|column| &bars[usize::from(column)])
+            .all(|bar| bar.members + bar.others <= of_members / 2.0);
         let is_faint = !log_scale && of_members > 0.0 && of_members < FAINTEST * of_all;
-        let zoom = is_faint.then(|| (MAGNIFIED * of_all / of_members).floor());
+        // One row never fills more than one cell.
+        let zoom =
+            (MAGNIFIED * of_all / of_members).min(of_all / f64::from(self.area.height)).floor();
+        let zoom = (is_faint && is_apart && zoom > 1.0).then_some(zoom);
         for (x, bar) in (self.area.x..).zip(&bars).filter(|(_, bar)| bar.members + bar.others > 0.0)
         {
             let share = match log_scale {
@@ -72,9 +86,7 @@ impl Histogram<'_> {
                 ((share.min(1.0) * f64::from(self.area.height * 8)).round() as u16).max(1);
             self.draw_bar(page, x, eighths, bar);
         }
-        for bound in self.finding.lower.into_iter().chain(self.finding.upper) {
-            page.rule(self.area, self.area.x + self.column_of(bound), MARK);
-        }
+        bounds().for_each(|column| page.rule(self.area, self.area.x + column, MARK));
         zoom
     }
 
@@ -106,7 +118,7 @@ impl Histogram<'_> {
             return;
         }
         let (low, high) = (self.picture.histogram.low, self.picture.histogram.high);
-        let least_gap = (high - low) * 6.0 / f64::from(axis.width);
+        let least_gap = (high - low) * 5.5 / f64::from(axis.width);
         let decade = 10f64.powf(least_gap.log10().floor());
         let gap = [1.0, 2.0, 5.0]
             .into_iter()
@@ -126,7 +138,7 @@ impl Histogram<'_> {
             };
             let (width, column) = (text.len() as u16, self.column_of(tick));
             let start = column.saturating_sub(width / 2);
-            if start >= free && start + width <= axis.width {
+            if column >= width / 2 && start >= free && start + width <= axis.width {
                 page.line(Rect { x: axis.x + start, width, ..axis }, 0, Span::styled(text, FAINT));
                 free = start + width + 1;
             }

@@ -41,8 +41,13 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     let selected = lines.iter().position(|line| line.name == state.focus.method).unwrap_or(0);
     let room = area.height.saturating_sub(3);
     let first = scroll(selected, lines.len(), room);
-    let inner =
-        page.border(area, "Methods", more(first, lines.len(), room), state.pane == Pane::Methods);
+    let has_keys = state.pane == Pane::Methods;
+    let inner = page.border(
+        area,
+        "Methods",
+        if has_keys { more(first, lines.len(), room) } else { "tab to choose" },
+        has_keys,
+    );
     let shown = || lines.iter().skip(first).take(room.into());
 
     let name_width = shown()
@@ -82,7 +87,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         let (is_selected, own) =
             (line.name == state.focus.method, if line.on { Style::new() } else { FAINT });
         let name_style = match is_selected {
-            true if state.pane == Pane::Methods => SELECTED,
+            true if has_keys => SELECTED,
             true => BOLD,
             false => own,
         };

@@ -66,8 +66,8 @@ fn draw_body(page: &mut Page<'_>, body: Rect, is_large: bool) {
     let [table, parameters] =
         Layout::horizontal([Fill(1), Length((body.width / 4).clamp(25, 44))]).areas(controls);
     parameters::draw(page, parameters);
-    if is_large && table.width >= 110 && page.state.view != View::Findings {
-        let [table, findings] = halves(table, 1, 1);
+    if is_large && table.width >= 100 && page.state.view != View::Findings {
+        let [table, findings] = halves(table, 4, 3);
         methods::draw(page, table);
         findings::draw(page, findings);
     } else {

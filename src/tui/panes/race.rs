@@ -2,15 +2,12 @@
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
-use ratatui::style::Color;
-use ratatui::symbols::Marker;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::Widget;
-use ratatui::widgets::canvas::{self, Canvas};
 
 use super::convergence::step_axis;
 use super::sparkline::Chart;
 use super::{Page, round_range};
+use crate::job::Stacks;
 use crate::job::history::Race;
 use crate::text::short;
 use crate::tui::theme::FAINT;
@@ -18,7 +15,7 @@ use crate::tui::theme::FAINT;
 /// A start with this overlap has found the planted direction.
 const ARRIVED: f32 = 0.9;
 /// More lines than this only fill the same cells again.
-const MOST_OF_A_GROUP: usize = 500;
+const MOST_LINES: usize = 2000;
 
 pub fn draw(page: &mut Page<'_>, area: Rect) {
     let state = page.state;
@@ -80,16 +77,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         page.line(labels, row, Line::from(Span::styled(short(value) + " ", FAINT)).right_aligned());
     }
     let chart = Chart { area, steps: (method.history.steps + method.remaining).max(1), range };
-    // The largest group is drawn first, so that it hides none of a small one.
-    let mut groups: Vec<_> = groups.iter().collect();
-    groups.sort_by_key(|(_, starts)| std::cmp::Reverse(starts.len()));
-    for (place, (stack, starts)) in groups.into_iter().enumerate() {
-        let (glyph, style) = page.theme.fill(*stack);
-        let has_own_glyph = place > 0 && (page.theme.ascii || !page.theme.colour);
-        let marker =
-            glyph.chars().next().filter(|_| has_own_glyph).map_or(Marker::Braille, Marker::Custom);
-        lines(page, chart, race, starts, marker, style.fg.unwrap_or_default());
-    }
+    lines(page, chart, race, &groups);
     method.history.phase_ends.iter().for_each(|&step| page.rule(area, chart.x_of(step), FAINT));
     step_axis(page, Chart { area: columns(axis)[1], ..chart }, &method.history);
 }
@@ -107,36 +95,51 @@ fn groups(race: &Race, stacks: usize) -> Vec<(usize, Vec<usize>)> {
         .collect()
 }
 
-fn lines(
-    page: &mut Page<'_>,
-    chart: Chart,
-    race: &Race,
-    starts: &[usize],
-    marker: Marker,
-    color: Color,
-) {
-    let paint = |context: &mut canvas::Context<'_>| {
-        for ((x1, from), (x2, to)) in
-            race.frames.iter().zip(race.frames.iter().skip(1).chain(race.frames.last()))
+/// Draws in braille dots. A cell has one colour: that of the group with the most lines through it.
+fn lines(page: &mut Page<'_>, chart: Chart, race: &Race, groups: &[(usize, Vec<usize>)]) {
+    const DOTS: [[u8; 4]; 2] = [[0x01, 0x02, 0x04, 0x40], [0x08, 0x10, 0x20, 0x80]];
+    let (width, height) = (usize::from(chart.area.width), usize::from(chart.area.height));
+    if width == 0 || height == 0 {
+        return;
+    }
+    let x_of = |step: usize| (step * (2 * width - 1) / chart.steps).min(2 * width - 1);
+    let y_of = |value: f32| {
+        let share = (chart.range.1 - f64::from(value)) / (chart.range.1 - chart.range.0);
+        (share.clamp(0.0, 1.0) * (4 * height - 1) as f64).round()
+    };
+    let mut cells = vec![(0u8, [0u32; Stacks::MOST]); width * height];
+    for ((first, from), (last, to)) in
+        race.frames.iter().zip(race.frames.iter().skip(1).chain(race.frames.last()))
+    {
+        let (left, across) = (x_of(*first), (x_of(*last) - x_of(*first)) as f64);
+        let starts = groups
+            .iter()
+            .flat_map(|(stack, starts)| starts.iter().map(move |&start| (*stack, start)));
+        for (stack, start) in
+            starts.filter(|&(_, start)| start < MOST_LINES && (from[start] + to[start]).is_finite())
         {
-            for &start in starts
-                .iter()
-                .take(MOST_OF_A_GROUP)
-                .filter(|&&start| (from[start] + to[start]).is_finite())
-            {
-                context.draw(&canvas::Line::new(
-                    *x1 as f64,
-                    from[start].into(),
-                    *x2 as f64,
-                    to[start].into(),
-                    color,
-                ));
+            let (top, down) = (y_of(from[start]), y_of(to[start]) - y_of(from[start]));
+            let dots = across.max(down.abs()).max(1.0);
+            for along in (0..dots as usize).map(|dot| dot as f64 / dots) {
+                let (x, y) = (
+                    left + (along * across).round() as usize,
+                    (top + along * down).round() as usize,
+                );
+                let (pattern, counts) = &mut cells[y / 4 * width + x / 2];
+                *pattern |= DOTS[x % 2][y % 4];
+                counts[stack] += 1;
             }
         }
-    };
-    let canvas = Canvas::default()
-        .marker(marker)
-        .x_bounds([0.0, chart.steps as f64])
-        .y_bounds(chart.range.into());
-    canvas.paint(paint).render(chart.area, page.buffer);
+    }
+    let largest = groups.iter().max_by_key(|(_, starts)| starts.len()).map(|(stack, _)| *stack);
+    for (position, (pattern, counts)) in
+        chart.area.positions().zip(cells).filter(|(_, (pattern, _))| *pattern != 0)
+    {
+        let stack = (0..Stacks::MOST).max_by_key(|&stack| counts[stack]).unwrap_or(0);
+        let (fill, style) = page.theme.fill(stack);
+        // Without colour or braille, the smaller groups are drawn in their own fills.
+        let is_filled = Some(stack) != largest && (page.theme.ascii || !page.theme.colour);
+        let dots = char::from_u32(0x2800 + u32::from(pattern)).unwrap_or(' ').to_string();
+        page.glyph(position.x, position.y, if is_filled { fill } else { &dots }, style);
+    }
 }

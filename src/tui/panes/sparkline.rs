@@ -9,6 +9,9 @@ use super::Page;
 use crate::job::history::Series;
 use crate::tui::theme::{EIGHTHS, FAINT, SELECTED};
 
+/// Eighths of a line left empty at the top, so that charts above each other do not run together.
+const HEADROOM: u16 = 2;
+
 /// Steps run left to right over a chart's width, and values from `range.0` at its foot to `range.1`.
 #[derive(Clone, Copy)]
 pub struct Chart {
@@ -45,8 +48,8 @@ impl Chart {
                     ((before - self.range.0) / (self.range.1 - self.range.0)).clamp(0.0, 1.0);
                 Some((
                     self.area.x + column,
-                    1 + (share * f64::from((self.area.height * 8).saturating_sub(1))).round()
-                        as u16,
+                    1 + (share * f64::from((self.area.height * 8).saturating_sub(1 + HEADROOM)))
+                        .round() as u16,
                 ))
             },
         )
@@ -71,7 +74,6 @@ impl Chart {
             let y = self.area.bottom() - 1 - (height - 1) / 8;
             match page.buffer.cell((x, y)).map(|cell| cell.symbol()) {
                 Some(" ") => page.glyph(x, y, "·", FAINT),
-                Some("█") if height.is_multiple_of(8) && y == self.area.top() => {}
                 Some("█") => page.glyph(x, y, "·", filled.patch(SELECTED)),
                 _ => {}
             }

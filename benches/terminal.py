@@ -1,0 +1,149 @@
+"""What the dashboard costs a link and a machine, measured through a pty at 120 x 40. Linux only.
+
+Run it as `benches/run terminal`.
+"""
+
+import fcntl
+import os
+import pty
+import select
+import signal
+import struct
+import tempfile
+import termios
+import time
+from pathlib import Path
+
+LONG = "--set=ascent.steps=100000"
+
+
+class Dashboard:
+    def __init__(self, *args: str) -> None:
+        began = time.perf_counter()
+        self.pid, self.pty = pty.fork()
+        if self.pid == 0:
+            fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("4H", 40, 120, 0, 0))
+            os.execvp("pursuit", ["pursuit", *args])
+        self.wait_for(b"Methods")
+        self.first_frame = time.perf_counter() - began
+
+    def wait_for(self, text: bytes) -> None:
+        seen = b""
+        while text not in seen:
+            seen = seen[-len(text) :] + os.read(self.pty, 1 << 16)
+
+    def read_for(self, seconds: float) -> int:
+        count, end = 0, time.perf_counter() + seconds
+        while (left := end - time.perf_counter()) > 0:
+            if select.select([self.pty], [], [], left)[0]:
+                count += len(os.read(self.pty, 1 << 16))
+        return count
+
+    def press(self, keys: bytes) -> None:
+        os.write(self.pty, keys)
+
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self.pid}/stat").read_text().split()
+        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+    def megabytes(self, field: str) -> float:
+        lines = Path(f"/proc/{self.pid}/status").read_text().splitlines()
+        return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1000
+
+    def end(self, hang_up: bool = False) -> float:
+        """Seconds from a hangup or SIGTERM to the exit."""
+        began = time.perf_counter()
+        if hang_up:
+            os.close(self.pty)
+        else:
+            os.kill(self.pid, signal.SIGTERM)
+        os.waitpid(self.pid, 0)
+        return time.perf_counter() - began
+
+
+def report(what: str, figure: str) -> None:
+    print(f"| {what} | {figure} |", flush=True)
+
+
+def traffic(case: str, keys: bytes, *args: str) -> None:
+    dashboard = Dashboard(*args)
+    dashboard.wait_for(b"agreeing")
+    dashboard.press(keys)
+    rates = [dashboard.read_for(2) / 2000 for _ in range(4)]
+    report(f"Output, {case}", f"{sum(rates) / 4:.1f} kB/s; {max(rates):.1f} in the busiest 2 s")
+    dashboard.end()
+
+
+def idle() -> None:
+    dashboard = Dashboard()
+    dashboard.read_for(2)
+    for state, keys, settle in [("paused", b" ", 2), ("finished", b"f ", 8)]:
+        dashboard.press(keys)
+        dashboard.read_for(settle)
+        cpu = dashboard.cpu_seconds()
+        written = dashboard.read_for(5)
+        report(f"5 s {state}", f"{written} bytes, {dashboard.cpu_seconds() - cpu:.2f} s of CPU")
+    dashboard.end()
+
+
+def stall() -> None:
+    dashboard = Dashboard(LONG)
+    dashboard.press(b"f")
+
+    def cores(wait: float, reading: bool) -> float:
+        cpu = dashboard.cpu_seconds()
+        if reading:
+            dashboard.read_for(wait)
+        else:
+            time.sleep(wait)
+        return (dashboard.cpu_seconds() - cpu) / wait
+
+    free = cores(10, reading=True)
+    time.sleep(10)  # for the pty's buffer to fill
+    before, stalled, after = (
+        dashboard.megabytes("VmRSS"),
+        cores(30, False),
+        dashboard.megabytes("VmRSS"),
+    )
+    report("Cores busy at full speed: link free, link stalled", f"{free:.2f}, {stalled:.2f}")
+    report("Memory before and after 30 s of stall", f"{before:.0f} MB, {after:.0f} MB")
+    report("SIGTERM to exit, link stalled", f"{dashboard.end():.2f} s")
+
+
+def fashion() -> None:
+    dashboard = Dashboard("--preset=fashion-60000")
+    began, waits = time.perf_counter(), []
+    report("`fashion-60000`: first frame", f"{1000 * dashboard.first_frame:.0f} ms")
+    dashboard.wait_for(b"agreeing")
+    report("`fashion-60000`: first step", f"{time.perf_counter() - began:.1f} s")
+    for _ in range(20):
+        pressed = time.perf_counter()
+        dashboard.press(b"?")
+        dashboard.wait_for(b"Keys")
+        waits.append(time.perf_counter() - pressed)
+        dashboard.press(b"?")
+        dashboard.read_for(0.3)
+    report("`fashion-60000`: slowest of 20 keys", f"{1000 * max(waits):.0f} ms")
+    dashboard.wait_for(b"fter")
+    dashboard.read_for(3)
+    report("`fashion-60000`: peak memory", f"{dashboard.megabytes('VmHWM'):.0f} MB")
+    dashboard.press(b"r")
+    dashboard.read_for(2)
+    report("`fashion-60000`: hangup mid-step to exit", f"{dashboard.end(hang_up=True):.2f} s")
+
+
+def main() -> None:
+    print("| Measure | Figure |\n| --- | --- |", flush=True)
+    with tempfile.TemporaryDirectory() as state:
+        os.environ.update(XDG_STATE_HOME=state, TERM="xterm")
+        traffic("the demo", b"")
+        traffic("`fashion-600`", b"", "--preset=fashion-600")
+        restless = ["--set=data.dims=20", "--set=ascent.batches=resample", LONG]
+        traffic("a small model at full speed", b"f", *restless)
+        idle()
+        stall()
+        fashion()
+
+
+if __name__ == "__main__":
+    main()

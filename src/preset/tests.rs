@@ -1,0 +1,72 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+#[test]
+fn the_table_and_the_structs_have_the_same_keys() {
+    let (mut listed, defaults): (Vec<_>, _) =
+        (PARAMS.iter().map(|param| param.key).collect(), Settings::default().flat());
+    let mut held: Vec<_> = defaults.keys().collect();
+    listed.sort_unstable();
+    held.sort_unstable();
+    assert_eq!(held, listed);
+}
+
+#[test]
+fn every_word_and_every_nudge_is_a_value_that_the_structs_take() {
+    for param in PARAMS {
+        let mut settings = Settings::default();
+        let default = settings.flat()[param.key].clone();
+        assert_eq!(
+            param.read(&display(&default)).type_str().replace("integer", "float"),
+            default.type_str().replace("integer", "float")
+        );
+        for nudge in [Nudge::Up, Nudge::Down] {
+            let next = |value: &Value| param.accepts.nudged(value, nudge, 3.0);
+            let words = param.accepts.words.iter().map(|&word| word.into());
+            for value in std::iter::successors(Some(default.clone()), next).take(120).chain(words) {
+                settings.set(param.key, value.clone()).unwrap();
+                assert_eq!(settings.flat()[param.key], value, "{}", param.key);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_manual_lists_every_key() {
+    let defaults = Settings::default().flat();
+    let line = |param: &Param| {
+        let when = if param.effect == Effect::Restart { "restart" } else { "live" };
+        let (default, help) = (&defaults[param.key], param.help.replace('*', "×"));
+        format!(
+            "| `{}` | `{default}` | {} | {when} | {help} |\n",
+            param.key,
+            param.accepts.describe()
+        )
+    };
+    let head = "| Key | Default | Takes | Change | Meaning |\n| --- | --- | --- | --- | --- |\n";
+    crate::manual::check(
+        "presets.md",
+        &(head.to_owned() + &PARAMS.iter().map(line).collect::<String>()),
+    );
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn whatever_is_typed_is_refused_or_survives_saving(
+        typed in prop::collection::vec((0..PARAMS.len(), any::<bool>(), "-?[0-9]{1,3}|0\\.[0-9]{1,3}|1e-?[0-9]{1,3}|auto|true|relu2|.{0,6}"), 1..8),
+    ) {
+        let mut preset = Preset::default();
+        preset.set("data.path", "/data.csv").unwrap();
+        for (param, of_variant, text) in typed {
+            let key = format!("{}{}", if of_variant { "variant.abs." } else { "" }, PARAMS[param].key);
+            let _ = preset.set(&key, &text);
+        }
+        if preset.validate().is_ok() {
+            prop_assert_eq!(Preset::from_toml(&preset.to_toml()).unwrap().settings, preset.settings);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The program in pipes and scripts.
+
+use std::process::Stdio;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::support::*;
+
+#[test]
+fn with_no_terminal_it_prints_the_table_and_a_hint() {
+    let output = Folder::new().succeeds(SMALL);
+    let (table, hint) = (text(&output.stdout), text(&output.stderr));
+    for word in
+        ["400 rows, 12 columns", "overlap", "relu2", "kurtosis", "abs ", "absmax", "skewness"]
+    {
+        assert!(table.contains(word), "{table}");
+    }
+    assert!(!table.contains('\x1b'));
+    assert_eq!(hint.lines().filter(|line| line.contains("ssh -t")).count(), 1);
+}
+
+#[test]
+fn a_closed_pipe_is_a_quiet_exit() {
+    for args in
+        [SMALL, &format!("run {SMALL} --json"), &format!("generate {SMALL} --out -"), "presets"]
+    {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = Folder::new().command(args).stdout(writer).output().unwrap();
+        assert_eq!(
+            (output.status.code(), text(&output.stderr)),
+            (Some(0), String::new()),
+            "{args}"
+        );
+    }
+}
+
+#[test]
+fn control_characters_in_names_never_reach_the_output() {
+    let folder = Folder::new();
+    folder.write("x\x1b[2J.csv", "a\x1b]0;title\x07,b,c\n1,1,2\n1,2,1\n1,5,4\n");
+    for args in ["run x\x1b[2J.csv", "run x\x1b[2J.csv --label none"] {
+        let output = folder.command(args).output().unwrap();
+        let printed = text(&output.stdout) + &text(&output.stderr);
+        assert!(printed.contains("title") && !printed.contains(['\x1b', '\x07']), "{printed:?}");
+    }
+}
+
+#[test]
+fn a_signal_gives_its_number_plus_128() {
+    let folder = Folder::new();
+    let mut child = folder.command("run -").stdin(Stdio::piped()).spawn().unwrap();
+    // More than a pipe holds, so once this is written the program is reading.
+    let mut input = child.stdin.take().unwrap();
+    std::io::Write::write_all(&mut input, &vec![b'1'; 1 << 20]).unwrap();
+    kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(143));
+}

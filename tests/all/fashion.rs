@@ -1,0 +1,29 @@
+//! Fashion-MNIST, as Debian installs it.
+
+use crate::pty::Terminal;
+use crate::support::*;
+
+#[test]
+#[ignore = "needs the package dataset-fashion-mnist; .ci/run runs it"]
+fn on_600_images_one_class_stands_apart() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::open(&folder, "--preset fashion-600 --method relu2 --out out");
+    terminal.press("f");
+    terminal.expect("finished after");
+    terminal.press("s");
+    terminal.expect("saved in");
+    terminal.press("g");
+    terminal.expect("% Trouser");
+
+    let result = folder.json("out/result.json");
+    let findings = result["methods"][0]["findings"].as_array().unwrap();
+    let gain = findings
+        .iter()
+        .map(|finding| finding["metrics"]["information_gain"].as_f64().unwrap())
+        .fold(0.0, f64::max);
+    assert_eq!(
+        (&result["rows_read"], &result["rows"], findings.len()),
+        (&60_000.into(), &600.into(), 30)
+    );
+    assert!(gain >= 0.3, "{gain}");
+}

@@ -1,0 +1,17 @@
+//! One test binary, which drives the real program: as a command, in a pty, and over SSH.
+
+mod algorithm;
+mod command_line;
+mod dashboard;
+mod fashion;
+mod files;
+mod library;
+mod presets;
+mod pty;
+mod results;
+mod resume;
+mod search;
+mod ssh;
+mod stored_formats;
+mod support;
+mod terminal;

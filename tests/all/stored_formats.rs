@@ -1,0 +1,54 @@
+//! What a release stored opens whole in every later one. Fixtures are added, never changed.
+
+use pursuit::{Preset, Report};
+
+use crate::pty::Terminal;
+use crate::support::*;
+
+fn fixture(name: &str) -> String {
+    format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+fn read(name: &str) -> String {
+    std::fs::read_to_string(fixture(name)).unwrap()
+}
+
+#[test]
+fn a_result_of_format_1_is_read_whole() {
+    let text = read("result-1/result.json");
+    let parsed = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
+    assert_eq!(parsed(&Report::from_json(&text).unwrap().to_json()), parsed(&text));
+}
+
+#[test]
+fn a_preset_of_format_1_keeps_every_value_and_replays() {
+    let text = read("result-1/preset.toml");
+    let rewritten = Preset::from_toml(&text).unwrap().to_toml();
+    text.lines()
+        .skip(1)
+        .for_each(|line| assert!(rewritten.lines().any(|kept| kept == line), "{line}"));
+
+    // Another processor rounds differently, so the numbers are only close.
+    let (stored, replayed): (serde_json::Value, _) = (
+        serde_json::from_str(&read("result-1/result.json")).unwrap(),
+        Folder::new().run(&fixture("result-1/preset.toml")),
+    );
+    assert_eq!(
+        (&replayed["methods"][1]["steps"], &best(&replayed)["size"]),
+        (&stored["methods"][1]["steps"], &best(&stored)["size"])
+    );
+    assert!(
+        correlation(&numbers(&best(&replayed)["weights"]), &numbers(&best(&stored)["weights"]))
+            > 0.9999
+    );
+}
+
+#[test]
+fn a_saved_run_of_format_1_resumes() {
+    let folder = Folder::new();
+    folder.write("state/pursuit/run-1.json", read("saved-run-1.json"));
+    let mut terminal = Terminal::open(&folder, "--resume");
+    ["paused at step 5/", "eta1       2 ", "* waits for r", "▲ change"]
+        .into_iter()
+        .for_each(|text| terminal.expect(text));
+}
