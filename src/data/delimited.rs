@@ -9,12 +9,13 @@ use super::source::Source;
 use super::{Cells, DataSettings, Dataset, nameless};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
-use crate::text::{counted, quoted};
+use crate::text::{counted, quoted, some_of};
 use crate::warning::Warning;
 
 pub fn dataset(source: &Source, settings: &DataSettings, exec: &Exec) -> Result<Dataset> {
     let delimiter = delimiter(source, exec);
-    let head = head(source, delimiter, exec)?;
+    let mut head = head(source, delimiter, exec)?;
+    let above: Vec<_> = head.drain(..lines_above_the_table(&head)).map(|record| record[0].to_owned()).collect();
     let decimal = Decimal::of(head.iter().flatten(), delimiter);
     let has_header = match settings.header {
         Header::Present(present) => present,
@@ -28,7 +29,7 @@ pub fn dataset(source: &Source, settings: &DataSettings, exec: &Exec) -> Result<
     let mut rows = Gatherer::new(columns, settings)?;
 
     let (mut records, mut record) = (Records::new(source, delimiter, exec)?, StringRecord::new());
-    if has_header {
+    for _ in 0..above.len() + usize::from(has_header) {
         records.read(&mut record)?;
     }
     while records.read(&mut record)? {
@@ -50,6 +51,9 @@ pub fn dataset(source: &Source, settings: &DataSettings, exec: &Exec) -> Result<
     }
 
     let mut data = rows.finish()?;
+    if !above.is_empty() {
+        data.warnings.push(Warning::new("skipped-lines", format!("skipped above the table: {}", some_of(&above))));
+    }
     if settings.header == Header::Auto && !has_header {
         let message = "the first line holds numbers, so it is read as a row; if it holds names, set data.header = true";
         data.warnings.push(Warning::new("no-header", message));
@@ -98,6 +102,17 @@ fn head(source: &Source, delimiter: u8, exec: &Exec) -> Result<Vec<StringRecord>
         ));
     }
     Ok(head)
+}
+
+/// How many records at the top are a title, a comment or a spreadsheet's `sep=` line.
+fn lines_above_the_table(head: &[StringRecord]) -> usize {
+    let filled = |record: &StringRecord| record.iter().filter(|cell| !cell.trim().is_empty()).count();
+    let middle = &head[head.len() / 2];
+    let is_above = |record: &&StringRecord| {
+        let is_remark = record.len() == 1 || record[0].starts_with('#');
+        record[0].starts_with("sep=") || (is_remark && record.len() != middle.len()) || (filled(record) == 1 && filled(middle) > 2)
+    };
+    head[..head.len() / 2].iter().take_while(is_above).count()
 }
 
 /// Whether the first record holds names: a word above numbers, or pandas' 0, 1, 2, …
@@ -155,7 +170,7 @@ fn not_a_number(cell: &str) -> Error {
 
 fn ragged(cells: usize, width: usize) -> Error {
     Error::input(format!(
-        "it has {}, and the first line has {width}; that line must name every column, with no title above it",
+        "it has {}, and the first line has {width}; that line must name every column",
         counted(cells, "cell")
     ))
 }

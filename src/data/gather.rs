@@ -30,6 +30,7 @@ pub struct Gatherer {
     label_names: Vec<String>,
     table: TableBuilder,
     row: Vec<f64>,
+    sums: Vec<f64>,
     rows_read: usize,
     origins: Vec<usize>,
     /// For each searched column, how many of its cells are missing, and the row of the first.
@@ -90,6 +91,7 @@ impl Gatherer {
             carried: carried.into_iter().map(|place| (place, Cells::default())).collect(),
             label_names: settings.label_names.clone(),
             row: Vec::new(),
+            sums: vec![0.0; searched.len()],
             rows_read: 0,
             origins: Vec::new(),
             names,
@@ -122,6 +124,7 @@ impl Gatherer {
         self.rows_read += 1;
         if self.row.iter().all(|value| value.is_finite()) {
             self.origins.push(self.rows_read - 1);
+            self.sums.iter_mut().zip(&self.row).for_each(|(sum, value)| *sum += value);
             return self.table.push(&self.row);
         }
         for ((count, first), _) in
@@ -139,6 +142,10 @@ impl Gatherer {
 
     pub fn finish(mut self) -> Result<Dataset> {
         self.account_for_gaps()?;
+        if self.ends_with_totals() {
+            let message = "the last row is the sum of the others; remove a row of totals, or it is found as an outlier";
+            self.warnings.push(Warning::new("total-row", message));
+        }
         let label_cells = self.carried.iter().find(|(place, _)| Some(*place) == self.label);
         let labels = label_cells.map(|(_, cells)| {
             Labels::from_cells(self.origins.iter().map(|&row| cells.get(row)), &self.label_names)
@@ -156,6 +163,11 @@ impl Gatherer {
             warnings: self.warnings,
             ..Dataset::plain(self.table.finish()?, columns)
         })
+    }
+
+    fn ends_with_totals(&self) -> bool {
+        let is_total = |(last, sum): &(&f64, &f64)| (*sum - 2.0 * *last).abs() < 1e-3 * last.abs();
+        self.origins.len() > 5 && 2 * self.row.iter().zip(&self.sums).filter(is_total).count() > self.row.len()
     }
 
     fn account_for_gaps(&mut self) -> Result<()> {

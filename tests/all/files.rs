@@ -46,7 +46,7 @@ fn text_files_give_the_result_of_the_clean_one() {
     };
     let utf16: Vec<u8> =
         format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let forms: [(&str, Vec<u8>); 17] = [
+    let forms: [(&str, Vec<u8>); 20] = [
         ("gzip", gzipped(clean.as_bytes())),
         ("utf-16", utf16),
         ("bom", format!("\u{feff}{clean}").into()),
@@ -66,6 +66,9 @@ fn text_files_give_the_result_of_the_clean_one() {
                 .into(),
         ),
         ("text-column", each_line(&|n, line| format!("{line},\"id, no. {n}\"")).into()),
+        ("title", format!("Results,,\n\n{clean}").into()),
+        ("comments", format!("# exported today\n# by the lab, bench 2\n{clean}").into()),
+        ("sep-line", format!("sep=;\n{}", clean.replace(',', ";")).into()),
         ("numbered-names", clean.replace("x1,x2,x3", "0,1,2").into()),
         ("no-header", clean.replace("x1,x2,x3\n", "").into()),
     ];
@@ -205,6 +208,14 @@ fn a_row_with_a_missing_value_is_left_out_with_a_warning() {
             .unwrap()
             .contains("column `b` has 2, the first in row 2")
     );
+}
+
+#[test]
+fn a_row_of_totals_gets_a_warning() {
+    let (folder, mut rows) = (Folder::new(), whole_numbers());
+    rows.push((0..6).map(|column| rows.iter().map(|row| row[column]).sum()).collect());
+    folder.write("x.csv", to_csv(&rows));
+    assert_eq!(warning_codes(&folder.run(&format!("x.csv {QUICK}"))), ["total-row"]);
 }
 
 #[test]
