@@ -5,10 +5,12 @@ use unicode_width::UnicodeWidthStr;
 use crate::report::{Finding, MethodReport, Report, metric};
 use crate::text::{counted, padded, percent, printable, short, thousands};
 
-const HEADER: [&str; 10] =
-    ["method", "#", "index", "overlap", "gain", "members", "share", "score", "steps", "time"];
+const HEADER: [&str; 11] = [
+    "method", "#", "index", "overlap", "gain", "error", "members", "share", "score", "steps",
+    "time",
+];
 /// The columns of text, which are aligned to the left.
-const TEXT: [usize; 2] = [0, 7];
+const TEXT: [usize; 2] = [0, 8];
 
 pub fn render(title: &str, report: &Report) -> String {
     let mut lines = vec![(HEADER.map(str::to_owned), String::new())];
@@ -49,7 +51,7 @@ fn line(
     place: usize,
     finding: Option<&Finding>,
     rows: usize,
-) -> ([String; 10], String) {
+) -> ([String; 11], String) {
     let of_finding =
         |cell: &dyn Fn(&Finding) -> Option<String>| finding.and_then(cell).unwrap_or_default();
     let metric =
@@ -61,6 +63,11 @@ fn line(
         of_finding(&|finding| Some(short(finding.index.value))),
         metric(metric::OVERLAP),
         metric(metric::GAIN),
+        of_finding(&|finding| {
+            let error =
+                if place == 0 { method.clustering_error() } else { finding.metric(metric::ERROR) };
+            error.map(|error| format!("{:.1}%", 100.0 * error))
+        }),
         of_finding(&|finding| Some(thousands(finding.size))),
         of_finding(&|finding| Some(percent(finding.size, rows))),
         of_finding(&Finding::bounds_in_words),

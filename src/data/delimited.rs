@@ -15,7 +15,8 @@ use crate::warning::Warning;
 pub fn dataset(source: &Source, settings: &DataSettings, exec: &Exec) -> Result<Dataset> {
     let delimiter = delimiter(source, exec);
     let mut head = head(source, delimiter, exec)?;
-    let above: Vec<_> = head.drain(..lines_above_the_table(&head)).map(|record| record[0].to_owned()).collect();
+    let above: Vec<_> =
+        head.drain(..lines_above_the_table(&head)).map(|record| record[0].to_owned()).collect();
     let decimal = Decimal::of(head.iter().flatten(), delimiter);
     let has_header = match settings.header {
         Header::Present(present) => present,
@@ -52,7 +53,10 @@ pub fn dataset(source: &Source, settings: &DataSettings, exec: &Exec) -> Result<
 
     let mut data = rows.finish()?;
     if !above.is_empty() {
-        data.warnings.push(Warning::new("skipped-lines", format!("skipped above the table: {}", some_of(&above))));
+        data.warnings.push(Warning::new(
+            "skipped-lines",
+            format!("skipped above the table: {}", some_of(&above)),
+        ));
     }
     if settings.header == Header::Auto && !has_header {
         let message = "the first line holds numbers, so it is read as a row; if it holds names, set data.header = true";
@@ -106,11 +110,14 @@ fn head(source: &Source, delimiter: u8, exec: &Exec) -> Result<Vec<StringRecord>
 
 /// How many records at the top are a title, a comment or a spreadsheet's `sep=` line.
 fn lines_above_the_table(head: &[StringRecord]) -> usize {
-    let filled = |record: &StringRecord| record.iter().filter(|cell| !cell.trim().is_empty()).count();
+    let filled =
+        |record: &StringRecord| record.iter().filter(|cell| !cell.trim().is_empty()).count();
     let middle = &head[head.len() / 2];
     let is_above = |record: &&StringRecord| {
         let is_remark = record.len() == 1 || record[0].starts_with('#');
-        record[0].starts_with("sep=") || (is_remark && record.len() != middle.len()) || (filled(record) == 1 && filled(middle) > 2)
+        record[0].starts_with("sep=")
+            || (is_remark && record.len() != middle.len())
+            || (filled(record) == 1 && filled(middle) > 2)
     };
     head[..head.len() / 2].iter().take_while(is_above).count()
 }

@@ -167,7 +167,8 @@ impl Gatherer {
 
     fn ends_with_totals(&self) -> bool {
         let is_total = |(last, sum): &(&f64, &f64)| (*sum - 2.0 * *last).abs() < 1e-3 * last.abs();
-        self.origins.len() > 5 && 2 * self.row.iter().zip(&self.sums).filter(is_total).count() > self.row.len()
+        self.origins.len() > 5
+            && 2 * self.row.iter().zip(&self.sums).filter(is_total).count() > self.row.len()
     }
 
     fn account_for_gaps(&mut self) -> Result<()> {

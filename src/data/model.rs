@@ -15,7 +15,7 @@ use super::{DataSettings, Dataset, Holdout, Labels, ModelKind, nameless};
 use crate::error::Result;
 use crate::exec::{Exec, Stream, stream};
 use crate::rows::products::{
-    add_scaled, dot, eigen, multiply_into, narrowed, normalise, product, widened,
+    add_scaled, column, dot, eigen, multiply_into, narrowed, normalise, product, widened,
 };
 use crate::rows::{Matrix, Rows, Table, ensure_room};
 
@@ -96,7 +96,7 @@ impl Model {
     /// The planted direction as unit weights on the columns.
     pub fn direction(&self) -> Vec<f64> {
         let truth =
-            self.map.as_ref().map_or_else(|| column(&self.planted), |map| map.truth.clone());
+            self.map.as_ref().map_or_else(|| wide_column(&self.planted), |map| map.truth.clone());
         truth.col(0).iter().map(|weight| weight / truth.norm_l2()).collect()
     }
 
@@ -105,7 +105,7 @@ impl Model {
     pub fn overlaps(&self, weights: MatRef<'_, f64>) -> Vec<f64> {
         let mapped = self.map.as_ref().map(|map| product(map.matrix.transpose(), weights));
         let directions = mapped.as_ref().map_or(weights, Mat::as_ref);
-        let along = product(directions.transpose(), column(&self.planted).as_ref());
+        let along = product(directions.transpose(), wide_column(&self.planted).as_ref());
         let overlap = |k| (along[(k, 0)].abs() / directions.col(k).norm_l2()).clamp(0.0, 1.0);
         (0..directions.ncols()).map(overlap).collect()
     }
@@ -223,7 +223,7 @@ impl Map {
             return Ok(None);
         }
         ensure_room(dims, dims, 8 * size_of::<f64>())?;
-        let u = column(planted);
+        let u = wide_column(planted);
         let (mut matrix, mut mean, mut truth) =
             (Mat::identity(dims, dims), Mat::zeros(dims, 1), u.clone());
         if stretched {
@@ -252,8 +252,8 @@ impl Map {
     }
 }
 
-fn column(vector: &[f32]) -> Mat<f64> {
-    widened(MatRef::from_column_major_slice(vector, vector.len(), 1))
+fn wide_column(vector: &[f32]) -> Mat<f64> {
+    widened(column(vector))
 }
 
 /// Axes uniform among all rotations: the eigenvectors of a symmetric Gaussian matrix.

@@ -1,16 +1,27 @@
 //! Sets findings beside the labels and the truth, once the search has made them.
 
-use faer::MatRef;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::Stage;
 use crate::data::{Dataset, Labels};
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::judge::{Direction, Judged, judge};
-use crate::measures::{Histogram, Labelled, information_gain, two_fold_gain};
+use crate::judge::{Direction, Judged, Partition, clusters, judge};
+use crate::measures::{Histogram, Labelled, clustering_error, information_gain, two_fold_gain};
 use crate::prepare::Prepared;
-use crate::report::{Finding, Scorer, metric};
+use crate::report::{Clustering, Finding, Scorer, metric};
+use crate::rows::products::column;
+
+/// All that a method has found at one step.
+#[derive(Clone, Default)]
+pub struct Assessed {
+    pub found: Arc<[Found]>,
+    pub clustering: Option<Clustering>,
+    /// Each row's cluster, if there is a clustering.
+    pub clusters: Arc<[u32]>,
+}
 
 /// A finding, with what the dashboard shows of it.
 #[derive(Clone, Debug)]
@@ -73,6 +84,25 @@ impl Stacks {
 
 pub fn assess(
     directions: &[Direction],
+    partition: Option<Partition>,
+    prepared: &Prepared,
+    stage: &Stage,
+    exec: &Exec,
+) -> Result<Assessed> {
+    let found = findings(directions, prepared, stage, exec)?.into();
+    let Some(partition) = partition else { return Ok(Assessed { found, ..Assessed::default() }) };
+    let (mut clustering, of_row) = clusters(partition, prepared, &stage.data.table, exec)?;
+    let error = stage
+        .data
+        .labels
+        .as_ref()
+        .map(|labels| clustering_error(of_row.iter().copied(), &labels.of_row));
+    clustering.metrics.extend(error.map(|error| (metric::ERROR.into(), error)));
+    Ok(Assessed { found, clustering: Some(clustering), clusters: of_row.into() })
+}
+
+fn findings(
+    directions: &[Direction],
     prepared: &Prepared,
     stage: &Stage,
     exec: &Exec,
@@ -92,13 +122,24 @@ pub fn assess(
         found.extend(exec.map(
             judged.into_iter().zip(held_out),
             |(Judged { mut finding, scores }, held_out)| {
-                let weights =
-                    MatRef::from_column_major_slice(&finding.weights, finding.weights.len(), 1);
+                let weights = column(&finding.weights);
                 let overlap =
                     data.model.as_ref().map(|model| (metric::OVERLAP, model.overlaps(weights)[0]));
                 let gain = gain(&scores, &held_out, data).map(|gain| (metric::GAIN, gain));
+                // The rest, the upper members and the lower ones are up to three clusters.
+                let part = |&y: &f64| {
+                    u32::from(finding.is_member(y))
+                        + u32::from(finding.lower.is_some_and(|lower| y < lower))
+                };
+                let error = data.labels.as_ref().map(|labels| {
+                    (metric::ERROR, clustering_error(scores.iter().map(part), &labels.of_row))
+                });
                 finding.metrics.extend(
-                    overlap.into_iter().chain(gain).map(|(name, value)| (name.into(), value)),
+                    overlap
+                        .into_iter()
+                        .chain(gain)
+                        .chain(error)
+                        .map(|(name, value)| (name.into(), value)),
                 );
                 Ok(Found {
                     picture: stage.watched.then(|| picture(&finding, &scores, &stage.stacks)),

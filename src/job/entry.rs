@@ -4,11 +4,10 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use faer::MatRef;
-use serde::Serialize;
 
 use super::Stage;
-use super::assess::{Found, assess};
-use super::history::{History, Race};
+use super::assess::{Assessed, assess};
+use super::history::{History, Point, Race};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::exec::panics::contained;
@@ -16,6 +15,7 @@ use crate::methods::{Context, Kind, Method, MethodSettings, Stop};
 use crate::prepare::{PrepareSettings, Prepared};
 use crate::report::MethodReport;
 use crate::rows::Rows;
+use crate::rows::products::column;
 
 pub struct Entry {
     pub name: String,
@@ -30,7 +30,7 @@ pub struct Entry {
     pub settings: MethodSettings,
     search: Option<Search>,
     /// The findings at this step, and how many were asked for.
-    found: Option<(usize, Arc<[Found]>)>,
+    found: Option<(usize, Assessed)>,
 }
 
 struct Search {
@@ -43,18 +43,6 @@ pub enum State {
     Running,
     Stopped(Stop),
     Failed(Error),
-}
-
-/// A line of `trace.csv`: where a method stood after a step.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Point {
-    pub step: usize,
-    pub phase: usize,
-    pub eta: Option<f64>,
-    pub index: Option<f64>,
-    pub gradient_norm: Option<f64>,
-    pub agreeing: Option<usize>,
-    pub overlap: Option<f64>,
 }
 
 fn context<'a>(
@@ -187,39 +175,43 @@ impl Entry {
             });
         }
         if step > 0 {
-            let leader = status
-                .leader
-                .map(|leader| MatRef::from_column_major_slice(leader, leader.len(), 1));
-            let point = Point {
-                step,
-                phase: status.phase,
-                eta: status.eta,
-                index: status.index,
-                gradient_norm: status.gradient,
-                agreeing: status.agreeing,
-                overlap: leader.and_then(overlaps).map(|overlaps| overlaps[0]),
-            };
+            let leader = status.leader.map(column);
+            let overlap = leader.and_then(overlaps).map(|overlaps| overlaps[0]);
+            let (agreeing, starts) = status.agreeing.unzip();
+            let [eta, index, gradient, agreeing, overlap] = [
+                status.eta,
+                status.index,
+                status.gradient,
+                agreeing.map(|count| count as f64),
+                overlap,
+            ]
+            .map(|value| value.map_or(f32::NAN, |value| value as f32));
+            let point =
+                Point { phase: status.phase as u32, eta, index, gradient, agreeing, overlap };
+            self.history.starts = starts.unwrap_or(0);
             self.history.push(point);
             self.trace.push(point);
         }
     }
 
     /// The first `most` findings, or more if they are known.
-    pub fn found(&mut self, most: usize, stage: &Stage, exec: &Exec) -> Result<Arc<[Found]>> {
+    pub fn assessed(&mut self, most: usize, stage: &Stage, exec: &Exec) -> Result<Assessed> {
         let count = most.min(self.settings.findings.count);
-        if let Some((_, found)) = self.found.as_ref().filter(|(known, _)| *known >= count) {
-            return Ok(Arc::clone(found));
+        if let Some((_, assessed)) = self.found.as_ref().filter(|(known, _)| *known >= count) {
+            return Ok(assessed.clone());
         }
-        let found = self.attempt(|entry| {
-            let Some(Search { method, prepared }) = &entry.search else { return Ok(Vec::new()) };
+        let assessed = self.attempt(|entry| {
+            let Some(Search { method, prepared }) = &entry.search else {
+                return Ok(Assessed::default());
+            };
             let directions = method
                 .directions(count, &context(entry.kind, &entry.settings, prepared, stage, exec))?;
-            assess(&directions, prepared, stage, exec)
+            assess(&directions, method.partition(), prepared, stage, exec)
         })?;
-        Ok(Arc::clone(&self.found.insert((count, found.unwrap_or_default().into())).1))
+        Ok(self.found.insert((count, assessed.unwrap_or_default())).1.clone())
     }
 
-    pub fn report(&self, found: &[Found]) -> MethodReport {
+    pub fn report(&self, assessed: &Assessed) -> MethodReport {
         let stop = match &self.state {
             State::Running => "unfinished",
             State::Stopped(stop) => stop.name(),
@@ -231,7 +223,8 @@ impl Entry {
             steps: self.trace.len(),
             stop: stop.into(),
             error: self.failure().map(Error::to_string),
-            findings: found.iter().map(|found| found.finding.clone()).collect(),
+            findings: assessed.found.iter().map(|found| found.finding.clone()).collect(),
+            clustering: assessed.clustering.clone(),
         }
     }
 }

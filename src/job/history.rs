@@ -2,7 +2,17 @@
 
 use std::sync::Arc;
 
-use super::Point;
+/// Where a method stood after a step; NaN for what it does not have. Every step's is kept for
+/// `trace.csv`, so it is small.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Point {
+    pub phase: u32,
+    pub eta: f32,
+    pub index: f32,
+    pub gradient: f32,
+    pub agreeing: f32,
+    pub overlap: f32,
+}
 
 /// The most buckets or frames that are kept; beyond that, neighbours merge.
 const KEPT: usize = 512;
@@ -22,14 +32,14 @@ fn joined(a: Option<(f64, f64)>, b: Option<(f64, f64)>) -> Option<(f64, f64)> {
 
 impl Series {
     /// `done` steps came before this one.
-    fn push(&mut self, done: usize, value: Option<f64>) {
+    fn push(&mut self, done: usize, value: f32) {
         if done >> self.merges == KEPT {
             self.buckets = self.buckets.chunks(2).map(|pair| joined(pair[0], pair[1])).collect();
             self.merges += 1;
         }
         let bucket = done >> self.merges;
         self.buckets.resize(bucket + 1, None);
-        self.last = value.filter(|value| value.is_finite());
+        self.last = value.is_finite().then_some(value.into());
         self.buckets[bucket] = joined(self.buckets[bucket], self.last.map(|value| (value, value)));
     }
 
@@ -48,7 +58,9 @@ impl Series {
 #[derive(Clone, Debug, Default)]
 pub struct History {
     pub steps: usize,
-    pub phase: usize,
+    pub phase: u32,
+    /// How many starts could agree.
+    pub starts: usize,
     pub index: Series,
     pub gradient: Series,
     pub agreeing: Series,
@@ -64,8 +76,8 @@ impl History {
             self.phase_ends.push(self.steps);
         }
         self.index.push(self.steps, point.index);
-        self.gradient.push(self.steps, point.gradient_norm);
-        self.agreeing.push(self.steps, point.agreeing.map(|count| count as f64));
+        self.gradient.push(self.steps, point.gradient);
+        self.agreeing.push(self.steps, point.agreeing);
         self.overlap.push(self.steps, point.overlap);
         (self.steps, self.phase) = (self.steps + 1, point.phase);
     }
@@ -111,10 +123,8 @@ mod tests {
     fn a_long_run_stays_small_and_keeps_its_spikes() {
         let (mut history, mut race) = (History::default(), Race::default());
         for step in 0..100_000 {
-            history.push(Point {
-                index: Some(if step == 31_337 { 9.0 } else { 1.0 }),
-                ..Point::default()
-            });
+            history
+                .push(Point { index: if step == 31_337 { 9.0 } else { 1.0 }, ..Point::default() });
             race.record(step, Arc::default, || vec![0.0]);
         }
         assert!(history.index.buckets.len() <= KEPT && race.frames.len() <= KEPT);

@@ -14,7 +14,8 @@ use std::sync::Arc;
 use toml::Value;
 
 pub use assess::{Found, Picture, Stacks};
-pub use entry::{Point, State};
+pub use entry::State;
+pub use history::Point;
 
 use crate::data::Dataset;
 use crate::error::{Error, Result};
@@ -73,6 +74,8 @@ pub struct Outcome {
     pub preset: Preset,
     /// For each method of the report.
     pub traces: Vec<Vec<Point>>,
+    /// Likewise each row's cluster; empty where there is no clustering.
+    pub clusters: Vec<Arc<[u32]>>,
     pub data: Arc<Dataset>,
     pub escape: bool,
 }
@@ -147,7 +150,7 @@ impl Job {
         !self.entries.iter().any(Entry::is_running)
     }
 
-    /// The most rounds that are still to come, as things stand.
+    /// How many more rounds are expected, as things stand.
     pub fn remaining(&self) -> usize {
         self.entries
             .iter()
@@ -259,13 +262,14 @@ impl Job {
         if self.turns > 0 {
             self.advance(exec)?;
         }
-        let (mut methods, mut traces) = (Vec::new(), Vec::new());
+        let (mut methods, mut traces, mut clusters) = (Vec::new(), Vec::new(), Vec::new());
         for name in &self.settings.methods {
             let entry = self.entries.iter_mut().find(|entry| entry.name == *name);
             let entry =
                 entry.ok_or_else(|| Error::failure(format!("{name} is not in the table")))?;
-            let found = entry.found(usize::MAX, &self.stage, exec)?;
-            methods.push(entry.report(&found));
+            let assessed = entry.assessed(usize::MAX, &self.stage, exec)?;
+            methods.push(entry.report(&assessed));
+            clusters.push(assessed.clusters);
             traces.push(entry.trace.clone());
         }
         let (report, data) = (self.report_of(methods), Arc::clone(&self.stage.data));
@@ -273,6 +277,7 @@ impl Job {
             report,
             preset: self.replayable(),
             traces,
+            clusters,
             data,
             escape: self.settings.export.escape,
         })

@@ -39,6 +39,7 @@ pub struct MethodView {
     pub race: Race,
     /// Best first. On large data, only the first few until the run rests.
     pub found: Arc<[Found]>,
+    pub error: Option<f64>,
 }
 
 /// Which findings someone is looking at.
@@ -61,8 +62,8 @@ impl Job {
                 Some(_) => 1,
                 None => usize::MAX,
             };
-            let found = entry.found(most, &self.stage, exec)?;
-            reports.extend(entry.on.then(|| entry.report(&found)));
+            let assessed = entry.assessed(most, &self.stage, exec)?;
+            let report = entry.report(&assessed);
             methods.push(MethodView {
                 name: entry.name.clone(),
                 on: entry.on,
@@ -72,8 +73,10 @@ impl Job {
                 history: entry.history.clone(),
                 earlier: None,
                 race: entry.race.clone(),
-                found,
+                found: assessed.found,
+                error: report.clustering_error(),
             });
+            reports.extend(entry.on.then_some(report));
         }
         Ok(Snapshot {
             step: self.step,

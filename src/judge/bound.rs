@@ -49,6 +49,13 @@ pub fn split(scores: &[f64]) -> Bounds {
     }
 }
 
+/// The same split as `cut`, made midway between two rows.
+pub fn near(cut: f64, scores: &[f64]) -> Bounds {
+    let below = scores.iter().copied().filter(|&y| y <= cut).reduce(f64::max);
+    let above = scores.iter().copied().filter(|&y| y > cut).reduce(f64::min);
+    Bounds { lower: None, upper: below.zip(above).map(|(below, above)| below.midpoint(above)) }
+}
+
 /// Running sums of sorted scores, which price any cut at once.
 struct Parts<'a> {
     sorted: &'a [f64],

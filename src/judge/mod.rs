@@ -2,19 +2,23 @@
 
 mod bound;
 mod distinct;
+mod partition;
 
 use std::collections::BTreeMap;
 
-use faer::MatRef;
 use serde::{Deserialize, Serialize};
 
 pub use distinct::distinct;
+pub use partition::{Partition, clusters};
 
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::prepare::Prepared;
 use crate::report::{Finding, IndexValue, Scorer};
 use crate::rows::Table;
+use crate::rows::products::column;
+
+pub const MOST_FINDINGS: usize = 1000;
 
 /// The preset's `[findings]`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,6 +41,14 @@ pub struct Direction {
     pub index: IndexValue,
     /// Whether the index chose the sign. If not, the longer tail is made the positive one.
     pub signed: bool,
+    /// The score at which the method itself splits the rows, if it does.
+    pub cut: Option<f64>,
+}
+
+impl Direction {
+    pub fn new(vector: Vec<f32>, index: &str, value: f64) -> Self {
+        Self { vector, index: IndexValue { name: index.into(), value }, signed: false, cut: None }
+    }
 }
 
 /// A finding, with the score of every row.
@@ -56,11 +68,13 @@ pub fn judge(
     let scores = Scorer::new(&findings, table).all(exec)?;
     exec.map(findings.into_iter().zip(scores).zip(directions), |((finding, scores), direction)| {
         let mut judged = Judged { finding, scores };
-        if !direction.signed && third_moment(&judged.scores) < 0.0 {
+        if direction.cut.is_none() && !direction.signed && third_moment(&judged.scores) < 0.0 {
             judged.turn_round();
         }
-        let mut bounds = bound::split(&judged.scores);
-        // Two groups of about one size: the skew can point to the larger.
+        let mut bounds = direction
+            .cut
+            .map_or_else(|| bound::split(&judged.scores), |cut| bound::near(cut, &judged.scores));
+        // The rare side is the positive one, whichever the skew or the method pointed to.
         if 2 * judged
             .scores
             .iter()
@@ -90,8 +104,7 @@ impl Judged {
 }
 
 fn in_file_units(direction: &Direction, prepared: &Prepared) -> Finding {
-    let weights =
-        prepared.weights(MatRef::from_column_major_slice(&direction.vector, prepared.rank(), 1));
+    let weights = prepared.weights(column(&direction.vector));
     let weights = weights.col_as_slice(0).to_vec();
     Finding {
         kind: "direction".into(),

@@ -2,6 +2,8 @@
 
 mod gain;
 mod histogram;
+mod matching;
 
 pub use gain::{Labelled, information_gain, two_fold_gain};
 pub use histogram::Histogram;
+pub use matching::clustering_error;

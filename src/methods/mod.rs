@@ -1,67 +1,38 @@
 //! The methods. Each advances one step at a time, and has no thread, clock or I/O of its own.
 
 pub mod ascent;
+mod baselines;
+mod cure;
+pub mod index;
+mod kernel;
+mod kinds;
+mod spectral;
 mod starts;
+mod subspace;
 
 use faer::MatRef;
 use serde::{Deserialize, Serialize};
 
+pub use baselines::Features;
+pub use kinds::{Family, KINDS, Kind};
+
 use crate::error::Result;
 use crate::exec::{Exec, Stream, stream};
-use crate::judge::{Direction, FindingSettings};
+use crate::judge::{Direction, FindingSettings, Partition};
 use crate::prepare::{PrepareSettings, Prepared};
 use crate::rows::Rows;
-use ascent::{Ascent, AscentSettings, Batches};
 
-/// A method, as the preset names it.
-#[derive(Clone, Copy)]
-pub struct Kind {
-    pub name: &'static str,
-    pub family: Family,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Family {
-    /// Climbs `phi`, and selects by `psi`.
-    Ascent { phi: &'static str, psi: &'static str },
-}
-
-pub const KINDS: [Kind; 5] = [
-    Kind { name: "relu2", family: Family::Ascent { phi: "relu2", psi: "relu2" } },
-    Kind { name: "kurtosis", family: Family::Ascent { phi: "kurtosis", psi: "abs" } },
-    Kind { name: "abs", family: Family::Ascent { phi: "abs", psi: "abs" } },
-    Kind { name: "absmax", family: Family::Ascent { phi: "absmax", psi: "absmax" } },
-    Kind { name: "skewness", family: Family::Ascent { phi: "skewness", psi: "skewness" } },
-];
-
-impl Kind {
-    pub fn named(name: &str) -> Option<Self> {
-        KINDS.into_iter().find(|kind| kind.name == name)
-    }
-
-    /// How the rows are prepared for this method.
-    pub fn preparation(self, settings: &MethodSettings) -> PrepareSettings {
-        match self.family {
-            // Whitening is fitted to all rows, after which none would be unseen.
-            Family::Ascent { .. } if settings.ascent.batches == Batches::Fresh => {
-                PrepareSettings { whiten: false, ..settings.prepare }
-            }
-            Family::Ascent { .. } => settings.prepare,
-        }
-    }
-
-    pub fn start(self, context: &Context<'_>) -> Result<Box<dyn Method>> {
-        Ok(match self.family {
-            Family::Ascent { phi, psi } => Box::new(Ascent::start(phi, psi, context)?),
-        })
-    }
-}
+/// A start agrees with the leader if the cosine between them is at least this.
+const AGREEMENT: f64 = 0.9;
 
 /// The tables of a preset that can differ from one method to the next.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MethodSettings {
     pub prepare: PrepareSettings,
-    pub ascent: AscentSettings,
+    pub ascent: ascent::AscentSettings,
+    pub spectral: spectral::SpectralSettings,
+    pub cure: cure::CureSettings,
+    pub baselines: baselines::BaselineSettings,
     pub findings: FindingSettings,
 }
 
@@ -92,25 +63,36 @@ pub trait Method: Send {
     /// Why there is no next step under the present settings, if there is none.
     fn stop(&self, context: &Context<'_>) -> Option<Stop>;
 
-    /// The most steps that are still to come.
+    /// How many more steps it expects to take.
     fn remaining(&self, context: &Context<'_>) -> usize;
 
     fn status(&self) -> Status<'_>;
 
     /// Up to `count` directions, best first.
     fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Direction>>;
+
+    /// Its clusters, if it makes any.
+    fn partition(&self) -> Option<Partition> {
+        None
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
+    Converged,
     StepLimit,
     Diverged,
     OutOfRows,
 }
 
 impl Stop {
+    fn unless_cut_short(is_cut_short: bool) -> Self {
+        if is_cut_short { Self::StepLimit } else { Self::Converged }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
+            Self::Converged => "converged",
             Self::StepLimit => "step-limit",
             Self::Diverged => "diverged",
             Self::OutOfRows => "out-of-rows",
@@ -127,13 +109,20 @@ pub struct Status<'a> {
     pub leader: Option<&'a [f32]>,
     /// The leader's index.
     pub index: Option<f64>,
-    /// The norm of the leader's gradient.
+    /// The norm of the leader's gradient or, where there is none, of its last move.
     pub gradient: Option<f64>,
     /// The leader's last step size.
     pub eta: Option<f64>,
-    /// How many starts have reached the leader's direction.
-    pub agreeing: Option<usize>,
+    /// How many starts have reached the leader's direction, and how many there are.
+    pub agreeing: Option<(usize, usize)>,
     pub starts: Option<Starts<'a>>,
+}
+
+impl<'a> Status<'a> {
+    fn led_by(leader: Option<&'a Direction>) -> Self {
+        let (index, leader) = leader.map(|leader| (leader.index.value, &leader.vector[..])).unzip();
+        Self { phase: 1, leader, index, ..Self::default() }
+    }
 }
 
 /// All starts, where they are now.
@@ -142,4 +131,12 @@ pub struct Starts<'a> {
     pub values: &'a [f64],
     /// The row that each began at; empty for random starts.
     pub origins: &'a [usize],
+}
+
+/// Steps a copy of the method, so that a cancelled step leaves the method as it was.
+fn all_or_nothing<M: Clone>(method: &mut M, step: impl FnOnce(&mut M) -> Result<()>) -> Result<()> {
+    let mut copy = method.clone();
+    step(&mut copy)?;
+    *method = copy;
+    Ok(())
 }

@@ -43,7 +43,18 @@ pub fn at_random(count: usize, context: &Context<'_>) -> Result<Beginnings> {
     Ok(Beginnings { directions, origins: Vec::new(), unused: shuffled_rows(context) })
 }
 
-fn shuffled_rows(context: &Context<'_>) -> Vec<usize> {
+/// The method's `number`-th matrix of standard Gaussians.
+pub fn gaussian(dims: usize, count: usize, number: usize, context: &Context<'_>) -> Mat<f64> {
+    let mut random = context.stream("directions", number);
+    Mat::from_fn(dims, count, |_, _| random.sample(StandardNormal))
+}
+
+/// A step holds a few dozen matrices of this shape, most of them the tasks' partial sums.
+pub fn ensure_room_for(dims: usize, count: usize) -> Result<()> {
+    ensure_room(dims, count, 40 * size_of::<f32>())
+}
+
+pub fn shuffled_rows(context: &Context<'_>) -> Vec<usize> {
     let mut order: Vec<_> = (0..context.prepared.rows.len()).collect();
     order.shuffle(&mut context.stream("rows", 0));
     order
@@ -54,8 +65,7 @@ fn unit_columns(
     count: usize,
     entry: impl FnMut(usize, usize) -> f32,
 ) -> Result<Mat<f32>> {
-    // A step holds a few dozen matrices of this shape, most of them the tasks' partial sums.
-    ensure_room(dims, count, 40 * size_of::<f32>())?;
+    ensure_room_for(dims, count)?;
     let mut directions = Mat::from_fn(dims, count, entry);
     (0..count).for_each(|j| normalise(directions.col_as_slice_mut(j)));
     Ok(directions)

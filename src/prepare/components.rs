@@ -1,18 +1,14 @@
 //! Principal components, and how many of them to search.
 
-use faer::{Mat, MatRef};
+use faer::Mat;
 
+use super::spectrum::Centred;
 use super::standardise::Standardiser;
 use super::{Input, PrepareSettings, Rank};
 use crate::error::Result;
-use crate::exec::{Exec, blocks};
-use crate::rows::products::{eigen, mean_outer_product, product};
+use crate::exec::Exec;
 use crate::text::{counted, thousands};
 use crate::warning::Warning;
-
-/// A component with less than this share of the largest variance is the rounding error of a
-/// repeated or collinear column.
-const NEGLIGIBLE: f64 = 1e-10;
 
 /// The components to search, as columns. Whitening divides each by its standard deviation.
 pub fn basis(
@@ -22,50 +18,29 @@ pub fn basis(
     warnings: &mut Vec<Warning>,
     exec: &Exec,
 ) -> Result<Mat<f64>> {
-    let (rows, standardiser) = (&input.table.stored, standardiser.centred());
+    let (stored, standardiser) = (&input.table.stored, standardiser.centred());
     let (len, dims) = (input.table.len(), input.table.dims());
     let columns = |range: std::ops::Range<usize>| {
         Mat::from_fn(len, range.len(), |i, j| {
-            standardiser.value(rows.row(i)[range.start + j], range.start + j)
+            standardiser.value(stored.row(i)[range.start + j], range.start + j)
         })
     };
-    // With more columns than rows, the Gram matrix is the smaller and has the same spectrum.
-    let wide = dims > len;
-    let working = exec.doing("computing the covariance");
-    let moments = if wide {
-        mean_outer_product(len, dims, &working, columns)? * (dims as f64 / len as f64)
-    } else {
-        mean_outer_product(dims, len, &working, |range| standardiser.block(rows, range))?
+    let keep = |available| {
+        if available < standardiser.varying.min(len - 1) && !input.images {
+            let message = format!(
+                "the {} varying columns span only {}: some repeat or combine others, and share their weight",
+                thousands(standardiser.varying),
+                counted(available, "dimension")
+            );
+            warnings.push(Warning::new("collinear-columns", message));
+        }
+        choose_rank(settings.rank, input, available, warnings)
     };
-    let working = exec.doing("finding principal components");
-    let (variances, vectors) = eigen(moments.as_ref())?;
-
-    let available = variances.iter().take_while(|&&v| v > NEGLIGIBLE * variances[0]).count().max(1);
-    if available < standardiser.varying.min(len - 1) && !input.images {
-        let message = format!(
-            "the {} varying columns span only {}: some repeat or combine others, and share their weight",
-            thousands(standardiser.varying),
-            counted(available, "dimension")
-        );
-        warnings.push(Warning::new("collinear-columns", message));
-    }
-    let rank = choose_rank(settings.rank, input, available, warnings);
-
-    let mut basis = vectors.get(.., ..rank).to_owned();
-    if wide {
-        // v = Xᵀw / √(nλ) for an eigenvector w of the Gram matrix.
-        let parts = working.map(blocks(0..dims, 256), |range| {
-            Ok(product(columns(range).transpose(), basis.as_ref()))
-        })?;
-        basis = Mat::from_fn(dims, rank, |i, k| {
-            parts[i / 256][(i % 256, k)] / (len as f64 * variances[k]).sqrt()
-        });
-    }
-    Ok(if settings.whiten { whitening(basis.as_ref(), &variances) } else { basis })
-}
-
-fn whitening(basis: MatRef<'_, f64>, variances: &[f64]) -> Mat<f64> {
-    Mat::from_fn(basis.nrows(), basis.ncols(), |i, k| basis[(i, k)] / variances[k].sqrt())
+    let rows = |range| standardiser.block(stored, range);
+    let (variances, axes) =
+        Centred { len, dims, rows: &rows, columns: &columns }.principal(keep, exec)?;
+    let scale = |k: usize| if settings.whiten { variances[k].sqrt() } else { 1.0 };
+    Ok(Mat::from_fn(dims, axes.ncols(), |i, k| axes[(i, k)] / scale(k)))
 }
 
 fn choose_rank(

@@ -1,15 +1,18 @@
 //! Centres, scales and whitens the rows, and maps a direction back to the file's units.
 
 mod components;
+mod spectrum;
 mod standardise;
 
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
+pub use spectrum::principal_axes;
+
 use crate::error::Result;
-use crate::exec::{Exec, blocks, shares};
-use crate::rows::products::{add_product, product, widened};
-use crate::rows::{Matrix, Rows, Table, block_len};
+use crate::exec::Exec;
+use crate::rows::products::{add_product, narrowed, product, widened};
+use crate::rows::{Matrix, Rows, Table, sum_blocks};
 use crate::warning::Warning;
 use standardise::Standardiser;
 
@@ -125,25 +128,11 @@ impl Prepared {
         if self.settings.whiten {
             return Ok(directions.to_owned());
         }
-        let (len, dims) = (self.rows.len(), self.rank());
-        let mut mean = vec![0.0; dims];
-        for row in self.rows.as_slice().chunks(dims) {
-            mean.iter_mut()
-                .zip(row)
-                .for_each(|(mean, &value)| *mean += f64::from(value) / len as f64);
-        }
-        let zeros = || Mat::zeros(dims, directions.ncols());
-        let parts = exec.map(shares(len, 512, 16), |share| {
-            let mut sum = zeros();
-            for range in blocks(share, block_len(dims)) {
-                let x = Mat::from_fn(dims, range.len(), |i, j| {
-                    self.rows.row(range.start + j)[i] - mean[i] as f32
-                });
-                let y = product(x.transpose(), directions) / len as f64;
-                add_product(sum.as_mut(), x.as_ref(), y.as_ref());
-            }
-            Ok(sum)
+        let mean = self.rows.mean();
+        let sum = sum_blocks(&self.rows, directions.shape(), exec, |_, block, sum| {
+            let x = Mat::from_fn(block.ncols(), block.nrows(), |i, j| block[(j, i)] - mean[i]);
+            add_product(sum.as_mut(), x.as_ref(), product(x.transpose(), directions).as_ref());
         })?;
-        Ok(parts.into_iter().fold(zeros(), |total, part| total + part))
+        Ok(narrowed((sum / self.rows.len() as f64).as_ref()))
     }
 }

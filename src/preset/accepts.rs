@@ -6,7 +6,7 @@ use toml::Value;
 
 use crate::error::{Error, Result};
 use crate::methods::KINDS;
-use crate::methods::ascent::index::index_names;
+use crate::methods::index::index_names;
 use crate::text::{printable, quoted, suggestion, thousands};
 
 /// One of `words`, or a value of `form`.

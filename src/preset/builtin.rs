@@ -3,13 +3,18 @@
 /// What opens when neither data nor a preset is given.
 pub const DEMO: &str = "imbalanced";
 
-const ALL: [(&str, &str); 6] = [
+const ALL: [(&str, &str); 11] = [
     ("imbalanced", include_str!("../../presets/imbalanced.toml")),
     ("sparse", include_str!("../../presets/sparse.toml")),
     ("paper", include_str!("../../presets/paper.toml")),
     ("noise", include_str!("../../presets/noise.toml")),
+    ("compare", include_str!("../../presets/compare.toml")),
+    ("balanced", include_str!("../../presets/balanced.toml")),
+    ("stretched", include_str!("../../presets/stretched.toml")),
     ("fashion-600", include_str!("../../presets/fashion-600.toml")),
     ("fashion-60000", include_str!("../../presets/fashion-60000.toml")),
+    ("cure-fashion", include_str!("../../presets/cure-fashion.toml")),
+    ("cure-fashion-imbalanced", include_str!("../../presets/cure-fashion-imbalanced.toml")),
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {

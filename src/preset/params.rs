@@ -6,8 +6,9 @@ use super::Settings;
 use super::accepts::{Accepts, Form};
 use crate::data::ModelKind;
 use crate::error::{Error, Result};
+use crate::judge::MOST_FINDINGS;
 use crate::methods::ascent::Batches;
-use crate::methods::{Family, MethodSettings};
+use crate::methods::{Family, Features, Kind, MethodSettings};
 use crate::text::{quoted, suggestion};
 use Effect::{Live, Report, Restart};
 use Form::{Between, Count, Counts, Flag, Names, Numbers, Path, Positive, Share, Text, WordsOnly};
@@ -68,7 +69,48 @@ pub static PARAMS: &[Param] = &[
     param("ascent.shortcuts", Restart, (Flag, &[]), ascends,
         "Whether starts may skip steps. None does at present; false ensures that none ever will."),
 
-    param("findings.count", Report, (Count(1, 1000), &[]), always,
+    param("cure.eta", Live, (Positive, &["auto"]), cures,
+        "Step size of CURE's descent. With auto each start follows the curvature, and never goes uphill."),
+    param("cure.steps", Live, (Count(1, MILLION), &[]), cures,
+        "The most steps of descent."),
+    param("cure.share", Restart, (Share, &["auto"]), cures,
+        "The share of the rows on the plus side. Auto tries 0.5 down to 0.1, and keeps the likeliest fit."),
+    param("cure.polish", Live, (Flag, &[]), cures,
+        "Afterwards, fit two Gaussians to the scores and improve the direction by them. Needs prepare.whiten."),
+    param("cure.loss", Live, (WordsOnly, &["clipped", "plain"]), cures,
+        "The quartic loss, continued as a line far out so that no row dominates, or plain."),
+    param("cure.clip_start", Live, (Between(1.01, 100.0), &[]), cures,
+        "Where the clipped loss leaves the quartic: a on the slides."),
+    param("cure.clip_width", Live, (Between(0.01, 100.0), &[]), cures,
+        "How much further out it has become a line: b - a."),
+    param("cure.descent", Restart, (WordsOnly, &["random", "perturbed"]), cures,
+        "Descend from random starts, or from 0 with random kicks. From 0 needs a share of 0.41 to 0.59."),
+    param("cure.starts", Restart, (Count(1, 100_000), &[]), cures,
+        "How many starts descend at once, for each share."),
+    param("cure.intercept", Restart, (Flag, &[]), cures,
+        "Fit an intercept. False is vanilla CURE, for balanced clusters."),
+    param("cure.clusters", Restart, (Count(2, 200), &[]), |s| any(s, |kind, _| kind.clusters()),
+        "How many clusters every clustering method makes. Cure itself makes only two."),
+
+    param("spectral.steps", Live, (Count(1, 1000), &[]), is_spectral,
+        "The most steps that maxskew and davis-diaz-wang take in each stage of a direction."),
+    param("spectral.tolerance", Live, (Share, &[]), is_spectral,
+        "A stage is over once a step, or an eigenvector's residual, is this small."),
+
+    param("baselines.iterations", Live, (Count(1, MILLION), &[]), iterates,
+        "The most steps of k-means, of fastica, and of the search for a kernel's eigenvectors."),
+    param("baselines.tolerance", Live, (Share, &[]), iterates,
+        "They stop at a change this small, measured as scikit-learn does."),
+    param("baselines.restarts", Restart, (Count(1, 1000), &[]), |s| any(s, |kind, _| matches!(kind.family, Family::Clusters(_))),
+        "How many times k-means is seeded. The lowest inertia wins."),
+    param("baselines.whiten", Restart, (Flag, &[]), |s| any(s, |kind, _| matches!(kind.family, Family::Clusters(_) | Family::Pca)),
+        "Whiten the rows for pca, kmeans, pca-kmeans and spectral-kernel too. Their users seldom do."),
+    param("baselines.bandwidth", Restart, (Between(0.01, 100.0), &[]), has_kernel,
+        "The width of the Gaussian kernel, as a multiple of each row's distance to its 7th neighbour."),
+    param("baselines.landmarks", Restart, (Count(10, 100_000), &[]), has_kernel,
+        "Above this many rows, spectral-kernel works from a sample of this size. Memory grows as its square."),
+
+    param("findings.count", Report, (Count(1, MOST_FINDINGS as i64), &[]), always,
         "How many findings each method reports, where the data allow."),
     param("findings.distinct", Report, (Flag, &[]), always,
         "No two findings' scores correlate beyond 0.95. False gives the best starts, repeats included."),
@@ -156,16 +198,32 @@ fn is_model(settings: &Settings, model: ModelKind) -> bool {
 }
 
 /// Whether `holds` is true of any method in the table.
-fn any(settings: &Settings, holds: fn(Family, &MethodSettings) -> bool) -> bool {
+fn any(settings: &Settings, holds: fn(Kind, &MethodSettings) -> bool) -> bool {
     settings
         .methods
         .iter()
         .flat_map(|name| settings.method(name))
-        .any(|(kind, own)| holds(kind.family, &own))
+        .any(|(kind, own)| holds(kind, &own))
 }
 
 fn ascends(settings: &Settings) -> bool {
-    any(settings, |family, _| matches!(family, Family::Ascent { .. }))
+    any(settings, |kind, _| matches!(kind.family, Family::Ascent { .. }))
+}
+
+fn is_spectral(settings: &Settings) -> bool {
+    any(settings, |kind, _| matches!(kind.family, Family::Spectral(_)))
+}
+
+fn cures(settings: &Settings) -> bool {
+    any(settings, |kind, _| kind.family == Family::Cure)
+}
+
+fn iterates(settings: &Settings) -> bool {
+    any(settings, |kind, _| matches!(kind.family, Family::Clusters(_) | Family::FastIca))
+}
+
+fn has_kernel(settings: &Settings) -> bool {
+    any(settings, |kind, _| kind.family == Family::Clusters(Features::Kernel))
 }
 
 /// `variant.NAME.KEY` as its name and key.

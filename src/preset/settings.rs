@@ -154,6 +154,15 @@ impl Settings {
         Ok((kind, if own.is_empty() { self.shared.clone() } else { self.with(own)?.shared }))
     }
 
+    /// The changes that put a copy of the method `source` in the table as `name`.
+    pub fn copying(&self, source: &str, name: &str) -> Result<Vec<(String, Value)>> {
+        let mut own = Flat::from_iter([("method".into(), self.method(source)?.0.name.into())]);
+        own.extend(self.variant.get(source).cloned().map(flattened).unwrap_or_default());
+        let methods: Vec<&str> = self.methods.iter().map(String::as_str).chain([name]).collect();
+        let keys = own.into_iter().map(|(key, value)| (format!("variant.{name}.{key}"), value));
+        Ok(keys.chain([("methods".into(), methods.into())]).collect())
+    }
+
     pub fn validate(&self) -> Result<()> {
         self.validate_methods()?;
         let data = &self.data;

@@ -52,13 +52,48 @@ pub struct MethodReport {
     pub seconds: f64,
     /// Steps taken.
     pub steps: usize,
-    /// Why it stopped, such as `step-limit`, `diverged`, `unfinished` or `failed`.
+    /// Why it stopped, such as `converged`, `step-limit`, `diverged`, `unfinished` or `failed`.
     pub stop: String,
     /// Why it failed, if it did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     /// Best first.
     pub findings: Vec<Finding>,
+    /// Of a method that puts every row in a cluster.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clustering: Option<Clustering>,
+}
+
+/// Clusters of the rows, numbered from 0 by falling size.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Clustering {
+    /// How many of the rows searched each has.
+    pub sizes: Vec<usize>,
+    /// `clustering_error`, where there are labels.
+    pub metrics: BTreeMap<String, f64>,
+    /// A row belongs to the cluster whose score is highest. `None` if the borders are not flat.
+    pub scores: Option<Vec<LinearScore>>,
+}
+
+/// `weights · row + offset`, in the file's own units.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LinearScore {
+    /// One for each column.
+    pub weights: Vec<f64>,
+    /// Added to the product.
+    pub offset: f64,
+}
+
+impl MethodReport {
+    /// The error of its clusters or, if it has none, of the split that its first finding makes.
+    pub(crate) fn clustering_error(&self) -> Option<f64> {
+        match &self.clustering {
+            Some(clustering) => clustering.metrics.get(metric::ERROR).copied(),
+            None => self.findings.first()?.metric(metric::ERROR),
+        }
+    }
 }
 
 /// A direction in the data, with the bounds that split off its group.
@@ -81,7 +116,8 @@ pub struct Finding {
     pub size: usize,
     /// The index that it was chosen by.
     pub index: IndexValue,
-    /// `overlap` where the truth is known, and `information_gain` where there are labels.
+    /// `overlap` where the truth is known, and `information_gain` and `clustering_error` where
+    /// there are labels.
     pub metrics: BTreeMap<String, f64>,
     /// What kind of group it is, where that was tested.
     pub verdict: Option<String>,
@@ -97,13 +133,14 @@ pub struct Finding {
 pub struct IndexValue {
     /// Such as `relu2`.
     pub name: String,
-    /// Higher is better.
+    /// Higher is better, except for `loss` and `inertia`.
     pub value: f64,
 }
 
 /// The keys of [`Finding::metrics`].
 pub mod metric {
     pub const OVERLAP: &str = "overlap";
+    pub const ERROR: &str = "clustering_error";
     pub const GAIN: &str = "information_gain";
 }
 

@@ -20,15 +20,21 @@ pub struct Scorer<'a> {
 
 impl<'a> Scorer<'a> {
     pub fn new<'f>(findings: impl IntoIterator<Item = &'f Finding>, table: &'a Table) -> Self {
-        let (findings, frame): (Vec<_>, _) = (findings.into_iter().collect(), &table.frame);
-        let weights = Mat::from_fn(table.dims(), findings.len(), |i, k| {
-            findings[k].weights[i] * frame.unit[i]
-        });
-        let offset = |finding: &&Finding| {
-            finding.offset
-                + finding.weights.iter().zip(&frame.shift).map(|(w, shift)| w * shift).sum::<f64>()
+        Self::linear(
+            findings.into_iter().map(|finding| (&finding.weights[..], finding.offset)),
+            table,
+        )
+    }
+
+    /// From weights and offsets in the file's units.
+    pub fn linear<'f>(scores: impl Iterator<Item = (&'f [f64], f64)>, table: &'a Table) -> Self {
+        let (scores, frame): (Vec<_>, _) = (scores.collect(), &table.frame);
+        let weights =
+            Mat::from_fn(table.dims(), scores.len(), |i, k| scores[k].0[i] * frame.unit[i]);
+        let offset = |(weights, offset): &(&[f64], f64)| {
+            offset + weights.iter().zip(&frame.shift).map(|(w, shift)| w * shift).sum::<f64>()
         };
-        Self { table, weights, offsets: findings.iter().map(offset).collect() }
+        Self { table, weights, offsets: scores.iter().map(offset).collect() }
     }
 
     /// weights · row + offset: a row for each row in `range`, a column for each finding.

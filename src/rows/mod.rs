@@ -5,12 +5,12 @@ mod table;
 
 use std::ops::Range;
 
-use faer::{MatMut, MatRef};
+use faer::{Mat, MatMut, MatRef};
 
 pub use table::{Frame, Table, TableBuilder};
 
 use crate::error::{Error, Result};
-use crate::exec::Exec;
+use crate::exec::{Exec, blocks, shares};
 use crate::text::thousands;
 
 /// A source of rows: memory, or a model that draws them on demand.
@@ -74,6 +74,22 @@ impl Matrix {
         &self.values
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &[f32]> {
+        self.values.chunks(self.dims)
+    }
+
+    pub fn view(&self) -> MatRef<'_, f32> {
+        MatRef::from_row_major_slice(&self.values, self.len(), self.dims)
+    }
+
+    pub fn mean(&self) -> Vec<f32> {
+        let mut sums = vec![0.0; self.dims];
+        self.iter().for_each(|row| {
+            sums.iter_mut().zip(row).for_each(|(sum, &value)| *sum += f64::from(value))
+        });
+        sums.into_iter().map(|sum| (sum / self.len() as f64) as f32).collect()
+    }
+
     pub fn select(&self, rows: &[usize]) -> Self {
         let mut values = Vec::with_capacity(rows.len() * self.dims);
         rows.iter().for_each(|&row| values.extend_from_slice(self.row(row)));
@@ -93,6 +109,29 @@ impl Rows for Matrix {
     fn values<'a>(&'a self, range: Range<usize>, _: &'a mut Vec<f32>) -> &'a [f32] {
         &self.values[range.start * self.dims..range.end * self.dims]
     }
+}
+
+/// Sums a matrix of this shape over the rows. `add` adds the part of one block, given with its
+/// range, in f32; the blocks are summed in f64.
+pub fn sum_blocks(
+    rows: &Matrix,
+    (height, width): (usize, usize),
+    exec: &Exec,
+    add: impl Fn(Range<usize>, MatRef<'_, f32>, &mut Mat<f32>) + Sync,
+) -> Result<Mat<f64>> {
+    let most_shares = ((1 << 23) / (height * width).max(1)).clamp(2, 32);
+    let sums = exec.map(shares(rows.len(), 256, most_shares), |share| {
+        let (mut sum, mut part) = (Mat::<f64>::zeros(height, width), Mat::zeros(height, width));
+        for range in blocks(share, 512) {
+            exec.check()?;
+            part.fill(0.0);
+            add(range.clone(), rows.view().get(range, ..), &mut part);
+            faer::zip!(&mut sum, &part)
+                .for_each(|faer::unzip!(sum, part)| *sum += f64::from(*part));
+        }
+        Ok(sum)
+    })?;
+    Ok(sums.into_iter().fold(Mat::zeros(height, width), |total, sum| total + sum))
 }
 
 /// Refuses a matrix that the machine could never hold; a failed allocation would abort instead.

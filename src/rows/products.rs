@@ -12,7 +12,7 @@ use faer::traits::ComplexField;
 use faer::traits::math_utils::one;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 
-use super::ensure_room;
+use super::{Matrix, Rows, ensure_room};
 use crate::error::{Error, Result};
 use crate::exec::{Exec, blocks, shares};
 
@@ -42,6 +42,10 @@ pub fn widened(matrix: MatRef<'_, f32>) -> Mat<f64> {
 
 pub fn narrowed(matrix: MatRef<'_, f64>) -> Mat<f32> {
     Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| matrix[(i, j)] as f32)
+}
+
+pub fn column<T>(vector: &[T]) -> MatRef<'_, T> {
+    MatRef::from_column_major_slice(vector, vector.len(), 1)
 }
 
 /// Summed in f64, in an order that does not depend on the processor.
@@ -76,11 +80,19 @@ pub fn normalise(vector: &mut [f32]) {
     vector.iter_mut().for_each(|value| *value = (f64::from(*value) * inverse) as f32);
 }
 
-/// The mean of vvᵀ over `count` vectors of length `size`, which `vectors` hands over a block at a
+/// mean[weight·xxᵀ] over the rows.
+pub fn second_moment(rows: &Matrix, weights: &[f64], exec: &Exec) -> Result<Mat<f64>> {
+    let vectors = |range: Range<usize>| widened(rows.view().get(range, ..).transpose());
+    let lower = mean_outer_product(rows.dims(), rows.len(), Some(weights), exec, vectors)?;
+    Ok(Mat::from_fn(rows.dims(), rows.dims(), |i, j| lower[(i.max(j), i.min(j))]))
+}
+
+/// The mean of weight·vvᵀ over `count` vectors of length `size`, which `vectors` hands over a block at a
 /// time, as columns. Only the lower triangle is filled.
 pub fn mean_outer_product(
     size: usize,
     count: usize,
+    weights: Option<&[f64]>,
     exec: &Exec,
     vectors: impl Fn(Range<usize>) -> Mat<f64> + Sync,
 ) -> Result<Mat<f64>> {
@@ -91,18 +103,20 @@ pub fn mean_outer_product(
         let mut sum = Mat::zeros(size, size);
         for range in blocks(share, 256) {
             exec.check()?;
-            let block = vectors(range);
+            let block = vectors(range.clone());
+            let weighted =
+                weights.map(|all| &block * faer::ColRef::from_slice(&all[range]).as_diagonal());
             let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-            let weight = 1.0 / count as f64;
+            let share = 1.0 / count as f64;
             triangular::matmul(
                 &mut sum,
                 lower,
                 Accum::Add,
-                &block,
+                weighted.as_ref().unwrap_or(&block),
                 whole,
                 block.transpose(),
                 whole,
-                weight,
+                share,
                 Par::Seq,
             );
         }

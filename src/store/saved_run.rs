@@ -124,6 +124,7 @@ impl SavedRun {
             history: History::default(),
             earlier: None,
             race: Race::default(),
+            error: method.clustering_error(),
             found: method
                 .findings
                 .iter()

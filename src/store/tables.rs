@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use crate::exec::blocks;
 use crate::job::Outcome;
-use crate::report::Scorer;
+use crate::report::{Finding, Scorer};
 use crate::rows::block_len;
 
 pub fn trace(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
@@ -22,7 +22,21 @@ pub fn trace(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
         "overlap",
     ])?;
     for (method, trace) in outcome.report.methods.iter().zip(&outcome.traces) {
-        trace.iter().try_for_each(|point| csv.serialize((&method.name, point)))?;
+        for (step, point) in (1..).zip(trace) {
+            let known = |value: f32| value.is_finite().then_some(value);
+            let (figures, agreeing) = (
+                [point.eta, point.index, point.gradient].map(known),
+                known(point.agreeing).map(|count| count as u32),
+            );
+            csv.serialize((
+                &method.name,
+                step,
+                point.phase,
+                figures,
+                agreeing,
+                known(point.overlap),
+            ))?;
+        }
     }
     csv.flush()
 }
@@ -31,12 +45,19 @@ pub fn scores(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
     let (data, methods) = (&outcome.data, &outcome.report.methods);
     let text = |cell| if outcome.escape { escaped(cell) } else { Cow::Borrowed(cell) };
     let findings: Vec<_> = methods.iter().flat_map(|method| &method.findings).collect();
+    let clusterings: Vec<_> =
+        methods.iter().zip(&outcome.clusters).filter(|(_, of_row)| !of_row.is_empty()).collect();
     let own: Vec<String> = methods
         .iter()
         .flat_map(|method| {
             (1..=method.findings.len()).map(|k| format!("{}_{k}", method.name.replace('-', "_")))
         })
         .flat_map(|stem| [format!("{stem}_score"), format!("{stem}_member")])
+        .chain(
+            clusterings
+                .iter()
+                .map(|(method, _)| format!("{}_cluster", method.name.replace('-', "_"))),
+        )
         .collect();
     let carried = carried_names(data.carried.iter().map(|(name, _)| name.as_str()), &own);
 
@@ -49,22 +70,23 @@ pub fn scores(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
     let mut used = blocks(0..data.table.len(), block_len(data.table.dims()))
         .flat_map(|range| {
             let scores = scorer.block(range.clone());
-            range.enumerate().map(move |(i, row)| {
-                (data.origins[row], scores.row(i).iter().copied().collect::<Vec<_>>())
-            })
+            range
+                .enumerate()
+                .map(move |(i, row)| (row, scores.row(i).iter().copied().collect::<Vec<_>>()))
         })
         .peekable();
     for row in 0..data.rows_read {
         let carried: Vec<_> = data.carried.iter().map(|(_, cells)| text(cells.get(row))).collect();
-        let cells: Vec<_> = match used.next_if(|(origin, _)| *origin == row) {
-            Some((_, scores)) => findings
-                .iter()
-                .zip(scores)
-                .map(|(finding, y)| (Some(y), Some(u8::from(finding.is_member(y)))))
-                .collect(),
-            None => vec![(None, None); findings.len()],
+        let used = used.next_if(|(place, _)| data.origins[*place] == row);
+        let of_finding = |(k, finding): (usize, &&Finding)| {
+            used.as_ref().map(|(_, y)| (y[k], u8::from(finding.is_member(y[k])))).unzip()
         };
-        csv.serialize((row + 1, carried, cells))?;
+        let scores: Vec<_> = findings.iter().enumerate().map(of_finding).collect();
+        let clusters: Vec<_> = clusterings
+            .iter()
+            .map(|(_, of_row)| used.as_ref().map(|(place, _)| of_row[*place]))
+            .collect();
+        csv.serialize((row + 1, carried, scores, clusters))?;
     }
     csv.flush()
 }

@@ -12,11 +12,11 @@ use crate::error::{Error, Result};
 use crate::job::worker::Command;
 use crate::preset::{Effect, Nudge, Param, display};
 use crate::report::metric;
-use crate::text::printable;
+use crate::text::{printable, quoted};
 
 /// What the main loop is to do.
 pub enum Request {
-    Worker(Command),
+    Worker(Vec<Command>),
     Save,
     Quit,
     Interrupt,
@@ -51,6 +51,14 @@ impl State {
         let outcome = match (self.overlay.take(), key) {
             (Some(_), Key::Plain(KeyCode::Esc)) => Ok(None),
             (Some(Overlay::Editor(text)), Key::Plain(code)) => self.press_in_editor(text, code),
+            (Some(Overlay::Naming(name)), Key::Plain(KeyCode::Enter)) => {
+                self.copy_method(name.trim())
+            }
+            (Some(Overlay::Naming(mut name)), Key::Plain(code)) => {
+                edit(&mut name, code);
+                self.overlay = Some(Overlay::Naming(name));
+                Ok(None)
+            }
             (Some(Overlay::Picker(picker)), Key::Plain(code)) => self.press_in_picker(picker, code),
             (Some(_), Key::Plain(KeyCode::Enter))
             | (Some(Overlay::Help), Key::Plain(KeyCode::Char('?'))) => Ok(None),
@@ -68,8 +76,11 @@ impl State {
 
     /// Pasted text is never taken for keys.
     pub fn paste(&mut self, pasted: &str) {
-        if let Some(Overlay::Editor(text) | Overlay::Picker(Picker { typed: text, .. })) =
-            &mut self.overlay
+        if let Some(
+            Overlay::Editor(text)
+            | Overlay::Naming(text)
+            | Overlay::Picker(Picker { typed: text, .. }),
+        ) = &mut self.overlay
         {
             text.push_str(&printable(pasted.trim()));
         }
@@ -101,7 +112,7 @@ impl State {
         match code {
             KeyCode::Enter => {
                 let opening = picker.opening(&self.wanted)?;
-                return Ok(Some(Request::Worker(Command::Open(Box::new(opening)))));
+                return Ok(Some(Request::Worker(vec![Command::Open(Box::new(opening))])));
             }
             KeyCode::Up => {
                 picker.selected = beside(picker.selected, picker.matches().len(), Nudge::Down)
@@ -119,7 +130,7 @@ impl State {
     }
 
     fn act(&mut self, action: Action) -> Result<Option<Request>> {
-        let worker = |command| Ok(Some(Request::Worker(command)));
+        let worker = |command| Ok(Some(Request::Worker(vec![command])));
         match action {
             Action::Pause | Action::Step if self.is_finished() => {
                 self.notice = Some("The run is over; r restarts it.".into())
@@ -140,6 +151,7 @@ impl State {
             }
             Action::Change(nudge) => return self.nudge(nudge),
             Action::ToggleMethod => return self.toggle_method(),
+            Action::CopyMethod => self.overlay = Some(Overlay::Naming(String::new())),
             Action::Type => {
                 let (param, values) = (self.selected_param(), self.wanted.flat());
                 let text = param.accepts.is_text().then(|| display(&self.value_of(param, &values)));
@@ -224,6 +236,7 @@ impl State {
             "ascent.steps" => own.ascent.steps(rank) as f64,
             "ascent.batch_size" | "data.sample" => rows as f64,
             "prepare.rank" => rank as f64,
+            "cure.eta" => 0.1,
             _ => 0.5,
         }
     }
@@ -247,7 +260,7 @@ impl State {
         };
         self.notice = Some(format!("{key} = {}{when}", display(&value)));
         self.wanted = Arc::new(wanted);
-        Ok(Some(Request::Worker(Command::Set { key, value })))
+        Ok(Some(Request::Worker(vec![Command::Set { key, value }])))
     }
 
     fn toggle_method(&mut self) -> Result<Option<Request>> {
@@ -261,6 +274,27 @@ impl State {
             None => methods.push(name.clone()),
         }
         self.set("methods".into(), methods.into())
+    }
+
+    /// Adds a variant that is like the selected method, and selects it.
+    fn copy_method(&mut self, name: &str) -> Result<Option<Request>> {
+        let (source, known) = (&self.focus.method, self.wanted.method_names());
+        let offered = (2..)
+            .map(|number| format!("{source}-{number}"))
+            .find(|name| !known.contains(name))
+            .unwrap_or_default();
+        let name = if name.is_empty() { offered } else { name.into() };
+        if known.contains(&name) {
+            return Err(Error::input(format!("there is a method {} already", quoted(&name))));
+        }
+        let (mut wanted, changes) = ((*self.wanted).clone(), self.wanted.copying(source, &name)?);
+        changes.iter().try_for_each(|(key, value)| wanted.change(key, value.clone()))?;
+        self.notice = Some(format!("While {name} is selected, the parameters are its own."));
+        (self.wanted, self.focus.method, self.focus.finding, self.pane) =
+            (Arc::new(wanted), name, 0, Pane::Parameters);
+        Ok(Some(Request::Worker(
+            changes.into_iter().map(|(key, value)| Command::Set { key, value }).collect(),
+        )))
     }
 
     fn move_selection(&mut self, nudge: Nudge) {
@@ -305,9 +339,19 @@ impl State {
             .snapshot
             .as_ref()
             .map_or((false, false), |shot| (shot.has_truth, !shot.stacks.is_empty()));
-        let mut sorts =
-            vec![Sort::Preset, Sort::Overlap, Sort::Gain, Sort::Index, Sort::Time, Sort::Name];
-        sorts.retain(|&sort| (sort != Sort::Overlap || truth) && (sort != Sort::Gain || labels));
+        let mut sorts = vec![
+            Sort::Preset,
+            Sort::Overlap,
+            Sort::Gain,
+            Sort::Error,
+            Sort::Index,
+            Sort::Time,
+            Sort::Name,
+        ];
+        sorts.retain(|&sort| {
+            (sort != Sort::Overlap || truth)
+                && (!matches!(sort, Sort::Gain | Sort::Error) || labels)
+        });
         self.sort = after(&sorts, &self.sort);
     }
 

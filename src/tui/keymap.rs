@@ -27,6 +27,7 @@ pub enum Action {
     Type,
     NextMethod,
     ToggleMethod,
+    CopyMethod,
     Sort,
     Finding(Nudge),
     MostInformative,
@@ -82,6 +83,7 @@ pub static BINDINGS: &[Binding] = &[
         (Key::Plain(Down), Action::Move(MORE)), (key('j'), Action::Move(MORE))]),
     bind("m", None, "next method", &[(key('m'), Action::NextMethod)]),
     bind("x", None, "turn the method on or off", &[(key('x'), Action::ToggleMethod)]),
+    bind("c", None, "copy it under a new name", &[(key('c'), Action::CopyMethod)]),
     bind("t", None, "sort the table", &[(key('t'), Action::Sort)]),
     bind("left right", None, "previous, next finding", &[
         (Key::Plain(Left), Action::Finding(LESS)), (Key::Plain(Right), Action::Finding(MORE))]),

@@ -174,7 +174,9 @@ impl Dashboard {
         };
         match request {
             None => {}
-            Some(Request::Worker(command)) => self.send(command),
+            Some(Request::Worker(commands)) => {
+                commands.into_iter().for_each(|command| self.send(command))
+            }
             Some(Request::Save) => {
                 self.saving += 1;
                 self.state.notice = Some("Saving…".into());

@@ -62,6 +62,7 @@ pub enum Sort {
     Preset,
     Overlap,
     Gain,
+    Error,
     Index,
     Time,
     Name,
@@ -77,6 +78,8 @@ pub enum Overlay {
     Picker(Picker),
     /// A value being typed for the selected parameter.
     Editor(String),
+    /// A name being typed for a copy of the selected method.
+    Naming(String),
 }
 
 /// A line of the comparison table. A method that has never been on has no view.
@@ -180,6 +183,7 @@ impl State {
             match self.sort {
                 Sort::Overlap => first.metric(metric::OVERLAP),
                 Sort::Gain => first.metric(metric::GAIN),
+                Sort::Error => Some(-line.view?.error?),
                 Sort::Index => Some(first.index.value),
                 _ => Some(-line.view?.seconds),
             }

@@ -28,14 +28,11 @@ impl Bench {
     }
 
     fn press(&mut self, key: Key) {
-        match self.state.press(key) {
-            // The built-in presets are too large for a storm.
-            Some(Request::Worker(Command::Open(_))) => {}
-            Some(Request::Worker(command)) => {
-                self.state.sent += 1;
-                self.worker.send(command);
-            }
-            _ => {}
+        let Some(Request::Worker(commands)) = self.state.press(key) else { return };
+        // The built-in presets are too large for a storm.
+        for command in commands.into_iter().filter(|command| !matches!(command, Command::Open(_))) {
+            self.state.sent += 1;
+            self.worker.send(command);
         }
     }
 
@@ -85,8 +82,17 @@ fn a_storm_of_keys_and_window_sizes_never_panics() {
     keys.extend(typed.map(Key::Plain));
     for seed in 0..4 {
         let mut random = stream(seed, "storm", 0);
-        let mut bench =
-            Bench::new("data = { rows = 60, dims = 4 }\nascent = { starts = 12, steps = 6 }");
+        let mut bench = Bench::new(
+            "data = { rows = 60, dims = 4 }\nascent = { starts = 12, steps = 6 }\ncure = { starts = 4, steps = 9 }",
+        );
+        // Every other storm begins with every method on.
+        if seed % 2 == 1 {
+            bench.state.sent += 1;
+            bench.worker.send(Command::Set {
+                key: "methods".into(),
+                value: bench.state.wanted.method_names().into(),
+            });
+        }
         for _ in 0..900 {
             let sent = bench.state.sent;
             if random.random_ratio(1, 10) {

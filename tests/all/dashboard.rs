@@ -126,6 +126,26 @@ fn a_change_after_the_end_takes_effect() {
 }
 
 #[test]
+fn a_method_is_copied_by_key_and_every_kind_is_steered_and_replays() {
+    let folder = Folder::new();
+    let mut terminal = paused(&folder, "--method cure,maxskew,fastica,spectral-kernel --out out");
+    terminal.press("cslow\r");
+    terminal.expect("Parameters: slow");
+    terminal.press("0.01\r..");
+    terminal.expect("paused at step 5/");
+    // From the first method, down past those in the table to the first that is off.
+    terminal.press(&format!("m\t{}x", DOWN.repeat(5)));
+    terminal.expect("Convergence: relu2");
+    finish(&mut terminal);
+
+    let eta = |method| {
+        folder.csv("out/trace.csv").into_iter().find(|line| line[0] == method).unwrap()[3].clone()
+    };
+    assert!(eta("slow") == "0.01" && eta("cure") != "0.01" && eta("relu2") == "1.0");
+    assert_eq!(timeless(folder.run("out/preset.toml")), timeless(folder.json("out/result.json")));
+}
+
+#[test]
 fn a_preset_loads_from_the_picker_and_a_bad_one_leaves_the_run_alone() {
     let folder = Folder::new();
     folder.write("good.toml", "[data]\nrows = 77\ndims = 5");

@@ -1,6 +1,7 @@
 //! One test binary, which drives the real program: as a command, in a pty, and over SSH.
 
 mod algorithm;
+mod clustering;
 mod command_line;
 mod dashboard;
 mod fashion;
@@ -11,6 +12,7 @@ mod pty;
 mod results;
 mod resume;
 mod search;
+mod spectral;
 mod ssh;
 mod stored_formats;
 mod support;

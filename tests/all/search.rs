@@ -156,13 +156,44 @@ fn findings_are_distinct_ordered_and_as_many_as_asked() {
 }
 
 #[test]
+fn every_method_copes_with_the_smallest_and_flattest_tables() {
+    let folder = Folder::new();
+    let two_points: Rows = (0..40).map(|row| vec![f64::from(row % 2), 5.0]).collect();
+    for rows in [gaussian(3, 1, 1), gaussian(4, 2, 1), gaussian(12, 40, 1), two_points] {
+        folder.write("x.csv", to_csv(&rows));
+        for keys in [
+            "",
+            "--set prepare.whiten=false --set prepare.center=false --set cure.share=auto",
+            "--set cure.clusters=3",
+        ] {
+            let result = folder.run(&format!("x.csv {EVERY_METHOD} {keys} --out out"));
+            pursuit::Report::from_json(&result.to_string()).unwrap();
+            for method in result["methods"].as_array().unwrap() {
+                let error = method["error"].as_str();
+                let is_excused = keys.contains("clusters")
+                    && error.is_some_and(|error| error.contains("clusters"));
+                assert!(
+                    is_excused || method["findings"][0].is_object(),
+                    "{} x {} {keys}: {method}",
+                    rows.len(),
+                    rows[0].len()
+                );
+            }
+        }
+    }
+}
+
+#[test]
 fn the_number_of_threads_changes_nothing() {
     let folder = Folder::new();
-    for keys in
-        ["", "--set ascent.batches=resample", "--set ascent.batches=fresh --set data.stretch=5"]
-    {
+    for keys in [
+        EVERY_METHOD,
+        "--set ascent.batches=resample",
+        "--set ascent.batches=fresh --set data.stretch=5",
+    ] {
         let keys = format!(
-            "{keys} --set data.rows=2100 --set data.dims=20 --set ascent.starts=200 --set ascent.steps=4"
+            "{keys} --set data.rows=2100 --set data.dims=20 --set ascent.starts=200 --set ascent.steps=4 \
+             --set cure.steps=5 --set baselines.iterations=4 --set baselines.landmarks=300"
         );
         let with = |threads| timeless(folder.run(&format!("{keys} --threads {threads}")));
         assert!(with(1) == with(2) && with(1) == with(5), "{keys}");

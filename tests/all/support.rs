@@ -12,6 +12,8 @@ pub const PURSUIT: &str = env!("CARGO_BIN_EXE_pursuit");
 /// A model that is solved in a moment.
 pub const SMALL: &str = "--set data.rows=400 --set data.dims=12 --set ascent.starts=40";
 
+pub const EVERY_METHOD: &str = "--method relu2,kurtosis,abs,absmax,skewness,maxskew,mao-wein,davis-diaz-wang,cure,pca,kmeans,pca-kmeans,spectral-kernel,fastica,ics";
+
 pub struct Folder(tempfile::TempDir);
 
 impl Folder {
@@ -97,6 +99,11 @@ pub fn best(result: &Value) -> &Value {
 
 pub fn overlap(result: &Value) -> f64 {
     best(result)["metrics"]["overlap"].as_f64().unwrap()
+}
+
+/// The clustering error of the method at `place`.
+pub fn error(result: &Value, place: usize) -> f64 {
+    result["methods"][place]["clustering"]["metrics"]["clustering_error"].as_f64().unwrap()
 }
 
 pub fn numbers(list: &Value) -> Vec<f64> {

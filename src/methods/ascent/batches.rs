@@ -3,11 +3,11 @@
 use faer::Mat;
 use rand::RngExt;
 
-use super::index::Index;
-use super::kernel::{Means, Pass};
 use super::settings::{BatchSize, Batches, PsiBatch};
 use crate::error::{Error, Result};
 use crate::methods::Context;
+use crate::methods::index::Index;
+use crate::methods::kernel::{Means, Pass};
 use crate::rows::{Matrix, Rows};
 use crate::text::thousands;
 

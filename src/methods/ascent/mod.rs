@@ -3,8 +3,6 @@
 
 mod batches;
 mod climb;
-pub mod index;
-mod kernel;
 mod select;
 mod settings;
 mod step_size;
@@ -15,18 +13,15 @@ use faer::Mat;
 
 pub use settings::{AscentSettings, Batches};
 
-use super::{Context, Method, Starts, Status, Stop, starts};
+use super::index::{Index, index_named};
+use super::{AGREEMENT, Context, Method, Starts, Status, Stop, starts};
 use crate::error::Result;
 use crate::judge::Direction;
 use crate::rows::Matrix;
 use crate::rows::products::dot;
 use batches::{Batch, Supply};
 use climb::Climb;
-use index::{Index, index_named};
 use settings::{Init, PsiBatch};
-
-/// A start agrees with the leader if the cosine between them is at least this.
-const AGREEMENT: f64 = 0.9;
 
 pub struct Ascent {
     /// The method's own φ and ψ, and those in use.
@@ -166,7 +161,9 @@ impl Method for Ascent {
             index: leader.map(|j| climb.best_values[j]),
             gradient: leader.map(|j| climb.paces[j].gradient_norm),
             eta: leader.map(|j| climb.paces[j].eta),
-            agreeing: leader.map(|j| ranking.iter().filter(|&&other| agrees(j, other)).count()),
+            agreeing: leader.map(|j| {
+                (ranking.iter().filter(|&&other| agrees(j, other)).count(), climb.values.len())
+            }),
             starts: Some(Starts {
                 directions: climb.u.as_ref(),
                 values: &climb.values,

@@ -4,10 +4,9 @@ use faer::Mat;
 
 use super::batches::Batch;
 use super::climb::{Climb, ranking};
-use super::index::is_even;
 use crate::error::Result;
 use crate::judge::{Direction, distinct};
-use crate::report::IndexValue;
+use crate::methods::index::is_even;
 use crate::rows::products::{add_scaled, dot, normalise};
 
 /// Up to `count` directions, by falling mean ψ.
@@ -17,12 +16,13 @@ pub fn best(
     count: usize,
     batch: &Batch<'_>,
 ) -> Result<Vec<Direction>> {
-    let mut chosen = ranked(&climb.best, &climb.best_values, batch);
-    if count == 1 || chosen.is_empty() || !batch.context.settings.findings.distinct {
-        chosen.truncate(count);
+    let (context, settings) = (batch.context, batch.context.settings.findings);
+    let without_repeats =
+        |directions| distinct(directions, count, settings, context.prepared, context.exec);
+    let mut chosen = without_repeats(ranked(&climb.best, &climb.best_values, batch))?;
+    if chosen.is_empty() || !settings.distinct {
         return Ok(chosen);
     }
-    chosen = without_repeats(chosen, count, batch)?;
     // The starts often end on fewer hills than were asked for. The rest are filled from where they
     // began: with the directions found taken out or, once those span everything, as they were.
     for take_out in [true, false] {
@@ -30,7 +30,7 @@ pub fn best(
             let spares =
                 if take_out { orthogonal_to(&chosen, beginnings) } else { beginnings.clone() };
             chosen.extend(ranked(&spares, &batch.values(&spares)?, batch));
-            chosen = without_repeats(chosen, count, batch)?;
+            chosen = without_repeats(chosen)?;
         }
     }
     chosen.sort_by(|a, b| b.index.value.total_cmp(&a.index.value));
@@ -39,24 +39,10 @@ pub fn best(
 
 fn ranked(directions: &Mat<f32>, values: &[f64], batch: &Batch<'_>) -> Vec<Direction> {
     let direction = |j| Direction {
-        vector: directions.col_as_slice(j).to_vec(),
-        index: IndexValue { name: batch.psi.name().into(), value: values[j] },
         signed: !is_even(batch.psi),
+        ..Direction::new(directions.col_as_slice(j).to_vec(), batch.psi.name(), values[j])
     };
     ranking(values).into_iter().map(direction).collect()
-}
-
-fn without_repeats(
-    directions: Vec<Direction>,
-    count: usize,
-    batch: &Batch<'_>,
-) -> Result<Vec<Direction>> {
-    let (prepared, exec) = (batch.context.prepared, batch.context.exec);
-    let vectors = Mat::from_fn(prepared.rank(), directions.len(), |i, j| directions[j].vector[i]);
-    Ok(distinct(vectors.as_ref(), count, prepared, exec)?
-        .into_iter()
-        .map(|j| directions[j].clone())
-        .collect())
 }
 
 /// Each column less its part in the span of `found`, normalised; NaN if nothing is left of it.

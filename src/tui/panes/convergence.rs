@@ -70,7 +70,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
             (Quantity::Gradient, last) => (round_range((0.0, most)), last.map(short)),
             (Quantity::Agreeing, last) => (
                 round_range((0.0, most.max(10.0))),
-                last.map(|last| format!("{last}/{}", method.race.starts())),
+                last.map(|last| format!("{last}/{}", history.starts)),
             ),
         };
         let value = Span::styled(format!(" {}", value.unwrap_or_default()), BOLD);
@@ -101,9 +101,14 @@ pub fn step_axis(page: &mut Page<'_>, chart: Chart, history: &History) {
         0,
         Line::from(Span::styled(format!(" {}", chart.steps), FAINT)).right_aligned(),
     );
-    for (&step, phase) in history.phase_ends.iter().zip(2..) {
-        let x = chart.x_of(step);
-        let mark = if area.right() - x > 12 { format!("┴phase {phase}") } else { "┴".into() };
+    for (place, &step) in history.phase_ends.iter().enumerate() {
+        let (x, phase) = (chart.x_of(step), place + 2);
+        let next = history
+            .phase_ends
+            .get(place + 1)
+            .map_or(area.right().saturating_sub(4), |&next| chart.x_of(next));
+        let mark =
+            if next.saturating_sub(x) > 8 { format!("┴phase {phase}") } else { "┴".into() };
         page.line(Rect { x, width: area.right() - x, ..area }, 0, Span::styled(mark, FAINT));
     }
     history.tweaks.iter().for_each(|&step| page.glyph(chart.x_of(step), area.y, "▲", MARK));

@@ -28,12 +28,13 @@ fn metric_of(view: &MethodView, name: &str) -> Option<f64> {
 
 /// Each describes the method's best finding.
 #[rustfmt::skip]
-const COLUMNS: [Column; 5] = [
-    Column { title: "index", width: 8, sort: Some(Sort::Index), cell: |view| Some(short(view.found.first()?.finding.index.value)) },
-    Column { title: "overlap", width: 9, sort: Some(Sort::Overlap), cell: |view| Some(format!("{:.3}", metric_of(view, metric::OVERLAP)?)) },
-    Column { title: "gain", width: 6, sort: Some(Sort::Gain), cell: |view| Some(format!("{:.2}", metric_of(view, metric::GAIN)?)) },
-    Column { title: "members", width: 9, sort: None, cell: |view| Some(thousands(view.found.first()?.finding.size)) },
-    Column { title: "time", width: 8, sort: Some(Sort::Time), cell: |view| Some(format!("{:.1$} s", view.seconds, if view.seconds < 10.0 { 2 } else { 0 })) },
+const COLUMNS: [Column; 6] = [
+    Column { title: "index", width: 7, sort: Some(Sort::Index), cell: |view| Some(short(view.found.first()?.finding.index.value)) },
+    Column { title: "overlap", width: 8, sort: Some(Sort::Overlap), cell: |view| Some(format!("{:.3}", metric_of(view, metric::OVERLAP)?)) },
+    Column { title: "gain", width: 5, sort: Some(Sort::Gain), cell: |view| Some(format!("{:.2}", metric_of(view, metric::GAIN)?)) },
+    Column { title: "error", width: 6, sort: Some(Sort::Error), cell: |view| Some(format!("{:.1}%", 100.0 * view.error?)) },
+    Column { title: "members", width: 8, sort: None, cell: |view| Some(thousands(view.found.first()?.finding.size)) },
+    Column { title: "time", width: 7, sort: Some(Sort::Time), cell: |view| Some(format!("{:.1$} s", view.seconds, if view.seconds < 10.0 { 2 } else { 0 })) },
 ];
 
 pub fn draw(page: &mut Page<'_>, area: Rect) {
@@ -45,17 +46,18 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     let inner = page.border(
         area,
         "Methods",
-        if has_keys { more(first, lines.len(), room) } else { "tab to choose" },
+        if has_keys { more(first, lines.len(), room) } else { "tab to choose, and for more" },
         has_keys,
     );
     let shown = || lines.iter().skip(first).take(room.into());
 
     let name_width = shown()
+        .filter(|line| line.on)
         .map(|line| line.name.width())
         .max()
         .unwrap_or(0)
         .clamp(7, usize::from(inner.width / 3).max(7));
-    // No column that is empty for this data. When room is short, the trend and the members go.
+    // No column that is empty for this data. When room is short, some make way for the trend.
     let mut columns: Vec<_> = COLUMNS
         .iter()
         .filter(|column| lines.iter().any(|line| line.view.and_then(column.cell).is_some()))
@@ -65,8 +67,10 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
             name_width + 4 + columns.iter().map(|column| column.width).sum::<usize>(),
         )
     };
-    if spare(&columns) < 8 {
-        columns.retain(|column| column.sort.is_some());
+    for least_missed in ["members", "index"] {
+        if spare(&columns) < 7 {
+            columns.retain(|column| column.title != least_missed);
+        }
     }
     let trend_width = Some(spare(&columns).min(40)).filter(|&width| width >= 5).unwrap_or(0);
 
@@ -91,11 +95,11 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
             true => BOLD,
             false => own,
         };
-        let name = format!(
-            "{} {}",
-            if is_selected { '>' } else { ' ' },
-            padded(&cut(&line.name, name_width as u16), name_width)
-        );
+        // A method that is off has no figures to keep in line with.
+        let shown_name =
+            if line.on { cut(&line.name, name_width as u16) } else { line.name.clone() };
+        let name =
+            format!("{} {}", if is_selected { '>' } else { ' ' }, padded(&shown_name, name_width));
         let cell = |column: &&Column| {
             format!("{:>1$}", line.view.and_then(column.cell).unwrap_or_default(), column.width)
         };

@@ -23,6 +23,7 @@ use unicode_width::UnicodeWidthStr;
 use super::state::{State, View};
 use super::theme::{ACCENT, BOLD, FAINT, Theme};
 use crate::job;
+use crate::methods::Stop;
 
 const SMALLEST: (u16, u16) = (60, 18);
 /// From this size on, the overview has room for every pane.
@@ -157,11 +158,14 @@ impl Page<'_> {
         let text = match self.state.method().map(|method| &method.state) {
             _ if self.state.previewing => "Replaying to the saved step…".into(),
             Some(job::State::Failed(error)) => crate::text::printable(&error.to_string()),
-            Some(job::State::Stopped(stop)) => {
+            Some(job::State::Stopped(stop @ Stop::Diverged)) => {
                 format!("Nothing to show: it stopped as {}.", stop.name())
             }
             _ if !self.state.wanted.methods.contains(&self.state.focus.method) => {
                 "This method is off; x turns it on.".into()
+            }
+            _ if self.state.method().is_some_and(|method| method.history.steps > 0) => {
+                "This method has nothing to show here.".into()
             }
             _ => "No step has been taken yet.".into(),
         };

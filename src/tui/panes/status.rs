@@ -54,7 +54,18 @@ pub fn message(page: &mut Page<'_>, area: Rect) {
     let (state, param) = (page.state, page.state.selected_param());
     let warnings = state.snapshot.as_ref().map_or(&[][..], |snapshot| &snapshot.report.warnings);
     let (text, style) = match (&state.overlay, &state.notice) {
-        (Some(Overlay::Editor(typed)), _) => return editor(page, area, typed),
+        (Some(Overlay::Editor(typed)), _) => {
+            return prompt(
+                page,
+                area,
+                &format!("{} =", state.key_of(param)),
+                typed,
+                &param.accepts.describe(),
+            );
+        }
+        (Some(Overlay::Naming(typed)), _) => {
+            return prompt(page, area, &format!("Copy {} as", state.focus.method), typed, "a name");
+        }
         (_, Some(notice)) => (notice.clone(), BOLD),
         _ if !warnings.is_empty() && state.param == crate::preset::PARAMS[0].key => (
             format!(
@@ -65,7 +76,7 @@ pub fn message(page: &mut Page<'_>, area: Rect) {
             MARK,
         ),
         _ if state.pane == Pane::Methods => (
-            "x turns the method on or off, t sorts, left and right go through findings".into(),
+            "x turns the method on or off, c copies it, t sorts, arrows go through findings".into(),
             FAINT,
         ),
         _ => (param.help.into(), FAINT),
@@ -81,16 +92,15 @@ pub fn message(page: &mut Page<'_>, area: Rect) {
     page.line(area, 0, Span::styled(format!(" {text}"), style));
 }
 
-fn editor(page: &mut Page<'_>, area: Rect, typed: &str) {
-    let param = page.state.selected_param();
-    let prompt = format!(" {} = ", page.state.key_of(param));
+fn prompt(page: &mut Page<'_>, area: Rect, question: &str, typed: &str, hint: &str) {
+    let prompt = format!(" {question} ");
     let room = usize::from(area.width).saturating_sub(prompt.width() + 2);
     let tail = typed
         .char_indices()
         .map(|(start, _)| &typed[start..])
         .find(|tail| tail.width() <= room)
         .unwrap_or("");
-    let hint = Span::styled(format!("  {}", param.accepts.describe()), FAINT);
+    let hint = Span::styled(format!("  {hint}"), FAINT);
     page.line(
         area,
         0,
@@ -105,7 +115,7 @@ fn editor(page: &mut Page<'_>, area: Rect, typed: &str) {
 
 pub fn footer(page: &mut Page<'_>, area: Rect) {
     let mut hints: Vec<_> = match page.state.overlay {
-        Some(Overlay::Editor(_)) => vec![("enter", "set"), ("esc", "cancel")],
+        Some(Overlay::Editor(_) | Overlay::Naming(_)) => vec![("enter", "set"), ("esc", "cancel")],
         Some(Overlay::Picker(_)) => {
             vec![("up down", "choose"), ("enter", "open"), ("esc", "cancel")]
         }

@@ -33,6 +33,7 @@ pub struct Pass<'a> {
     pub weights: Option<&'a [f32]>,
 }
 
+#[derive(Clone)]
 pub struct Means {
     /// mean ψ(y), for each direction.
     pub values: Vec<f64>,
@@ -134,9 +135,9 @@ mod tests {
     use rand::RngExt;
     use rand_distr::StandardNormal;
 
-    use super::super::index::index_named;
     use super::*;
     use crate::exec::stream;
+    use crate::methods::index::index_named;
     use crate::rows::Matrix;
 
     fn gaussian(len: usize, number: usize) -> Vec<f32> {

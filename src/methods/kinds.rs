@@ -1,0 +1,97 @@
+//! Every method by name: how its rows are prepared, and how it starts.
+
+use super::ascent::{Ascent, Batches};
+use super::baselines::{Axes, Clusters, FastIca, Features};
+use super::cure::Cure;
+use super::spectral::{Rival, Spectral};
+use super::{Context, Method, MethodSettings};
+use crate::error::Result;
+use crate::prepare::{PrepareSettings, Rank};
+
+#[derive(Clone, Copy)]
+pub struct Kind {
+    pub name: &'static str,
+    pub family: Family,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Family {
+    /// Climbs `phi`, and selects by `psi`.
+    Ascent {
+        phi: &'static str,
+        psi: &'static str,
+    },
+    Spectral(Rival),
+    Cure,
+    Pca,
+    Clusters(Features),
+    FastIca,
+    Ics,
+}
+
+const fn kind(name: &'static str, family: Family) -> Kind {
+    Kind { name, family }
+}
+
+pub const KINDS: [Kind; 15] = [
+    kind("relu2", Family::Ascent { phi: "relu2", psi: "relu2" }),
+    kind("kurtosis", Family::Ascent { phi: "kurtosis", psi: "abs" }),
+    kind("abs", Family::Ascent { phi: "abs", psi: "abs" }),
+    kind("absmax", Family::Ascent { phi: "absmax", psi: "absmax" }),
+    kind("skewness", Family::Ascent { phi: "skewness", psi: "skewness" }),
+    kind("maxskew", Family::Spectral(Rival::MaxSkew)),
+    kind("mao-wein", Family::Spectral(Rival::MaoWein)),
+    kind("davis-diaz-wang", Family::Spectral(Rival::DavisDiazWang)),
+    kind("cure", Family::Cure),
+    kind("pca", Family::Pca),
+    kind("kmeans", Family::Clusters(Features::Rows)),
+    kind("pca-kmeans", Family::Clusters(Features::Principal)),
+    kind("spectral-kernel", Family::Clusters(Features::Kernel)),
+    kind("fastica", Family::FastIca),
+    kind("ics", Family::Ics),
+];
+
+impl Kind {
+    pub fn named(name: &str) -> Option<Self> {
+        KINDS.into_iter().find(|kind| kind.name == name)
+    }
+
+    /// Whether it puts every row in a cluster.
+    pub fn clusters(self) -> bool {
+        matches!(self.family, Family::Cure | Family::Clusters(_))
+    }
+
+    /// How the rows are prepared for this method.
+    pub fn preparation(self, settings: &MethodSettings) -> PrepareSettings {
+        let asked = settings.prepare;
+        let whitened = PrepareSettings { center: true, whiten: true, ..asked };
+        match self.family {
+            // Whitening is fitted to all rows, after which none would be unseen.
+            Family::Ascent { .. } if settings.ascent.batches == Batches::Fresh => {
+                PrepareSettings { whiten: false, ..asked }
+            }
+            Family::Ascent { .. } => asked,
+            Family::Cure => PrepareSettings {
+                center: asked.center || asked.whiten || !settings.cure.intercept,
+                ..asked
+            },
+            // As their users run them.
+            Family::Pca | Family::Clusters(_) if !settings.baselines.whiten => {
+                PrepareSettings { whiten: false, rank: Rank::Full, ..whitened }
+            }
+            _ => whitened,
+        }
+    }
+
+    pub fn start(self, context: &Context<'_>) -> Result<Box<dyn Method>> {
+        Ok(match self.family {
+            Family::Ascent { phi, psi } => Box::new(Ascent::start(phi, psi, context)?),
+            Family::Spectral(rival) => Box::new(Spectral::start(rival, context)),
+            Family::Cure => Box::new(Cure::start(context)?),
+            Family::Pca => Box::new(Axes::principal(context)?),
+            Family::Clusters(features) => Box::new(Clusters::start(features, context)?),
+            Family::FastIca => Box::new(FastIca::start(context)?),
+            Family::Ics => Box::new(Axes::invariant(context)?),
+        })
+    }
+}
