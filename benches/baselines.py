@@ -69,7 +69,8 @@ def main() -> None:
     print("| --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         files = [Path(scratch) / f"{name}.npy" for name in ("digits", "stretched", "balanced")]
-        np.save(files[0], load_digits().data)
+        digits = load_digits().data
+        np.save(files[0], digits[:, digits.std(axis=0) > 0])
         for file in files[1:]:
             subprocess.run(
                 ["pursuit", "generate", "--preset", file.stem, "--out", file], check=True

@@ -88,6 +88,7 @@ def idle() -> None:
 
 def stall() -> None:
     dashboard = Dashboard(LONG)
+    dashboard.wait_for(b"agreeing")
     dashboard.press(b"f")
 
     def cores(wait: float, reading: bool) -> float:
@@ -99,7 +100,9 @@ def stall() -> None:
         return (dashboard.cpu_seconds() - cpu) / wait
 
     free = cores(10, reading=True)
-    time.sleep(10)  # for the pty's buffer to fill
+    for _ in range(30):  # repaints, to fill the pty's buffer
+        dashboard.press(b"\x0c")
+        time.sleep(0.5)
     before, stalled, after = (
         dashboard.megabytes("VmRSS"),
         cores(30, False),

@@ -24,8 +24,9 @@ pub fn suggestion<S: AsRef<str>>(typed: &str, choices: impl IntoIterator<Item = 
     let likeness = |choice: &str| {
         let choice = choice.to_lowercase();
         let whole = strsim::normalized_damerau_levenshtein(&typed, &choice);
-        // A right key under the wrong table is near too.
-        let own = strsim::normalized_damerau_levenshtein(&last_part(&typed), &last_part(&choice));
+        // A right key under the wrong table is near too, though less than a slip of one letter.
+        let own =
+            0.8 * strsim::normalized_damerau_levenshtein(&last_part(&typed), &last_part(&choice));
         own.max(whole) + 0.1 * own.min(whole)
     };
     choices

@@ -2,6 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use crate::methods::Stop;
 use crate::report::{Finding, MethodReport, Report, metric};
 use crate::text::{counted, padded, percent, printable, short, thousands};
 
@@ -76,8 +77,11 @@ fn line(
     ];
     let remark = match (method.stop.as_str(), &method.error) {
         (_, Some(error)) => printable(error),
+        ("step-limit" | "converged", _) if method.has_curved_clusters() => {
+            "the score only sketches its clusters".into()
+        }
         ("step-limit" | "converged", _) => String::new(),
-        (stop, _) => stop.into(),
+        (stop, _) => Stop::advice(stop).unwrap_or(stop).into(),
     };
     (cells, of_method(remark))
 }

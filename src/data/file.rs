@@ -45,11 +45,12 @@ pub fn read(settings: &DataSettings, exec: &Exec) -> Result<Dataset> {
         let cells = data.origins.iter().map(|&row| labels.get(first + row));
         data.labels = Some(Labels::from_cells(cells, &settings.label_names));
     }
-    if settings.rows != DataSettings::default().rows {
-        data.warnings.push(Warning::new(
-            "ignored-key",
-            "data.rows is for models; data.sample takes some of a file's rows",
-        ));
+    let plain = DataSettings::default();
+    if (settings.rows, settings.dims, settings.noise, settings.stretch)
+        != (plain.rows, plain.dims, plain.noise, plain.stretch)
+    {
+        let message = "data.rows, dims, noise and stretch are for models; data.sample takes some of a file's rows";
+        data.warnings.push(Warning::new("ignored-key", message));
     }
     Ok(data.sealed())
 }

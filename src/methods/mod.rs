@@ -82,6 +82,7 @@ pub enum Stop {
     Converged,
     StepLimit,
     Diverged,
+    Collapsed,
     OutOfRows,
 }
 
@@ -95,8 +96,18 @@ impl Stop {
             Self::Converged => "converged",
             Self::StepLimit => "step-limit",
             Self::Diverged => "diverged",
+            Self::Collapsed => "collapsed",
             Self::OutOfRows => "out-of-rows",
         }
+    }
+
+    /// What to do about the stop of this name, if it left no findings.
+    pub fn advice(name: &str) -> Option<&'static str> {
+        let advice = [
+            (Self::Diverged, "diverged: lower the step size"),
+            (Self::Collapsed, "every fit became constant: try random starts, or cure.share 0.5"),
+        ];
+        advice.into_iter().find(|(stop, _)| stop.name() == name).map(|(_, advice)| advice)
     }
 }
 

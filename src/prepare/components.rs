@@ -4,7 +4,7 @@ use faer::Mat;
 
 use super::spectrum::Centred;
 use super::standardise::Standardiser;
-use super::{Input, PrepareSettings, Rank};
+use super::{Input, PrepareSettings, Rank, Scale};
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::text::{counted, thousands};
@@ -27,8 +27,13 @@ pub fn basis(
     };
     let keep = |available| {
         if available < standardiser.varying.min(len - 1) && !input.images {
+            let or_tiny = if matches!(settings.scale, Scale::None | Scale::Common) {
+                ", or are too small beside them to count"
+            } else {
+                ""
+            };
             let message = format!(
-                "the {} varying columns span only {}: some repeat or combine others, and share their weight",
+                "the {} varying columns span only {}: some repeat or combine others{or_tiny}",
                 thousands(standardiser.varying),
                 counted(available, "dimension")
             );

@@ -65,7 +65,9 @@ impl Accepts {
         let form = match self.form {
             Form::WordsOnly | Form::Index | Form::Method => None,
             Form::Flag => Some("true or false".into()),
-            Form::Count(least, i64::MAX) => Some(format!("a whole number from {least}")),
+            Form::Count(least, i64::MAX) => {
+                Some(format!("a whole number from {least}, below 2^63"))
+            }
             Form::Count(least, most) => {
                 Some(format!("a whole number from {least} to {}", thousands(most as usize)))
             }

@@ -117,13 +117,13 @@ pub static PARAMS: &[Param] = &[
     param("findings.test", Report, (Flag, &[]), always,
         "Whether findings may be tested. None is at present, so verdicts and p-values are null."),
 
-    param("prepare.center", Restart, (Flag, &[]), always,
+    param("prepare.center", Restart, (Flag, &[]), chooses_rows,
         "Subtract each column's mean."),
     param("prepare.scale", Restart, (WordsOnly, &["auto", "columns", "common", "none"]), always,
         "Give each column unit variance, or all of them one unit. Auto is common for images, else columns."),
-    param("prepare.whiten", Restart, (Flag, &[]), always,
+    param("prepare.whiten", Restart, (Flag, &[]), chooses_rows,
         "Give every direction unit variance, which lets the search succeed on far fewer rows."),
-    param("prepare.rank", Restart, (Count(1, MILLION), &["auto", "full"]), always,
+    param("prepare.rank", Restart, (Count(1, MILLION), &["auto", "full"]), has_rank,
         "How many principal components are searched. Auto keeps all while there are two rows for each."),
 
     param("seed", Restart, (Count(0, i64::MAX), &[]), always,
@@ -208,6 +208,17 @@ fn any(settings: &Settings, holds: fn(Kind, &MethodSettings) -> bool) -> bool {
 
 fn ascends(settings: &Settings) -> bool {
     any(settings, |kind, _| matches!(kind.family, Family::Ascent { .. }))
+}
+
+/// The other methods are defined on centred rows, whitened or not.
+fn chooses_rows(settings: &Settings) -> bool {
+    ascends(settings) || cures(settings)
+}
+
+fn has_rank(settings: &Settings) -> bool {
+    any(settings, |kind, own| {
+        own.baselines.whiten || !matches!(kind.family, Family::Pca | Family::Clusters(_))
+    })
 }
 
 fn is_spectral(settings: &Settings) -> bool {

@@ -79,8 +79,14 @@ impl Settings {
             "data.model" if !data.path.is_empty() => {
                 *data = DataSettings { model: data.model, p: data.p, ..plain }
             }
-            "data.path" if is_given => data.rows = plain.rows,
-            "data.label" if is_given => data.label_file.clear(),
+            "data.path" if is_given => {
+                (data.rows, data.dims, data.noise, data.stretch) =
+                    (plain.rows, plain.dims, plain.noise, plain.stretch)
+            }
+            // The names were for the labels that are being replaced.
+            "data.label" if is_given && !data.label_file.is_empty() => {
+                (data.label_file, data.label_names) = Default::default()
+            }
             "data.label_file" if is_given => data.label.clear(),
             _ => {}
         }
@@ -175,7 +181,7 @@ impl Settings {
         ];
         let fault = match (&data.sample, for_files.into_iter().find(|(_, given)| *given)) {
             (_, Some((key, _))) if data.path.is_empty() => {
-                format!("{key} needs a data file, and none is given")
+                format!("{key} is for a data file, and this run draws its rows from a model")
             }
             _ if !data.label.is_empty() && !data.label_file.is_empty() => {
                 "data.label and data.label_file are both given; keep one".into()
@@ -201,7 +207,7 @@ impl Settings {
                 .any(|other| other.replace('-', "_") == name.replace('-', "_"))
             {
                 return Err(Error::input(format!(
-                    "methods: {} stands twice; a [variant.NAME] names a second copy",
+                    "methods: {} stands twice (- and _ count as one); a [variant.NAME] names a second copy",
                     quoted(name)
                 )));
             }

@@ -87,6 +87,11 @@ pub struct LinearScore {
 }
 
 impl MethodReport {
+    /// Whether its findings' bounds are not the borders of its clusters.
+    pub(crate) fn has_curved_clusters(&self) -> bool {
+        self.clustering.as_ref().is_some_and(|clustering| clustering.scores.is_none())
+    }
+
     /// The error of its clusters or, if it has none, of the split that its first finding makes.
     pub(crate) fn clustering_error(&self) -> Option<f64> {
         match &self.clustering {

@@ -23,7 +23,8 @@ fn unwritable(path: &Path, error: io::Error) -> Error {
         AlreadyExists | NotADirectory => {
             Error::input(message(&"a file stands where a folder is needed"))
         }
-        IsADirectory | NotFound => Error::input(message(&error.kind())),
+        IsADirectory => Error::input(message(&"it is a folder")),
+        NotFound => Error::input(message(&"no file can be made there")),
         _ => Error::failure(message(&error)),
     }
 }

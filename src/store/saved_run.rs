@@ -28,6 +28,8 @@ pub struct SavedRun {
     preset: String,
     /// Keys that were set, but had not yet taken effect.
     pending: Vec<(String, Value)>,
+    /// The dashboard's `--out`.
+    pub out: Option<PathBuf>,
     /// Missing if the data was still being read.
     reached: Option<Reached>,
 }
@@ -71,6 +73,7 @@ impl SavedRun {
             title: title.into(),
             preset: preset.to_toml(),
             pending,
+            out: None,
             reached: Some(reached),
         }
     }
@@ -83,6 +86,7 @@ impl SavedRun {
             title,
             preset,
             pending: opening.preset.settings.differences(wanted),
+            out: None,
             reached: None,
         }
     }

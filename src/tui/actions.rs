@@ -278,16 +278,12 @@ impl State {
 
     /// Adds a variant that is like the selected method, and selects it.
     fn copy_method(&mut self, name: &str) -> Result<Option<Request>> {
-        let (source, known) = (&self.focus.method, self.wanted.method_names());
-        let offered = (2..)
-            .map(|number| format!("{source}-{number}"))
-            .find(|name| !known.contains(name))
-            .unwrap_or_default();
-        let name = if name.is_empty() { offered } else { name.into() };
-        if known.contains(&name) {
+        let name = if name.is_empty() { self.name_for_copy() } else { name.into() };
+        if self.wanted.method_names().contains(&name) {
             return Err(Error::input(format!("there is a method {} already", quoted(&name))));
         }
-        let (mut wanted, changes) = ((*self.wanted).clone(), self.wanted.copying(source, &name)?);
+        let (mut wanted, changes) =
+            ((*self.wanted).clone(), self.wanted.copying(&self.focus.method, &name)?);
         changes.iter().try_for_each(|(key, value)| wanted.change(key, value.clone()))?;
         self.notice = Some(format!("While {name} is selected, the parameters are its own."));
         (self.wanted, self.focus.method, self.focus.finding, self.pane) =

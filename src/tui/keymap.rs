@@ -87,7 +87,7 @@ pub static BINDINGS: &[Binding] = &[
     bind("t", None, "sort the table", &[(key('t'), Action::Sort)]),
     bind("left right", None, "previous, next finding", &[
         (Key::Plain(Left), Action::Finding(LESS)), (Key::Plain(Right), Action::Finding(MORE))]),
-    bind("g", None, "the finding of highest gain", &[(key('g'), Action::MostInformative)]),
+    bind("g", None, "the highest-gain finding", &[(key('g'), Action::MostInformative)]),
     bind("v", Some("view"), "starts, histograms, findings", &[(key('v'), Action::NextView)]),
     bind("l", None, "log scale for histograms", &[(key('l'), Action::LogScale)]),
     bind("w", None, "show the warnings", &[(key('w'), Action::Warnings)]),

@@ -66,6 +66,7 @@ pub fn dashboard(Launch { opening, saved, out, ascii, exec }: Launch) -> Result<
         state.notice = Some("There are other saved runs too; o lists them.".into());
     }
     let worker = Worker::spawn(opening.clone(), Some(state.pace), exec)?;
+    let out = out.or_else(|| saved.as_ref()?.out.clone());
     let mut dashboard = Dashboard {
         state,
         screen,
@@ -241,11 +242,12 @@ impl Dashboard {
             self.state.receive(update);
         }
         let state = &self.state;
-        let run = match (state.snapshot.as_ref().filter(|_| !state.previewing), &self.saved) {
+        let mut run = match (state.snapshot.as_ref().filter(|_| !state.previewing), &self.saved) {
             (Some(snapshot), _) => SavedRun::new(&state.title, snapshot, &state.wanted),
             (None, Some(saved)) => saved.clone(),
             (None, None) => SavedRun::unstarted(&self.opening, &state.wanted),
         };
+        run.out = self.out.iter().flat_map(std::path::absolute).find(|out| out.to_str().is_some());
         self.slot.write(&run)
     }
 

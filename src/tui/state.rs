@@ -198,9 +198,10 @@ impl State {
         lines
     }
 
-    /// The parameters that bear on this run.
+    /// The parameters that bear on the selected method.
     pub fn params(&self) -> Vec<&'static Param> {
-        PARAMS.iter().filter(|param| (param.matters)(&self.wanted)).collect()
+        let alone = Settings { methods: vec![self.focus.method.clone()], ..(*self.wanted).clone() };
+        PARAMS.iter().filter(|param| (param.matters)(&alone)).collect()
     }
 
     pub fn selected_param(&self) -> &'static Param {
@@ -211,6 +212,15 @@ impl State {
             .or(params.first())
             .copied()
             .unwrap_or(&PARAMS[0])
+    }
+
+    /// What a copy of the selected method is called unless the user names it.
+    pub fn name_for_copy(&self) -> String {
+        let known = self.wanted.method_names();
+        (2..)
+            .map(|number| format!("{}-{number}", self.focus.method))
+            .find(|name| !known.contains(name))
+            .unwrap_or_default()
     }
 
     /// The key that `param` edits: a variant's own while one is selected, else the shared one.

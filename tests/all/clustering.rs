@@ -27,6 +27,7 @@ fn every_form_of_cure_finds_the_clusters() {
         "prepare.whiten=false --set prepare.center=false --set data.spread=4",
         "data.p=0.25 --set cure.share=0.25",
         "data.p=0.25 --set cure.share=0.75",
+        "data.p=0.1 --set cure.share=0.1",
         "data.p=0.2 --set cure.share=auto",
     ] {
         let result = folder.run(&format!(
@@ -38,6 +39,21 @@ fn every_form_of_cure_finds_the_clusters() {
             error(&result, 0)
         );
     }
+}
+
+#[test]
+fn a_constant_fit_is_no_finding() {
+    let folder = Folder::new();
+    let keys =
+        format!("{STRETCHED} --method cure --set cure.descent=perturbed --set cure.share=0.1");
+    let method = &folder.run(&keys)["methods"][0];
+    assert!(
+        method["stop"] == "collapsed" && method["findings"] == serde_json::json!([]),
+        "{method}"
+    );
+    assert!(
+        text(&folder.succeeds(&format!("run {keys}")).stdout).contains("every fit became constant")
+    );
 }
 
 #[test]

@@ -82,7 +82,7 @@ fn a_panic_in_a_method_is_a_message_in_its_row() {
         [this.to_str().unwrap(), "--exact", "library::a_panic_in_a_method_is_a_message_in_its_row"];
     let mut terminal =
         Terminal::program(&folder, &argv, &[("AS_PURSUIT", &format!("pursuit p.toml {SMALL}"))]);
-    terminal.expect("abs      internal error: no slope");
+    terminal.expect("abs     internal error: no slope");
     terminal.expect("finished after 8 steps");
     terminal.quit();
 }

@@ -17,14 +17,14 @@ fn saved_runs(folder: &Folder) -> Vec<String> {
 #[test]
 fn after_a_hangup_the_run_resumes_and_ends_as_it_would_have() {
     let folder = Folder::new();
-    let mut terminal = paused(&folder, "");
+    let mut terminal = paused(&folder, "--out resumed");
     terminal.press(&format!("+..{DOWN}{DOWN}{DOWN}+"));
     terminal.expect("paused at step 5/");
     terminal.expect("* waits for r");
     terminal.hang_up();
     assert_eq!(terminal.status(), 129);
 
-    let mut resumed = Terminal::open(&folder, "--resume --out resumed");
+    let mut resumed = Terminal::open(&folder, "--resume");
     resumed.expect("paused at step 5/");
     resumed.expect("* waits for r");
     finish(&mut resumed);

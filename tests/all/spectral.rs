@@ -95,10 +95,8 @@ fn found(method: &str, rows: &Rows, x: &Mat<f64>) -> Vec<Vec<f64>> {
     (0..3).map(|k| scores(&report["methods"][0]["findings"][k], rows)).collect()
 }
 
-#[track_caller]
-fn assert_same(ours: &[f64], expected: &Col<f64>, case: &str) {
-    let agreement = correlation(ours, &expected.iter().copied().collect::<Vec<_>>()).abs();
-    assert!(agreement > 1.0 - 1e-6, "{case}: {agreement}");
+fn is_same(ours: &[f64], expected: &Col<f64>) -> bool {
+    correlation(ours, &expected.iter().copied().collect::<Vec<_>>()).abs() > 1.0 - 1e-6
 }
 
 #[test]
@@ -111,10 +109,12 @@ fn each_spectral_method_agrees_with_its_definition_through_two_deflations() {
         ("maxskew", maxskew),
     ] {
         let mut z = whitened(&x, 6);
-        for (k, ours) in found(method, &rows, &x).iter().enumerate() {
+        let ours = found(method, &rows, &x);
+        for k in 0..3 {
             let v = definition(&z);
             let y = &z * &v;
-            assert_same(ours, &y, &format!("{method}, direction {k}"));
+            // Findings come best first, which need not be the order found.
+            assert!(ours.iter().any(|ours| is_same(ours, &y)), "{method}, direction {k}");
             z = whitened(&(&z - &y * v.transpose()), 5 - k);
         }
     }
@@ -127,7 +127,7 @@ fn pca_and_ics_agree_with_their_definitions() {
     let invariant = &z * eigen(&moment(&z, |square| square)).1;
     for (method, expected) in [("pca", &z), ("ics", &invariant)] {
         for (k, ours) in found(method, &rows, &x).iter().enumerate() {
-            assert_same(ours, &expected.col(5 - k).to_owned(), method);
+            assert!(is_same(ours, &expected.col(5 - k).to_owned()), "{method}, axis {k}");
         }
     }
 }
@@ -135,8 +135,7 @@ fn pca_and_ics_agree_with_their_definitions() {
 #[test]
 fn fastica_unmixes_independent_sources() {
     let ((rows, x), sources) = (table(), gaussian(700, 6, 3));
-    let shapes: [&dyn Fn(&[f64]) -> f64; 2] =
-        [&|g| g[1] * g[1].abs(), &|g| g[2].signum() + 0.3 * g[2]];
+    let shapes: [fn(&[f64]) -> f64; 2] = [|g| g[1] * g[1].abs(), |g| g[2].signum() + 0.3 * g[2]];
     let ours = found("fastica", &rows, &x);
     for shape in shapes {
         let source: Vec<f64> = sources.iter().map(|g| shape(g)).collect();

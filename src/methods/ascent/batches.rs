@@ -46,7 +46,7 @@ impl Supply {
                 if size * count > unused.len() {
                     return Err(Error::input(format!(
                         "fresh batches need {} rows ({count} batches of {}, and {} starts), and there are {}; \
-                         lower ascent.batch_size, ascent.steps or ascent.starts",
+                         take fewer or smaller ones (ascent.steps, ascent.batch_size) or fewer ascent.starts",
                         thousands(size * count + len - unused.len()),
                         thousands(size),
                         thousands(len - unused.len()),

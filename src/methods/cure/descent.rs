@@ -52,6 +52,13 @@ impl Descent {
                     .zip(1..)
                     .for_each(|(entry, place)| *entry /= place as f32);
             }
+            // Most random starts collapse when a cluster is small, so every third is a row instead.
+            let uneven: Vec<usize> =
+                (0..shares.len()).step_by(3).filter(|&j| !is_balanced(shares[j])).collect();
+            let rows = starts::from_rows(uneven.len(), context)?.directions;
+            for (&j, row) in uneven.iter().zip(rows.col_iter()) {
+                random.col_mut(j).copy_from(row * (0.5 - shares[j]).signum());
+            }
             // The scores begin with the mean and variance of the ±1 that they are to become.
             let spread = context.prepared.covariance_times(random.as_ref(), context.exec)?;
             for (j, share) in shares.iter().enumerate() {
@@ -119,6 +126,11 @@ impl Descent {
     pub fn is_settled(&self) -> bool {
         self.runners.iter().all(|runner| runner.is_done)
     }
+}
+
+/// Outside this range, β = 0 is a strict local minimum.
+pub fn is_balanced(share: f64) -> bool {
+    (0.41..=0.59).contains(&share)
 }
 
 /// Barzilai and Borwein's step size: one over the curvature along the step just taken.

@@ -14,11 +14,11 @@ use super::{AGREEMENT, Context, Method, Starts, Status, Stop, all_or_nothing};
 use crate::error::{Error, Result};
 use crate::judge::{Direction, Partition, distinct};
 use crate::rows::products::{dot, normalise};
-use descent::Descent;
+use descent::{Descent, is_balanced};
 use loss::Loss;
 use objective::Objective;
 use polish::Fit;
-use settings::Auto;
+use settings::{Auto, DescentKind};
 
 /// The shares that are tried when π is estimated.
 const SHARES: [f64; 5] = [0.5, 0.4, 0.3, 0.2, 0.1];
@@ -52,6 +52,20 @@ impl Cure {
                 return Err(Error::input(
                     "without cure.intercept the clusters are balanced, so cure.share must be 0.5",
                 ));
+            }
+            // With a small share the loss often has no minimum but the constant one, even when
+            // that share is right. Milder ones stand by for that case.
+            Auto::Given(share)
+                if !is_balanced(share) && settings.descent == DescentKind::Random =>
+            {
+                let mirrored =
+                    SHARES.into_iter().map(|small| if share < 0.5 { small } else { 1.0 - small });
+                [share]
+                    .into_iter()
+                    .chain(
+                        mirrored.filter(|other| (other - 0.5).abs() + 0.01 < (share - 0.5).abs()),
+                    )
+                    .collect()
             }
             Auto::Given(share) => vec![share],
             Auto::Auto if settings.intercept => SHARES.to_vec(),
@@ -88,34 +102,35 @@ impl Cure {
     fn rank(&mut self, context: &Context<'_>) -> Result<()> {
         let (descent, spread) =
             (&self.descent, context.prepared.covariance_times(self.beta(), context.exec)?);
-        // A constant fit can have a lower loss than the truth. Such fits go last, the least constant first.
-        let key = |j: usize| {
+        // A constant fit can have a lower loss than the truth, so it does not count.
+        let counts = |&j: &usize| {
             let variance =
                 dot(&descent.theta.col_as_slice(j)[..spread.nrows()], spread.col_as_slice(j));
-            let is_constant = variance < descent.shares[j] * (1.0 - descent.shares[j]);
-            (variance > 0.0 && descent.at.values[j].is_finite()).then_some((
-                is_constant,
-                if is_constant { -variance } else { descent.at.values[j] },
-                j,
-            ))
+            variance >= descent.shares[j] * (1.0 - descent.shares[j])
+                && descent.at.values[j].is_finite()
         };
-        let mut keys: Vec<_> = (0..descent.shares.len()).filter_map(key).collect();
-        keys.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        let mut ranking: Vec<_> = (0..descent.shares.len()).filter(counts).collect();
+        ranking.sort_by(|&a, &b| descent.at.values[a].total_cmp(&descent.at.values[b]));
 
         // Losses at different shares cannot be compared, so each share's best goes to a final.
         let mut best: Vec<usize> = Vec::new();
-        for &(is_constant, _, j) in &keys {
-            if (best.is_empty() || !is_constant)
-                && best.iter().all(|&other| descent.shares[other] != descent.shares[j])
-            {
+        for &j in &ranking {
+            if best.iter().all(|&other| descent.shares[other] != descent.shares[j]) {
                 best.push(j);
             }
         }
+        if let Some(&given) =
+            best.iter().find(|&&j| context.settings.cure.share == Auto::Given(descent.shares[j]))
+        {
+            best = vec![given];
+        }
         self.finalists = context.exec.map(best, |j| {
-            let Direction { vector, cut, .. } = self.direction(j);
-            Ok((j, Fit::new(vector, cut.unwrap_or(0.0), true, context)))
+            // Given a variance of its own, a small cluster's bell widens into the large one's tail.
+            let (Direction { vector, cut, .. }, one_variance) =
+                (self.direction(j), !is_balanced(descent.shares[j]));
+            Ok((j, Fit::new(vector, cut.unwrap_or(0.0), one_variance, context)))
         })?;
-        self.ranking = keys.into_iter().map(|(.., j)| j).collect();
+        self.ranking = ranking;
         self.choose_leader();
         Ok(())
     }
@@ -148,16 +163,9 @@ impl Cure {
     }
 
     fn polish(&mut self, context: &Context<'_>) -> Result<()> {
-        let mut finalists = self.finalists.clone();
-        if self.polishing_steps == 0 {
-            // CURE's model gives both clusters one spread. Real classes may differ, so both are tried.
-            let twin = |(start, fit): &(usize, Fit)| {
-                (*start, Fit::new(fit.vector.clone(), fit.cut, false, context))
-            };
-            finalists.extend(self.finalists.iter().map(twin));
-        }
-        self.finalists =
-            context.exec.map(finalists, |(start, fit)| Ok((start, fit.polished(context)?)))?;
+        self.finalists = context
+            .exec
+            .map(&self.finalists, |(start, fit)| Ok((*start, fit.polished(context)?)))?;
         self.polishing_steps += 1;
         self.choose_leader();
         Ok(())
@@ -186,6 +194,9 @@ impl Method for Cure {
         if self.descent.at.values.iter().all(|loss| !loss.is_finite()) {
             return Some(Stop::Diverged);
         }
+        if self.finalists.is_empty() && !self.is_descending(context) {
+            return Some(Stop::Collapsed);
+        }
         let is_settled =
             self.finalists.first().is_some_and(|(start, _)| self.descent.runners[*start].is_done);
         (self.remaining(context) == 0).then_some(Stop::unless_cut_short(!is_settled))
@@ -208,7 +219,12 @@ impl Method for Cure {
             starts,
             ..Status::led_by(self.leader.as_ref())
         };
-        let Some((start, fit)) = self.finalists.first() else { return status };
+        let Some((start, fit)) = self.finalists.first() else {
+            return Status {
+                index: self.descent.at.values.iter().copied().reduce(f64::min),
+                ..status
+            };
+        };
         let (gradient, own) =
             (self.descent.at.gradients.col_as_slice(*start), self.direction(*start).vector);
         let agreeing = self

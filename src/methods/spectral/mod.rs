@@ -70,6 +70,13 @@ impl Spectral {
         }
     }
 
+    /// The first `count` that were found, best first.
+    fn ranked(&self, count: usize) -> Vec<&Direction> {
+        let mut ranked: Vec<_> = self.found.iter().take(count).collect();
+        ranked.sort_by(|a, b| b.index.value.total_cmp(&a.index.value));
+        ranked
+    }
+
     fn begin(&self, context: &Context<'_>) -> Result<(Direction, Stage)> {
         let dims = self.space.dims() as f64;
         Ok(match self.rival {
@@ -162,11 +169,15 @@ impl Method for Spectral {
 
     fn status(&self) -> Status<'_> {
         let gradient = (self.rival != Rival::MaoWein).then_some(self.unsettled);
-        Status { phase: self.found.len(), gradient, ..Status::led_by(self.found.first()) }
+        Status {
+            phase: self.found.len(),
+            gradient,
+            ..Status::led_by(self.ranked(usize::MAX).first().copied())
+        }
     }
 
-    fn directions(&self, count: usize, _: &Context<'_>) -> Result<Vec<Direction>> {
-        Ok(self.found.iter().take(count).cloned().collect())
+    fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Direction>> {
+        Ok(self.ranked(context.settings.findings.count).into_iter().take(count).cloned().collect())
     }
 }
 

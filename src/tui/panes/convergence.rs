@@ -7,6 +7,7 @@ use ratatui::text::{Line, Span};
 use super::sparkline::Chart;
 use super::{Page, round_range};
 use crate::job::history::{History, Series};
+use crate::methods::Family;
 use crate::text::short;
 use crate::tui::theme::{ACCENT, BOLD, FAINT, MARK};
 
@@ -44,6 +45,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         return page.explain_absence(inner);
     };
     let (history, earlier) = (&method.history, method.earlier.as_deref());
+    let family = state.wanted.method(&method.name).ok().map(|(kind, _)| kind.family);
     let keys = [(!history.tweaks.is_empty(), "▲ change"), (earlier.is_some(), "··· last run")];
     let caption: Vec<_> =
         keys.into_iter().filter_map(|(is_shown, key)| is_shown.then_some(key)).collect();
@@ -54,7 +56,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         .filter(|(quantity, _)| quantity.of(history).whole_extent().is_some())
         .collect();
     let [body, axis] = Layout::vertical([Fill(1), Length(1)]).areas(inner);
-    let columns = |area| Layout::horizontal([Length(10), Fill(1), Length(1)]).areas::<3>(area);
+    let columns = |area| Layout::horizontal([Length(11), Fill(1), Length(1)]).areas::<3>(area);
     let steps = (history.steps + method.remaining).max(earlier.map_or(0, |earlier| earlier.steps));
     let rows = Layout::vertical(shown.iter().map(|_| Fill(1))).split(body);
     for (place, ((quantity, name), &row)) in shown.into_iter().zip(rows.iter()).enumerate() {
@@ -73,9 +75,17 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
                 last.map(|last| format!("{last}/{}", history.starts)),
             ),
         };
+        let name = match (quantity, family, method.found.first()) {
+            (_, Some(Family::Ascent { .. }), _) | (Quantity::Gradient, Some(Family::Cure), _) => {
+                name
+            }
+            (Quantity::Index, _, Some(found)) => &found.finding.index.name,
+            (Quantity::Gradient, ..) => "change",
+            _ => name,
+        };
         let value = Span::styled(format!(" {}", value.unwrap_or_default()), BOLD);
         if label.height == 1 {
-            page.line(label, 0, vec![Span::raw(&name[..3]), value]);
+            page.line(label, 0, vec![Span::raw(name.chars().take(3).collect::<String>()), value]);
         } else {
             page.line(label, label.height.saturating_sub(2), format!(" {name}"));
             page.line(label, label.height.saturating_sub(1), value);

@@ -3,6 +3,7 @@
 use ratatui::layout::Constraint::Fill;
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
 
 use super::histogram::Histogram;
 use super::{Page, cut};
@@ -44,10 +45,12 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
             Some(Histogram { finding: &best.finding, picture: best.picture.as_ref()?, area })
         });
         if let Some(zoom) = drawn.and_then(|histogram| histogram.draw(page)) {
+            let zoom = format!("×{}", thousands(zoom as usize));
+            let is_crowded = line.name.width() + zoom.width() >= tile.width.into();
             page.line(
                 tile,
-                0,
-                Line::from(Span::styled(format!("×{}", thousands(zoom as usize)), FAINT))
+                u16::from(is_crowded),
+                Line::from(Span::styled(zoom, ratatui::style::Style::reset().patch(FAINT)))
                     .right_aligned(),
             );
         }

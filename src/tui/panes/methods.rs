@@ -129,7 +129,7 @@ fn remark(line: &Line<'_>) -> Option<String> {
         _ if !line.on => Some("off".into()),
         None => Some("waiting".into()),
         Some(job::State::Failed(error)) => Some(printable(&error.to_string())),
-        Some(job::State::Stopped(Stop::Diverged)) => Some("diverged: lower the step size".into()),
+        Some(job::State::Stopped(stop)) => Stop::advice(stop.name()).map(str::to_owned),
         Some(_) => None,
     }
 }

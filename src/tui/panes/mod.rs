@@ -155,29 +155,29 @@ impl Page<'_> {
 
     /// Says why the selected method has nothing to show.
     fn explain_absence(&mut self, area: Rect) {
+        const NOTHING: &str = "This method has nothing to show here.";
         let text = match self.state.method().map(|method| &method.state) {
             _ if self.state.previewing => "Replaying to the saved step…".into(),
             Some(job::State::Failed(error)) => crate::text::printable(&error.to_string()),
-            Some(job::State::Stopped(stop @ Stop::Diverged)) => {
-                format!("Nothing to show: it stopped as {}.", stop.name())
-            }
+            Some(job::State::Stopped(stop)) => Stop::advice(stop.name()).unwrap_or(NOTHING).into(),
             _ if !self.state.wanted.methods.contains(&self.state.focus.method) => {
                 "This method is off; x turns it on.".into()
             }
             _ if self.state.method().is_some_and(|method| method.history.steps > 0) => {
-                "This method has nothing to show here.".into()
+                NOTHING.into()
             }
             _ => "No step has been taken yet.".into(),
         };
         self.remark(area, &text);
     }
 
-    /// A square of each stack's fill, with its text, as far as `width` allows.
+    /// A square of each stack's fill, with its text, in at most a fifth of `area`.
     fn legend(
         &self,
         entries: impl Iterator<Item = (usize, String)>,
-        width: u16,
+        area: Rect,
     ) -> Vec<Line<'static>> {
+        let (width, most) = (area.width.saturating_sub(2), usize::from(area.height / 5).max(1));
         let mut lines: Vec<Line<'_>> = Vec::new();
         for (stack, text) in entries {
             let ((glyph, style), text) = (self.theme.fill(stack), format!(" {} ", cut(&text, 28)));
@@ -189,6 +189,11 @@ impl Page<'_> {
                 Some(line) => line.extend(spans),
                 None => lines.push(Line::from_iter(spans)),
             }
+        }
+        let left_out: usize = lines.iter().skip(most).map(|line| line.spans.len() / 3).sum();
+        lines.truncate(most);
+        if let Some(last) = lines.last_mut().filter(|_| left_out > 0) {
+            last.push_span(Span::styled(format!("+{left_out}"), FAINT));
         }
         lines
     }

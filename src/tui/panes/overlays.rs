@@ -40,7 +40,7 @@ fn help(page: &mut Page<'_>, body: Rect) {
         let key_width = column.iter().map(|binding| binding.shown.len()).max().unwrap_or(0) + 1;
         let area = Rect { x, width: inner.width / 2, ..inner };
         for (row, binding) in (0..).zip(column) {
-            let help = cut(binding.help, area.width.saturating_sub(key_width as u16));
+            let help = cut(binding.help, area.width.saturating_sub(key_width as u16 + 1));
             page.line(
                 area,
                 row,

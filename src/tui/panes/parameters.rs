@@ -1,11 +1,11 @@
-//! The parameters that bear on this run.
+//! The parameters that bear on the selected method.
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Span;
 
 use super::{Page, cut, more, scroll};
-use crate::preset::{Effect, Param, display};
+use crate::preset::{Effect, PARAMS, Param, display};
 use crate::text::padded;
 use crate::tui::state::Pane;
 use crate::tui::theme::{BOLD, FAINT, MARK, SELECTED};
@@ -27,7 +27,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         room,
     );
     let caption = match selected.effect {
-        _ if params.iter().any(|param| waits(param)) => "* waits for r",
+        _ if PARAMS.iter().filter(|param| param.key != "stop_at").any(waits) => "* waits for r",
         Effect::Restart => "needs a restart",
         _ => more(first, params.len(), room),
     };

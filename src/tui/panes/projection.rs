@@ -36,11 +36,8 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     if order.len() > 3 {
         order.sort_by_key(|&stack| std::cmp::Reverse(picture.members[stack]));
     }
-    let mut legend = page.legend(
-        order.into_iter().map(|stack| (stack, snapshot.stacks[stack].clone())),
-        inner.width,
-    );
-    legend.truncate(usize::from(inner.height / 5).max(1));
+    let legend =
+        page.legend(order.into_iter().map(|stack| (stack, snapshot.stacks[stack].clone())), inner);
 
     let [top, chart, axis] =
         Layout::vertical([Length(legend.len() as u16), Fill(1), Length(1)]).areas(inner);
@@ -54,7 +51,15 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     } else {
         zoom.map(|zoom| format!("drawn ×{}", thousands(zoom as usize)))
     };
-    for (row, note) in (0..).zip(majority(picture, &snapshot.stacks).into_iter().chain(scale)) {
+    let is_sketch = snapshot
+        .report
+        .methods
+        .iter()
+        .any(|method| method.name == state.focus.method && method.has_curved_clusters());
+    let sketch = is_sketch.then(|| "only a sketch".into());
+    for (row, note) in
+        (0..).zip(majority(picture, &snapshot.stacks).into_iter().chain(scale).chain(sketch))
+    {
         page.line(
             histogram.area,
             row,

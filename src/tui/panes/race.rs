@@ -64,8 +64,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
             },
         )
     };
-    let mut legend = page.legend(groups.iter().map(entry), inner.width);
-    legend.truncate(usize::from(inner.height / 5).max(1));
+    let legend = page.legend(groups.iter().map(entry), inner);
     let [top, body, axis] =
         Layout::vertical([Length(legend.len() as u16), Fill(1), Length(1)]).areas(inner);
     (0..).zip(legend).for_each(|(row, line)| page.line(top, row, line));

@@ -64,7 +64,13 @@ pub fn message(page: &mut Page<'_>, area: Rect) {
             );
         }
         (Some(Overlay::Naming(typed)), _) => {
-            return prompt(page, area, &format!("Copy {} as", state.focus.method), typed, "a name");
+            return prompt(
+                page,
+                area,
+                &format!("Copy {} as", state.focus.method),
+                typed,
+                &format!("a name, or enter for {}", state.name_for_copy()),
+            );
         }
         (_, Some(notice)) => (notice.clone(), BOLD),
         _ if !warnings.is_empty() && state.param == crate::preset::PARAMS[0].key => (
