@@ -14,12 +14,14 @@ use crate::exec::{Exec, blocks, shares};
 use crate::rows::Rows;
 use crate::rows::products::{add_product, multiply_into};
 
-/// Starts in a task: two panels of faer's widest kernel.
-const TILE: usize = 192;
-/// Rows in a block. Its scores take 96 kB, and stay in the second-level cache.
-const BLOCK: usize = 128;
 /// f32 lanes in the widest vector, and in a cache line.
 const LANES: usize = 16;
+
+/// Starts in a tile, and rows in a block. faer's widest kernel takes 96 starts; the tile, its
+/// gradients and the block should fit a second-level cache of 1 MB together.
+fn tile_and_block(dims: usize) -> (usize, usize) {
+    if dims <= 400 { (192, 128) } else { (96, 64) }
+}
 
 /// What to take from the rows.
 #[derive(Clone, Copy)]
@@ -45,8 +47,9 @@ impl Pass<'_> {
     /// `directions` has a column for each start.
     pub fn run(self, directions: MatRef<'_, f32>, exec: &Exec) -> Result<Means> {
         let (len, starts) = (self.rows.len(), directions.ncols());
-        let tiles =
-            exec.map(blocks(0..starts, TILE), |tile| Ok(along_lanes(directions.get(.., tile))))?;
+        let (tile_len, _) = tile_and_block(self.rows.dims());
+        let tiles = exec
+            .map(blocks(0..starts, tile_len), |tile| Ok(along_lanes(directions.get(.., tile))))?;
         let shares: Vec<_> = shares(len, 512, 32).collect();
         let tasks =
             tiles.iter().flat_map(|tile| shares.iter().map(move |share| (tile, share.clone())));
@@ -57,7 +60,7 @@ impl Pass<'_> {
         let mut gradients =
             Mat::zeros(if self.phi.is_some() { self.rows.dims() } else { 0 }, starts);
         let mut rest = Some(gradients.as_mut());
-        let outputs = values.chunks_mut(TILE).filter_map(|values| {
+        let outputs = values.chunks_mut(tile_len).filter_map(|values| {
             let (gradients, later) = rest.take()?.split_at_col_mut(values.len());
             rest = Some(later);
             Some((values, gradients))
@@ -82,13 +85,13 @@ impl Pass<'_> {
         u: MatRef<'_, f32>,
         exec: &Exec,
     ) -> Result<(Vec<f64>, Mat<f32>)> {
-        let (width, dims) = u.shape();
+        let ((width, dims), (_, block_len)) = (u.shape(), tile_and_block(u.ncols()));
         let mut gradients = Mat::zeros(width, if self.phi.is_some() { dims } else { 0 });
         let (mut values, mut block_values) = (vec![0.0; width], vec![0.0; width]);
-        let mut scores = Mat::<f32>::zeros(width * BLOCK, 1); // faer aligns it for us
+        let mut scores = Mat::<f32>::zeros(width * block_len, 1); // faer aligns it for us
         let mut scratch = Vec::new();
 
-        for range in blocks(share, BLOCK) {
+        for range in blocks(share, block_len) {
             exec.check()?;
             let x = self.rows.block(range.clone(), &mut scratch);
             let y = &mut scores.col_as_slice_mut(0)[..width * x.nrows()];
@@ -177,7 +180,7 @@ mod tests {
             index_named("abs").unwrap(),
         );
         for (len, dims, starts) in
-            [(1, 1, 1), (127, 3, 17), (129, 33, 193), (1025, 2, 385), (2050, 7, 16), (3, 600, 2)]
+            [(1, 1, 1), (127, 3, 17), (129, 33, 193), (1025, 2, 385), (2050, 7, 16), (65, 401, 97)]
         {
             let (rows, u) =
                 (Matrix::new(gaussian(len * dims, 1), dims), gaussian(dims * starts, 2));

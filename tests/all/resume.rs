@@ -14,6 +14,18 @@ fn saved_runs(folder: &Folder) -> Vec<String> {
         .collect()
 }
 
+/// Compares the folder `resumed` with a run that had `+` pressed at step 3 and was never cut.
+pub fn assert_resumed_like_uncut(folder: &Folder) {
+    let mut uncut = paused(folder, "--out uncut");
+    uncut.press("+");
+    finish(&mut uncut);
+    assert_eq!(
+        timeless(folder.json("resumed/result.json")),
+        timeless(folder.json("uncut/result.json"))
+    );
+    assert_eq!(folder.read("resumed/trace.csv"), folder.read("uncut/trace.csv"));
+}
+
 #[test]
 fn after_a_hangup_the_run_resumes_and_ends_as_it_would_have() {
     let folder = Folder::new();
@@ -28,13 +40,7 @@ fn after_a_hangup_the_run_resumes_and_ends_as_it_would_have() {
     resumed.expect("paused at step 5/");
     resumed.expect("* waits for r");
     finish(&mut resumed);
-    let mut uncut = paused(&folder, "--out uncut");
-    uncut.press("+");
-    finish(&mut uncut);
-    assert_eq!(
-        timeless(folder.json("resumed/result.json")),
-        timeless(folder.json("uncut/result.json"))
-    );
+    assert_resumed_like_uncut(&folder);
 }
 
 #[test]

@@ -5,8 +5,9 @@ use std::process::{Child, Command};
 
 use rustix::process::Signal;
 
-use crate::dashboard::{finish, paused};
+use crate::dashboard::finish;
 use crate::pty::{Terminal, eventually};
+use crate::resume::assert_resumed_like_uncut;
 use crate::support::*;
 
 struct Server<'a> {
@@ -92,14 +93,7 @@ fn a_run_cut_off_over_ssh_resumes_and_ends_like_the_same_run_uncut() {
     second.expect("paused at step");
     second.expect("eta1       1.5");
     finish(&mut second);
-    let mut uncut = paused(&folder, "--out uncut");
-    uncut.press("+");
-    finish(&mut uncut);
-    assert_eq!(
-        timeless(folder.json("resumed/result.json")),
-        timeless(folder.json("uncut/result.json"))
-    );
-    assert_eq!(folder.read("resumed/trace.csv"), folder.read("uncut/trace.csv"));
+    assert_resumed_like_uncut(&folder);
 
     let client = server.client("-T", SMALL);
     let plain = Command::new(&client[0]).args(&client[1..]).output().unwrap();
