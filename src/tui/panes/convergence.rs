@@ -56,7 +56,12 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         .filter(|(quantity, _)| quantity.of(history).whole_extent().is_some())
         .collect();
     let [body, axis] = Layout::vertical([Fill(1), Length(1)]).areas(inner);
-    let columns = |area| Layout::horizontal([Length(11), Fill(1), Length(1)]).areas::<3>(area);
+    // With under two lines each, a name and its value stand side by side.
+    let is_low = usize::from(body.height) < 2 * shown.len();
+    let columns = |area| {
+        Layout::horizontal([Length(if is_low { 18 } else { 11 }), Fill(1), Length(1)])
+            .areas::<3>(area)
+    };
     let steps = (history.steps + method.remaining).max(earlier.map_or(0, |earlier| earlier.steps));
     let rows = Layout::vertical(shown.iter().map(|_| Fill(1))).split(body);
     for (place, ((quantity, name), &row)) in shown.into_iter().zip(rows.iter()).enumerate() {
@@ -84,8 +89,12 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
             _ => name,
         };
         let value = Span::styled(format!(" {}", value.unwrap_or_default()), BOLD);
-        if label.height == 1 {
-            page.line(label, 0, vec![Span::raw(name.chars().take(3).collect::<String>()), value]);
+        if is_low {
+            page.line(
+                label,
+                label.height.saturating_sub(1),
+                vec![Span::raw(format!(" {name:8}")), value],
+            );
         } else {
             page.line(label, label.height.saturating_sub(2), format!(" {name}"));
             page.line(label, label.height.saturating_sub(1), value);

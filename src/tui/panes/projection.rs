@@ -78,5 +78,7 @@ pub fn majority(picture: &Picture, stacks: &[String]) -> Option<String> {
         .max_by_key(|(count, _)| **count)
         .filter(|(count, _)| **count > 0)?;
     let all: f64 = picture.members.iter().map(|&count| count as f64).sum();
+    // "85% 0" would read as two figures.
+    let name = if name.parse::<f64>().is_ok() { &format!("label {name}") } else { name };
     Some(format!("{:.0}% {}", 100.0 * *count as f64 / all, super::cut(name, 14)))
 }
