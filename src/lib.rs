@@ -64,7 +64,9 @@ pub use cli::main;
 pub use error::Error;
 pub use methods::index::{Index, register_index};
 pub use preset::Preset;
-pub use report::{Clustering, Finding, IndexValue, LinearScore, MethodReport, Report};
+pub use report::{
+    Clustering, Finding, IndexValue, LinearScore, MethodReport, OutlierScorer, Report,
+};
 pub use warning::Warning;
 
 /// Runs the preset's methods on `rows`, an f32 or f64 matrix with a row for each observation, on

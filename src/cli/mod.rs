@@ -67,14 +67,18 @@ fn search(input: &Input, wants_screen: bool, options: &Options, exec: Exec) -> R
         .clone()
         .map(|file| SavedRun::read(&file.map_or_else(saved_run::last, Ok)?))
         .transpose()?;
-    let opening =
+    let mut opening =
         saved.as_ref().map_or_else(|| options.opening(input.data.as_deref()), SavedRun::opening)?;
     options
         .out
         .iter()
         .try_for_each(|folder| store::folder::check(folder, &opening.preset.settings.data))?;
     let wants_screen = wants_screen && !options.json;
-    if wants_screen && tui::has_terminal() {
+    let has_screen = wants_screen && tui::has_terminal();
+    if has_screen || opening.preset.settings.data.path.is_empty() {
+        opening.preset = opening.preset.or_with_indices();
+    }
+    if has_screen {
         return tui::dashboard(tui::Launch {
             opening,
             saved,

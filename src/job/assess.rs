@@ -8,11 +8,35 @@ use super::Stage;
 use crate::data::{Dataset, Labels};
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::judge::{Direction, Judged, Partition, clusters, judge};
+use crate::judge::{Direction, Judged, Partition, Repeats, Trial, clusters, judge};
 use crate::measures::{Histogram, Labelled, clustering_error, information_gain, two_fold_gain};
 use crate::prepare::Prepared;
 use crate::report::{Clustering, Finding, Scorer, metric};
 use crate::rows::products::column;
+
+/// How much of a method's findings is wanted.
+#[derive(Clone, Copy)]
+pub struct Depth {
+    pub count: usize,
+    /// Whether with their stability and notes.
+    pub thorough: bool,
+}
+
+impl Depth {
+    pub const WHOLE: Self = Self { count: usize::MAX, thorough: true };
+
+    pub fn covers(self, other: Self) -> bool {
+        self.count >= other.count && (self.thorough || !other.thorough)
+    }
+}
+
+impl Stage {
+    pub(super) fn trial<'a>(&'a self, whitened: &'a Prepared, depth: Depth) -> Trial<'a> {
+        let Dataset { table, columns, .. } = &*self.data;
+        let repeats = self.repeats.get_or_init(|| Repeats::new(table));
+        Trial { table, columns, whitened, repeats, seed: self.seed, thorough: depth.thorough }
+    }
+}
 
 /// All that a method has found at one step.
 #[derive(Clone, Default)]
@@ -85,11 +109,12 @@ impl Stacks {
 pub fn assess(
     directions: &[Direction],
     partition: Option<Partition>,
+    trial: Option<Trial<'_>>,
     prepared: &Prepared,
     stage: &Stage,
     exec: &Exec,
 ) -> Result<Assessed> {
-    let found = findings(directions, prepared, stage, exec)?.into();
+    let found = findings(directions, trial, prepared, stage, exec)?.into();
     let Some(partition) = partition else { return Ok(Assessed { found, ..Assessed::default() }) };
     let (mut clustering, of_row) = clusters(partition, prepared, &stage.data.table, exec)?;
     let error = stage
@@ -103,6 +128,7 @@ pub fn assess(
 
 fn findings(
     directions: &[Direction],
+    trial: Option<Trial<'_>>,
     prepared: &Prepared,
     stage: &Stage,
     exec: &Exec,
@@ -111,7 +137,8 @@ fn findings(
     let mut found = Vec::new();
     // A few at a time, since each holds a score for every row.
     for some in directions.chunks(32) {
-        let judged = judge(some, prepared, &data.table, exec)?;
+        let mut judged = judge(some, prepared, &data.table, exec)?;
+        trial.map(|trial| trial.test(&mut judged, exec)).transpose()?;
         let held_out = match &data.holdout {
             Some(holdout) => {
                 Scorer::new(judged.iter().map(|judged| &judged.finding), &holdout.table)
@@ -121,7 +148,7 @@ fn findings(
         };
         found.extend(exec.map(
             judged.into_iter().zip(held_out),
-            |(Judged { mut finding, scores }, held_out)| {
+            |(Judged { mut finding, scores, .. }, held_out)| {
                 let weights = column(&finding.weights);
                 let overlap =
                     data.model.as_ref().map(|model| (metric::OVERLAP, model.overlaps(weights)[0]));
@@ -141,6 +168,10 @@ fn findings(
                         .chain(error)
                         .map(|(name, value)| (name.into(), value)),
                 );
+                // Only now, so that a weak method's split can still be compared with the others'.
+                if finding.is_noise() {
+                    (finding.lower, finding.upper, finding.size) = (None, None, 0);
+                }
                 Ok(Found {
                     picture: stage.watched.then(|| picture(&finding, &scores, &stage.stacks)),
                     finding,

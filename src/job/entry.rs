@@ -6,14 +6,14 @@ use std::time::Instant;
 use faer::MatRef;
 
 use super::Stage;
-use super::assess::{Assessed, assess};
+use super::assess::{Assessed, Depth, assess};
 use super::history::{History, Point, Race};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::exec::panics::contained;
-use crate::methods::{Context, Kind, Method, MethodSettings, Stop};
+use crate::methods::{Attempt, Context, Kind, Method, MethodSettings, Stop};
 use crate::prepare::{PrepareSettings, Prepared};
-use crate::report::MethodReport;
+use crate::report::{MethodReport, OutlierScorer};
 use crate::rows::Rows;
 use crate::rows::products::column;
 
@@ -29,8 +29,8 @@ pub struct Entry {
     pub kind: Kind,
     pub settings: MethodSettings,
     search: Option<Search>,
-    /// The findings at this step, and how many were asked for.
-    found: Option<(usize, Assessed)>,
+    /// The findings at this step, and how much was asked for.
+    found: Option<(Depth, Assessed)>,
 }
 
 struct Search {
@@ -53,7 +53,16 @@ fn context<'a>(
     exec: &'a Exec,
 ) -> Context<'a> {
     let unseen = stage.data.model.as_deref().map(|model| model as &dyn Rows);
-    Context { kind, prepared, unseen, settings, p: stage.p, seed: stage.seed, exec }
+    Context {
+        kind,
+        prepared,
+        table: &stage.data.table,
+        unseen,
+        settings,
+        p: stage.p,
+        seed: stage.seed,
+        exec,
+    }
 }
 
 impl Entry {
@@ -194,21 +203,35 @@ impl Entry {
         }
     }
 
-    /// The first `most` findings, or more if they are known.
-    pub fn assessed(&mut self, most: usize, stage: &Stage, exec: &Exec) -> Result<Assessed> {
-        let count = most.min(self.settings.findings.count);
-        if let Some((_, assessed)) = self.found.as_ref().filter(|(known, _)| *known >= count) {
+    pub fn attempts(&self) -> Vec<Attempt> {
+        self.search.as_ref().map_or(Vec::new(), |search| search.method.status().attempts.to_vec())
+    }
+
+    pub fn outlier_scorer(&self) -> Option<&OutlierScorer> {
+        self.search.as_ref()?.method.outlier_scorer()
+    }
+
+    /// The findings to this depth, or deeper if that is known.
+    pub fn assessed(&mut self, depth: Depth, stage: &Stage, exec: &Exec) -> Result<Assessed> {
+        let depth = Depth { count: depth.count.min(self.settings.findings.count), ..depth };
+        if let Some((_, assessed)) = self.found.as_ref().filter(|(known, _)| known.covers(depth)) {
             return Ok(assessed.clone());
         }
         let assessed = self.attempt(|entry| {
             let Some(Search { method, prepared }) = &entry.search else {
                 return Ok(Assessed::default());
             };
-            let directions = method
-                .directions(count, &context(entry.kind, &entry.settings, prepared, stage, exec))?;
-            assess(&directions, method.partition(), prepared, stage, exec)
+            let directions = method.directions(
+                depth.count,
+                &context(entry.kind, &entry.settings, prepared, stage, exec),
+            )?;
+            let whitened = (entry.settings.findings.test && entry.kind.finds_directions())
+                .then(|| stage.whitened(prepared, exec))
+                .transpose()?;
+            let trial = whitened.as_deref().map(|whitened| stage.trial(whitened, depth));
+            assess(&directions, method.partition(), trial, prepared, stage, exec)
         })?;
-        Ok(self.found.insert((count, assessed.unwrap_or_default())).1.clone())
+        Ok(self.found.insert((depth, assessed.unwrap_or_default())).1.clone())
     }
 
     pub fn report(&self, assessed: &Assessed) -> MethodReport {

@@ -9,7 +9,7 @@ pub mod history;
 pub mod snapshot;
 pub mod worker;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use toml::Value;
 
@@ -20,10 +20,12 @@ pub use history::Point;
 use crate::data::Dataset;
 use crate::error::{Error, Result};
 use crate::exec::Exec;
+use crate::judge::Repeats;
 use crate::prepare::{Input, PrepareSettings, Prepared};
 use crate::preset::{Change, Preset, Settings};
 use crate::report::{MethodReport, Report};
 use crate::warning::Warning;
+use assess::Depth;
 use entry::Entry;
 
 pub struct Job {
@@ -40,11 +42,13 @@ pub struct Job {
 }
 
 /// What the methods of a job share.
-#[derive(Clone)]
 struct Stage {
     data: Arc<Dataset>,
     stacks: Arc<Stacks>,
     prepared: Vec<Arc<Prepared>>,
+    /// These two are made when a finding is first tested.
+    for_tests: Mutex<Vec<Arc<Prepared>>>,
+    repeats: OnceLock<Repeats>,
     seed: u64,
     p: f64,
     /// Whether someone will look at the histograms and the race of the starts.
@@ -56,14 +60,29 @@ impl Stage {
         if let Some(known) = self.prepared.iter().find(|known| known.settings == settings) {
             return Ok(Arc::clone(known));
         }
-        let input = Input {
-            table: &self.data.table,
-            columns: &self.data.columns,
-            images: self.data.images,
-        };
-        let prepared = Arc::new(Prepared::fit(input, settings, exec)?);
+        let prepared = self.prepare(settings, exec)?;
         self.prepared.push(Arc::clone(&prepared));
         Ok(prepared)
+    }
+
+    fn prepare(&self, settings: PrepareSettings, exec: &Exec) -> Result<Arc<Prepared>> {
+        let Dataset { table, columns, images, .. } = &*self.data;
+        Ok(Arc::new(Prepared::fit(Input { table, columns, images: *images }, settings, exec)?))
+    }
+
+    /// The same span of scores as `prepared` has, centred and whitened, as the tests need it.
+    fn whitened(&self, prepared: &Arc<Prepared>, exec: &Exec) -> Result<Arc<Prepared>> {
+        let settings = prepared.settings.whitened();
+        if prepared.settings == settings {
+            return Ok(Arc::clone(prepared));
+        }
+        let mut known = self.for_tests.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = known.iter().find(|known| known.settings == settings) {
+            return Ok(Arc::clone(known));
+        }
+        let whitened = self.prepare(settings, exec)?;
+        known.push(Arc::clone(&whitened));
+        Ok(whitened)
     }
 }
 
@@ -97,8 +116,16 @@ impl Job {
     ) -> Result<Self> {
         let settings = preset.settings.clone();
         let stacks = Arc::new(Stacks::new(data.labels.as_ref()));
-        let stage =
-            Stage { data, stacks, prepared, seed: settings.seed, p: settings.data.p, watched };
+        let stage = Stage {
+            data,
+            stacks,
+            prepared,
+            for_tests: Mutex::default(),
+            repeats: OnceLock::new(),
+            seed: settings.seed,
+            p: settings.data.p,
+            watched,
+        };
         let mut job =
             Self { preset, applied: 0, settings, stage, entries: Vec::new(), step: 0, turns: 0 };
         job.follow_settings(exec)?;
@@ -254,6 +281,7 @@ impl Job {
             transforms: Vec::new(),
             warnings: self.warnings(),
             methods,
+            outlier_scorer: None,
         }
     }
 
@@ -263,16 +291,19 @@ impl Job {
             self.advance(exec)?;
         }
         let (mut methods, mut traces, mut clusters) = (Vec::new(), Vec::new(), Vec::new());
+        let mut outlier_scorer = None;
         for name in &self.settings.methods {
             let entry = self.entries.iter_mut().find(|entry| entry.name == *name);
             let entry =
                 entry.ok_or_else(|| Error::failure(format!("{name} is not in the table")))?;
-            let assessed = entry.assessed(usize::MAX, &self.stage, exec)?;
+            let assessed = entry.assessed(Depth::WHOLE, &self.stage, exec)?;
+            outlier_scorer = outlier_scorer.or_else(|| entry.outlier_scorer().cloned());
             methods.push(entry.report(&assessed));
             clusters.push(assessed.clusters);
             traces.push(entry.trace.clone());
         }
-        let (report, data) = (self.report_of(methods), Arc::clone(&self.stage.data));
+        let report = Report { outlier_scorer, ..self.report_of(methods) };
+        let data = Arc::clone(&self.stage.data);
         Ok(Outcome {
             report,
             preset: self.replayable(),

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use super::assess::Depth;
 use super::history::{History, Race};
 use super::{Found, Job, State};
 use crate::error::Result;
 use crate::exec::Exec;
+use crate::methods::Attempt;
 use crate::preset::{Preset, Settings};
 use crate::report::Report;
 
@@ -37,6 +39,7 @@ pub struct MethodView {
     /// The history before the last restart.
     pub earlier: Option<Arc<History>>,
     pub race: Race,
+    pub attempts: Vec<Attempt>,
     /// Best first. On large data, only the first few until the run rests.
     pub found: Arc<[Found]>,
     pub error: Option<f64>,
@@ -62,7 +65,8 @@ impl Job {
                 Some(_) => 1,
                 None => usize::MAX,
             };
-            let assessed = entry.assessed(most, &self.stage, exec)?;
+            let depth = Depth { count: most, thorough: !entry.is_running() };
+            let assessed = entry.assessed(depth, &self.stage, exec)?;
             let report = entry.report(&assessed);
             methods.push(MethodView {
                 name: entry.name.clone(),
@@ -73,6 +77,7 @@ impl Job {
                 history: entry.history.clone(),
                 earlier: None,
                 race: entry.race.clone(),
+                attempts: entry.attempts(),
                 found: assessed.found,
                 error: report.clustering_error(),
             });

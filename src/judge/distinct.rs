@@ -9,7 +9,7 @@ use crate::prepare::Prepared;
 use crate::rows::products::dot;
 
 /// Just inside the promised 0.95, so that rounding cannot cross it.
-const MOST_CORRELATION: f64 = 0.949;
+pub const MOST_CORRELATION: f64 = 0.949;
 
 /// Keeps the first `count` directions; if they are to be distinct, the first whose scores correlate
 /// with no kept one's beyond ±0.95.

@@ -1,15 +1,27 @@
-//! Turns a method's directions into findings: distinct, in the file's units, with bounds.
+//! Turns a method's directions into findings: distinct, in the file's units, with bounds and verdicts.
 
 mod bound;
 mod distinct;
+mod evidence;
 mod partition;
+mod profile;
+mod repeats;
+mod shape;
+mod trial;
+mod verdict;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use distinct::distinct;
+pub use bound::{Bounds, split};
+pub use distinct::{MOST_CORRELATION, distinct};
+pub use evidence::Searched;
 pub use partition::{Partition, clusters};
+pub use profile::Profile;
+pub use repeats::Repeats;
+pub use trial::Trial;
+pub use verdict::{Fit, Ruling, Verdict};
 
 use crate::error::Result;
 use crate::exec::Exec;
@@ -17,6 +29,7 @@ use crate::prepare::Prepared;
 use crate::report::{Finding, IndexValue, Scorer};
 use crate::rows::Table;
 use crate::rows::products::column;
+use bound::between_rows;
 
 pub const MOST_FINDINGS: usize = 1000;
 
@@ -43,11 +56,19 @@ pub struct Direction {
     pub signed: bool,
     /// The score at which the method itself splits the rows, if it does.
     pub cut: Option<f64>,
+    /// How many leading components it was sought among, if not all.
+    pub rank: Option<usize>,
 }
 
 impl Direction {
     pub fn new(vector: Vec<f32>, index: &str, value: f64) -> Self {
-        Self { vector, index: IndexValue { name: index.into(), value }, signed: false, cut: None }
+        Self {
+            vector,
+            index: IndexValue { name: index.into(), value },
+            signed: false,
+            cut: None,
+            rank: None,
+        }
     }
 }
 
@@ -55,8 +76,10 @@ impl Direction {
 pub struct Judged {
     pub finding: Finding,
     pub scores: Vec<f64>,
+    has_own_cut: bool,
 }
 
+/// Puts the directions in the file's units, and gives each its sign and bounds.
 pub fn judge(
     directions: &[Direction],
     prepared: &Prepared,
@@ -67,39 +90,57 @@ pub fn judge(
         directions.iter().map(|direction| in_file_units(direction, prepared)).collect();
     let scores = Scorer::new(&findings, table).all(exec)?;
     exec.map(findings.into_iter().zip(scores).zip(directions), |((finding, scores), direction)| {
-        let mut judged = Judged { finding, scores };
-        if direction.cut.is_none() && !direction.signed && third_moment(&judged.scores) < 0.0 {
+        let mut profile = Profile::new(scores.iter().copied());
+        let mut judged = Judged { finding, scores, has_own_cut: direction.cut.is_some() };
+        if direction.cut.is_none() && !direction.signed && profile.skewness() < 0.0 {
             judged.turn_round();
+            profile = profile.mirrored();
         }
-        let mut bounds = direction
-            .cut
-            .map_or_else(|| bound::split(&judged.scores), |cut| bound::near(cut, &judged.scores));
-        // The rare side is the positive one, whichever the skew or the method pointed to.
-        if 2 * judged
-            .scores
-            .iter()
-            .filter(|&&y| bounds.upper.is_some_and(|upper| y > upper))
-            .count()
-            > table.len()
-        {
-            judged.turn_round();
-            bounds = bounds.negated();
+        match direction.cut {
+            Some(cut) => judged.cut_between(f64::NEG_INFINITY, cut),
+            None => judged.cut_at(split(&profile), &profile),
         }
-        (judged.finding.lower, judged.finding.upper) = (bounds.lower, bounds.upper);
-        judged.finding.size =
-            judged.scores.iter().filter(|&&y| judged.finding.is_member(y)).count();
+        judged.put_rare_side_up();
         Ok(judged)
     })
 }
 
 impl Judged {
     fn turn_round(&mut self) {
-        let Finding { weights, offset, .. } = &mut self.finding;
-        weights
-            .iter_mut()
-            .chain([offset])
-            .chain(&mut self.scores)
-            .for_each(|value| *value = 0.0 - *value);
+        let Finding { weights, offset, lower, upper, .. } = &mut self.finding;
+        std::mem::swap(lower, upper);
+        let numbers = weights.iter_mut().chain([offset]).chain(lower).chain(upper);
+        numbers.chain(&mut self.scores).for_each(|value| *value = 0.0 - *value);
+    }
+
+    /// Whichever side the skew or the method pointed to, a lone bound has the fewer rows above it.
+    fn put_rare_side_up(&mut self) {
+        let Finding { lower, upper, size, .. } = &mut self.finding;
+        if lower.is_some() != upper.is_some() && 2 * *size > self.scores.len() {
+            std::mem::swap(lower, upper);
+            *size = self.scores.len() - *size;
+        }
+        if lower.is_some() && upper.is_none() {
+            self.turn_round();
+        }
+    }
+
+    fn bounds(&self, profile: &Profile) -> Bounds {
+        let Finding { lower, upper, .. } = self.finding;
+        Bounds {
+            lower: lower.map_or(f64::NEG_INFINITY, |lower| profile.position(lower)),
+            upper: upper.map_or(f64::INFINITY, |upper| profile.position(upper)),
+        }
+    }
+
+    fn cut_at(&mut self, bounds: Bounds, profile: &Profile) {
+        self.cut_between(profile.score(bounds.lower), profile.score(bounds.upper));
+    }
+
+    fn cut_between(&mut self, lower: f64, upper: f64) {
+        let finding = &mut self.finding;
+        [finding.lower, finding.upper] = [lower, upper].map(|cut| between_rows(cut, &self.scores));
+        finding.size = self.scores.iter().filter(|&&y| finding.is_member(y)).count();
     }
 }
 
@@ -110,7 +151,7 @@ fn in_file_units(direction: &Direction, prepared: &Prepared) -> Finding {
         kind: "direction".into(),
         offset: prepared.offset(&weights),
         weights,
-        rank: prepared.rank(),
+        rank: direction.rank.unwrap_or(prepared.rank()),
         lower: None,
         upper: None,
         size: 0,
@@ -119,10 +160,7 @@ fn in_file_units(direction: &Direction, prepared: &Prepared) -> Finding {
         verdict: None,
         p_value: None,
         test: None,
+        stability: None,
+        notes: Vec::new(),
     }
-}
-
-fn third_moment(scores: &[f64]) -> f64 {
-    let mean = scores.iter().sum::<f64>() / scores.len() as f64;
-    scores.iter().map(|y| (y - mean).powi(3)).sum()
 }

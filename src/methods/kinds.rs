@@ -1,12 +1,13 @@
 //! Every method by name: how its rows are prepared, and how it starts.
 
 use super::ascent::{Ascent, Batches};
+use super::auto::Auto;
 use super::baselines::{Axes, Clusters, FastIca, Features};
 use super::cure::Cure;
 use super::spectral::{Rival, Spectral};
 use super::{Context, Method, MethodSettings};
 use crate::error::Result;
-use crate::prepare::{PrepareSettings, Rank};
+use crate::prepare::{PrepareSettings, Rank, Scale};
 
 #[derive(Clone, Copy)]
 pub struct Kind {
@@ -16,6 +17,7 @@ pub struct Kind {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Family {
+    Auto,
     /// Climbs `phi`, and selects by `psi`.
     Ascent {
         phi: &'static str,
@@ -33,7 +35,8 @@ const fn kind(name: &'static str, family: Family) -> Kind {
     Kind { name, family }
 }
 
-pub const KINDS: [Kind; 15] = [
+pub const KINDS: [Kind; 16] = [
+    kind("auto", Family::Auto),
     kind("relu2", Family::Ascent { phi: "relu2", psi: "relu2" }),
     kind("kurtosis", Family::Ascent { phi: "kurtosis", psi: "abs" }),
     kind("abs", Family::Ascent { phi: "abs", psi: "abs" }),
@@ -61,6 +64,11 @@ impl Kind {
         matches!(self.family, Family::Cure | Family::Clusters(_))
     }
 
+    /// Whether its findings are directions in their own right, and not pictures of clusters.
+    pub fn finds_directions(self) -> bool {
+        !matches!(self.family, Family::Clusters(_))
+    }
+
     /// How the rows are prepared for this method.
     pub fn preparation(self, settings: &MethodSettings) -> PrepareSettings {
         let asked = settings.prepare;
@@ -75,6 +83,10 @@ impl Kind {
                 center: asked.center || asked.whiten || !settings.cure.intercept,
                 ..asked
             },
+            // Whitening undoes a common unit, and the outlier score needs one.
+            Family::Auto if asked.scale == Scale::None => {
+                PrepareSettings { scale: Scale::Common, ..whitened }
+            }
             // As their users run them.
             Family::Pca | Family::Clusters(_) if !settings.baselines.whiten => {
                 PrepareSettings { whiten: false, rank: Rank::Full, ..whitened }
@@ -85,6 +97,7 @@ impl Kind {
 
     pub fn start(self, context: &Context<'_>) -> Result<Box<dyn Method>> {
         Ok(match self.family {
+            Family::Auto => Box::new(Auto::start(context)?),
             Family::Ascent { phi, psi } => Box::new(Ascent::start(phi, psi, context)?),
             Family::Spectral(rival) => Box::new(Spectral::start(rival, context)),
             Family::Cure => Box::new(Cure::start(context)?),

@@ -1,6 +1,7 @@
 //! The methods. Each advances one step at a time, and has no thread, clock or I/O of its own.
 
 pub mod ascent;
+mod auto;
 mod baselines;
 mod cure;
 pub mod index;
@@ -20,7 +21,8 @@ use crate::error::Result;
 use crate::exec::{Exec, Stream, stream};
 use crate::judge::{Direction, FindingSettings, Partition};
 use crate::prepare::{PrepareSettings, Prepared};
-use crate::rows::Rows;
+use crate::report::OutlierScorer;
+use crate::rows::{Rows, Table};
 
 /// A start agrees with the leader if the cosine between them is at least this.
 const AGREEMENT: f64 = 0.9;
@@ -29,6 +31,7 @@ const AGREEMENT: f64 = 0.9;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MethodSettings {
     pub prepare: PrepareSettings,
+    pub auto: auto::AutoSettings,
     pub ascent: ascent::AscentSettings,
     pub spectral: spectral::SpectralSettings,
     pub cure: cure::CureSettings,
@@ -40,6 +43,8 @@ pub struct MethodSettings {
 pub struct Context<'a> {
     pub kind: Kind,
     pub prepared: &'a Prepared,
+    /// The same rows before they were prepared.
+    pub table: &'a Table,
     /// Further rows of a synthetic model, not yet prepared.
     pub unseen: Option<&'a dyn Rows>,
     pub settings: &'a MethodSettings,
@@ -73,6 +78,10 @@ pub trait Method: Send {
 
     /// Its clusters, if it makes any.
     fn partition(&self) -> Option<Partition> {
+        None
+    }
+
+    fn outlier_scorer(&self) -> Option<&OutlierScorer> {
         None
     }
 }
@@ -127,6 +136,19 @@ pub struct Status<'a> {
     /// How many starts have reached the leader's direction, and how many there are.
     pub agreeing: Option<(usize, usize)>,
     pub starts: Option<Starts<'a>>,
+    /// Of a method that tries one thing after another; the last may be under way.
+    pub attempts: &'a [Attempt],
+}
+
+/// Something that a method has tried.
+#[derive(Clone, Copy, Debug)]
+pub struct Attempt {
+    pub name: &'static str,
+    pub rank: usize,
+    /// How many starts are climbing, while it is under way.
+    pub starts: Option<usize>,
+    /// The verdict on the best that it found, and its index.
+    pub best: Option<(&'static str, f64)>,
 }
 
 impl<'a> Status<'a> {

@@ -11,7 +11,7 @@ pub use spectrum::principal_axes;
 
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::rows::products::{add_product, narrowed, product, widened};
+use crate::rows::products::{add_product, dot, narrowed, product, widened};
 use crate::rows::{Matrix, Rows, Table, sum_blocks};
 use crate::warning::Warning;
 use standardise::Standardiser;
@@ -46,6 +46,19 @@ pub enum Rank {
 impl Default for PrepareSettings {
     fn default() -> Self {
         Self { center: true, scale: Scale::Auto, whiten: true, rank: Rank::Auto }
+    }
+}
+
+impl PrepareSettings {
+    /// Settings that centre and whiten, and give the same span of scores as these.
+    pub fn whitened(self) -> Self {
+        let keeps_all = !self.whiten && self.rank == Rank::Auto;
+        Self {
+            center: true,
+            whiten: true,
+            rank: if keeps_all { Rank::Full } else { self.rank },
+            ..self
+        }
     }
 }
 
@@ -108,11 +121,12 @@ impl Prepared {
         self.map.apply(rows, first, len, exec)
     }
 
-    /// The weights on the file's columns that give the same scores as each direction.
+    /// The weights on the file's columns that give the same scores as each direction. A
+    /// direction may be among the leading components only.
     pub fn weights(&self, directions: MatRef<'_, f32>) -> Mat<f64> {
         let mut weights = widened(directions);
         if let Some(basis) = &self.map.basis {
-            weights = product(basis.as_ref(), weights.as_ref());
+            weights = product(basis.get(.., ..weights.nrows()), weights.as_ref());
         }
         self.map.standardiser.to_file_units(&mut weights);
         weights
@@ -121,6 +135,17 @@ impl Prepared {
     /// The offset that goes with such weights.
     pub fn offset(&self, weights: &[f64]) -> f64 {
         self.map.standardiser.offset(weights)
+    }
+
+    /// Each row's pull on its own fitted value, in a regression on the first `rank` whitened components.
+    pub fn leverages(&self, rank: usize) -> Vec<f32> {
+        let len = self.rows.len() as f64;
+        self.rows.iter().map(|z| ((1.0 + dot(&z[..rank], &z[..rank])) / len) as f32).collect()
+    }
+
+    /// For each of the file's columns, what is subtracted from it and what it is then multiplied by.
+    pub fn standard_units(&self) -> (Vec<f64>, Vec<f64>) {
+        self.map.standardiser.in_file_units()
     }
 
     /// C·u for each direction u, C being the covariance of the prepared rows.

@@ -93,22 +93,28 @@ impl Standardiser {
         block
     }
 
+    /// The centres and factors that standardise the file's own numbers.
+    pub fn in_file_units(&self) -> (Vec<f64>, Vec<f64>) {
+        let Frame { shift, unit } = &self.frame;
+        let of_column = |j: usize| (shift[j] + unit[j] * self.centre[j], self.factor[j] / unit[j]);
+        (0..unit.len()).map(of_column).unzip()
+    }
+
     /// Turns weights on standardised columns into weights on the file's.
     pub fn to_file_units(&self, weights: &mut Mat<f64>) {
-        let slopes: Vec<_> =
-            self.factor.iter().zip(&self.frame.unit).map(|(factor, unit)| factor / unit).collect();
+        let (_, factors) = self.in_file_units();
         for k in 0..weights.ncols() {
             weights
                 .col_as_slice_mut(k)
                 .iter_mut()
-                .zip(&slopes)
-                .for_each(|(weight, slope)| *weight *= slope);
+                .zip(&factors)
+                .for_each(|(w, factor)| *w *= factor);
         }
     }
 
     pub fn offset(&self, weights: &[f64]) -> f64 {
-        let centre = |j: usize| self.frame.shift[j] + self.frame.unit[j] * self.centre[j];
-        0.0 - weights.iter().enumerate().map(|(j, weight)| weight * centre(j)).sum::<f64>()
+        let (centres, _) = self.in_file_units();
+        0.0 - weights.iter().zip(centres).map(|(weight, centre)| weight * centre).sum::<f64>()
     }
 }
 

@@ -17,6 +17,7 @@ pub use params::{Effect, PARAMS, Param};
 pub use settings::{Settings, needs_restart};
 
 use crate::error::{Error, Result};
+use crate::methods::{Family, KINDS};
 use crate::text::{printable, quoted, suggestion};
 
 /// The settings of a run. Together with the data, they fix its result.
@@ -29,6 +30,7 @@ pub struct Preset {
     pub(crate) changes: Vec<Change>,
     /// Whether its text says anything of the data.
     names_data: bool,
+    names_methods: bool,
 }
 
 /// A key that took a new value once `step` steps were done.
@@ -87,18 +89,28 @@ impl Preset {
 
     pub(crate) fn set_value(&mut self, key: &str, value: Value) -> Result<()> {
         self.settings.set(key, value)?;
+        self.names_methods |= key == "methods";
         self.changes.retain(|change| change.key != key);
         Ok(())
     }
 
     pub(crate) fn new(settings: Settings, changes: Vec<Change>) -> Self {
-        Self { settings, changes, names_data: true }
+        Self { settings, changes, names_data: true, names_methods: true }
     }
 
     /// Takes the data of `other`, unless it names its own.
     pub(crate) fn or_data_of(mut self, other: &Settings) -> Self {
         if !self.names_data {
             self.settings.data = other.data.clone();
+        }
+        self
+    }
+
+    /// Sets the five indices beside `auto`, unless it names its own methods.
+    pub(crate) fn or_with_indices(mut self) -> Self {
+        let indices = KINDS.iter().filter(|kind| matches!(kind.family, Family::Ascent { .. }));
+        if !std::mem::replace(&mut self.names_methods, true) {
+            self.settings.methods.extend(indices.map(|kind| kind.name.into()));
         }
         self
     }

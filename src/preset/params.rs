@@ -67,7 +67,10 @@ pub static PARAMS: &[Param] = &[
     param("ascent.psi_batch", Restart, (WordsOnly, &["first", "own"]), |s| any(s, |_, own| own.ascent.batches == Batches::Fresh),
         "With fresh batches, psi is measured on the phase's first batch, or on one of its own."),
     param("ascent.shortcuts", Restart, (Flag, &[]), ascends,
-        "Whether starts may skip steps. None does at present; false ensures that none ever will."),
+        "Whether the starts of the five indices may skip steps. None does at present; false ensures that none ever will."),
+
+    param("auto.effort", Restart, (Between(0.01, 100.0), &[]), |s| any(s, |kind, _| kind.family == Family::Auto),
+        "Trades time for power. Four times the effort doubles the starts and the steps, and climbs on four times the rows."),
 
     param("cure.eta", Live, (Positive, &["auto"]), cures,
         "Step size of CURE's descent. With auto each start follows the curvature, and never goes uphill."),
@@ -115,7 +118,7 @@ pub static PARAMS: &[Param] = &[
     param("findings.distinct", Report, (Flag, &[]), always,
         "No two findings' scores correlate beyond 0.95. False gives the best starts, repeats included."),
     param("findings.test", Report, (Flag, &[]), always,
-        "Whether findings may be tested. None is at present, so verdicts and p-values are null."),
+        "Give each finding a verdict and a p-value. Untested findings all have members, even those that are noise."),
 
     param("prepare.center", Restart, (Flag, &[]), chooses_rows,
         "Subtract each column's mean."),
@@ -129,7 +132,7 @@ pub static PARAMS: &[Param] = &[
     param("seed", Restart, (Count(0, i64::MAX), &[]), always,
         "Fixes the synthetic rows, the sample, the starts and the batches."),
     param("methods", Report, (Form::Methods, &[]), always,
-        "The rows of the comparison table."),
+        "The rows of the comparison table. If none are named, the dashboard and synthetic data add the five indices."),
     param("stop_at", Restart, (Count(0, i64::MAX), &["end"]), |_| false,
         "The step at which `run` stops and the dashboard pauses. A save made mid-run sets it."),
 

@@ -56,6 +56,7 @@ pub fn preset(text: &str, name: &str, folder: &Path) -> Result<Preset> {
         )));
     }
     let names_data = values.keys().any(|key| key.starts_with("data."));
+    let names_methods = values.contains_key("methods");
     let settings = Settings::default().with(values).map_err(at_named_key)?;
     // The data file may yet come from the command line.
     let mut with_file = settings.clone();
@@ -71,6 +72,7 @@ pub fn preset(text: &str, name: &str, folder: &Path) -> Result<Preset> {
     Ok(Preset {
         settings,
         names_data,
+        names_methods,
         changes: changes.into_iter().map(|(change, _)| change).collect(),
     })
 }

@@ -9,7 +9,7 @@ use toml::{Table, Value};
 use super::params::{Effect, Param, split_variant};
 use crate::data::{DataSettings, ModelKind, Sample};
 use crate::error::{Error, Result};
-use crate::methods::{Family, KINDS, Kind, MethodSettings};
+use crate::methods::{KINDS, Kind, MethodSettings};
 use crate::text::{counted, quoted, suggestion};
 
 /// Values by their dotted keys.
@@ -44,10 +44,9 @@ pub struct ExportSettings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let indices = KINDS.iter().filter(|kind| matches!(kind.family, Family::Ascent { .. }));
         Self {
             seed: 1,
-            methods: indices.map(|kind| kind.name.into()).collect(),
+            methods: vec!["auto".into()],
             stop_at: StopAt::End,
             data: DataSettings::default(),
             shared: MethodSettings::default(),

@@ -1,11 +1,13 @@
 //! What a run found: the contents of `result.json`.
 
+mod outliers;
 mod score;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use outliers::OutlierScorer;
 pub use score::Scorer;
 
 use crate::error::{Error, Result};
@@ -35,6 +37,9 @@ pub struct Report {
     pub warnings: Vec<Warning>,
     /// In the order of the preset.
     pub methods: Vec<MethodReport>,
+    /// What gives `outlier_score`, if `auto` ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outlier_scorer: Option<OutlierScorer>,
 }
 
 /// A change to columns before they are scored. This version makes none, and so reads none.
@@ -124,12 +129,18 @@ pub struct Finding {
     /// `overlap` where the truth is known, and `information_gain` and `clustering_error` where
     /// there are labels.
     pub metrics: BTreeMap<String, f64>,
-    /// What kind of group it is, where that was tested.
+    /// `cluster`, `sparse`, `outliers`, `tail`, or `noise`, which has no members; where it was tested.
     pub verdict: Option<String>,
-    /// Where a test was made.
+    /// At most the chance that Gaussian rows would give any search a finding as strong.
     pub p_value: Option<f64>,
     /// The name of that test.
     pub test: Option<String>,
+    /// From 0 to 1: how alike the members stay when the direction is refitted on resampled rows.
+    #[serde(default)]
+    pub stability: Option<f64>,
+    /// Reasons to doubt it: `one-column` and `repeated-rows`.
+    #[serde(default)]
+    pub notes: Vec<Warning>,
 }
 
 /// An index and its mean over the rows.
@@ -154,6 +165,10 @@ impl Finding {
     pub fn is_member(&self, score: f64) -> bool {
         self.lower.is_some_and(|lower| score < lower)
             || self.upper.is_some_and(|upper| score > upper)
+    }
+
+    pub(crate) fn is_noise(&self) -> bool {
+        self.verdict.as_deref() == Some("noise")
     }
 
     /// Where the members' scores lie, if there are members.

@@ -74,7 +74,7 @@ impl Matrix {
         &self.values
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &[f32]> {
+    pub fn iter(&self) -> impl Iterator<Item = &[f32]> + Clone {
         self.values.chunks(self.dims)
     }
 
@@ -88,6 +88,11 @@ impl Matrix {
             sums.iter_mut().zip(row).for_each(|(sum, &value)| *sum += f64::from(value))
         });
         sums.into_iter().map(|sum| (sum / self.len() as f64) as f32).collect()
+    }
+
+    /// The first `dims` columns.
+    pub fn leading(&self, dims: usize) -> Self {
+        Self::new(self.iter().flat_map(|row| &row[..dims]).copied().collect(), dims)
     }
 
     pub fn select(&self, rows: &[usize]) -> Self {

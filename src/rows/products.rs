@@ -48,6 +48,11 @@ pub fn column<T>(vector: &[T]) -> MatRef<'_, T> {
     MatRef::from_column_major_slice(vector, vector.len(), 1)
 }
 
+/// A copy of these columns.
+pub fn columns(matrix: MatRef<'_, f32>, places: &[usize]) -> Mat<f32> {
+    Mat::from_fn(matrix.nrows(), places.len(), |i, j| matrix[(i, places[j])])
+}
+
 /// Summed in f64, in an order that does not depend on the processor.
 pub fn dot(left: &[f32], right: &[f32]) -> f64 {
     const LANES: usize = 16;

@@ -2,6 +2,7 @@
 
 use super::{Matrix, Rows};
 use crate::error::{Error, Result};
+use crate::exec::{Exec, shares};
 
 /// How stored numbers map to the file's: value = shift + unit · stored, column by column.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,8 +58,38 @@ impl Table {
         self.stored.dims()
     }
 
+    /// In the file's units.
+    pub fn row(&self, row: usize) -> Vec<f64> {
+        let cells = self.stored.row(row).iter().zip(&self.frame.shift).zip(&self.frame.unit);
+        cells.map(|((&stored, shift), unit)| shift + unit * f64::from(stored)).collect()
+    }
+
     pub fn select(&self, rows: &[usize]) -> Self {
         Self { stored: self.stored.select(rows), frame: self.frame.clone() }
+    }
+
+    /// Each column's correlation with the scores; 0 if it is constant.
+    pub fn correlations(&self, scores: &[f64], exec: &Exec) -> Result<Vec<f64>> {
+        let (len, origin) = (self.len() as f64, self.stored.row(0));
+        let mean = scores.iter().sum::<f64>() / len;
+        let scatter: f64 = scores.iter().map(|y| (y - mean).powi(2)).sum();
+        let parts = exec.map(shares(self.len(), 1024, 16), |share| {
+            let mut sums = vec![[0.0; 3]; self.dims()];
+            for (row, y) in share.map(|row| (self.stored.row(row), scores[row] - mean)) {
+                for ((sums, &x), &origin) in sums.iter_mut().zip(row).zip(origin) {
+                    let x = f64::from(x) - f64::from(origin);
+                    *sums = [sums[0] + x, sums[1] + x * x, sums[2] + x * y];
+                }
+            }
+            Ok(sums)
+        })?;
+        let correlation = |j: usize| {
+            let [x, xx, xy] = [0, 1, 2].map(|k| parts.iter().map(|sums| sums[j][k]).sum::<f64>());
+            Some(xy / ((xx - x * x / len) * scatter).sqrt())
+                .filter(|r| r.is_finite())
+                .unwrap_or(0.0)
+        };
+        Ok((0..self.dims()).map(correlation).collect())
     }
 
     /// Identifies the numbers, whatever file format they came in.

@@ -128,6 +128,7 @@ impl SavedRun {
             history: History::default(),
             earlier: None,
             race: Race::default(),
+            attempts: Vec::new(),
             error: method.clustering_error(),
             found: method
                 .findings

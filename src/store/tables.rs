@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use crate::exec::blocks;
 use crate::job::Outcome;
-use crate::report::{Finding, Scorer};
+use crate::report::{Finding, OutlierScorer, Scorer};
 use crate::rows::block_len;
 
 pub fn trace(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
@@ -43,6 +43,7 @@ pub fn trace(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
 
 pub fn scores(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
     let (data, methods) = (&outcome.data, &outcome.report.methods);
+    let outlier_scorer = outcome.report.outlier_scorer.as_ref();
     let text = |cell| if outcome.escape { escaped(cell) } else { Cow::Borrowed(cell) };
     let findings: Vec<_> = methods.iter().flat_map(|method| &method.findings).collect();
     let clusterings: Vec<_> =
@@ -58,6 +59,7 @@ pub fn scores(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
                 .iter()
                 .map(|(method, _)| format!("{}_cluster", method.name.replace('-', "_"))),
         )
+        .chain(outlier_scorer.map(|_| "outlier_score".into()))
         .collect();
     let carried = carried_names(data.carried.iter().map(|(name, _)| name.as_str()), &own);
 
@@ -86,7 +88,16 @@ pub fn scores(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
             .iter()
             .map(|(_, of_row)| used.as_ref().map(|(place, _)| of_row[*place]))
             .collect();
-        csv.serialize((row + 1, carried, scores, clusters))?;
+        let outlying = |scorer: &OutlierScorer| {
+            used.as_ref().map(|(place, _)| scorer.score(&data.table.row(*place)))
+        };
+        csv.serialize((
+            row + 1,
+            carried,
+            scores,
+            clusters,
+            outlier_scorer.map(outlying).as_slice(),
+        ))?;
     }
     csv.flush()
 }

@@ -72,9 +72,10 @@ impl Picker {
         let choice = matches.swap_remove(self.selected.min(matches.len() - 1));
         match choice.source {
             Source::Saved(path) => SavedRun::read(&path)?.opening(),
-            Source::Preset(name) => {
-                Ok(Opening::new(choice.name, Preset::open(&name)?.or_data_of(current)))
-            }
+            Source::Preset(name) => Ok(Opening::new(
+                choice.name,
+                Preset::open(&name)?.or_data_of(current).or_with_indices(),
+            )),
         }
     }
 }

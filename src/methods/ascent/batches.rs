@@ -80,6 +80,7 @@ impl Supply {
 /// φ and ψ on the rows of one step.
 #[derive(Clone, Copy)]
 pub struct Batch<'a> {
+    pub rows: &'a Matrix,
     pub phi: &'a dyn Index,
     pub psi: &'a dyn Index,
     pub supply: &'a Supply,
@@ -95,7 +96,7 @@ impl Batch<'_> {
     }
 
     pub fn values(&self, u: &Mat<f32>) -> Result<Vec<f64>> {
-        let rows = self.judges.unwrap_or(&self.context.prepared.rows);
+        let rows = self.judges.unwrap_or(self.rows);
         let pass = Pass { rows, phi: None, psi: Some(self.psi), weights: None };
         Ok(pass.run(u.as_ref(), self.context.exec)?.values)
     }
@@ -115,7 +116,7 @@ impl Batch<'_> {
 
     fn gradient_pass(&self, u: &Mat<f32>, psi: Option<&dyn Index>) -> Result<Means> {
         let (fresh, weights) = (self.supply.fresh(self.number, self.context)?, self.weights());
-        let rows = fresh.as_ref().unwrap_or(&self.context.prepared.rows);
+        let rows = fresh.as_ref().unwrap_or(self.rows);
         Pass { rows, phi: Some(self.phi), psi, weights: weights.as_deref() }
             .run(u.as_ref(), self.context.exec)
     }
@@ -123,8 +124,7 @@ impl Batch<'_> {
     /// Drawing rows with replacement is weighting each by how often it was drawn.
     fn weights(&self) -> Option<Vec<f32>> {
         let &Supply::Resample { size } = self.supply else { return None };
-        let (len, mut random) =
-            (self.context.prepared.rows.len(), self.context.stream("resample", self.number));
+        let (len, mut random) = (self.rows.len(), self.context.stream("resample", self.number));
         let mut draws = vec![0u32; len];
         (0..size).for_each(|_| draws[random.random_range(0..len)] += 1);
         Some(draws.into_iter().map(|count| count as f32 * (len as f32 / size as f32)).collect())

@@ -6,9 +6,10 @@ use faer::Mat;
 use super::batches::Batch;
 use super::step_size::{Pace, StepSize};
 use crate::error::Result;
-use crate::rows::products::{add_scaled, dot, normalise};
+use crate::rows::products::{add_scaled, columns, dot, normalise};
 
 /// Every matrix has a column for each start.
+#[derive(Clone)]
 pub struct Climb {
     pub u: Mat<f32>,
     /// mean ψ at `u`
@@ -72,6 +73,17 @@ impl Climb {
             *old = if new.is_finite() { new } else { f64::NAN };
         }
         Ok(())
+    }
+
+    /// Goes on with these starts alone.
+    pub fn keep(&mut self, starts: &[usize]) {
+        for matrix in [&mut self.u, &mut self.best].into_iter().chain(&mut self.ahead) {
+            *matrix = columns(matrix.as_ref(), starts);
+        }
+        for values in [&mut self.values, &mut self.best_values] {
+            *values = starts.iter().map(|&j| values[j]).collect();
+        }
+        self.paces = starts.iter().map(|&j| self.paces[j].clone()).collect();
     }
 
     /// The starts that are not dropped, best first.

@@ -11,6 +11,8 @@ use std::sync::Arc;
 
 use faer::Mat;
 
+pub use batches::{Batch, Supply};
+pub use climb::{Climb, ranking};
 pub use settings::{AscentSettings, Batches};
 
 use super::index::{Index, index_named};
@@ -19,8 +21,6 @@ use crate::error::Result;
 use crate::judge::Direction;
 use crate::rows::Matrix;
 use crate::rows::products::dot;
-use batches::{Batch, Supply};
-use climb::Climb;
 use settings::{Init, PsiBatch};
 
 pub struct Ascent {
@@ -69,6 +69,7 @@ impl Phase {
         context: &'a Context<'a>,
     ) -> Batch<'a> {
         Batch {
+            rows: &context.prepared.rows,
             phi: &**phi,
             psi: &**psi,
             supply,
@@ -169,6 +170,7 @@ impl Method for Ascent {
                 values: &climb.values,
                 origins: &self.origins,
             }),
+ attempts: &[],
         }
     }
 

@@ -19,7 +19,12 @@ impl Axes {
     pub fn principal(context: &Context<'_>) -> Result<Self> {
         let (variances, axes) =
             principal_axes(&context.prepared.rows, crate::judge::MOST_FINDINGS, context.exec)?;
-        Ok(Self::new(&axes, &variances, "variance"))
+        let mut found = Self::new(&axes, &variances, "variance");
+        // Whitened rows have no order of variance, so any of their components may be in an axis.
+        if !context.prepared.settings.whiten {
+            found.all.iter_mut().zip(1..).for_each(|(axis, rank)| axis.rank = Some(rank));
+        }
+        Ok(found)
     }
 
     /// Of mean[‖z‖²·zzᵀ] / (d + 2), which is the identity for Gaussian rows.

@@ -1,0 +1,104 @@
+//! All that `auto` has found, and the one criterion that ranks it.
+
+use std::sync::Arc;
+
+use faer::MatRef;
+
+use super::interest::{Backdrop, Interest, Shown};
+use super::measured::Measured;
+use crate::error::Result;
+use crate::judge::{Direction, MOST_CORRELATION, Verdict};
+use crate::methods::Context;
+use crate::rows::products::{columns, dot};
+
+/// Two candidates are the same if their correlation is above this.
+const SAME: f64 = 0.99;
+
+pub struct Candidate {
+    /// Among the leading components, of which it has one weight each.
+    pub vector: Vec<f32>,
+    pub verdict: Verdict,
+    pub interest: Interest,
+}
+
+#[derive(Clone, Default)]
+pub struct Pool(Vec<Arc<Candidate>>);
+
+/// Of two unit directions among the leading components, of any ranks.
+fn correlation(a: &[f32], b: &[f32]) -> f64 {
+    let shared = a.len().min(b.len());
+    dot(&a[..shared], &b[..shared]).abs()
+}
+
+impl Pool {
+    /// Measures these unit directions, polishes them, and keeps what is new. Gives the best.
+    pub fn admit(
+        &mut self,
+        directions: MatRef<'_, f32>,
+        backdrop: &Backdrop,
+        context: &Context<'_>,
+    ) -> Result<Option<Arc<Candidate>>> {
+        let finite: Vec<_> =
+            (0..directions.ncols()).filter(|&j| directions.col(j).is_all_finite()).collect();
+        let raw = Measured::all(columns(directions, &finite).as_ref(), context)?;
+        let (polished, leverages) =
+            (Measured::polished(&raw, context)?, context.prepared.leverages(directions.nrows()));
+        let appraise = |measured: Measured| {
+            let ruling = measured.ruling(&leverages, context);
+            let interest = Interest::new(&measured, ruling, backdrop, context);
+            Ok(Arc::new(Candidate { vector: measured.vector, verdict: ruling.verdict, interest }))
+        };
+        // Polishing assumes a group. Where there is none, it only bends the direction.
+        let mut new = context.exec.map(polished, appraise)?;
+        new.retain(|candidate| !matches!(candidate.verdict, Verdict::Tail | Verdict::Noise));
+        let is_improved =
+            |raw: &Measured| new.iter().any(|new| new.verdict.is_clear_cut() && correlation(&new.vector, &raw.vector) > 0.9);
+        let others: Vec<_> = raw.into_iter().filter(|raw| !is_improved(raw)).collect();
+        new.extend(context.exec.map(others, appraise)?);
+
+        for candidate in &new {
+            let value = candidate.interest.value();
+            let is_same = |old: &Candidate| correlation(&old.vector, &candidate.vector) > SAME;
+            if !self.0.iter().any(|old| is_same(old) && old.interest.value() >= value) {
+                self.0.retain(|old| !is_same(old));
+                let place = self.0.partition_point(|old| old.interest.value() >= value);
+                self.0.insert(place, Arc::clone(candidate));
+            }
+        }
+        Ok(new.into_iter().max_by(|a, b| a.interest.value().total_cmp(&b.interest.value())))
+    }
+
+    pub fn best(&self) -> Option<&Candidate> {
+        self.0.first().map(Arc::as_ref)
+    }
+
+    /// Each next one has the highest interest, given those before it.
+    pub fn ranked(&self, distinct: bool) -> impl Iterator<Item = (&Candidate, f64)> {
+        let mut left: Vec<_> = self.0.iter().map(|own| (&**own, Shown::default())).collect();
+        std::iter::from_fn(move || {
+            let values = left.iter().map(|(own, shown)| own.interest.given(*shown));
+            let (place, value) = values.enumerate().rev().max_by(|a, b| a.1.total_cmp(&b.1))?;
+            let (chosen, _) = left.remove(place);
+            if distinct {
+                left.retain_mut(|(own, shown)| {
+                    let correlation = correlation(&own.vector, &chosen.vector);
+                    chosen.interest.show(&own.interest, correlation, shown);
+                    correlation <= MOST_CORRELATION
+                });
+            }
+            Some((chosen, value))
+        })
+    }
+
+    pub fn directions(&self, count: usize, context: &Context<'_>) -> Vec<Direction> {
+        let direction = |(candidate, value): (&Candidate, f64)| {
+            let mut vector = candidate.vector.clone();
+            vector.resize(context.prepared.rank(), 0.0);
+            Direction {
+                rank: Some(candidate.vector.len()),
+                ..Direction::new(vector, "interest", value)
+            }
+        };
+        self.ranked(context.settings.findings.distinct).take(count).map(direction).collect()
+    }
+}
