@@ -6,12 +6,12 @@ use crate::methods::Stop;
 use crate::report::{Finding, MethodReport, Report, metric};
 use crate::text::{counted, padded, percent, printable, short, thousands};
 
-const HEADER: [&str; 11] = [
-    "method", "#", "index", "overlap", "gain", "error", "members", "share", "score", "steps",
-    "time",
+const HEADER: [&str; 14] = [
+    "method", "#", "verdict", "p", "index", "overlap", "gain", "error", "members", "share",
+    "stable", "score", "steps", "time",
 ];
 /// The columns of text, which are aligned to the left.
-const TEXT: [usize; 2] = [0, 8];
+const TEXT: [usize; 3] = [0, 2, 11];
 
 pub fn render(title: &str, report: &Report) -> String {
     let mut lines = vec![(HEADER.map(str::to_owned), String::new())];
@@ -43,7 +43,21 @@ pub fn render(title: &str, report: &Report) -> String {
         let cells: Vec<_> = columns.iter().map(cell).chain([remark.clone()]).collect();
         text = text + cells.join("  ").trim_end() + "\n";
     }
+    let remarks: Vec<_> = notes(report).chain(report.nothing_found().map(str::to_owned)).collect();
+    if !remarks.is_empty() {
+        text = text + "\n" + &remarks.join("\n") + "\n";
+    }
     text
+}
+
+/// A line for each finding that there is reason to doubt.
+fn notes(report: &Report) -> impl Iterator<Item = String> {
+    report.methods.iter().flat_map(|method| {
+        let doubted = (1..).zip(&method.findings).filter(|(_, finding)| !finding.notes.is_empty());
+        doubted.map(|(place, finding)| {
+            printable(&format!("{} #{place}: {}", method.name, finding.notes_in_words()))
+        })
+    })
 }
 
 /// The cells of a line, and a remark after them.
@@ -52,7 +66,7 @@ fn line(
     place: usize,
     finding: Option<&Finding>,
     rows: usize,
-) -> ([String; 11], String) {
+) -> ([String; 14], String) {
     let of_finding =
         |cell: &dyn Fn(&Finding) -> Option<String>| finding.and_then(cell).unwrap_or_default();
     let metric =
@@ -61,6 +75,8 @@ fn line(
     let cells = [
         of_method(printable(&method.name)),
         of_finding(&|_| Some((place + 1).to_string())),
+        of_finding(&|finding| finding.verdict.clone()),
+        of_finding(&Finding::p_in_short),
         of_finding(&|finding| Some(short(finding.index.value))),
         metric(metric::OVERLAP),
         metric(metric::GAIN),
@@ -69,8 +85,9 @@ fn line(
                 if place == 0 { method.clustering_error() } else { finding.metric(metric::ERROR) };
             error.map(|error| format!("{:.1}%", 100.0 * error))
         }),
-        of_finding(&|finding| Some(thousands(finding.size))),
-        of_finding(&|finding| Some(percent(finding.size, rows))),
+        of_finding(&|finding| (!finding.is_noise()).then(|| thousands(finding.size))),
+        of_finding(&|finding| (!finding.is_noise()).then(|| percent(finding.size, rows))),
+        of_finding(&|finding| finding.stability.map(|stability| format!("{stability:.2}"))),
         of_finding(&Finding::bounds_in_words),
         of_method(method.steps.to_string()),
         of_method(format!("{:.2} s", method.seconds)),

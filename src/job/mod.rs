@@ -270,7 +270,7 @@ impl Job {
 
     fn report_of(&self, methods: Vec<MethodReport>) -> Report {
         let data = &self.stage.data;
-        Report {
+        let mut report = Report {
             format: Report::FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
             seed: self.settings.seed,
@@ -282,7 +282,9 @@ impl Job {
             warnings: self.warnings(),
             methods,
             outlier_scorer: None,
-        }
+        };
+        report.warnings.extend(report.too_few_rows());
+        report
     }
 
     /// The results as they stand, after any interrupted round is done.

@@ -59,14 +59,20 @@ impl Fit<'_> {
         let (len, gaps) = (self.profile.len(), self.lasting_gaps(evidence, rows));
         let [lower, rest, upper] = gaps.parts(self.profile);
         let members = len - self.bounds.parts(self.profile)[1].count;
+        let is_handful = members <= (len / 1000.0).max(20.0).min(len / 20.0).max(2.0);
         if lower.count > 0.0 && upper.count > 0.0 && rest.count >= len / 2.0 {
             ruling(Verdict::Sparse, gaps)
         } else if gaps != Bounds::NONE {
             ruling(Verdict::Cluster, gaps)
-        } else if members <= (len / 1000.0).max(20.0).min(len / 20.0).max(2.0) {
+        } else if is_handful && evidence.shows_a_group() {
             ruling(Verdict::Outliers, self.bounds)
         } else if let Some(edges) = spike(self.profile) {
             ruling(Verdict::Sparse, edges)
+        } else if is_handful {
+            // The last few rows are not what is odd, so the members are the upper twentieth.
+            let last_of_rest = self.profile.bins[self.profile.place_of_rank(0.95 * len - 1.0)].at;
+            let upper = (last_of_rest + Profile::BIN_WIDTH).min(self.bounds.upper);
+            ruling(Verdict::Tail, Bounds { upper, ..self.bounds })
         } else {
             ruling(Verdict::Tail, self.bounds)
         }

@@ -2,6 +2,7 @@
 
 mod outliers;
 mod score;
+mod words;
 
 use std::collections::BTreeMap;
 
@@ -11,7 +12,6 @@ pub use outliers::OutlierScorer;
 pub use score::Scorer;
 
 use crate::error::{Error, Result};
-use crate::text::short;
 use crate::warning::Warning;
 
 /// The outcome of a run.
@@ -169,16 +169,6 @@ impl Finding {
 
     pub(crate) fn is_noise(&self) -> bool {
         self.verdict.as_deref() == Some("noise")
-    }
-
-    /// Where the members' scores lie, if there are members.
-    pub(crate) fn bounds_in_words(&self) -> Option<String> {
-        match (self.lower.map(short), self.upper.map(short)) {
-            (Some(lower), Some(upper)) => Some(format!("outside {lower} to {upper}")),
-            (lower, upper) => lower
-                .map(|lower| format!("below {lower}"))
-                .or(upper.map(|upper| format!("above {upper}"))),
-        }
     }
 
     pub(crate) fn metric(&self, name: &str) -> Option<f64> {

@@ -170,7 +170,7 @@ impl Method for Ascent {
                 values: &climb.values,
                 origins: &self.origins,
             }),
- attempts: &[],
+            attempts: &[],
         }
     }
 

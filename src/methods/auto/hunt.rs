@@ -9,8 +9,8 @@ use crate::error::Result;
 use crate::methods::Context;
 use crate::methods::ascent::{Batch, Climb, Supply};
 use crate::methods::index::{Index, index_named, is_even};
-use crate::rows::products::{columns, dot, normalise, product};
 use crate::rows::Matrix;
+use crate::rows::products::{columns, dot, normalise, product};
 
 /// A kind of group, and how to climb to it.
 #[derive(Clone, Copy)]

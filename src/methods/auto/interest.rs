@@ -54,7 +54,8 @@ impl Backdrop {
             Ok(Column { negentropy: negentropy(&profile), is_tied, factor })
         })?;
         let varying = columns.iter().filter(|column| column.factor > 0.0);
-        let mean = varying.clone().map(|column| column.negentropy).sum::<f64>() / varying.count() as f64;
+        let mean =
+            varying.clone().map(|column| column.negentropy).sum::<f64>() / varying.count() as f64;
         Ok(Self { neighbours, columns, bar: 8.0 * mean + 20.0 / table.len() as f64 })
     }
 
@@ -64,7 +65,10 @@ impl Backdrop {
         let (mut sum, mut squares) = (0.0, f64::MIN_POSITIVE);
         for (weight, &Column { negentropy, is_tied, factor }) in weights.iter().zip(&self.columns) {
             let square = if factor > 0.0 { (weight / factor).powi(2) } else { 0.0 };
-            (sum, squares) = (sum + square * if is_tied { negentropy } else { negentropy / 2.0 }, squares + square);
+            (sum, squares) = (
+                sum + square * if is_tied { negentropy } else { negentropy / 2.0 },
+                squares + square,
+            );
         }
         sum / squares
     }

@@ -64,8 +64,7 @@ impl Auto {
     pub fn start(context: &Context<'_>) -> Result<Self> {
         let sample = Sample::draw(context)?;
         let remote = Remote::fit(&sample.places, context)?;
-        let backdrop =
-            Backdrop::new(&sample.places, &remote, context)?;
+        let backdrop = Backdrop::new(&sample.places, &remote, context)?;
         let effort = context.settings.auto.effort;
         Ok(Self {
             tasks: plan::tasks(sample.places.len(), context.prepared.rank(), effort),
@@ -121,7 +120,8 @@ impl Auto {
         let mut directions = spectral::directions(rows, context.exec)?;
         for j in 0..spectral::LEADING.min(rows.dims()) {
             // Some row is the last of every heavy tail, so the later directions need more proof.
-            let (remote, further) = (Arc::make_mut(&mut self.remote), if j == 0 { 1.225 } else { 2.0 });
+            let (remote, further) =
+                (Arc::make_mut(&mut self.remote), if j == 0 { 1.225 } else { 2.0 });
             remote.note_lone_rows(directions.col_as_slice(j), further, context);
         }
         for &row in by_falling(rows.iter().map(|z| dot(z, z)).collect()).iter().take(FARTHEST) {

@@ -83,7 +83,8 @@ impl Neighbours {
 
         let size = ((LARGEST_END * len as f64) as usize).max(5).min(len.div_ceil(2));
         let rising = sorted.iter().map(|&(_, row)| row);
-        let ends: [Vec<_>; 2] = [rising.clone().rev().take(size).collect(), rising.take(size).collect()];
+        let ends: [Vec<_>; 2] =
+            [rising.clone().rev().take(size).collect(), rising.take(size).collect()];
         let [upper, lower] = ends.map(|end| (self.isolation(&end), end));
         let (isolation, mut end) = if upper.0 >= lower.0 { upper } else { lower };
         end.truncate(size.div_ceil(2));

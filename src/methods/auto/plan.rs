@@ -55,7 +55,7 @@ pub fn ladder(rank: usize) -> Vec<usize> {
 
 /// For a sample of `len` rows with `rank` components.
 pub fn tasks(len: usize, rank: usize, effort: f64) -> Vec<Task> {
-    /// The multiplications of one long hunt at an effort of 1.
+    /// The multiplications that the long hunts have shares of, at an effort of 1.
     const LONG: f64 = 8e10;
     let scaled = |count: f64| (count * effort.sqrt()).ceil() as usize;
     let mut tasks = vec![Task { rank, work: Work::Axes }, Task { rank, work: Work::FarRows }];
@@ -66,7 +66,8 @@ pub fn tasks(len: usize, rank: usize, effort: f64) -> Vec<Task> {
         tasks.extend(works.map(|work| Task { rank, work }));
     }
     // The fewer the rows, the longer a start must wander, and the less a step costs.
-    for (aim, starts, share) in [(RARE, 379.0f64, 1.0), (SPARSE, 187.0, 1.0), (BALANCED, 91.0, 0.3)]
+    for (aim, starts, share) in
+        [(RARE, 379.0f64, 0.55), (SPARSE, 379.0, 1.35), (BALANCED, 91.0, 0.2)]
     {
         let starts = starts.min(4.0 * rank as f64);
         let steps = (share * LONG / (2.0 * (len * rank) as f64 * starts))

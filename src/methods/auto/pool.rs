@@ -51,8 +51,11 @@ impl Pool {
         // Polishing assumes a group. Where there is none, it only bends the direction.
         let mut new = context.exec.map(polished, appraise)?;
         new.retain(|candidate| !matches!(candidate.verdict, Verdict::Tail | Verdict::Noise));
-        let is_improved =
-            |raw: &Measured| new.iter().any(|new| new.verdict.is_clear_cut() && correlation(&new.vector, &raw.vector) > 0.9);
+        let is_improved = |raw: &Measured| {
+            new.iter().any(|new| {
+                new.verdict.is_clear_cut() && correlation(&new.vector, &raw.vector) > 0.9
+            })
+        };
         let others: Vec<_> = raw.into_iter().filter(|raw| !is_improved(raw)).collect();
         new.extend(context.exec.map(others, appraise)?);
 

@@ -29,7 +29,8 @@ impl Remote {
     /// `places` are rows of the table, in random order.
     pub fn fit(places: &[usize], context: &Context<'_>) -> Result<Self> {
         let ((centre, factor), exec) = (context.prepared.standard_units(), context.exec);
-        let (dims, landmarks) = (centre.len(), (100_000 / centre.len()).clamp(256, 512).min(places.len()));
+        let (dims, landmarks) =
+            (centre.len(), (100_000 / centre.len()).clamp(256, 512).min(places.len()));
         let mut scorer = OutlierScorer {
             centre,
             factor,

@@ -47,8 +47,8 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     let (history, earlier) = (&method.history, method.earlier.as_deref());
     let family = state.wanted.method(&method.name).ok().map(|(kind, _)| kind.family);
     let keys = [(!history.tweaks.is_empty(), "▲ change"), (earlier.is_some(), "··· last run")];
-    let caption: Vec<_> =
-        keys.into_iter().filter_map(|(is_shown, key)| is_shown.then_some(key)).collect();
+    let keys = keys.into_iter().filter(|(is_shown, _)| *is_shown).map(|(_, key)| key.to_owned());
+    let caption: Vec<_> = super::attempts::in_hand(method).into_iter().chain(keys).collect();
     let inner = page.border(area, &title, &caption.join("  "), false);
 
     let shown: Vec<_> = Quantity::ALL

@@ -28,12 +28,13 @@ fn metric_of(view: &MethodView, name: &str) -> Option<f64> {
 
 /// Each describes the method's best finding.
 #[rustfmt::skip]
-const COLUMNS: [Column; 6] = [
+const COLUMNS: [Column; 7] = [
     Column { title: "index", width: 7, sort: Some(Sort::Index), cell: |view| Some(short(view.found.first()?.finding.index.value)) },
     Column { title: "overlap", width: 8, sort: Some(Sort::Overlap), cell: |view| Some(format!("{:.3}", metric_of(view, metric::OVERLAP)?)) },
     Column { title: "gain", width: 5, sort: Some(Sort::Gain), cell: |view| Some(format!("{:.2}", metric_of(view, metric::GAIN)?)) },
     Column { title: "error", width: 6, sort: Some(Sort::Error), cell: |view| Some(format!("{:.1}%", 100.0 * view.error?)) },
     Column { title: "members", width: 8, sort: None, cell: |view| Some(thousands(view.found.first()?.finding.size)) },
+    Column { title: "verdict", width: 9, sort: None, cell: |view| view.found.first()?.finding.verdict.as_deref().map(printable) },
     Column { title: "time", width: 7, sort: Some(Sort::Time), cell: |view| Some(format!("{:.1$} s", view.seconds, if view.seconds < 10.0 { 2 } else { 0 })) },
 ];
 
@@ -67,7 +68,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
             name_width + 4 + columns.iter().map(|column| column.width).sum::<usize>(),
         )
     };
-    for least_missed in ["members", "index"] {
+    for least_missed in ["members", "error", "index"] {
         if spare(&columns) < 7 {
             columns.retain(|column| column.title != least_missed);
         }

@@ -1,5 +1,6 @@
 //! Lays the panes out. Each draws from the state, and computes nothing about the data.
 
+mod attempts;
 mod convergence;
 mod findings;
 mod gallery;
@@ -77,7 +78,7 @@ fn draw_body(page: &mut Page<'_>, body: Rect, is_large: bool) {
 
     match page.state.view {
         _ if page.state.snapshot.is_none() => status::loading(page, charts),
-        View::Race => race::draw(page, charts),
+        View::Race => draw_course(page, charts),
         View::Histograms => gallery::draw(page, charts),
         View::Findings => {
             let [left, right] = halves(charts, 9, 11);
@@ -92,10 +93,18 @@ fn draw_body(page: &mut Page<'_>, body: Rect, is_large: bool) {
             projection::draw(page, right);
             if is_large {
                 let [left, right] = halves(lower, 1, 1);
-                race::draw(page, left);
+                draw_course(page, left);
                 gallery::draw(page, right);
             }
         }
+    }
+}
+
+/// The starts of one ascent, or the attempts of a method that makes many.
+fn draw_course(page: &mut Page<'_>, area: Rect) {
+    match page.state.method().filter(|method| !method.attempts.is_empty()) {
+        Some(method) => attempts::draw(page, area, method),
+        None => race::draw(page, area),
     }
 }
 

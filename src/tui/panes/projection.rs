@@ -8,8 +8,8 @@ use super::Page;
 use super::histogram::Histogram;
 use crate::job::Picture;
 use crate::report::metric;
-use crate::text::{counted, percent, thousands};
-use crate::tui::theme::FAINT;
+use crate::text::{counted, percent, printable, thousands};
+use crate::tui::theme::{FAINT, MARK};
 
 pub fn draw(page: &mut Page<'_>, area: Rect) {
     let state = page.state;
@@ -24,12 +24,18 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         finding.metric(metric::GAIN).map(|gain| format!(", gain {gain:.2}")).unwrap_or_default();
     let title = format!("Projection: {} #{}{gain}", state.focus.method, place + 1);
     let share = percent(finding.size, snapshot.report.rows);
-    let caption = format!(
-        "{} ({share}) {}",
-        counted(finding.size, "row"),
-        finding.bounds_in_words().unwrap_or_default()
-    );
-    let inner = page.border(area, &title, caption.trim_end(), false);
+    let verdict = finding.verdict.as_deref().map(|verdict| printable(verdict) + ": ");
+    let members = match finding.is_noise() {
+        true => "chance could give this".into(),
+        false => format!("{} ({share})", counted(finding.size, "row")),
+    };
+    let mut caption = verdict.unwrap_or_default() + &members;
+    let p = finding.p_in_short().map(|p| format!(", p {p}"));
+    let stability = finding.stability.map(|stability| format!(", stable {stability:.2}"));
+    for part in [finding.bounds_in_words().map(|bounds| format!(" {bounds}")), p, stability] {
+        caption.extend(part.filter(|part| caption.len() + part.len() + 4 <= area.width.into()));
+    }
+    let inner = page.border(area, &title, &caption, false);
 
     // The classes that make up the group come first, in case not all fit.
     let mut order: Vec<_> = (0..snapshot.stacks.len().min(picture.members.len())).collect();
@@ -38,6 +44,12 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     }
     let legend =
         page.legend(order.into_iter().map(|stack| (stack, snapshot.stacks[stack].clone())), inner);
+
+    let doubts = finding.notes.iter().map(|note| {
+        let text = super::cut(&printable(&note.message), inner.width.saturating_sub(2));
+        Line::from(Span::styled(format!(" {text}"), MARK))
+    });
+    let legend: Vec<_> = doubts.chain(legend).collect();
 
     let [top, chart, axis] =
         Layout::vertical([Length(legend.len() as u16), Fill(1), Length(1)]).areas(inner);

@@ -5,6 +5,7 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Page, cut};
+use crate::report::Report;
 use crate::text::{counted, printable, thousands};
 use crate::tui::keymap::BINDINGS;
 use crate::tui::state::{Overlay, Pane, State};
@@ -52,7 +53,10 @@ fn activity(state: &State) -> String {
 /// The value being typed, else the latest notice, else what is worth knowing now.
 pub fn message(page: &mut Page<'_>, area: Rect) {
     let (state, param) = (page.state, page.state.selected_param());
-    let warnings = state.snapshot.as_ref().map_or(&[][..], |snapshot| &snapshot.report.warnings);
+    let report = state.snapshot.as_ref().map(|snapshot| &snapshot.report);
+    let warnings = report.map_or(&[][..], |report| &report.warnings);
+    let nothing = report.and_then(Report::nothing_found);
+    let is_untouched = state.param == crate::preset::PARAMS[0].key;
     let (text, style) = match (&state.overlay, &state.notice) {
         (Some(Overlay::Editor(typed)), _) => {
             return prompt(
@@ -73,7 +77,8 @@ pub fn message(page: &mut Page<'_>, area: Rect) {
             );
         }
         (_, Some(notice)) => (notice.clone(), BOLD),
-        _ if !warnings.is_empty() && state.param == crate::preset::PARAMS[0].key => (
+        _ if nothing.is_some() && is_untouched => (nothing.unwrap_or_default().into(), MARK),
+        _ if !warnings.is_empty() && is_untouched => (
             format!(
                 "{} (w shows all): {}",
                 counted(warnings.len(), "warning"),
