@@ -1,6 +1,7 @@
 //! One test binary, which drives the real program: as a command, in a pty, and over SSH.
 
 mod algorithm;
+mod auto;
 mod clustering;
 mod command_line;
 mod dashboard;

@@ -1,0 +1,165 @@
+//! `auto`, verdicts and `outlier_score`, at sizes that take a moment.
+
+use pursuit::Report;
+use serde_json::Value;
+
+use crate::support::*;
+
+fn findings(result: &Value) -> &Vec<Value> {
+    result["methods"][0]["findings"].as_array().unwrap()
+}
+
+fn verdicts(result: &Value) -> Vec<&str> {
+    findings(result).iter().map(|finding| finding["verdict"].as_str().unwrap()).collect()
+}
+
+fn note_codes(finding: &Value) -> Vec<&str> {
+    let notes = finding["notes"].as_array().unwrap();
+    notes.iter().map(|note| note["code"].as_str().unwrap()).collect()
+}
+
+fn search(rows: &Rows) -> Value {
+    let folder = Folder::new();
+    folder.write("rows.csv", to_csv(rows));
+    folder.run("rows.csv --method auto")
+}
+
+/// Moves these rows by `by` along each of these columns.
+fn shift(rows: &mut Rows, group: &[usize], columns: std::ops::Range<usize>, by: f64) {
+    for &row in group {
+        rows[row][columns.clone()].iter_mut().for_each(|cell| *cell += by);
+    }
+}
+
+#[test]
+fn a_file_gets_auto_by_default_and_its_group_is_proved() {
+    let (folder, rows) = (Folder::new(), planted(400, 12));
+    folder.write("rows.csv", to_csv(&rows));
+    let result = folder.run("rows.csv");
+    assert_eq!(result["methods"][0]["name"], "auto");
+    let first = best(&result);
+    assert_eq!(members(first, &rows), (0..400).step_by(10).collect::<Vec<_>>());
+    assert_eq!((&first["verdict"], &first["test"]), (&"cluster".into(), &"group-bound".into()));
+    assert!(first["p_value"].as_f64().unwrap() < 1e-20);
+    assert!(first["stability"].as_f64().unwrap() > 0.95);
+    assert_eq!(verdicts(&result)[1..], ["noise"; 4]);
+}
+
+#[test]
+fn each_model_gets_its_verdict_with_no_tuning() {
+    for (model, p, verdict) in [
+        ("imbalanced", 0.1, "cluster"),
+        ("imbalanced", 0.5, "cluster"),
+        ("bernoulli-rademacher", 0.1, "sparse"),
+    ] {
+        let result = Folder::new().run(&format!(
+            "--method auto --set data.model={model} --set data.p={p} --set data.rows=600 --set data.dims=20"
+        ));
+        assert!(overlap(&result) > 0.98, "{model} {p}: {}", overlap(&result));
+        assert_eq!(best(&result)["verdict"], verdict, "{model} {p}");
+    }
+}
+
+#[test]
+fn several_groups_come_out_as_several_findings() {
+    let mut rows = gaussian(900, 15, 2);
+    let mut groups: Vec<Vec<usize>> =
+        (0..3).map(|k| (k..900).step_by([12, 18, 30][k]).collect()).collect();
+    for (k, group) in groups.iter().enumerate() {
+        shift(&mut rows, group, 5 * k..5 * k + 5, 5.0);
+    }
+    let mut found: Vec<_> = findings(&search(&rows))[..3].iter().map(|f| members(f, &rows)).collect();
+    found.sort();
+    groups.sort();
+    assert_eq!(found, groups);
+}
+
+#[test]
+fn gaussian_rows_give_nothing_and_it_says_so() {
+    let folder = Folder::new();
+    for (seed, (len, dims)) in [(300, 6), (200, 20), (40, 30), (30, 60)].into_iter().enumerate() {
+        folder.write("rows.csv", to_csv(&gaussian(len, dims, seed as u64)));
+        let result = folder.run("rows.csv --method auto,relu2,maxskew,cure,pca,ics");
+        for method in result["methods"].as_array().unwrap() {
+            for finding in method["findings"].as_array().unwrap() {
+                assert_eq!(finding["verdict"], "noise", "{len} × {dims}: {}", method["name"]);
+                assert_eq!((&finding["size"], &finding["upper"]), (&0.into(), &Value::Null));
+            }
+        }
+        let said = text(&folder.succeeds("run rows.csv").stdout);
+        assert!(said.contains("Nothing found"), "{said}");
+        assert_eq!(said.contains("too few rows to tell"), len < 8 * dims, "{said}");
+    }
+}
+
+#[test]
+fn skewed_heavy_and_flat_columns_give_no_cluster() {
+    let shapes: [fn(f64) -> f64; 3] = [f64::exp, |x| x.powi(3), |x| (0.8 * x).tanh()];
+    for (seed, shape) in shapes.into_iter().enumerate() {
+        let mut rows = gaussian(800, 8, seed as u64);
+        rows.iter_mut().flatten().for_each(|cell| *cell = shape(*cell));
+        let result = search(&rows);
+        assert!(!verdicts(&result).contains(&"cluster"), "{seed}: {:?}", verdicts(&result));
+        assert_ne!(verdicts(&result)[0], "noise");
+    }
+}
+
+#[test]
+fn a_finding_that_one_column_or_repeated_rows_explain_says_so() {
+    let mut rows = gaussian(400, 8, 3);
+    shift(&mut rows, &(0..40).collect::<Vec<_>>(), 2..3, 12.0);
+    let result = search(&rows);
+    assert_eq!(note_codes(best(&result)), ["one-column"]);
+    assert!(best(&result)["notes"][0]["message"].as_str().unwrap().contains("x3"));
+
+    let mut rows = gaussian(400, 8, 4);
+    rows.extend(vec![vec![2.0, -2.0, 2.0, -2.0, 2.0, -2.0, 2.0, -2.0]; 40]);
+    assert_eq!(note_codes(best(&search(&rows))), ["repeated-rows"]);
+
+    let mut rows = gaussian(400, 30, 5);
+    shift(&mut rows, &(0..40).collect::<Vec<_>>(), 0..30, 2.0);
+    assert_eq!(note_codes(best(&search(&rows))), [""; 0]);
+}
+
+#[test]
+fn two_bad_rows_in_a_thousand_come_first_and_the_stored_scorer_agrees() {
+    // Each breaks the tie between two columns, and is ordinary in every column alone.
+    let mut rows = gaussian(1000, 10, 6);
+    rows.iter_mut().for_each(|row| row[1] = row[0] + 0.1 * row[1]);
+    (rows[17][0], rows[17][1], rows[803][0], rows[803][1]) = (1.0, -1.0, -1.0, 1.0);
+    let folder = Folder::new();
+    folder.write("rows.csv", to_csv(&rows));
+    folder.succeeds("run rows.csv --out out");
+    let table = folder.csv("out/scores.csv");
+    assert_eq!(table[0].last().unwrap(), "outlier_score");
+    let written: Vec<f64> = table[1..].iter().map(|row| row.last().unwrap().parse().unwrap()).collect();
+    let mut order: Vec<_> = (0..1000).collect();
+    order.sort_by(|&a, &b| written[b].total_cmp(&written[a]));
+    order[..2].sort_unstable();
+    assert_eq!(order[..2], [17, 803]);
+
+    let scorer = Report::from_json(&folder.read("out/result.json")).unwrap().outlier_scorer.unwrap();
+    for (row, written) in rows.iter().zip(written) {
+        assert!((scorer.score(row) - written).abs() < 1e-3 * (1.0 + written.abs()));
+    }
+}
+
+#[test]
+fn effort_buys_steps_and_tests_can_be_turned_off() {
+    let run = |more: &str| Folder::new().run(&format!("--method auto {SMALL} {more}"));
+    let steps = |result: Value| result["methods"][0]["steps"].as_u64().unwrap();
+    assert!(steps(run("--set auto.effort=4")) > steps(run("")));
+    let untested = run("--set findings.test=false");
+    assert!(overlap(&untested) > 0.98);
+    for field in ["verdict", "p_value", "test"] {
+        assert!(findings(&untested).iter().all(|finding| finding[field].is_null()));
+    }
+}
+
+#[test]
+fn the_smallest_tables_get_an_answer() {
+    for (len, dims) in [(3, 1), (3, 2), (4, 40), (5, 3), (12, 1), (9, 9)] {
+        let result = search(&gaussian(len, dims, 7));
+        assert_eq!(verdicts(&result)[0], "noise", "{len} × {dims}");
+    }
+}
