@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::methods::Context;
 use crate::methods::ascent::{Batch, Climb, Supply};
 use crate::methods::index::{Index, index_named, is_even};
-use crate::rows::Matrix;
+use crate::rows::{Matrix, Rows};
 use crate::rows::products::{columns, dot, normalise, product};
 
 /// A kind of group, and how to climb to it.
@@ -17,15 +17,16 @@ use crate::rows::products::{columns, dot, normalise, product};
 pub struct Aim {
     pub name: &'static str,
     index: &'static str,
-    /// Too large for a start to settle on a hill of noise, whatever the group's share.
-    eta: f64,
+    /// Too large for a start to settle on a hill of noise, whatever the group's share. Those hills
+    /// flatten as √(rank/rows), so within this range the step grows to match.
+    etas: (f64, f64),
     /// How many distinct directions a hunt hands in.
     yields: usize,
 }
 
-pub const RARE: Aim = Aim { name: "rare groups", index: "relu2", eta: 2.5, yields: 8 };
-pub const SPARSE: Aim = Aim { name: "sparse signals", index: "abs", eta: 3.0, yields: 2 };
-pub const BALANCED: Aim = Aim { name: "balanced groups", index: "absmax", eta: 3.5, yields: 3 };
+pub const RARE: Aim = Aim { name: "rare groups", index: "relu2", etas: (2.5, 2.5), yields: 8 };
+pub const SPARSE: Aim = Aim { name: "sparse signals", index: "abs", etas: (3.0, 4.5), yields: 2 };
+pub const BALANCED: Aim = Aim { name: "balanced groups", index: "absmax", etas: (3.5, 3.5), yields: 3 };
 
 /// What a hunt may spend.
 #[derive(Clone, Copy)]
@@ -81,8 +82,10 @@ impl Hunt {
     /// Takes a stride of large steps. After the last, gives the directions reached.
     pub fn advance(&mut self, context: &Context<'_>) -> Result<Option<Mat<f32>>> {
         let batch = batch(&*self.index, &self.rows, context);
+        let (least, most) = self.aim.etas;
+        let eta = 1.5 * (self.rows.len() as f64 / self.rows.dims() as f64).sqrt();
         for _ in 0..STRIDE.min(self.large_steps_left) {
-            self.climb.step(Some(self.aim.eta), &batch)?;
+            self.climb.step(Some(eta.clamp(least, most)), &batch)?;
         }
         self.large_steps_left = self.large_steps_left.saturating_sub(STRIDE);
         let mut apart = self.apart(&self.climb);
