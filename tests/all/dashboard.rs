@@ -133,8 +133,8 @@ fn a_method_is_copied_by_key_and_every_kind_is_steered_and_replays() {
     terminal.expect("Parameters: slow");
     terminal.press("0.01\r..");
     terminal.expect("paused at step 5/");
-    // From the first method, down past those in the table to the first that is off.
-    terminal.press(&format!("m\t{}x", DOWN.repeat(5)));
+    // From the first method, down past those in the table and `auto`, to `relu2`.
+    terminal.press(&format!("m\t{}x", DOWN.repeat(6)));
     terminal.expect("Convergence: relu2");
     finish(&mut terminal);
 
@@ -185,7 +185,7 @@ fn keys_answer_while_the_worker_is_stuck() {
     assert!(
         std::process::Command::new("mkfifo").arg(folder.path("never")).status().unwrap().success()
     );
-    let mut terminal = Terminal::open(&folder, "never");
+    let mut terminal = Terminal::open(&folder, "never --method relu2");
     terminal.expect("reading the data");
     terminal.press("+");
     terminal.expect("eta1       3");

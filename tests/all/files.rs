@@ -10,8 +10,15 @@ use crate::support::*;
 
 const QUICK: &str = "--method relu2 --set ascent.steps=5 --set ascent.starts=20";
 
+/// The findings, less their notes, which name columns.
+fn findings_of(mut result: Value) -> Value {
+    let mut findings = result["methods"][0]["findings"].take();
+    findings.as_array_mut().unwrap().iter_mut().for_each(|finding| finding["notes"] = Value::Null);
+    findings
+}
+
 fn found(folder: &Folder, args: &str) -> Value {
-    folder.run(&format!("{args} {QUICK}"))["methods"][0]["findings"].clone()
+    findings_of(folder.run(&format!("{args} {QUICK}")))
 }
 
 fn gzipped(bytes: &[u8]) -> Vec<u8> {
@@ -85,7 +92,7 @@ fn text_files_give_the_result_of_the_clean_one() {
         .unwrap();
     piped.stdin.take().unwrap().write_all(clean.as_bytes()).unwrap();
     let result: Value = serde_json::from_slice(&piped.wait_with_output().unwrap().stdout).unwrap();
-    assert_eq!(result["methods"][0]["findings"], expected);
+    assert_eq!(findings_of(result), expected);
 }
 
 #[test]
@@ -200,7 +207,7 @@ fn a_row_with_a_missing_value_is_left_out_with_a_warning() {
     let result = folder.run("x.csv");
     assert_eq!(
         (&result["rows_read"], &result["rows"], warning_codes(&result)),
-        (&7.into(), &4.into(), vec!["missing-values"])
+        (&7.into(), &4.into(), vec!["missing-values", "too-few-rows"])
     );
     assert!(
         result["warnings"][0]["message"]

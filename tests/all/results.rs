@@ -14,9 +14,8 @@ fn the_four_files_agree_with_each_other_and_with_the_input() {
         (&result["format"], &result["columns"], &result["transforms"]),
         (&1.into(), &["x1", "x2", "x3"].into(), &serde_json::json!([]))
     );
-    for key in ["verdict", "p_value", "test", "lower"] {
-        assert_eq!(best(&result).get(key), Some(&serde_json::Value::Null));
-    }
+    assert_eq!(best(&result)["verdict"], "cluster");
+    assert_eq!(best(&result).get("lower"), Some(&serde_json::Value::Null));
 
     let lines = folder.csv("a/b/scores.csv");
     assert_eq!(

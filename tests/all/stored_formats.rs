@@ -1,6 +1,7 @@
 //! What a release stored opens whole in every later one. Fixtures are added, never changed.
 
 use pursuit::{Preset, Report};
+use serde_json::Value;
 
 use crate::pty::Terminal;
 use crate::support::*;
@@ -13,11 +14,26 @@ fn read(name: &str) -> String {
     std::fs::read_to_string(fixture(name)).unwrap()
 }
 
+/// Later versions may add fields.
+fn holds_all_of(new: &Value, old: &Value) -> bool {
+    match (new, old) {
+        (Value::Object(new), Value::Object(old)) => {
+            old.iter().all(|(key, old)| new.get(key).is_some_and(|new| holds_all_of(new, old)))
+        }
+        (Value::Array(new), Value::Array(old)) => {
+            new.len() == old.len() && new.iter().zip(old).all(|(new, old)| holds_all_of(new, old))
+        }
+        _ => new == old,
+    }
+}
+
 #[test]
-fn a_result_of_format_1_is_read_whole() {
-    let text = read("result-1/result.json");
-    let parsed = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
-    assert_eq!(parsed(&Report::from_json(&text).unwrap().to_json()), parsed(&text));
+fn results_of_format_1_are_read_whole() {
+    let parsed = |text: &str| serde_json::from_str::<Value>(text).unwrap();
+    for text in ["result-1/result.json", "result-1-auto.json"].map(read) {
+        let rewritten = Report::from_json(&text).unwrap().to_json();
+        assert!(holds_all_of(&parsed(&rewritten), &parsed(&text)));
+    }
 }
 
 #[test]
@@ -29,7 +45,7 @@ fn a_preset_of_format_1_keeps_every_value_and_replays() {
         .for_each(|line| assert!(rewritten.lines().any(|kept| kept == line), "{line}"));
 
     // Another processor rounds differently, so the numbers are only close.
-    let (stored, replayed): (serde_json::Value, _) = (
+    let (stored, replayed): (Value, _) = (
         serde_json::from_str(&read("result-1/result.json")).unwrap(),
         Folder::new().run(&fixture("result-1/preset.toml")),
     );
