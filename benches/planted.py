@@ -87,7 +87,9 @@ def plant(case: Case, random: Generator) -> tuple[Floats, Floats, Floats]:
 def precision_and_recall(finding: Finding, x: Floats, group: NDArray[np.bool_]) -> list[float]:
     y = x @ finding["weights"] + finding["offset"]
     lower, upper = finding["lower"], finding["upper"]
-    members = (y < (-np.inf if lower is None else lower)) | (y > (np.inf if upper is None else upper))
+    members = (y < (-np.inf if lower is None else lower)) | (
+        y > (np.inf if upper is None else upper)
+    )
     if (members == group).mean() < 0.5 and group.mean() > 0.4:
         members = ~members
     both = (members & group).sum()

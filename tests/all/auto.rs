@@ -68,7 +68,8 @@ fn several_groups_come_out_as_several_findings() {
     for (k, group) in groups.iter().enumerate() {
         shift(&mut rows, group, 5 * k..5 * k + 5, 5.0);
     }
-    let mut found: Vec<_> = findings(&search(&rows))[..3].iter().map(|f| members(f, &rows)).collect();
+    let mut found: Vec<_> =
+        findings(&search(&rows))[..3].iter().map(|f| members(f, &rows)).collect();
     found.sort();
     groups.sort();
     assert_eq!(found, groups);
@@ -132,13 +133,15 @@ fn two_bad_rows_in_a_thousand_come_first_and_the_stored_scorer_agrees() {
     folder.succeeds("run rows.csv --out out");
     let table = folder.csv("out/scores.csv");
     assert_eq!(table[0].last().unwrap(), "outlier_score");
-    let written: Vec<f64> = table[1..].iter().map(|row| row.last().unwrap().parse().unwrap()).collect();
+    let written: Vec<f64> =
+        table[1..].iter().map(|row| row.last().unwrap().parse().unwrap()).collect();
     let mut order: Vec<_> = (0..1000).collect();
     order.sort_by(|&a, &b| written[b].total_cmp(&written[a]));
     order[..2].sort_unstable();
     assert_eq!(order[..2], [17, 803]);
 
-    let scorer = Report::from_json(&folder.read("out/result.json")).unwrap().outlier_scorer.unwrap();
+    let scorer =
+        Report::from_json(&folder.read("out/result.json")).unwrap().outlier_scorer.unwrap();
     for (row, written) in rows.iter().zip(written) {
         assert!((scorer.score(row) - written).abs() < 1e-3 * (1.0 + written.abs()));
     }

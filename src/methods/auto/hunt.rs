@@ -9,8 +9,8 @@ use crate::error::Result;
 use crate::methods::Context;
 use crate::methods::ascent::{Batch, Climb, Supply};
 use crate::methods::index::{Index, index_named, is_even};
-use crate::rows::{Matrix, Rows};
 use crate::rows::products::{columns, dot, normalise, product};
+use crate::rows::{Matrix, Rows};
 
 /// A kind of group, and how to climb to it.
 #[derive(Clone, Copy)]
@@ -26,7 +26,8 @@ pub struct Aim {
 
 pub const RARE: Aim = Aim { name: "rare groups", index: "relu2", etas: (2.5, 2.5), yields: 8 };
 pub const SPARSE: Aim = Aim { name: "sparse signals", index: "abs", etas: (3.0, 4.5), yields: 2 };
-pub const BALANCED: Aim = Aim { name: "balanced groups", index: "absmax", etas: (3.5, 3.5), yields: 3 };
+pub const BALANCED: Aim =
+    Aim { name: "balanced groups", index: "absmax", etas: (3.5, 3.5), yields: 3 };
 
 /// What a hunt may spend.
 #[derive(Clone, Copy)]
