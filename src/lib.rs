@@ -70,7 +70,7 @@ pub use report::{
 pub use warning::Warning;
 
 /// Runs the preset's methods on `rows`, an f32 or f64 matrix with a row for each observation, on
-/// all cores. The preset's `[data]` is not read. A row with a NaN is left out, with a warning.
+/// all cores. Of the preset's `[data]`, only `like` is read. A row with a NaN is left out, with a warning.
 ///
 /// # Errors
 /// If the preset's keys do not fit together, or no method can run on these rows.
@@ -78,7 +78,8 @@ pub fn search<T: Copy + Into<f64>>(
     rows: faer::MatRef<'_, T>,
     preset: &Preset,
 ) -> Result<Report, Error> {
-    let (data, exec) = (data::Dataset::from_matrix(rows)?, exec::Exec::new(None)?);
+    let (data, exec) =
+        (data::Dataset::from_matrix(rows, &preset.settings.data)?, exec::Exec::new(None)?);
     let mut job = job::Job::on(data.into(), Vec::new(), preset.clone(), false, &exec)?;
     job.run("searching", &exec)?;
     Ok(job.outcome(&exec)?.report)

@@ -13,6 +13,7 @@ const EXAMPLES: &str = "Examples:
   pursuit                                  the demo, live
   pursuit data.csv --label diagnosis       your own table
   pursuit run data.csv --out results       the same with no screen
+  pursuit apply results new.csv            flag the same groups in new rows
   pursuit --preset sparse --set data.p=0.05";
 
 /// Finds the small group hiding in a wide table, and shows the search live.
@@ -31,6 +32,13 @@ pub struct Cli {
 pub enum Command {
     /// Search with no screen, and print a table
     Run(Input),
+    /// Score new rows with a saved result, and print them as scores.csv has them
+    Apply {
+        /// A result.json, or the folder that holds it
+        result: PathBuf,
+        /// A file with the result's columns, in any order; - for standard input
+        data: String,
+    },
     /// Write a synthetic data set to --out, as CSV or NPY
     Generate {
         /// Also write the planted direction and each row's signal, as JSON
@@ -46,11 +54,11 @@ pub enum Command {
 
 #[derive(Args, Default)]
 pub struct Input {
-    /// A CSV, NPY or IDX file, - for standard input, or a preset that ends in .toml
+    /// A table (CSV, Parquet, xlsx, NPY, NPZ, IDX or FCS), - for standard input, or a preset that ends in .toml
     pub data: Option<String>,
     /// Take up the last saved run, or the one in FILE
     #[arg(long, value_name = "FILE", num_args = 0..=1)]
-    #[arg(conflicts_with_all = ["data", "preset", "method", "label", "label_file", "id", "seed", "set"])]
+    #[arg(conflicts_with_all = ["data", "preset", "method", "label", "label_file", "id", "columns", "exclude", "conditions", "adjust", "like", "seed", "set"])]
     pub resume: Option<Option<PathBuf>>,
 }
 
@@ -68,9 +76,24 @@ pub struct Options {
     /// A file with one label for each row
     #[arg(long, global = true, value_name = "FILE")]
     label_file: Option<String>,
-    /// Columns to carry along, not search
+    /// Columns that name the rows; they are carried along, not searched
     #[arg(long, global = true, value_name = "A,B")]
     id: Vec<String>,
+    /// Search only these columns; * and ? are wildcards
+    #[arg(long, global = true, value_name = "A,B")]
+    columns: Vec<String>,
+    /// Keep these columns out of the search
+    #[arg(long, global = true, value_name = "A,B")]
+    exclude: Vec<String>,
+    /// Search only such rows, as in site=A or 'age>=40'; repeatable
+    #[arg(long = "where", global = true, value_name = "CONDITION")]
+    conditions: Vec<String>,
+    /// Centre the rows within each batch of this column
+    #[arg(long, global = true, value_name = "COLUMN")]
+    adjust: Option<String>,
+    /// Find more rows like these, given by id or by row number
+    #[arg(long, global = true, value_name = "A,B")]
+    like: Vec<String>,
     /// Fixes everything that is random
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
     seed: Option<String>,
@@ -80,7 +103,7 @@ pub struct Options {
     /// How many threads to use; the result is the same [default: one a core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
-    /// The folder for result.json, scores.csv, trace.csv and preset.toml
+    /// The folder for result.json, scores.csv, report.html and the rest
     #[arg(long, global = true, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// Print the result as JSON, with no screen
@@ -92,6 +115,28 @@ pub struct Options {
 }
 
 impl Options {
+    pub fn set_keys(&self, preset: &mut Preset) -> Result<()> {
+        self.set.iter().try_for_each(|setting| {
+            let parts =
+                setting.split_once('=').ok_or_else(|| Error::input("write it as KEY=VALUE"));
+            let set = parts.and_then(|(key, value)| preset.set(key.trim(), value));
+            set.map_err(|error| error.at(format!("--set {}", printable(setting))))
+        })
+    }
+
+    /// A flag that was given and would change which numbers are scored, or how.
+    pub fn of_a_search(&self) -> Option<&'static str> {
+        let flags = [
+            ("--preset", self.preset.is_some()),
+            ("--method", !self.method.is_empty()),
+            ("--columns", !self.columns.is_empty()),
+            ("--where", !self.conditions.is_empty()),
+            ("--like", !self.like.is_empty()),
+            ("--json", self.json),
+        ];
+        flags.into_iter().find(|(_, is_given)| *is_given).map(|(flag, _)| flag)
+    }
+
     /// Options beat the preset, which beats the defaults.
     pub fn opening(&self, data: Option<&str>) -> Result<Opening> {
         let (name, data) = match (self.preset.as_deref(), data) {
@@ -113,21 +158,20 @@ impl Options {
         verbatim("data.path", data)
             .into_iter()
             .try_for_each(|(key, value)| preset.set_value(key, value))?;
-        for setting in &self.set {
-            let place = || format!("--set {}", printable(setting));
-            let (key, value) = setting
-                .split_once('=')
-                .ok_or_else(|| Error::input("write it as KEY=VALUE").at(place()))?;
-            preset.set(key.trim(), value).map_err(|error| error.at(place()))?;
-        }
+        self.set_keys(&mut preset)?;
         let files = [
             verbatim("data.label", self.label.as_deref()),
             verbatim("data.label_file", self.label_file.as_deref()),
+            verbatim("data.adjust", self.adjust.as_deref()),
+            (!self.conditions.is_empty()).then(|| ("data.where", self.conditions.clone().into())),
         ];
         files.into_iter().flatten().try_for_each(|(key, value)| preset.set_value(key, value))?;
         let flags = [
             ("--method", "methods", &self.method[..]),
             ("--id", "data.id", &self.id),
+            ("--columns", "data.columns", &self.columns),
+            ("--exclude", "data.exclude", &self.exclude),
+            ("--like", "data.like", &self.like),
             ("--seed", "seed", self.seed.as_slice()),
         ];
         for (flag, key, values) in flags.into_iter().filter(|(_, _, values)| !values.is_empty()) {

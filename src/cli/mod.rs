@@ -1,5 +1,6 @@
 //! Turns the arguments into one of the commands, and its outcome into an exit status.
 
+mod apply;
 mod args;
 mod generate;
 mod output;
@@ -53,6 +54,7 @@ fn dispatch(Cli { command, input, options }: Cli) -> Result<u8> {
             return Err(Error::input("the command comes first, as in `pursuit run data.csv`"));
         }
         Some(Command::Run(input)) => return search(&input, false, &options, exec()?),
+        Some(Command::Apply { result, data }) => apply::apply(&result, &data, &options, &exec()?)?,
         Some(Command::Generate { truth, labels }) => {
             generate::generate(&options, truth.as_deref(), labels.as_deref(), &exec()?)?
         }

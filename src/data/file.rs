@@ -1,50 +1,35 @@
-//! Reads a data file and its labels, telling formats apart by their first bytes.
+//! Makes a data set of a file and its labels.
 
-use super::array::Array;
-use super::source::{self, Source};
-use super::{Cells, DataSettings, Dataset, Labels, delimited};
-use crate::error::{Error, Result};
+use super::gaps::keep_rows;
+use super::gather::{Gathered, Numbers, gather};
+use super::read::{self, Sheet, source};
+use super::reshape::narrowed;
+use super::{DataSettings, Dataset, Labels};
+use crate::error::Result;
 use crate::exec::Exec;
-use crate::text::counted;
+use crate::rows::{Aside, Matrix, Rows, Table};
+use crate::text::some_of;
 use crate::warning::Warning;
-
-enum Contents {
-    Array(Array),
-    Text(Source),
-}
-
-fn open(path: &str, exec: &Exec) -> Result<Contents> {
-    let source = Source::open(path)?;
-    let mut bytes = source.bytes(exec)?;
-    let other =
-        |format| Err(Error::input(format!("this is {format}; save the table as CSV or NPY")));
-    match bytes.fill_buf().map_err(source::unreadable)? {
-        [] => Err(Error::input("the file is empty")),
-        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Array::npy(bytes).map(Contents::Array),
-        [0, 0, 0x08..=0x0e, ..] => Array::idx(bytes).map(Contents::Array),
-        [b'P', b'K', 3, 4, ..] => other("a zip archive, such as an xlsx or NPZ file"),
-        [b'P', b'A', b'R', b'1', 0x15, ..] => other("a Parquet file"),
-        [0x89, b'H', b'D', b'F', ..] => other("an HDF5 file"),
-        _ => Ok(Contents::Text(source)),
-    }
-}
 
 pub fn read(settings: &DataSettings, exec: &Exec) -> Result<Dataset> {
     let reading = exec.doing("reading the data");
-    let mut data = open(&settings.path, &reading)
-        .and_then(|contents| match contents {
-            Contents::Array(array) => array.dataset(settings, &reading),
-            Contents::Text(source) => delimited::dataset(&source, settings, &reading),
-        })
+    let mut data = read::open(&settings.path, &settings.reading, &reading)
+        .and_then(|sheet| dataset(&sheet, settings, &reading))
         .map_err(|error| error.at(source::name(&settings.path)))?;
-    if !settings.label_file.is_empty() {
-        let labels =
-            read_labels(&settings.label_file, data.rows_read, &exec.doing("reading the labels"))
-                .map_err(|error| error.at(source::name(&settings.label_file)))?;
-        let first = labels.len() - data.rows_read;
-        let cells = data.origins.iter().map(|&row| labels.get(first + row));
-        data.labels = Some(Labels::from_cells(cells, &settings.label_names));
-    }
+    let of_file = (!settings.label_file.is_empty())
+        .then(|| {
+            read::labels(
+                &settings.label_file,
+                data.rows_read,
+                &settings.reading,
+                &exec.doing("reading the labels"),
+            )
+        })
+        .transpose()
+        .map_err(|error| error.at(source::name(&settings.label_file)))?;
+    data.labels = of_file.as_ref().or(data.cells_of(&settings.label)).map(|cells| {
+        Labels::from_cells(data.origins.iter().map(|&row| cells.get(row)), &settings.label_names)
+    });
     let plain = DataSettings::default();
     if (settings.rows, settings.dims, settings.noise, settings.stretch)
         != (plain.rows, plain.dims, plain.noise, plain.stretch)
@@ -55,27 +40,53 @@ pub fn read(settings: &DataSettings, exec: &Exec) -> Result<Dataset> {
     Ok(data.sealed())
 }
 
-/// One label a row, after a header if the file is text.
-fn read_labels(path: &str, rows: usize, exec: &Exec) -> Result<Cells> {
-    let (labels, most) = match open(path, exec)? {
-        Contents::Array(array) => (array.labels()?, rows),
-        Contents::Text(source) => (delimited::labels(&source, exec)?, rows + 1),
-    };
-    // A header is a word that no row repeats.
-    let is_header = |first: &str| {
-        first.parse::<f64>().is_err() && labels.iter().skip(1).all(|label| label != first)
-    };
-    match labels.len() {
-        // pandas heads a nameless series with 0.
-        len if len == rows
-            || (len == most && (labels.get(0) == "0" || is_header(labels.get(0)))) =>
-        {
-            Ok(labels)
+pub fn dataset(sheet: &Sheet, settings: &DataSettings, exec: &Exec) -> Result<Dataset> {
+    let Gathered { columns, numbers, gaps, rows_read, mut origins, carried, mut warnings } =
+        gather(sheet, settings, exec)?;
+    let (mending, dims) = (gaps.mending(settings.missing, &columns), columns.len());
+    keep_rows(&mut origins, 1, &mending.keeps);
+    let (table, imputed, exact) = match numbers {
+        Numbers::Exact(mut cells) => {
+            let imputed = mending.apply(&mut cells, dims);
+            (narrowed(cells.chunks(dims), &columns, &columns)?, imputed, cells)
         }
-        len => Err(Error::input(format!(
-            "it has {}, and the data has {}",
-            counted(len, "label"),
-            counted(rows, "row")
-        ))),
-    }
+        Numbers::Narrow(Table { stored, frame }) => {
+            let mut cells = stored.into_values();
+            let imputed = mending.apply(&mut cells, dims).map(|medians| frame.widen(&medians));
+            (Table { stored: Matrix::new(cells, dims), frame }, imputed, Vec::new())
+        }
+    };
+    warnings.extend(mending.warnings);
+    let image = sheet.image.filter(|[height, width]| height * width == dims);
+    warnings.extend(image.is_none().then(|| few_levels(&table, &columns)).flatten());
+
+    let mut data = Dataset { rows_read, origins, warnings, ..Dataset::plain(table, columns) };
+    let aside = carried
+        .iter()
+        .map(|column| Aside { name: column.name.clone(), why: column.why.words().into() });
+    data.recipe.carried = aside.collect();
+    (data.recipe.form, data.recipe.imputed, data.recipe.image) =
+        (sheet.form.clone(), imputed, image);
+    data.carried = carried;
+    data.reshaped(exact, settings, exec)
+}
+
+/// Such columns have gaps by their nature, and a search finds those first.
+fn few_levels(table: &Table, columns: &[String]) -> Option<Warning> {
+    const MOST: usize = 10;
+    let is_coded = |&j: &usize| {
+        let mut levels = Vec::new();
+        let is_few = table.stored.iter().all(|row| {
+            levels.extend((!levels.contains(&row[j])).then_some(row[j]));
+            levels.len() <= MOST
+        });
+        let is_whole = |&level: &f32| table.frame.value(level, j).fract() == 0.0;
+        is_few && levels.len() > 1 && table.len() >= 4 * levels.len() && levels.iter().all(is_whole)
+    };
+    let coded: Vec<_> = (0..table.stored.dims()).filter(is_coded).map(|j| &columns[j]).collect();
+    let message = format!(
+        "whole numbers with few levels are searched as measurements: {}; if they are codes, give them to --exclude or --adjust",
+        some_of(&coded)
+    );
+    (!coded.is_empty()).then(|| Warning::new("few-levels", message))
 }

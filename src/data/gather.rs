@@ -1,217 +1,135 @@
-//! Sorts a file's columns into searched and carried, and gathers its rows, whatever its format.
+//! Gathers a file's rows, whatever its format.
 
-use std::collections::HashSet;
-
-use super::{Cells, DataSettings, Dataset, Labels, nameless};
+use super::filter::Filter;
+use super::gaps::Gaps;
+use super::look::Look;
+use super::picker::Picker;
+use super::read::Sheet;
+use super::roles::{Roles, Why};
+use super::{Carried, Cells, DataSettings};
 use crate::error::{Error, Result};
-use crate::rows::TableBuilder;
-use crate::text::{counted, quoted, some_of, suggestion, thousands};
+use crate::exec::Exec;
+use crate::rows::{Table, TableBuilder, ensure_room};
+use crate::text::{counted, some_of, thousands};
 use crate::warning::Warning;
 
-const MOST_COLUMNS: usize = 1_000_000;
-
-/// What a column holds, by the look of its first rows.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Holds {
-    Numbers,
-    Text,
-    /// pandas' and R's nameless first column.
-    RowNames,
-    /// No name and no cells, as after a trailing delimiter.
-    Nothing,
+/// The rows that passed `data.where`, with NaN in their gaps.
+pub struct Gathered {
+    pub columns: Vec<String>,
+    pub numbers: Numbers,
+    pub gaps: Gaps,
+    pub rows_read: usize,
+    /// For each row, its place among the rows read.
+    pub origins: Vec<usize>,
+    pub carried: Vec<Carried>,
+    pub warnings: Vec<Warning>,
 }
 
-pub struct Gatherer {
-    names: Vec<String>,
-    /// Places in the file.
-    searched: Vec<usize>,
-    carried: Vec<(usize, Cells)>,
-    label: Option<usize>,
-    label_names: Vec<String>,
-    table: TableBuilder,
-    row: Vec<f64>,
-    sums: Vec<f64>,
-    rows_read: usize,
-    origins: Vec<usize>,
-    /// For each searched column, how many of its cells are missing, and the row of the first.
-    gaps: Vec<(usize, usize)>,
-    warnings: Vec<Warning>,
+pub enum Numbers {
+    /// Of a small table, or one that is yet to be transformed.
+    Exact(Vec<f64>),
+    Narrow(Table),
 }
 
-impl Gatherer {
-    pub fn for_numbers(dims: usize, settings: &DataSettings) -> Result<Self> {
-        within_limit(dims)?;
-        Self::new((0..dims).map(|place| (nameless(place), Holds::Numbers)).collect(), settings)
+/// Columns are judged by their first rows. If the rest say otherwise, the file is read again.
+pub fn gather(sheet: &Sheet, settings: &DataSettings, exec: &Exec) -> Result<Gathered> {
+    let mut roles = Roles::of(sheet, settings)?;
+    loop {
+        let gathered = pass(sheet, &roles, settings, exec)?;
+        let mut revisions = Vec::new();
+        for (k, place) in roles.searched().into_iter().enumerate() {
+            if roles.is_guess(place) && gathered.gaps.is_mostly_empty(k) {
+                revisions.push((place, Some(Why::MostlyEmpty)));
+            }
+        }
+        for ((place, why), column) in roles.carried().into_iter().zip(&gathered.carried) {
+            if roles.is_guess(place) {
+                let mut look = Look::default();
+                column
+                    .cells
+                    .iter()
+                    .for_each(|cell| look.add_text(cell, &settings.reading.missing_words));
+                // A counter that begins again, as in files that were joined, is no measurement.
+                let judged =
+                    look.judge(&column.name).or(Some(why).filter(|&why| why == Why::Counter));
+                revisions.extend((judged != Some(why)).then_some((place, judged)));
+            }
+        }
+        if !revisions.is_empty() {
+            revisions.into_iter().for_each(|(place, why)| roles.give(place, why));
+        } else if gathered.columns.is_empty() {
+            return Err(roles.nothing_to_search(&sheet.names));
+        } else {
+            return Ok(gathered);
+        }
     }
+}
 
-    pub fn new(columns: Vec<(String, Holds)>, settings: &DataSettings) -> Result<Self> {
-        within_limit(columns.len())?;
-        let (mut names, holds): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
-        let mut warnings: Vec<_> = make_unique(&mut names).into_iter().collect();
-        let place = |key: &str, name: &String| {
-            names.iter().position(|known| known == name).ok_or_else(|| {
-                let (known, nearest) = (some_of(&names), suggestion(name, &names));
-                Error::input(format!(
-                    "{key}: there is no column {} (the columns are {known}){nearest}",
-                    quoted(name)
-                ))
-            })
-        };
-        let label = Some(&settings.label).filter(|name| !name.is_empty());
-        let label = label.map(|name| place("data.label", name)).transpose()?;
-        let ids =
-            settings.id.iter().map(|name| place("data.id", name)).collect::<Result<Vec<_>>>()?;
-        let is_named = |place: &usize| label == Some(*place) || ids.contains(place);
-
-        let (searched, carried): (Vec<_>, Vec<_>) = (0..names.len())
-            .filter(|place| holds[*place] != Holds::Nothing || is_named(place))
-            .partition(|place| holds[*place] == Holds::Numbers && !is_named(place));
-        let text: Vec<_> =
-            carried.iter().filter(|place| !is_named(place)).map(|&place| &names[place]).collect();
-        if searched.is_empty() {
-            let found = if text.is_empty() {
-                String::new()
-            } else {
-                format!("; these hold none: {}", some_of(&text))
-            };
-            return Err(Error::input(format!("there is no column of numbers to search{found}")));
-        }
-        if !text.is_empty() {
-            let message = format!(
-                "carried along, not searched (text, row names or empty): {}",
-                some_of(&text)
-            );
-            warnings.push(Warning::new("text-column", message));
-        }
-        Ok(Self {
-            table: TableBuilder::new(
-                &searched.iter().map(|&place| names[place].clone()).collect::<Vec<_>>(),
-            ),
-            gaps: vec![(0, 0); searched.len()],
-            carried: carried.into_iter().map(|place| (place, Cells::default())).collect(),
-            label_names: settings.label_names.clone(),
-            row: Vec::new(),
-            sums: vec![0.0; searched.len()],
-            rows_read: 0,
-            origins: Vec::new(),
-            names,
-            searched,
-            label,
-            warnings,
+fn pass(sheet: &Sheet, roles: &Roles, settings: &DataSettings, exec: &Exec) -> Result<Gathered> {
+    const MOST_EXACT: usize = 1 << 22;
+    let picker = Picker::new(roles.searched(), &sheet.names, &settings.reading.missing_words);
+    let (filter, dims) = (Filter::new(&settings.conditions, sheet)?, picker.places.len());
+    let (aside, reshapes) = (roles.carried(), settings.reshapes());
+    // As read and as prepared, in f32; and in f64 for a transform.
+    let has_room = |rows| {
+        ensure_room(rows, dims, if reshapes { 16 } else { 8 }).map_err(|error| {
+            Error::input(format!("{error}. --where and --columns take part of a file"))
         })
-    }
+    };
+    sheet.len.filter(|_| settings.conditions.is_empty()).map(has_room).transpose()?;
 
-    pub fn push_numbers(&mut self, row: &[f64]) -> Result<()> {
-        let number = self.rows_read + 1;
-        self.push(|place| Ok(row[place]), |place| row[place].to_string())
-            .map_err(|error| error.at(format!("row {number}")))
-    }
-
-    /// Adds a row, given each cell by its place. A number that is not finite is a missing one.
-    pub fn push<S: AsRef<str>>(
-        &mut self,
-        number: impl Fn(usize) -> Result<f64>,
-        text: impl Fn(usize) -> S,
-    ) -> Result<()> {
-        self.row.clear();
-        for &place in &self.searched {
-            self.row.push(
-                number(place)
-                    .map_err(|error| error.at(format!("column {}", quoted(&self.names[place]))))?,
-            );
+    let (mut exact, mut narrow) = (Vec::new(), None::<TableBuilder>);
+    let (mut row, mut origins, mut gaps) = (Vec::new(), Vec::new(), Gaps::new(dims));
+    let (mut cells, mut rows_read, mut checked) = (vec![Cells::default(); aside.len()], 0, 1);
+    sheet.body.rows(usize::MAX, &mut |given| {
+        exec.check()?;
+        aside
+            .iter()
+            .zip(&mut cells)
+            .for_each(|((place, _), cells)| cells.push(&given.text(*place)));
+        rows_read += 1;
+        if !filter.passes(given) {
+            return Ok(());
         }
-        self.carried.iter_mut().for_each(|(place, cells)| cells.push(text(*place).as_ref()));
-        self.rows_read += 1;
-        if self.row.iter().all(|value| value.is_finite()) {
-            self.origins.push(self.rows_read - 1);
-            self.sums.iter_mut().zip(&self.row).for_each(|(sum, value)| *sum += value);
-            return self.table.push(&self.row);
+        let missing = picker.pick(given, &mut row)?;
+        gaps.add(&row, missing, rows_read);
+        origins.push(rows_read - 1);
+        if origins.len() >= checked {
+            checked += checked.div_ceil(8);
+            has_room(origins.len())?;
         }
-        for ((count, first), _) in
-            self.gaps.iter_mut().zip(&self.row).filter(|(_, value)| !value.is_finite())
-        {
-            *first = if *count == 0 { self.rows_read } else { *first };
-            *count += 1;
+        if let Some(table) = &mut narrow {
+            return table.push(&row);
+        }
+        exact.extend_from_slice(&row);
+        if exact.len() > MOST_EXACT && !reshapes {
+            let table = narrow.insert(TableBuilder::new(&picker.names));
+            std::mem::take(&mut exact).chunks(dims).try_for_each(|row| table.push(row))?;
         }
         Ok(())
-    }
+    })?;
 
-    pub fn rows_read(&self) -> usize {
-        self.rows_read
-    }
-
-    pub fn finish(mut self) -> Result<Dataset> {
-        self.account_for_gaps()?;
-        if self.ends_with_totals() {
-            let message = "the last row is the sum of the others; remove a row of totals, or it is found as an outlier";
-            self.warnings.push(Warning::new("total-row", message));
+    let mut warnings = [sheet.warnings.clone(), roles.warnings(&sheet.names)].concat();
+    if origins.len() < rows_read {
+        let (kept, all) = (thousands(origins.len()), counted(rows_read, "row"));
+        let message = format!("data.where {} keeps {kept} of {all}", some_of(&settings.conditions));
+        if origins.is_empty() {
+            return Err(Error::input(message));
         }
-        let label_cells = self.carried.iter().find(|(place, _)| Some(*place) == self.label);
-        let labels = label_cells.map(|(_, cells)| {
-            Labels::from_cells(self.origins.iter().map(|&row| cells.get(row)), &self.label_names)
-        });
-        let columns = self.searched.iter().map(|&place| self.names[place].clone()).collect();
-        Ok(Dataset {
-            labels,
-            rows_read: self.rows_read,
-            origins: self.origins,
-            carried: self
-                .carried
-                .into_iter()
-                .map(|(place, cells)| (self.names[place].clone(), cells))
-                .collect(),
-            warnings: self.warnings,
-            ..Dataset::plain(self.table.finish()?, columns)
-        })
+        warnings.push(Warning::new("rows-chosen", message));
     }
-
-    fn ends_with_totals(&self) -> bool {
-        let is_total = |(last, sum): &(&f64, &f64)| (*sum - 2.0 * *last).abs() < 1e-3 * last.abs();
-        self.origins.len() > 5
-            && 2 * self.row.iter().zip(&self.sums).filter(is_total).count() > self.row.len()
-    }
-
-    fn account_for_gaps(&mut self) -> Result<()> {
-        let dropped = self.rows_read - self.origins.len();
-        let worst = self.gaps.iter().zip(&self.searched).rev().max_by_key(|((count, _), _)| *count);
-        let Some((&(count @ 1.., first), &place)) = worst else { return Ok(()) };
-        let message = format!(
-            "a missing or infinite value leaves out {} of {}; column {} has {}, the first in row {first}",
-            thousands(dropped),
-            counted(self.rows_read, "row"),
-            quoted(&self.names[place]),
-            thousands(count)
-        );
-        if dropped > self.origins.len() {
-            return Err(Error::input(format!(
-                "{message}. That is most rows; --id keeps a column out of the search"
-            )));
-        }
-        self.warnings.push(Warning::new("missing-values", message));
-        Ok(())
-    }
-}
-
-fn within_limit(columns: usize) -> Result<()> {
-    match columns {
-        0..=MOST_COLUMNS => Ok(()),
-        _ => Err(Error::input(format!(
-            "it has {}; the limit is {}",
-            counted(columns, "column"),
-            thousands(MOST_COLUMNS)
-        ))),
-    }
-}
-
-/// A repeated name gets `.1`, `.2`, …, as pandas gives it.
-fn make_unique(names: &mut [String]) -> Option<Warning> {
-    let mut taken: HashSet<String> = names.iter().cloned().collect();
-    let (mut seen, mut renamed) = (HashSet::new(), Vec::new());
-    for name in names.iter_mut().filter(|name| !seen.insert((*name).clone())) {
-        *name = (1..).map(|copy| format!("{name}.{copy}")).find(|new| taken.insert(new.clone()))?;
-        renamed.push(name.clone());
-    }
-    (!renamed.is_empty()).then(|| {
-        Warning::new("repeated-name", format!("repeated column names became {}", some_of(&renamed)))
+    let carried =
+        |((place, why), cells): ((usize, Why), _)| Carried::new(&sheet.names[place], why, cells);
+    Ok(Gathered {
+        columns: picker.names,
+        numbers: narrow
+            .map(TableBuilder::finish)
+            .transpose()?
+            .map_or(Numbers::Exact(exact), Numbers::Narrow),
+        gaps,
+        rows_read,
+        origins,
+        carried: aside.into_iter().zip(cells).map(carried).collect(),
+        warnings,
     })
 }

@@ -1,7 +1,6 @@
 //! Each row's class. Labels colour and score; no search sees them.
 
-use std::collections::{BTreeSet, HashMap};
-
+use super::cells::Levels;
 use crate::error::{Error, Result};
 use crate::text::{quoted, some_of, suggestion};
 
@@ -22,12 +21,8 @@ impl Labels {
     /// Classes come in numeric order, then in the order of their text. `names` names the labels
     /// 0, 1, 2, …
     pub fn from_cells<'a>(cells: impl Iterator<Item = &'a str> + Clone, names: &[String]) -> Self {
-        let cells = cells.map(str::trim);
-        let mut values: Vec<&str> = cells.clone().collect::<BTreeSet<_>>().into_iter().collect();
-        values.sort_by(|a, b| {
-            number(a).unwrap_or(f64::MAX).total_cmp(&number(b).unwrap_or(f64::MAX))
-        });
-        let classes: HashMap<&str, u32> = values.iter().copied().zip(0..).collect();
+        let Levels { names: values, of_row } = Levels::of(cells);
+        let values: Vec<&str> = values.iter().collect();
         let name = |value: &&str| match number(value).filter(|n| *n >= 0.0 && n.fract() == 0.0) {
             Some(place) if (place as usize) < names.len() => names[place as usize].clone(),
             _ if value.is_empty() => "(no label)".into(),
@@ -35,7 +30,7 @@ impl Labels {
         };
         Self {
             names: values.iter().map(name).collect(),
-            of_row: cells.map(|cell| classes[cell]).collect(),
+            of_row,
             values: values.into_iter().map(str::to_owned).collect(),
         }
     }

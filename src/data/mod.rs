@@ -1,45 +1,60 @@
 //! Files and synthetic models, made into rows, names and labels.
 
-mod array;
 mod cells;
-mod delimited;
-mod dialect;
+mod examples;
 mod file;
+mod filter;
+mod gaps;
 mod gather;
 mod labels;
+mod look;
+mod matrix;
 mod model;
+mod picker;
+mod read;
+mod reshape;
+mod roles;
 mod select;
 mod settings;
-mod source;
+mod stream;
 pub mod write;
 
 use std::sync::Arc;
 
-pub use cells::Cells;
+pub use cells::{Carried, Cells, Levels};
 pub use labels::Labels;
 pub use model::Model;
-pub use settings::{DataSettings, ModelKind, Sample};
+pub use roles::Why;
+pub use settings::{DataSettings, Dig, DigAction, ModelKind, Sample, Scaling};
+pub use stream::{Block, Stream};
 
 use crate::error::{Error, Result};
 use crate::exec::Exec;
-use crate::rows::Table;
+use crate::rows::transform::{Operation, Transform};
+use crate::rows::{Recipe, Table, ensure_room};
 use crate::text::counted;
 use crate::warning::Warning;
+use read::{nameless, source};
+use reshape::{Reshaping, narrowed, remaining};
 
-/// Everything known about the data. Methods are given the table alone.
+/// Everything known about the data. Methods are given the table and the examples alone.
 pub struct Dataset {
     pub table: Table,
+    /// The same before its transforms, if they change any number.
+    untransformed: Option<Table>,
     pub columns: Vec<String>,
-    /// Whether each row is an image.
-    pub images: bool,
+    pub recipe: Recipe,
+    pub transforms: Vec<Transform>,
     pub labels: Option<Labels>,
     /// Labelled rows that are not searched, to measure information gain on.
     pub holdout: Option<Holdout>,
+    /// The rows of the table that `data.like` names.
+    pub examples: Vec<usize>,
     pub rows_read: usize,
     /// For each row of the table, its place among the rows read.
     pub origins: Vec<usize>,
     /// The columns that are not searched, with a cell for every row read.
-    pub carried: Vec<(String, Cells)>,
+    pub carried: Vec<Carried>,
     pub model: Option<Arc<Model>>,
     pub warnings: Vec<Warning>,
     pub hash: String,
@@ -54,22 +69,43 @@ impl Dataset {
     const FEWEST_ROWS: usize = 3;
 
     pub fn load(settings: &DataSettings, seed: u64, exec: &Exec) -> Result<Self> {
-        if settings.path.is_empty() {
-            return Model::new(settings, seed)?.dataset(settings.rows, exec)?.checked();
-        }
-        let whole = file::read(settings, exec)?;
-        select::rows(whole, settings, seed)
-            .and_then(Self::checked)
-            .map_err(|error| error.at(source::name(&settings.path)))
+        let whole = match settings.path.is_empty() {
+            true => {
+                Model::new(settings, seed)?.dataset(settings.rows, exec)?.dug(settings, exec)?
+            }
+            false => file::read(settings, exec)?,
+        };
+        whole.chosen(settings, seed).map_err(|error| error.at(source_name(settings)))
     }
 
-    /// From a program's own numbers.
-    pub fn from_matrix<T: Copy + Into<f64>>(matrix: faer::MatRef<'_, T>) -> Result<Self> {
-        let mut rows = gather::Gatherer::for_numbers(matrix.ncols(), &DataSettings::default())?;
-        for row in matrix.row_iter() {
-            rows.push_numbers(&row.iter().map(|&value| value.into()).collect::<Vec<_>>())?;
-        }
-        rows.finish()?.sealed().checked()
+    /// From a program's own numbers. Of the settings, only `like` is read.
+    pub fn from_matrix<T: Copy + Into<f64>>(
+        matrix: faer::MatRef<'_, T>,
+        settings: &DataSettings,
+    ) -> Result<Self> {
+        let settings = DataSettings { like: settings.like.clone(), ..DataSettings::default() };
+        matrix::dataset(matrix)?.sealed().chosen(&settings, 0)
+    }
+
+    /// In the file's own units.
+    pub fn as_written(&self) -> &Table {
+        self.untransformed.as_ref().unwrap_or(&self.table)
+    }
+
+    /// The carried column that names the rows best.
+    pub fn ids(&self) -> Option<&Carried> {
+        let of_kind = |why| self.carried.iter().find(|column| column.why == why);
+        let is_naming = |column: &&Carried| {
+            column.why == Why::Text && 2 * column.levels().names.len() > self.rows_read
+        };
+        (of_kind(Why::Id).or(of_kind(Why::Identifier)))
+            .or_else(|| self.carried.iter().find(is_naming))
+            .or(of_kind(Why::RowNames))
+            .or(of_kind(Why::Counter))
+    }
+
+    fn cells_of(&self, name: &str) -> Option<&Cells> {
+        self.carried.iter().find(|column| column.name == name).map(|column| &column.cells)
     }
 
     /// All of `table`, with nothing else known about it.
@@ -78,10 +114,13 @@ impl Dataset {
             rows_read: table.len(),
             origins: (0..table.len()).collect(),
             table,
+            untransformed: None,
             columns,
-            images: false,
+            recipe: Recipe::default(),
+            transforms: Vec::new(),
             labels: None,
             holdout: None,
+            examples: Vec::new(),
             carried: Vec::new(),
             model: None,
             warnings: Vec::new(),
@@ -89,12 +128,58 @@ impl Dataset {
         }
     }
 
+    /// A model's rows that were dug into follow the model no longer.
+    fn dug(mut self, settings: &DataSettings, exec: &Exec) -> Result<Self> {
+        if settings.dig.is_empty() {
+            return Ok(self);
+        }
+        ensure_room(self.table.len(), self.table.dims(), 16)?;
+        let exact = (0..self.table.len()).flat_map(|row| self.table.row(row)).collect();
+        (self.model, self.holdout) = (None, None);
+        let mut data = self.reshaped(exact, settings, exec)?;
+        data.labels = data.labels.map(|labels| labels.select(&data.origins));
+        Ok(data)
+    }
+
+    /// After the transforms. `exact` are the table's numbers in f64.
+    fn reshaped(mut self, exact: Vec<f64>, settings: &DataSettings, exec: &Exec) -> Result<Self> {
+        if !settings.reshapes() {
+            return Ok(self);
+        }
+        let (names, batches) = (&self.columns, self.cells_of(&settings.adjust));
+        let (origins, transforms, warnings) = (self.origins.clone(), Vec::new(), Vec::new());
+        let mut reshaping =
+            Reshaping { names, cells: exact, origins, batches, transforms, warnings };
+        reshaping.follow(settings, &exec.doing("transforming the rows"))?;
+        let Reshaping { cells, origins, transforms, warnings, .. } = reshaping;
+        let columns = remaining(names, &transforms);
+        if columns.is_empty() {
+            return Err(Error::input("no column would be left to search"));
+        }
+        let changes = |transform: &Transform| {
+            !matches!(transform.operation, Operation::Keep { .. } | Operation::Drop)
+        };
+        if transforms.iter().any(changes) {
+            let rows: Vec<_> =
+                origins.iter().flat_map(|origin| self.origins.binary_search(origin)).collect();
+            let places = crate::rows::transform::places(&columns, names)?;
+            self.untransformed = Some(self.table.select(&rows).of_columns(&places));
+        }
+        self.table = narrowed(cells.chunks(names.len()), names, &columns)?;
+        if columns != self.columns {
+            (self.recipe.inputs, self.recipe.image) =
+                (Some(std::mem::replace(&mut self.columns, columns)), None);
+        }
+        self.warnings.extend(warnings);
+        Ok(Self { origins, transforms, ..self })
+    }
+
     /// Takes the hash of all that was read.
     fn sealed(mut self) -> Self {
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
         hasher.update(self.table.hash().as_bytes());
         let label_names = self.labels.iter().flat_map(|labels| &labels.names).map(String::as_str);
-        let carried = self.carried.iter().flat_map(|(_, cells)| cells.iter());
+        let carried = self.carried.iter().flat_map(|column| column.cells.iter());
         for text in self.columns.iter().map(String::as_str).chain(label_names).chain(carried) {
             hasher.update(text.as_bytes());
             hasher.update(&[0]);
@@ -104,15 +189,35 @@ impl Dataset {
         self
     }
 
-    fn checked(self) -> Result<Self> {
-        match self.table.len() {
-            len if len < Self::FEWEST_ROWS => Err(Error::input(format!(
-                "there {} to search, and at least {} are needed",
-                if len == 1 { "is 1 row".into() } else { format!("are {}", counted(len, "row")) },
-                Self::FEWEST_ROWS
-            ))),
-            _ => Ok(self),
+    /// The classes and the sample that the settings ask for, with the examples among them.
+    fn chosen(mut self, settings: &DataSettings, seed: u64) -> Result<Self> {
+        let mut examples = Vec::new();
+        if !settings.like.is_empty() {
+            let (rows, how) =
+                examples::find(&settings.like, &self).map_err(|error| error.at("data.like"))?;
+            examples = rows;
+            self.warnings.push(how);
         }
+        let places =
+            |data: &Self| examples.iter().flat_map(|row| data.origins.binary_search(row)).collect();
+        self.examples = places(&self);
+        let mut data = select::rows(self, settings, seed)?;
+        data.examples = places(&data);
+        data.recipe.frame = Some(data.table.frame.clone()).filter(|_| data.model.is_none());
+        if data.table.len() >= Self::FEWEST_ROWS {
+            return Ok(data);
+        }
+        let causes = data
+            .warnings
+            .iter()
+            .filter(|warning| ["missing-values", "rows-chosen"].contains(&&*warning.code));
+        Err(Error::input(format!(
+            "there {} {} to search, and at least {} are needed{}",
+            if data.table.len() == 1 { "is" } else { "are" },
+            counted(data.table.len(), "row"),
+            Self::FEWEST_ROWS,
+            causes.map(|warning| format!("; {}", warning.message)).collect::<String>()
+        )))
     }
 }
 
@@ -128,9 +233,4 @@ pub fn source_name(settings: &DataSettings) -> String {
 /// The same without its folders.
 pub fn short_name(settings: &DataSettings) -> String {
     source_name(settings).rsplit('/').next().unwrap_or_default().into()
-}
-
-/// The name of a column that has none: `c1`, `c2`, … by its place in the file.
-fn nameless(place: usize) -> String {
-    format!("c{}", place + 1)
 }

@@ -32,7 +32,9 @@ pub fn rows(mut data: Dataset, settings: &DataSettings, seed: u64) -> Result<Dat
         spare.push((pool.len(), rest));
         kept.append(&mut pool);
     }
+    kept.extend(&data.examples);
     kept.sort_unstable();
+    kept.dedup();
 
     // The held-out rows mix the classes as the sample does.
     let most = MOST_HELD_OUT as f64 / kept.len() as f64;
@@ -41,6 +43,7 @@ pub fn rows(mut data: Dataset, settings: &DataSettings, seed: u64) -> Result<Dat
     let held_out: Vec<_> = spare
         .into_iter()
         .flat_map(|(taken, rest)| rest.into_iter().take((taken as f64 * ratio).round() as usize))
+        .filter(|row| data.examples.binary_search(row).is_err())
         .collect();
     data.holdout =
         data.labels.as_ref().filter(|_| held_out.len() >= FEWEST_HELD_OUT).map(|labels| Holdout {
@@ -50,6 +53,7 @@ pub fn rows(mut data: Dataset, settings: &DataSettings, seed: u64) -> Result<Dat
     data.labels = data.labels.map(|labels| labels.select(&kept));
     data.origins = kept.iter().map(|&row| data.origins[row]).collect();
     data.table = data.table.select(&kept);
+    data.untransformed = data.untransformed.map(|table| table.select(&kept));
     Ok(data)
 }
 

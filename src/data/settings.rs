@@ -2,15 +2,31 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::gaps::Missing;
+use super::read::ReadSettings;
+use crate::text::some_of;
+
 /// An empty text stands for "none".
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DataSettings {
     pub path: String,
-    pub header: Header,
+    #[serde(flatten)]
+    pub reading: ReadSettings,
     pub label: String,
     pub label_file: String,
     pub label_names: Vec<String>,
     pub id: Vec<String>,
+    pub columns: Vec<String>,
+    pub exclude: Vec<String>,
+    #[serde(rename = "where")]
+    pub conditions: Vec<String>,
+    pub missing: Missing,
+    pub transform: Scaling,
+    pub transform_columns: Vec<String>,
+    pub cofactor: f64,
+    pub adjust: String,
+    pub dig: Vec<Dig>,
+    pub like: Vec<String>,
     pub classes: Vec<String>,
     pub sample: Sample,
 
@@ -31,11 +47,21 @@ impl Default for DataSettings {
     fn default() -> Self {
         Self {
             path: String::new(),
-            header: Header::Auto,
+            reading: ReadSettings::default(),
             label: String::new(),
             label_file: String::new(),
             label_names: Vec::new(),
             id: Vec::new(),
+            columns: Vec::new(),
+            exclude: Vec::new(),
+            conditions: Vec::new(),
+            missing: Missing::Auto,
+            transform: Scaling::None,
+            transform_columns: vec!["*".into()],
+            cofactor: 5.0,
+            adjust: String::new(),
+            dig: Vec::new(),
+            like: Vec::new(),
             classes: Vec::new(),
             sample: Sample::All,
             model: ModelKind::Imbalanced,
@@ -58,14 +84,60 @@ impl DataSettings {
     pub fn is_random(&self) -> bool {
         self.path.is_empty() || self.sample != Sample::All
     }
+
+    pub(super) fn reshapes(&self) -> bool {
+        self.transform != Scaling::None || !self.adjust.is_empty() || !self.dig.is_empty()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Header {
-    Auto,
-    #[serde(untagged)]
-    Present(bool),
+pub enum Scaling {
+    None,
+    Asinh,
+    Log,
+    Log1p,
+    Rank,
+}
+
+/// A step further into an earlier finding. It holds that finding whole, so it needs no replay.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Dig {
+    pub action: DigAction,
+    /// What to call the finding.
+    #[serde(default)]
+    pub of: String,
+    pub columns: Vec<String>,
+    #[serde(default)]
+    pub weights: Vec<f64>,
+    #[serde(default)]
+    pub offset: f64,
+    pub lower: Option<f64>,
+    pub upper: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DigAction {
+    Within,
+    Without,
+    /// Its direction.
+    Remove,
+    /// The columns.
+    Drop,
+}
+
+impl Dig {
+    pub fn words(&self) -> String {
+        let of = crate::text::printable(&self.of);
+        match self.action {
+            DigAction::Within => format!("within the members of {of}"),
+            DigAction::Without => format!("without the members of {of}"),
+            DigAction::Remove => format!("with the direction of {of} removed"),
+            DigAction::Drop => format!("without column {}", some_of(&self.columns)),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -12,3 +12,8 @@ pub fn contained<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
         Err(Error::failure(format!("internal error: {}", message.unwrap_or("a panic"))))
     })
 }
+
+/// For the readers of other crates, some of which panic on a damaged file.
+pub fn blaming_the_file<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
+    contained(|| Ok(read())).unwrap_or_else(|_| Err(Error::input("the file is damaged")))
+}

@@ -24,6 +24,7 @@ use crate::judge::Repeats;
 use crate::prepare::{Input, PrepareSettings, Prepared};
 use crate::preset::{Change, Preset, Settings};
 use crate::report::{MethodReport, Report};
+use crate::rows::Recipe;
 use crate::warning::Warning;
 use assess::Depth;
 use entry::Entry;
@@ -66,8 +67,12 @@ impl Stage {
     }
 
     fn prepare(&self, settings: PrepareSettings, exec: &Exec) -> Result<Arc<Prepared>> {
-        let Dataset { table, columns, images, .. } = &*self.data;
-        Ok(Arc::new(Prepared::fit(Input { table, columns, images: *images }, settings, exec)?))
+        let Dataset { table, columns, recipe, .. } = &*self.data;
+        Ok(Arc::new(Prepared::fit(
+            Input { table, columns, images: recipe.image.is_some() },
+            settings,
+            exec,
+        )?))
     }
 
     /// The same span of scores as `prepared` has, centred and whitened, as the tests need it.
@@ -97,6 +102,8 @@ pub struct Outcome {
     pub clusters: Vec<Arc<[u32]>>,
     pub data: Arc<Dataset>,
     pub escape: bool,
+    /// For the work of saving it.
+    pub exec: Exec,
 }
 
 impl Job {
@@ -270,6 +277,8 @@ impl Job {
 
     fn report_of(&self, methods: Vec<MethodReport>) -> Report {
         let data = &self.stage.data;
+        let keys = self.settings.reading_keys().into_iter();
+        let keys = keys.filter_map(|(key, value)| Some((key, serde_json::to_value(value).ok()?)));
         let mut report = Report {
             format: Report::FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
@@ -278,7 +287,8 @@ impl Job {
             rows_read: data.rows_read,
             rows: data.table.len(),
             columns: data.columns.clone(),
-            transforms: Vec::new(),
+            transforms: data.transforms.clone(),
+            reading: Recipe { keys: keys.collect(), ..data.recipe.clone() },
             warnings: self.warnings(),
             methods,
             outlier_scorer: None,
@@ -313,6 +323,7 @@ impl Job {
             clusters,
             data,
             escape: self.settings.export.escape,
+            exec: exec.clone(),
         })
     }
 }

@@ -47,6 +47,17 @@ impl Default for FindingSettings {
     }
 }
 
+/// Bounds that the user has set, in place of a finding's own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MovedBounds {
+    pub method: String,
+    /// From 1.
+    pub finding: usize,
+    pub lower: Option<f64>,
+    pub upper: Option<f64>,
+}
+
 /// A direction among the prepared rows, as a method proposes it.
 #[derive(Clone, Debug)]
 pub struct Direction {

@@ -35,15 +35,8 @@ pub fn clusters(
                 LinearScore { offset: prepared.offset(&weights) + bias, weights }
             };
             let scores: Vec<_> = biases.iter().enumerate().map(score).collect();
-            let scorer = Scorer::linear(
-                scores.iter().map(|score| (&score.weights[..], score.offset)),
-                table,
-            );
-            let highest = |row: faer::RowRef<'_, f64>| {
-                (0..).zip(row.iter()).max_by(|a, b| a.1.total_cmp(b.1)).map_or(0, |(k, _)| k)
-            };
-            let of_block =
-                |range| Ok(scorer.block(range).row_iter().map(highest).collect::<Vec<u32>>());
+            let scorer = Scorer::of_clusters(&scores, table);
+            let of_block = |range| Ok(scorer.highest(range));
             let of_row =
                 exec.map(blocks(0..table.len(), block_len(table.dims())), of_block)?.concat();
             (Some(scores), of_row)

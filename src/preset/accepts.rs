@@ -4,7 +4,9 @@ use std::path::Path;
 
 use toml::Value;
 
+use crate::data::Dig;
 use crate::error::{Error, Result};
+use crate::judge::MovedBounds;
 use crate::methods::KINDS;
 use crate::methods::index::index_names;
 use crate::text::{printable, quoted, suggestion, thousands};
@@ -37,6 +39,9 @@ pub enum Form {
     Index,
     Method,
     Methods,
+    /// Lists of tables, which keys write.
+    Digs,
+    Bounds,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,6 +85,10 @@ impl Accepts {
             Form::Numbers => Some("a list of numbers".into()),
             Form::Counts => Some("a whole number from 1, or a list of them".into()),
             Form::Methods => Some("a list of one or more methods".into()),
+            Form::Digs => Some(
+                "a list of tables with action, columns, weights, offset, lower and upper".into(),
+            ),
+            Form::Bounds => Some("a list of tables with method, finding, lower and upper".into()),
         };
         let mut all: Vec<String> = form
             .into_iter()
@@ -126,6 +135,8 @@ impl Accepts {
             }
             Form::Counts if value.is_array() => list(count).map(Value::Array),
             Form::Counts => count(&value),
+            Form::Digs => tables::<Dig>(&value),
+            Form::Bounds => tables::<MovedBounds>(&value),
         };
         checked.ok_or_else(|| {
             let nearest =
@@ -192,6 +203,19 @@ impl Accepts {
             _ => return None,
         })
     }
+}
+
+/// The list with its defaults filled in, if it is one of `T` and all its numbers are finite.
+fn tables<T: serde::Serialize + serde::de::DeserializeOwned>(value: &Value) -> Option<Value> {
+    fn is_finite(value: &Value) -> bool {
+        match value {
+            Value::Float(number) => number.abs() < 1e200,
+            Value::Array(items) => items.iter().all(is_finite),
+            Value::Table(table) => table.values().all(is_finite),
+            _ => true,
+        }
+    }
+    Value::try_from(value.clone().try_into::<Vec<T>>().ok()?).ok().filter(is_finite)
 }
 
 /// The next round number: 1, 1.5, 2, 2.5, 3, 4, 5, 7, 10, … Going up and down again returns.

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use super::params::{Effect, Param, split_variant};
-use crate::data::{DataSettings, ModelKind, Sample};
+use crate::data::{DataSettings, ModelKind, Sample, Scaling};
 use crate::error::{Error, Result};
+use crate::judge::MovedBounds;
 use crate::methods::{KINDS, Kind, MethodSettings};
 use crate::text::{counted, quoted, suggestion};
 
@@ -19,6 +20,7 @@ pub type Flat = Table;
 pub struct Settings {
     pub seed: u64,
     pub methods: Vec<String>,
+    pub bounds: Vec<MovedBounds>,
     pub stop_at: StopAt,
     pub data: DataSettings,
     #[serde(flatten)]
@@ -47,6 +49,7 @@ impl Default for Settings {
         Self {
             seed: 1,
             methods: vec!["auto".into()],
+            bounds: Vec::new(),
             stop_at: StopAt::End,
             data: DataSettings::default(),
             shared: MethodSettings::default(),
@@ -175,6 +178,11 @@ impl Settings {
             ("data.label", !data.label.is_empty()),
             ("data.label_file", !data.label_file.is_empty()),
             ("data.id", !data.id.is_empty()),
+            ("data.columns", !data.columns.is_empty()),
+            ("data.exclude", !data.exclude.is_empty()),
+            ("data.where", !data.conditions.is_empty()),
+            ("data.adjust", !data.adjust.is_empty()),
+            ("data.transform", data.transform != Scaling::None),
             ("data.classes", !data.classes.is_empty()),
             ("data.sample", data.sample != Sample::All),
         ];
@@ -212,6 +220,13 @@ impl Settings {
             }
         }
         Ok(())
+    }
+
+    /// The keys on how the file is written that are not at their defaults.
+    pub fn reading_keys(&self) -> Vec<(String, Value)> {
+        let mut only = Self::default();
+        only.data.reading = self.data.reading.clone();
+        Self::default().differences(&only)
     }
 
     /// Every key that bears on this run, or is not at its default.

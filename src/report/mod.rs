@@ -12,6 +12,8 @@ pub use outliers::OutlierScorer;
 pub use score::Scorer;
 
 use crate::error::{Error, Result};
+use crate::rows::Recipe;
+use crate::rows::transform::Transform;
 use crate::warning::Warning;
 
 /// The outcome of a run.
@@ -40,12 +42,9 @@ pub struct Report {
     /// What gives `outlier_score`, if `auto` ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outlier_scorer: Option<OutlierScorer>,
+    #[serde(default)]
+    pub(crate) reading: Recipe,
 }
-
-/// A change to columns before they are scored. This version makes none, and so reads none.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind")]
-pub(crate) enum Transform {}
 
 /// What one method found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,6 +91,14 @@ pub struct LinearScore {
 }
 
 impl MethodReport {
+    pub(crate) fn numbered(&self) -> impl Iterator<Item = Numbered<'_>> {
+        (1..).zip(&self.findings).map(|(number, finding)| Numbered {
+            method: &self.name,
+            number,
+            finding,
+        })
+    }
+
     /// Whether its findings' bounds are not the borders of its clusters.
     pub(crate) fn has_curved_clusters(&self) -> bool {
         self.clustering.as_ref().is_some_and(|clustering| clustering.scores.is_none())
@@ -189,7 +196,57 @@ impl Report {
     /// # Errors
     /// If it is no result, or comes from a later version.
     pub fn from_json(text: &str) -> Result<Self> {
-        from_versioned_json(text, "result", Self::FORMAT)
+        let report: Self = from_versioned_json(text, "result", Self::FORMAT)?;
+        match report.hangs_together() {
+            true => Ok(report),
+            false => {
+                Err(Error::input("not a result of pursuit: its weights do not match its columns"))
+            }
+        }
+    }
+
+    /// Whether every list has an item for each column.
+    fn hangs_together(&self) -> bool {
+        let Recipe { inputs, imputed, frame, .. } = &self.reading;
+        let clusterings = self.methods.iter().flat_map(|method| &method.clustering);
+        let mut lists = (self.numbered_findings().map(|numbered| &numbered.finding.weights))
+            .chain(
+                clusterings
+                    .flat_map(|clustering| &clustering.scores)
+                    .flatten()
+                    .map(|score| &score.weights),
+            )
+            .chain(frame.iter().flat_map(|frame| [&frame.shift, &frame.unit]))
+            .chain(self.outlier_scorer.iter().flat_map(|scorer| [&scorer.centre, &scorer.factor]));
+        !self.columns.is_empty()
+            && lists.all(|list| list.len() == self.columns.len())
+            && imputed
+                .iter()
+                .all(|list| list.len() == inputs.as_ref().unwrap_or(&self.columns).len())
+    }
+
+    pub(crate) fn numbered_findings(&self) -> impl Iterator<Item = Numbered<'_>> {
+        self.methods.iter().flat_map(MethodReport::numbered)
+    }
+}
+
+/// A finding, with its place in the report.
+#[derive(Clone, Copy)]
+pub struct Numbered<'a> {
+    pub method: &'a str,
+    /// From 1.
+    pub number: usize,
+    pub finding: &'a Finding,
+}
+
+impl Numbered<'_> {
+    /// How the names of its columns and files begin.
+    pub fn stem(self) -> String {
+        format!("{}_{}", self.method.replace('-', "_"), self.number)
+    }
+
+    pub fn title(self) -> String {
+        format!("{} #{}", self.method, self.number)
     }
 }
 

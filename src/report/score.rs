@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use faer::Mat;
 
-use super::Finding;
+use super::{Finding, LinearScore};
 use crate::error::Result;
 use crate::exec::{Exec, blocks};
 use crate::rows::products::{add_product, widened};
@@ -26,8 +26,20 @@ impl<'a> Scorer<'a> {
         )
     }
 
+    pub fn of_clusters(scores: &[LinearScore], table: &'a Table) -> Self {
+        Self::linear(scores.iter().map(|score| (&score.weights[..], score.offset)), table)
+    }
+
+    /// For each row in `range`, which score is highest.
+    pub fn highest(&self, range: Range<usize>) -> Vec<u32> {
+        let highest = |row: faer::RowRef<'_, f64>| {
+            (0..).zip(row.iter()).max_by(|a, b| a.1.total_cmp(b.1)).map_or(0, |(k, _)| k)
+        };
+        self.block(range).row_iter().map(highest).collect()
+    }
+
     /// From weights and offsets in the file's units.
-    pub fn linear<'f>(scores: impl Iterator<Item = (&'f [f64], f64)>, table: &'a Table) -> Self {
+    fn linear<'f>(scores: impl Iterator<Item = (&'f [f64], f64)>, table: &'a Table) -> Self {
         let (scores, frame): (Vec<_>, _) = (scores.collect(), &table.frame);
         let weights =
             Mat::from_fn(table.dims(), scores.len(), |i, k| scores[k].0[i] * frame.unit[i]);

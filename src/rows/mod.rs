@@ -1,17 +1,21 @@
 //! Matrices of numbers, read in blocks. Nothing here knows of labels.
 
 pub mod products;
+mod recipe;
+mod room;
 mod table;
+pub mod transform;
 
 use std::ops::Range;
 
 use faer::{Mat, MatMut, MatRef};
 
-pub use table::{Frame, Table, TableBuilder};
+pub use recipe::{Aside, Recipe};
+pub use room::ensure_room;
+pub use table::{Frame, Table, TableBuilder, ensure_computable};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::exec::{Exec, blocks, shares};
-use crate::text::thousands;
 
 /// A source of rows: memory, or a model that draws them on demand.
 pub trait Rows: Send + Sync {
@@ -68,6 +72,10 @@ impl Matrix {
 
     pub fn row(&self, row: usize) -> &[f32] {
         &self.values[row * self.dims..][..self.dims]
+    }
+
+    pub fn into_values(self) -> Vec<f32> {
+        self.values
     }
 
     pub fn as_slice(&self) -> &[f32] {
@@ -137,17 +145,4 @@ pub fn sum_blocks(
         Ok(sum)
     })?;
     Ok(sums.into_iter().fold(Mat::zeros(height, width), |total, sum| total + sum))
-}
-
-/// Refuses a matrix that the machine could never hold; a failed allocation would abort instead.
-pub fn ensure_room(rows: usize, columns: usize, bytes_each: usize) -> Result<()> {
-    let bytes = rows.saturating_mul(columns).saturating_mul(bytes_each);
-    Vec::<u8>::new().try_reserve_exact(bytes).map_err(|_| {
-        Error::input(format!(
-            "a matrix of {} x {} numbers needs {:.1} GB, more memory than this machine has",
-            thousands(rows),
-            thousands(columns),
-            rows as f64 * columns as f64 * bytes_each as f64 / 1e9
-        ))
-    })
 }

@@ -1,11 +1,13 @@
 //! A file's numbers, narrowed to f32 without losing what varies in them.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Matrix, Rows};
 use crate::error::{Error, Result};
 use crate::exec::{Exec, shares};
 
 /// How stored numbers map to the file's: value = shift + unit · stored, column by column.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Frame {
     pub shift: Vec<f64>,
     pub unit: Vec<f64>,
@@ -14,6 +16,14 @@ pub struct Frame {
 impl Frame {
     pub fn identity(dims: usize) -> Self {
         Self { shift: vec![0.0; dims], unit: vec![1.0; dims] }
+    }
+
+    pub fn value(&self, stored: f32, column: usize) -> f64 {
+        self.shift[column] + self.unit[column] * f64::from(stored)
+    }
+
+    pub fn widen(&self, stored: &[f32]) -> Vec<f64> {
+        stored.iter().enumerate().map(|(column, &stored)| self.value(stored, column)).collect()
     }
 
     /// Shifts by the median, so that 1e9 ± 1 survives and one wild cell costs the others no
@@ -25,8 +35,13 @@ impl Frame {
         };
         let (shift, unit) = (0..dims)
             .map(|column| {
-                let mut cells: Vec<f64> =
-                    values.iter().skip(column).step_by(dims).copied().collect();
+                let mut cells: Vec<f64> = values
+                    .iter()
+                    .skip(column)
+                    .step_by(dims)
+                    .copied()
+                    .filter(|x| !x.is_nan())
+                    .collect();
                 let shift = median(&mut cells).unwrap_or(0.0);
                 cells.iter_mut().for_each(|cell| *cell = (*cell - shift).abs());
                 cells.retain(|distance| distance.is_normal());
@@ -60,8 +75,14 @@ impl Table {
 
     /// In the file's units.
     pub fn row(&self, row: usize) -> Vec<f64> {
-        let cells = self.stored.row(row).iter().zip(&self.frame.shift).zip(&self.frame.unit);
-        cells.map(|((&stored, shift), unit)| shift + unit * f64::from(stored)).collect()
+        self.frame.widen(self.stored.row(row))
+    }
+
+    pub fn of_columns(&self, places: &[usize]) -> Self {
+        let pick = |all: &[f64]| places.iter().map(|&j| all[j]).collect();
+        let values = self.stored.iter().flat_map(|row| places.iter().map(|&j| row[j])).collect();
+        let frame = Frame { shift: pick(&self.frame.shift), unit: pick(&self.frame.unit) };
+        Self { stored: Matrix::new(values, places.len()), frame }
     }
 
     pub fn select(&self, rows: &[usize]) -> Self {
@@ -102,6 +123,19 @@ impl Table {
     }
 }
 
+pub fn ensure_computable(value: f64) -> Result<()> {
+    /// Squares and sums of anything smaller stay far inside f64.
+    const LARGEST: f64 = 1e100;
+    if value.abs() > LARGEST { Err(too_large(value)) } else { Ok(()) }
+}
+
+#[cold]
+fn too_large(value: f64) -> Error {
+    Error::input(format!(
+        "{value:e} is too large to compute with; if it stands for a missing value, name it in data.missing_words"
+    ))
+}
+
 /// Gathers rows as they are read. The frame is fitted to the first few hundred.
 pub struct TableBuilder {
     columns: Vec<String>,
@@ -112,14 +146,17 @@ pub struct TableBuilder {
 
 impl TableBuilder {
     const FITTED_ROWS: usize = 256;
-    /// Squares and sums of anything smaller stay far inside f64.
-    const LARGEST: f64 = 1e100;
 
     pub fn new(columns: &[String]) -> Self {
         Self { columns: columns.to_vec(), first_rows: Vec::new(), frame: None, stored: Vec::new() }
     }
 
-    /// Adds a row of finite numbers.
+    /// In this frame, if one is given, and not one that is fitted.
+    pub fn in_frame(self, frame: Option<Frame>) -> Self {
+        Self { frame, ..self }
+    }
+
+    /// NaN stays NaN.
     pub fn push(&mut self, row: &[f64]) -> Result<()> {
         let Some(frame) = &self.frame else {
             self.first_rows.extend_from_slice(row);
@@ -131,18 +168,13 @@ impl TableBuilder {
         let start = self.stored.len();
         let cells = row.iter().zip(&frame.shift).zip(&frame.unit);
         self.stored.extend(cells.map(|((value, shift), unit)| ((value - shift) / unit) as f32));
-        let fits =
-            |(stored, value): (&f32, &f64)| stored.is_finite() & (value.abs() <= Self::LARGEST);
-        let cells = || self.stored[start..].iter().zip(row);
-        if cells().fold(true, |all, cell| all & fits(cell)) {
-            return Ok(());
+        match self.stored[start..].iter().position(|stored| stored.is_infinite()) {
+            Some(j) => {
+                Err(too_large(row[j])
+                    .at(format!("column {}", crate::text::quoted(&self.columns[j]))))
+            }
+            None => Ok(()),
         }
-        let column = cells().take_while(|&cell| fits(cell)).count();
-        Err(Error::input(format!(
-            "column {}: {:e} is too large to compute with; if it stands for a missing value, leave the cell empty",
-            crate::text::quoted(&self.columns[column]),
-            row[column]
-        )))
     }
 
     fn fit_frame(&mut self) -> Result<()> {

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::{shown, tables, unwritable, write_through};
+use super::{scores, shown, tables, unwritable, write_through};
 use crate::data::DataSettings;
 use crate::error::{Error, Result};
 use crate::job::Outcome;
@@ -15,7 +15,7 @@ type Writer = fn(&Outcome, &mut dyn Write) -> io::Result<()>;
 const FILES: [(&str, Writer); 4] = [
     ("preset.toml", |outcome, out| out.write_all(outcome.preset.to_toml().as_bytes())),
     ("trace.csv", tables::trace),
-    ("scores.csv", tables::scores),
+    ("scores.csv", scores::of_the_run),
     ("result.json", |outcome, out| out.write_all(outcome.report.to_json().as_bytes())),
 ];
 

@@ -2,6 +2,7 @@
 
 pub mod folder;
 pub mod saved_run;
+pub mod scores;
 mod tables;
 
 use std::fs::{self, File, Permissions};

@@ -3,45 +3,11 @@
 use std::io::Write;
 use std::process::Stdio;
 
-use proptest::prelude::*;
+use parquet::basic::Compression;
 use serde_json::Value;
 
+use crate::forms::*;
 use crate::support::*;
-
-const QUICK: &str = "--method relu2 --set ascent.steps=5 --set ascent.starts=20";
-
-/// The findings, less their notes, which name columns.
-fn findings_of(mut result: Value) -> Value {
-    let mut findings = result["methods"][0]["findings"].take();
-    findings.as_array_mut().unwrap().iter_mut().for_each(|finding| finding["notes"] = Value::Null);
-    findings
-}
-
-fn found(folder: &Folder, args: &str) -> Value {
-    findings_of(folder.run(&format!("{args} {QUICK}")))
-}
-
-fn gzipped(bytes: &[u8]) -> Vec<u8> {
-    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    packed.write_all(bytes).unwrap();
-    packed.finish().unwrap()
-}
-
-fn npy(descr: &str, fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
-    let order = if fortran { "True" } else { "False" };
-    let header =
-        format!("{{'descr': '{descr}', 'fortran_order': {order}, 'shape': ({shape}), }}\n");
-    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data]
-        .concat()
-}
-
-/// 60 rows of 6 whole numbers from 1 to 100, which every type holds exactly.
-fn whole_numbers() -> Rows {
-    planted(60, 6)
-        .iter()
-        .map(|row| row.iter().map(|x| (50.0 + 4.0 * x).round()).collect())
-        .collect()
-}
 
 #[test]
 fn text_files_give_the_result_of_the_clean_one() {
@@ -53,7 +19,72 @@ fn text_files_give_the_result_of_the_clean_one() {
     };
     let utf16: Vec<u8> =
         format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let forms: [(&str, Vec<u8>); 20] = [
+    let named = |header: &str, between: &str| {
+        each_line(&|n, line| match n {
+            0 => format!("{header}{}", line.replace(',', between)),
+            _ => format!("\"row {n}\"{between}{}", line.replace(',', between)),
+        })
+    };
+    let aligned = each_line(&|_, line| line.split(',').map(|cell| format!("{cell:>25}")).collect());
+    let forms: Vec<(&str, Vec<u8>)> = vec![
+        ("spaces", clean.replace(',', " ").into()),
+        ("aligned", aligned.into()),
+        ("spaces-and-decimal-commas", clean.replace(',', " ").replace('.', ",").into()),
+        ("pipes", clean.replace(',', "|").into()),
+        (
+            "quoted-decimal-commas",
+            each_line(&|_, line| {
+                format!("\"{}\"", line.replace(',', "\"|\"").replace('.', ",").replace('|', ","))
+            })
+            .into(),
+        ),
+        ("minus-signs", clean.replace('-', "−").into()),
+        ("r-write-table", named("", " ").into()),
+        ("r-short-header", named("", "\t").into()),
+        ("r-write-csv", named("\"\",", ",").into()),
+        ("savetxt", format!("# {clean}").into()),
+        ("savetxt-spaces", format!("# {}", clean.replace(',', " ")).into()),
+        (
+            "blank-columns",
+            each_line(&|_, line| format!(",{},,", line.replacen(',', ",,", 1))).into(),
+        ),
+        (
+            "rows-end-in-delimiters",
+            each_line(&|n, line| format!("{line}{}", if n > 0 { "," } else { "" })).into(),
+        ),
+        ("two-titles", format!("Assay 7\nExported:,2024-01-05,\n{clean}").into()),
+        (
+            "title-with-commas",
+            format!("Plates 1, 2 and 3, as measured\n{}", clean.replace(',', "\t")).into(),
+        ),
+        ("comment-as-wide", format!("# one, two, three\n{clean}").into()),
+        ("repeated-names", clean.replace("x2", "x1").into()),
+        (
+            "counter",
+            each_line(&|n, line| if n == 0 { format!("n,{line}") } else { format!("{n},{line}") })
+                .into(),
+        ),
+        (
+            "ids-and-dates",
+            each_line(&|n, line| {
+                if n == 0 {
+                    format!("SampleID,day,{line}")
+                } else {
+                    format!("{},2024010{},{line}", n * 37 % 101, n % 9 + 1)
+                }
+            })
+            .into(),
+        ),
+        (
+            "mostly-empty",
+            each_line(&|n, line| {
+                format!(
+                    "{line},{}",
+                    ["rare", "", "2.5", "", "NA"][if n == 0 { 0 } else { 1 + n % 4 }]
+                )
+            })
+            .into(),
+        ),
         ("gzip", gzipped(clean.as_bytes())),
         ("utf-16", utf16),
         ("bom", format!("\u{feff}{clean}").into()),
@@ -117,6 +148,10 @@ fn arrays_of_every_type_and_order_give_the_result_of_the_csv() {
         plain("<u2", |x| (x as u16).to_le_bytes().into()),
         plain("<u4", |x| (x as u32).to_le_bytes().into()),
         plain("<u8", |x| (x as u64).to_le_bytes().into()),
+        plain("<f16", |x| {
+            let exponent = x.log2() as u128;
+            ((16_383 + exponent) << 64 | (x as u128) << (63 - exponent)).to_le_bytes().into()
+        }),
         npy("|u1", true, "60, 6", &by_column),
         gzipped(&idx(0x08, bytes(|x| vec![x as u8]))),
         idx(0x0d, bytes(|x| (x as f32).to_be_bytes().into())),
@@ -139,6 +174,117 @@ fn arrays_of_every_type_and_order_give_the_result_of_the_csv() {
         folder.write("x", images);
         assert_eq!(found(&folder, "x"), expected);
     }
+}
+
+#[test]
+fn thousands_are_read_in_every_style() {
+    let folder = Folder::new();
+    let rows: Rows = whole_numbers()
+        .iter()
+        .map(|row| vec![row[0] + 0.5, row[1] * 23_456.0, row[2] * 17.0 + 0.25])
+        .collect();
+    folder.write("clean.csv", to_csv(&rows));
+    let expected = found(&folder, "clean.csv");
+    for (delimiter, group, mark) in [
+        (",", ",", "."),
+        (";", ".", ","),
+        ("\t", "'", "."),
+        (";", " ", ","),
+        (";", "\u{202f}", ","),
+    ] {
+        let cell = |x: &f64| {
+            let text = x.to_string();
+            let (whole, fraction) = text.split_at(text.find('.').unwrap_or(text.len()));
+            let groups: Vec<_> =
+                whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+            format!("\"{}{}\"", groups.join(group), fraction.replace('.', mark))
+        };
+        let lines =
+            rows.iter().map(|row| row.iter().map(cell).collect::<Vec<_>>().join(delimiter) + "\n");
+        folder.write("x", ["a", "b", "c\n"].join(delimiter) + &lines.collect::<String>());
+        assert_eq!(found(&folder, "x"), expected, "{delimiter} {group} {mark}");
+    }
+}
+
+#[test]
+fn a_key_settles_what_is_ambiguous() {
+    let folder = Folder::new();
+    folder.write("x", "a;b\n1;1,200\n3;2,100\n4;1,000\n9;7,500\n");
+    for (mark, clean) in
+        [("point", "1200\n3,2100\n4,1000\n9,7500"), ("comma", "1.2\n3,2.1\n4,1\n9,7.5")]
+    {
+        folder.write("clean", format!("a,b\n1,{clean}"));
+        assert_eq!(
+            found(&folder, &format!("x --set data.decimal={mark}")),
+            found(&folder, "clean")
+        );
+    }
+    folder.write("x", "1,2\n400,410\n1,1.2\n3,2.1\n4,1\n9,7.5");
+    assert_eq!(
+        found(&folder, "x --set data.skip=1 --set data.header=true"),
+        found(&folder, "clean")
+    );
+
+    folder.write("x", b"Gr\xf6\xdfe,b\n1,2\n4,1\n3,9\n");
+    let result = folder.run(&format!("x {QUICK}"));
+    assert!(warning(&result, "encoding").contains("data.encoding"));
+    assert_eq!(folder.run(&format!("x {QUICK} --set data.encoding=latin1"))["columns"][0], "Größe");
+    folder.refuses("run x --set data.encoding=klingon", &["data.encoding", "`klingon`"]);
+}
+
+#[test]
+fn parquet_npz_xlsx_and_fcs_give_the_result_of_the_csv() {
+    let (folder, rows) = (Folder::new(), whole_numbers());
+    let (clean, table) = (to_csv(&rows), npy_of(&rows));
+    folder.write("clean.csv", &clean);
+    let expected = found(&folder, "clean.csv");
+    let labels = npy("|u1", false, "60,", &[1; 60]);
+    let titled = format!(
+        "Assay 7\n\n{}",
+        clean.lines().map(|line| format!(",{line}\n")).collect::<String>()
+    );
+    let cells: Vec<Vec<&str>> = clean.lines().map(|line| line.split(',').collect()).collect();
+    let turned: String = transposed(&cells).iter().map(|line| line.join(",") + "\n").collect();
+    let samples =
+        format!("gene{}\n{turned}", (0..60).map(|n| format!(",s{n}")).collect::<String>());
+    let forms = [
+        (parquet(&rows, Compression::SNAPPY), ""),
+        (parquet(&rows, Compression::GZIP(Default::default())), ""),
+        (gzipped(&parquet(&rows, Compression::ZSTD(Default::default()))), ""),
+        (zipped(&[("y.npy", &labels), ("X.npy", &table)]), ""),
+        (zipped(&[("a.npy", &npy_of(&planted(9, 2))), ("b.npy", &table)]), "--set data.key=b"),
+        (xlsx(&[("Notes", "read me"), ("Data", &titled)]), ""),
+        (xlsx(&[("Old", "a,b\n1,2"), ("New", &clean)]), "--set data.key=New"),
+        (fcs(&rows, "$DATATYPE/F/$BYTEORD/1,2,3,4", |x| (x as f32).to_le_bytes().into()), ""),
+        (fcs(&rows, "$DATATYPE/D/$BYTEORD/4,3,2,1", |x| x.to_be_bytes().into()), ""),
+        // Bits above the range are flags.
+        (
+            fcs(&rows, "$DATATYPE/I/$BYTEORD/4,3,2,1", |x| {
+                (x as u16 | 0x8000).to_be_bytes().into()
+            }),
+            "",
+        ),
+        (npy_of(&transposed(&rows)), "--set data.transpose=true"),
+        (turned.into(), "--set data.transpose=true"),
+        (format!("Title\n{samples}").into(), "--set data.transpose=true"),
+    ];
+    for (number, (bytes, keys)) in forms.iter().enumerate() {
+        folder.write("x", bytes);
+        assert_eq!(found(&folder, &format!("x {keys}")), expected, "form {number}");
+    }
+
+    folder.write("x", &forms[7].0);
+    assert_eq!(folder.run(&format!("x {QUICK}"))["columns"][2], "x3");
+    folder.write("x", &forms[3].0);
+    assert!(
+        best(&folder.run(&format!("x {QUICK} --label y")))["metrics"]["information_gain"]
+            .is_number()
+    );
+    let mut gappy = rows;
+    gappy[30][3] = f64::NAN;
+    folder.write("x", parquet(&gappy, Compression::UNCOMPRESSED));
+    folder.succeeds(&format!("run x {QUICK} --out out"));
+    assert_eq!(folder.csv("out/scores.csv")[31][..3], ["31", "2024-01-05", ""]);
 }
 
 #[test]
@@ -201,37 +347,41 @@ fn classes_are_kept_and_a_seeded_sample_is_taken() {
 }
 
 #[test]
-fn a_row_with_a_missing_value_is_left_out_with_a_warning() {
-    let folder = Folder::new();
-    folder.write("x.csv", "a,b\n1,2\n2,NA\n3,5\n,1\n4,4\n9,inf\n7,1\n");
-    let result = folder.run("x.csv");
-    assert_eq!(
-        (&result["rows_read"], &result["rows"], warning_codes(&result)),
-        (&7.into(), &4.into(), vec!["missing-values", "too-few-rows"])
-    );
-    assert!(
-        result["warnings"][0]["message"]
-            .as_str()
-            .unwrap()
-            .contains("column `b` has 2, the first in row 2")
-    );
-}
-
-#[test]
-fn a_row_of_totals_gets_a_warning() {
-    let (folder, mut rows) = (Folder::new(), whole_numbers());
-    rows.push((0..6).map(|column| rows.iter().map(|row| row[column]).sum()).collect());
-    folder.write("x.csv", to_csv(&rows));
-    assert_eq!(warning_codes(&folder.run(&format!("x.csv {QUICK}"))), ["total-row"]);
-}
-
-#[test]
 fn a_bad_file_is_refused_with_the_cause_and_the_place() {
     let folder = Folder::new();
-    let cases: [(Vec<u8>, &[&str]); 15] = [
+    let cases: Vec<(Vec<u8>, &[&str])> = vec![
         ("a,b\n1,2\n\n3,oops\n5,6\n".into(), &["row 2 (line 4)", "column `b`", "`oops`"]),
         ("a,b\r\n1,2\r\n3,oops\r\n5,6\r\n".into(), &["row 2 (line 3)"]),
-        ("a,b\n1,\"1,200\"\n3,\"2,100\"\n5,\"1,000\"\n".into(), &["row 1", "`1,200`", "thousands"]),
+        (
+            "a,b\n1,\"1,200\"\n3,\"2,100\"\n5,\"1,000\"\n".into(),
+            &["row 1", "`1,200`", "data.decimal"],
+        ),
+        ("a;b\n1;1.200\n3;950\n5;1.000\n".into(), &["`1.000`", "data.decimal"]),
+        ("a\n1,5\n2,25\n7,5\n".into(), &["decimal commas", "data.delimiter"]),
+        ("a,b\n1,2%\n3,4%\n5,6%\n".into(), &["`2%`", "units"]),
+        (
+            format!("a,b\n1,2\n3,4\n5,{}\n", "9".repeat(65_000_000)).into(),
+            &["line 4", "limit of 64 MB"],
+        ),
+        (("1,".repeat(1_000_001) + "1\n").repeat(2).into(), &["1,000,002 columns", "limit"]),
+        (gzipped(&npy("<f8", false, "99999999999999, 4", &[0; 40_000])), &["memory", "would fit"]),
+        (b"\x89HDF\r\n".into(), &["h5ad", "anndata"]),
+        (b"%%MatrixMarket matrix".into(), &["mtx", "mmread"]),
+        (gzipped(b"RDX3\nX\n"), &["RData", "Rscript"]),
+        (zipped(&[("table.csv", b"a,b")]), &["`table.csv`", "unzip"]),
+        (
+            zipped(&[("a.npy", &npy_of(&planted(5, 2))), ("b.npy", &npy_of(&planted(5, 2)))]),
+            &["`a`, `b`", "data.key"],
+        ),
+        (parquet(&whole_numbers(), Compression::SNAPPY)[..500].into(), &["Parquet"]),
+        (
+            fcs(&whole_numbers(), "$DATATYPE/I/$BYTEORD/1,2/$TOT/9999999999", |x| vec![x as u8]),
+            &["$TOT promises"],
+        ),
+        (
+            fcs(&whole_numbers(), "$DATATYPE/A/$BYTEORD/1,2", |x| vec![x as u8]),
+            &["$DATATYPE", "`A`"],
+        ),
         ("a,b\n1,2\n3\n5,6\n".into(), &["row 2", "1 cell"]),
         ("a,b\n1,2\n3,4,5\n5,6\n".into(), &["row 2", "3 cells"]),
         ("a,b,c\n1,2,x\n3,4,\"y\n5,6,z\n7,8,z\n".into(), &["line 3", "quote"]),
@@ -256,20 +406,4 @@ fn a_bad_file_is_refused_with_the_cause_and_the_place() {
         "run --preset fashion-600 --set data.path=/none/fashion-mnist/images.gz",
         &["apt-get install dataset-fashion-mnist"],
     );
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 150, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
-
-    #[test]
-    fn a_damaged_file_is_read_or_refused(form in 0..3usize, damage in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..4)) {
-        let cells = [1, 9, 2, 7, 4, 4, 8, 0, 5, 3];
-        let idx = [&[0, 0, 8, 2, 0, 0, 0, 5, 0, 0, 0, 2][..], &cells].concat();
-        let mut bytes = [b"a,\"b\"\n1,9\n2,7\n4,4e0\n8,0\n5,3\n".to_vec(), npy("|u1", false, "5, 2", &cells), idx][form].clone();
-        damage.into_iter().for_each(|(place, byte)| *place.get_mut(&mut bytes) = byte);
-        let folder = Folder::new();
-        folder.write("x", bytes);
-        let output = folder.command(&format!("run x {QUICK}")).output().unwrap();
-        prop_assert!(matches!(output.status.code(), Some(0 | 2)), "{}", text(&output.stderr));
-    }
 }

@@ -1,12 +1,16 @@
 //! One test binary, which drives the real program: as a command, in a pty, and over SSH.
 
 mod algorithm;
+mod apply;
 mod auto;
+mod cleaning;
 mod clustering;
 mod command_line;
 mod dashboard;
 mod fashion;
 mod files;
+mod forms;
+mod fuzz;
 mod library;
 mod presets;
 mod pty;

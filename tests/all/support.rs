@@ -119,6 +119,15 @@ pub fn warning_codes(result: &Value) -> Vec<&str> {
         .collect()
 }
 
+#[track_caller]
+pub fn warning<'a>(result: &'a Value, code: &str) -> &'a str {
+    let mut all = result["warnings"].as_array().unwrap().iter();
+    let found = all.find(|warning| warning["code"] == code);
+    found.unwrap_or_else(|| panic!("no {code} in {}", result["warnings"]))["message"]
+        .as_str()
+        .unwrap()
+}
+
 pub type Rows = Vec<Vec<f64>>;
 
 pub fn gaussian(len: usize, dims: usize, seed: u64) -> Rows {

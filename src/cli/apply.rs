@@ -1,0 +1,78 @@
+//! `pursuit apply`: scores new rows with a saved result.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::args::Options;
+use super::output::{note, print};
+use super::signals;
+use crate::data::{Stream, source_name};
+use crate::error::{Error, Result};
+use crate::exec::Exec;
+use crate::preset::Preset;
+use crate::report::Report;
+use crate::store::scores::ScoreTable;
+use crate::store::{shown, write_file};
+use crate::warning::Warning;
+
+pub fn apply(result: &Path, data: &str, options: &Options, exec: &Exec) -> Result<()> {
+    signals::exit_on_signals();
+    if let Some(flag) = options.of_a_search() {
+        return Err(Error::input(format!(
+            "{flag} is not for apply, which repeats what the result has saved"
+        )));
+    }
+    let result = if result.is_dir() { &result.join("result.json") } else { result };
+    let report = read(result).map_err(|error| error.at(shown(result)))?;
+    let mut preset = Preset::default();
+    for (key, value) in &report.reading.keys {
+        let value = toml::Value::try_from(value).map_err(|error| Error::input(error.to_string()));
+        value
+            .and_then(|value| preset.set_value(key, value))
+            .map_err(|error| error.at(shown(result)))?;
+    }
+    options.set_keys(&mut preset)?;
+    preset.set_value("data.path", data.into())?;
+    let (settings, name) = (&preset.settings, source_name(&preset.settings.data));
+
+    let saved = (&report.columns[..], &report.reading, &report.transforms[..]);
+    let stream = Stream::open((data, &settings.data.reading), saved, exec)
+        .map_err(|error| error.at(&name))?;
+    let warn = |warning: &Warning| note(&format!("warning: {}", warning.message));
+    stream.warnings.iter().for_each(warn);
+    for method in report.methods.iter().filter(|method| method.has_curved_clusters()) {
+        note(&format!(
+            "warning: the clusters of {} cannot extend to new rows, and are left out",
+            method.name
+        ));
+    }
+
+    let scores = ScoreTable::new(&report, &[], settings.export.escape, exec);
+    // A fault of the input must pass through the writer, so that no file is left half written.
+    let mut read = Ok(None);
+    let write = |out: &mut dyn Write| {
+        let (mut before, mut written) = (0, Ok(()));
+        let streamed = stream.each(&mut |block| {
+            let header =
+                if before == 0 { scores.header(&stream.carried_names(), out) } else { Ok(()) };
+            written = header.and_then(|()| scores.block(before, &block, out));
+            before += block.is_scored.len();
+            if written.is_ok() { Ok(()) } else { Err(Error::cancelled()) }
+        });
+        written?;
+        read = streamed;
+        if read.is_ok() { Ok(()) } else { Err(io::ErrorKind::InvalidInput.into()) }
+    };
+    let moved = match &options.out {
+        Some(path) => write_file(path, write),
+        None => print(write).map(|_| None),
+    };
+    read.map_err(|error| error.at(name))?.iter().for_each(warn);
+    moved?.iter().for_each(|path| note(&format!("the file that was there is now {}", shown(path))));
+    Ok(())
+}
+
+fn read(path: &Path) -> Result<Report> {
+    let bytes = std::fs::read(path).map_err(|error| Error::input(error.to_string()))?;
+    Report::from_json(&encoding_rs::UTF_8.decode(&bytes).0)
+}

@@ -1,0 +1,66 @@
+//! `data.like`: finds the rows that the user names as examples.
+
+use super::roles::Why;
+use super::{Carried, Dataset};
+use crate::error::{Error, Result};
+use crate::text::{counted, quoted, some_of};
+use crate::warning::Warning;
+
+/// Their places among the rows read, and a line on how the names were taken.
+///
+/// Names are sought in the id columns, then taken for row numbers, then sought in any carried
+/// column. `#7` is always a row number.
+pub fn find(names: &[String], data: &Dataset) -> Result<(Vec<usize>, Warning)> {
+    let in_column = |column: &Carried| {
+        let rows_of = |name: &String| {
+            let rows: Vec<_> =
+                (0..data.rows_read).filter(|&row| column.cells.get(row).trim() == name).collect();
+            (!rows.is_empty()).then_some(rows)
+        };
+        let rows = names.iter().map(rows_of).collect::<Option<Vec<_>>>()?;
+        Some((rows.concat(), format!("column {}", quoted(&column.name))))
+    };
+    let row_of = |name: &String| {
+        name.trim_start_matches('#')
+            .parse::<usize>()
+            .ok()?
+            .checked_sub(1)
+            .filter(|&row| row < data.rows_read)
+    };
+    let numbered = || Some((names.iter().map(row_of).collect::<Option<_>>()?, "row number".into()));
+    let of_kind = |why: Why| data.carried.iter().filter(move |column| column.why == why);
+    let found = (of_kind(Why::Id).chain(of_kind(Why::Identifier)).find_map(in_column))
+        .or_else(numbered)
+        .or_else(|| {
+            data.carried.iter().filter(|column| column.why != Why::Label).find_map(in_column)
+        });
+    let Some((mut rows, by)) = found else {
+        let is_id = |name: &&String| {
+            data.carried.iter().any(|column| column.cells.iter().any(|cell| cell.trim() == *name))
+        };
+        return Err(Error::input(
+            match names.iter().find(|name| !is_id(name) && row_of(name).is_none()) {
+                Some(name) => format!(
+                    "{} is no id, and no row number from 1 to {}",
+                    quoted(name),
+                    data.rows_read
+                ),
+                None => format!(
+                    "{} are not all in one column of ids; --id names that column",
+                    some_of(names)
+                ),
+            },
+        ));
+    };
+    rows.sort_unstable();
+    rows.dedup();
+    if let Some(row) = rows.iter().find(|row| data.origins.binary_search(row).is_err()) {
+        return Err(Error::input(format!(
+            "row {} is left out of the search, so it cannot be an example",
+            row + 1
+        )));
+    }
+    let message =
+        format!("the first finding starts from {}, named by {by}", counted(rows.len(), "example"));
+    Ok((rows, Warning::new("like", message)))
+}

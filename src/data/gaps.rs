@@ -1,0 +1,164 @@
+//! Missing values, and a last row of totals: which rows are left out, and what is filled in.
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::{counted, quoted, thousands};
+use crate::warning::Warning;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Missing {
+    /// Drops rows, unless that loses more than a tenth of them.
+    Auto,
+    Drop,
+    Impute,
+}
+
+pub struct Gaps {
+    /// For each column, how many cells are missing, and the row of the first, from 1.
+    of_column: Vec<(usize, usize)>,
+    of_row: Vec<u32>,
+    sums: Vec<f64>,
+    last: Vec<f64>,
+}
+
+/// What is to be done about them.
+pub struct Mending {
+    pub keeps: Vec<bool>,
+    pub imputes: bool,
+    pub warnings: Vec<Warning>,
+}
+
+/// A row that lacks most of its cells is left out even where others are filled in.
+pub fn can_impute(missing: usize, dims: usize) -> bool {
+    2 * missing <= dims
+}
+
+impl Gaps {
+    pub fn new(dims: usize) -> Self {
+        Self {
+            of_column: vec![(0, 0); dims],
+            of_row: Vec::new(),
+            sums: vec![0.0; dims],
+            last: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, row: &[f64], missing: usize, number: usize) {
+        self.of_row.push(missing as u32);
+        row.clone_into(&mut self.last);
+        self.sums
+            .iter_mut()
+            .zip(row)
+            .for_each(|(sum, x)| *sum += if x.is_nan() { 0.0 } else { *x });
+        if missing > 0 {
+            for ((count, first), _) in
+                self.of_column.iter_mut().zip(row).filter(|(_, x)| x.is_nan())
+            {
+                (*count, *first) = (*count + 1, if *count == 0 { number } else { *first });
+            }
+        }
+    }
+
+    pub fn is_mostly_empty(&self, column: usize) -> bool {
+        2 * self.of_column[column].0 > self.of_row.len()
+    }
+
+    fn ends_with_totals(&self) -> bool {
+        let is_total = |(last, sum): &(&f64, &f64)| (*sum - 2.0 * *last).abs() < 1e-3 * last.abs();
+        self.of_row.len() > 5
+            && 2 * self.last.iter().zip(&self.sums).filter(is_total).count()
+                > self.last.len().max(2)
+    }
+
+    pub fn mending(&self, policy: Missing, columns: &[String]) -> Mending {
+        let (len, dims) = (self.of_row.len(), columns.len());
+        let mendable =
+            self.of_row.iter().filter(|&&gaps| gaps > 0 && can_impute(gaps as usize, dims));
+        let (rows, cells) =
+            mendable.fold((0, 0), |(rows, cells), &gaps| (rows + 1, cells + gaps as usize));
+        let imputes = policy == Missing::Impute || (policy == Missing::Auto && 10 * rows > len);
+        let keeps = |&gaps: &u32| gaps == 0 || (imputes && can_impute(gaps as usize, dims));
+        let mut mending = Mending {
+            keeps: self.of_row.iter().map(keeps).collect(),
+            imputes,
+            warnings: Vec::new(),
+        };
+
+        let worst = self.of_column.iter().zip(columns).rev().max_by_key(|((count, _), _)| *count);
+        let worst = worst.map_or(String::new(), |(&(count, first), name)| {
+            format!(
+                "column {} has {}, the first in row {first}; data.missing sets this",
+                quoted(name),
+                thousands(count)
+            )
+        });
+        let dropped = mending.keeps.iter().filter(|&&is_kept| !is_kept).count();
+        if dropped > 0 {
+            let (dropped, all) = (thousands(dropped), counted(len, "row"));
+            let message =
+                format!("missing or infinite values leave out {dropped} of {all}; {worst}");
+            mending.warnings.push(Warning::new("missing-values", message));
+        }
+        if imputes && cells > 0 {
+            let (cells, rows) = (counted(cells, "missing or infinite value"), counted(rows, "row"));
+            let message = format!("the column's median stands in for {cells} in {rows}; {worst}");
+            mending.warnings.push(Warning::new("imputed", message));
+        }
+        if self.ends_with_totals() {
+            mending.keeps[len - 1] = false;
+            mending.warnings.push(Warning::new(
+                "total-row",
+                "the last row is the sum of the others, and is left out",
+            ));
+        }
+        mending
+    }
+}
+
+impl Mending {
+    /// Drops rows and fills gaps. Gives the columns' medians, if they stand in.
+    pub fn apply<T: Copy + Default + Into<f64>>(
+        &self,
+        cells: &mut Vec<T>,
+        dims: usize,
+    ) -> Option<Vec<T>> {
+        keep_rows(cells, dims, &self.keeps);
+        let median = |j: usize| {
+            let mut known: Vec<T> = cells
+                .iter()
+                .skip(j)
+                .step_by(dims)
+                .copied()
+                .filter(|&x| !x.into().is_nan())
+                .collect();
+            match known.len() {
+                0 => T::default(),
+                len => {
+                    *known.select_nth_unstable_by(len / 2, |&a, &b| a.into().total_cmp(&b.into())).1
+                }
+            }
+        };
+        let medians: Vec<T> = self.imputes.then(|| (0..dims).map(median).collect())?;
+        cells.chunks_mut(dims).for_each(|row| fill(row, &medians));
+        Some(medians)
+    }
+}
+
+pub fn fill<T: Copy + Into<f64>>(row: &mut [T], stand_ins: &[T]) {
+    row.iter_mut()
+        .zip(stand_ins)
+        .filter(|(x, _)| (**x).into().is_nan())
+        .for_each(|(x, with)| *x = *with);
+}
+
+pub fn keep_rows<T: Copy>(cells: &mut Vec<T>, dims: usize, keeps: &[bool]) {
+    let mut len = 0;
+    for row in (0..keeps.len()).filter(|&row| keeps[row]) {
+        if len != row {
+            cells.copy_within(row * dims..(row + 1) * dims, len * dims);
+        }
+        len += 1;
+    }
+    cells.truncate(len * dims);
+}

@@ -1,0 +1,46 @@
+//! Takes the numbers of some columns from a row of a file.
+
+use super::read::Row;
+use crate::error::Result;
+use crate::rows::ensure_computable;
+use crate::text::quoted;
+
+pub struct Picker {
+    pub places: Vec<usize>,
+    pub names: Vec<String>,
+    missing_words: Vec<String>,
+    /// Those of them that are numbers, such as -999.
+    missing_numbers: Vec<f64>,
+}
+
+impl Picker {
+    pub fn new(places: Vec<usize>, all_names: &[String], missing_words: &[String]) -> Self {
+        Self {
+            names: places.iter().map(|&place| all_names[place].clone()).collect(),
+            places,
+            missing_numbers: missing_words.iter().flat_map(|word| word.parse()).collect(),
+            missing_words: missing_words.to_vec(),
+        }
+    }
+
+    /// Fills `numbers`, with NaN for what is missing or infinite, and counts those.
+    pub fn pick(&self, row: &dyn Row, numbers: &mut Vec<f64>) -> Result<usize> {
+        numbers.clear();
+        let at = |k: usize| format!("column {}", quoted(&self.names[k]));
+        while let Err(error) = row.numbers(&self.places[numbers.len()..], numbers) {
+            let cell = row.text(self.places[numbers.len()]);
+            if !self.missing_words.iter().any(|word| word == cell.trim()) {
+                return Err(error.at(at(numbers.len())));
+            }
+            numbers.push(f64::NAN);
+        }
+        let mut missing = 0;
+        for (k, number) in numbers.iter_mut().enumerate() {
+            if !number.is_finite() || self.missing_numbers.contains(number) {
+                (*number, missing) = (f64::NAN, missing + 1);
+            }
+            ensure_computable(*number).map_err(|error| error.at(at(k)))?;
+        }
+        Ok(missing)
+    }
+}

@@ -1,0 +1,160 @@
+//! The lines of a table, cut into cells.
+
+use std::cell::Cell;
+use std::io::{self, BufReader, Read};
+use std::rc::Rc;
+
+use csv::StringRecord;
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::settings::Delimiter;
+use super::source::{Source, unreadable};
+use crate::error::{Error, Result};
+use crate::text::quoted;
+
+/// Follows the file's last line. The csv crate takes all that follows an unclosed quote for one
+/// cell and says nothing; if this mark is swallowed too, we know.
+const END_MARK: &str = "\u{0}end\u{0}";
+const LONGEST_LINE: usize = 64_000_000;
+
+/// Blank lines are left out.
+pub enum Lines {
+    File(TextFile),
+    /// With their numbers, from 1.
+    Held(Vec<(usize, StringRecord)>),
+}
+
+#[derive(Clone)]
+pub struct TextFile {
+    pub source: Source,
+    pub encoding: &'static Encoding,
+    pub delimiter: Delimiter,
+    /// A run of spaces is one delimiter, unless single ones cut a line into this many cells.
+    pub width: usize,
+}
+
+/// Is given a record, and a way to find its line for a message. It says whether to go on.
+pub type EachLine<'a> = &'a mut dyn FnMut(&StringRecord, &dyn Fn() -> usize) -> Result<bool>;
+
+impl Lines {
+    pub fn each(&self, visit: EachLine<'_>) -> Result<()> {
+        match self {
+            Self::File(file) => file.each(visit),
+            Self::Held(lines) => {
+                let mut visited = lines.iter().map(|(line, record)| visit(record, &|| *line));
+                visited.find(|more| *more != Ok(true)).transpose().map(drop)
+            }
+        }
+    }
+
+    /// Up to `count` records after the first `skip`.
+    pub fn some(&self, skip: usize, count: usize) -> Result<Vec<StringRecord>> {
+        let (mut records, mut seen) = (Vec::new(), 0);
+        self.each(&mut |record, _| {
+            seen += 1;
+            records.extend((seen > skip).then(|| record.clone()));
+            Ok(records.len() < count)
+        })?;
+        Ok(records)
+    }
+}
+
+impl TextFile {
+    pub fn new(source: Source, encoding: &str) -> Result<Self> {
+        let encoding =
+            Encoding::for_label_no_replacement(encoding.as_bytes()).ok_or_else(|| {
+                Error::input(format!(
+                    "data.encoding: {} is unknown; try utf-8, windows-1252, utf-16le or shift_jis",
+                    quoted(encoding)
+                ))
+            })?;
+        Ok(Self { source, encoding, delimiter: Delimiter::Comma, width: 0 })
+    }
+
+    fn text(&self) -> Result<impl Read + use<>> {
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        Ok(decoder.encoding(Some(self.encoding)).bom_override(true).build(self.source.bytes()?))
+    }
+
+    fn each(&self, visit: EachLine<'_>) -> Result<()> {
+        let in_line = Rc::new(Cell::new(0));
+        let text = self.text()?.chain(&b"\n"[..]).chain(END_MARK.as_bytes());
+        let mut reader = csv::ReaderBuilder::new()
+            .delimiter(self.delimiter.byte())
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(Metered { text, in_line: Rc::clone(&in_line) });
+        let mut record = StringRecord::new();
+        loop {
+            let start = reader.position().byte();
+            let line = || self.line_at(start);
+            let more = reader.read_record(&mut record).map_err(|error| match error.into_kind() {
+                csv::ErrorKind::Io(error) if in_line.get() <= LONGEST_LINE => unreadable(error),
+                _ => Error::input(format!(
+                    "line {} is longer than the limit of {} MB, or opens a quote that is never closed",
+                    line(),
+                    LONGEST_LINE / 1_000_000
+                )),
+            })?;
+            in_line.set(0);
+            if !more || record.as_slice() == END_MARK {
+                return Ok(());
+            }
+            if record.as_slice().ends_with(END_MARK) {
+                return Err(Error::input(format!(
+                    "line {}: a quote is opened and never closed",
+                    line()
+                )));
+            }
+            if self.delimiter == Delimiter::Space && record.len() != self.width {
+                record = record.iter().filter(|cell| !cell.is_empty()).collect();
+            }
+            if !record.as_slice().trim().is_empty() && !visit(&record, &line)? {
+                return Ok(());
+            }
+        }
+    }
+
+    /// The csv crate's own count is off after a blank line or a carriage return, so the file is
+    /// read again.
+    fn line_at(&self, start: u64) -> usize {
+        let bytes = self.text().into_iter().flat_map(|text| BufReader::new(text).bytes());
+        let before = (bytes.map_while(|byte| byte.ok()).zip(0..))
+            .take_while(|&(byte, at)| at < start || matches!(byte, b'\r' | b'\n'));
+        let count = |(line, last), (byte, _)| {
+            (line + usize::from(byte == b'\r' || (byte == b'\n' && last != b'\r')), byte)
+        };
+        before.fold((1, 0), count).0
+    }
+}
+
+impl Delimiter {
+    fn byte(self) -> u8 {
+        match self {
+            Self::Comma => b',',
+            Self::Semicolon => b';',
+            Self::Tab => b'\t',
+            Self::Pipe => b'|',
+            Self::Space => b' ',
+        }
+    }
+}
+
+/// Stops a line from filling the memory.
+struct Metered<R> {
+    text: R,
+    in_line: Rc<Cell<usize>>,
+}
+
+impl<R: Read> Read for Metered<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.text.read(buffer)?;
+        self.in_line.update(|before| before + read);
+        if self.in_line.get() > LONGEST_LINE {
+            Err(io::ErrorKind::InvalidData.into())
+        } else {
+            Ok(read)
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The keys of `[data]` that say how a file is written.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Error;
+use crate::text::{quoted, some_of, suggestion};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReadSettings {
+    pub header: OrAuto<bool>,
+    pub skip: OrAuto<usize>,
+    pub delimiter: OrAuto<Delimiter>,
+    pub decimal: OrAuto<Decimal>,
+    pub encoding: String,
+    pub key: String,
+    pub transpose: bool,
+    pub missing_words: Vec<String>,
+}
+
+impl Default for ReadSettings {
+    fn default() -> Self {
+        Self {
+            header: OrAuto::Auto,
+            skip: OrAuto::Auto,
+            delimiter: OrAuto::Auto,
+            decimal: OrAuto::Auto,
+            encoding: "utf-8".into(),
+            key: String::new(),
+            transpose: false,
+            missing_words: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum OrAuto<T> {
+    Auto,
+    #[serde(untagged)]
+    Given(T),
+}
+
+impl<T> OrAuto<T> {
+    pub fn given(self) -> Option<T> {
+        if let Self::Given(value) = self { Some(value) } else { None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Delimiter {
+    Comma,
+    Semicolon,
+    Tab,
+    Pipe,
+    Space,
+}
+
+/// What parts a number's whole from its fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Decimal {
+    Point,
+    Comma,
+}
+
+pub fn no_such<S: AsRef<str>>(what: &str, key: &str, names: &[S]) -> Error {
+    let (known, nearest) = (some_of(names), suggestion(key, names));
+    Error::input(format!(
+        "data.key: there is no {what} {} (there are {known}){nearest}",
+        quoted(key)
+    ))
+}

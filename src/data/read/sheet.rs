@@ -1,0 +1,142 @@
+//! What every format comes to: named columns, and rows that can be gone through again and again.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use crate::error::{Error, Result};
+use crate::text::quoted;
+use crate::text::{counted, some_of, suggestion, thousands};
+use crate::warning::Warning;
+
+const MOST_COLUMNS: usize = 1_000_000;
+
+pub struct Sheet {
+    /// The format, in words.
+    pub form: String,
+    pub names: Vec<String>,
+    pub holds: Vec<Holds>,
+    /// The height and width, if each row is an image.
+    pub image: Option<[usize; 2]>,
+    /// How many rows the file claims, or seems, to have.
+    pub len: Option<usize>,
+    pub warnings: Vec<Warning>,
+    pub body: Box<dyn Body>,
+}
+
+/// What the format says of a column.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Holds {
+    Numbers,
+    /// Text, which may spell numbers.
+    Cells,
+    /// Dates, labels and the like.
+    Other,
+    /// The index of pandas and R.
+    RowNames,
+    /// No name and no cells, as after a trailing delimiter.
+    Nothing,
+}
+
+pub type Visit<'a> = &'a mut dyn FnMut(&dyn Row) -> Result<()>;
+
+pub trait Body {
+    /// Visits up to `most` rows. An error gains the place of its row.
+    fn rows(&self, most: usize, visit: Visit<'_>) -> Result<()>;
+}
+
+pub trait Row {
+    /// NaN if it is missing.
+    fn number(&self, place: usize) -> Result<f64>;
+
+    fn text(&self, place: usize) -> Cow<'_, str>;
+
+    /// Appends the numbers in these places, up to the first cell that holds none.
+    fn numbers(&self, places: &[usize], out: &mut Vec<f64>) -> Result<()> {
+        places.iter().try_for_each(|&place| self.number(place).map(|number| out.push(number)))
+    }
+}
+
+impl Row for &[f64] {
+    fn number(&self, place: usize) -> Result<f64> {
+        Ok(self[place])
+    }
+
+    fn text(&self, place: usize) -> Cow<'_, str> {
+        if self[place].is_nan() { "".into() } else { self[place].to_string().into() }
+    }
+}
+
+pub fn at_row(row: usize) -> impl Fn(Error) -> Error {
+    move |error| error.at(format!("row {}", row + 1))
+}
+
+/// The name of a column that has none: `c1`, `c2`, … by its place in the file.
+pub fn nameless(place: usize) -> String {
+    format!("c{}", place + 1)
+}
+
+pub fn ensure_few_columns(columns: usize) -> Result<()> {
+    match columns {
+        0..=MOST_COLUMNS => Ok(()),
+        _ => Err(Error::input(format!(
+            "it has {}, and the limit is {}; if its samples are in columns, set data.transpose = true",
+            counted(columns, "column"),
+            thousands(MOST_COLUMNS)
+        ))),
+    }
+}
+
+impl Sheet {
+    pub fn new(form: &str, columns: Vec<(String, Holds)>, body: impl Body + 'static) -> Self {
+        let ((names, holds), body) = (columns.into_iter().unzip(), Box::new(body));
+        Self { form: form.into(), names, holds, image: None, len: None, warnings: Vec::new(), body }
+    }
+
+    pub fn warn(&mut self, code: &str, message: impl Into<String>) {
+        self.warnings.push(Warning::new(code, message));
+    }
+
+    /// Gives every column a name of its own. A repeated one gets `.1`, `.2`, …, as in pandas.
+    pub(super) fn named(mut self) -> Result<Self> {
+        ensure_few_columns(self.names.len())?;
+        for (place, name) in self.names.iter_mut().enumerate().filter(|(_, name)| name.is_empty()) {
+            *name = nameless(place);
+        }
+        let mut taken: HashSet<String> = self.names.iter().cloned().collect();
+        let (mut seen, mut renamed) = (std::collections::HashMap::new(), Vec::new());
+        for name in &mut self.names {
+            let copies = seen.entry(name.clone()).and_modify(|copies| *copies += 1).or_insert(0);
+            if *copies > 0 {
+                while !taken.insert(format!("{name}.{copies}")) {
+                    *copies += 1;
+                }
+                *name = format!("{name}.{copies}");
+                renamed.push(name.clone());
+            }
+        }
+        if !renamed.is_empty() {
+            self.warn(
+                "repeated-name",
+                format!("repeated column names became {}", some_of(&renamed)),
+            );
+        }
+        Ok(self)
+    }
+
+    pub fn place(&self, name: &str) -> Result<usize> {
+        self.names.iter().position(|known| known == name).ok_or_else(|| self.lacks(name))
+    }
+
+    pub fn lacks(&self, name: &str) -> Error {
+        let (known, nearest) = (some_of(&self.names), suggestion(name, &self.names));
+        Error::input(format!(
+            "there is no column {} (the columns are {known}){nearest}",
+            quoted(name)
+        ))
+    }
+
+    /// How many rows the columns are first judged by.
+    pub fn head_len(width: usize) -> usize {
+        (1_000_000 / width.max(1)).clamp(20, 1000)
+    }
+}

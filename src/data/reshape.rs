@@ -1,0 +1,239 @@
+//! Fits the transforms that a preset asks for, each to the rows as the last one left them.
+
+use std::collections::BTreeMap;
+
+use super::gaps::keep_rows;
+use super::roles::matching;
+use super::settings::{Dig, DigAction, Scaling};
+use super::{Cells, DataSettings};
+use crate::error::{Error, Result};
+use crate::exec::Exec;
+use crate::rows::transform::{Operation, Transform, places, score};
+use crate::rows::{Table, TableBuilder};
+use crate::text::{counted, quoted, some_of, thousands};
+use crate::warning::Warning;
+
+/// The mean of fewer rows than this says too little of their batch.
+pub const SMALLEST_BATCH: usize = 5;
+
+/// Rows in f64, on their way through the transforms.
+pub struct Reshaping<'a> {
+    pub names: &'a [String],
+    pub cells: Vec<f64>,
+    /// For each row, its place among the rows read.
+    pub origins: Vec<usize>,
+    /// Of every row read.
+    pub batches: Option<&'a Cells>,
+    pub transforms: Vec<Transform>,
+    pub warnings: Vec<Warning>,
+}
+
+/// The columns that the transforms leave.
+pub fn remaining(names: &[String], transforms: &[Transform]) -> Vec<String> {
+    let dropped = transforms.iter().filter(|transform| transform.operation == Operation::Drop);
+    let dropped: Vec<_> = dropped.flat_map(|transform| &transform.columns).collect();
+    names.iter().filter(|name| !dropped.contains(name)).cloned().collect()
+}
+
+/// Sums for the centre of each batch.
+#[derive(Default)]
+pub struct Batches(pub BTreeMap<String, (usize, Vec<f64>)>);
+
+impl Batches {
+    pub fn add(&mut self, batch: &str, row: &[f64]) {
+        let (count, sums) =
+            self.0.entry(batch.trim().into()).or_insert_with(|| (0, vec![0.0; row.len()]));
+        *count += 1;
+        sums.iter_mut().zip(row).for_each(|(sum, x)| *sum += x);
+    }
+
+    /// The centres, and the names of the batches that are too small to have one.
+    pub fn centres(self) -> (BTreeMap<String, Vec<f64>>, Vec<String>) {
+        let (large, small): (Vec<_>, Vec<_>) =
+            self.0.into_iter().partition(|(_, (count, _))| *count >= SMALLEST_BATCH);
+        let mean = |(name, (count, sums)): (String, (usize, Vec<f64>))| {
+            (name, sums.iter().map(|sum| sum / count as f64).collect())
+        };
+        (large.into_iter().map(mean).collect(), small.into_iter().map(|(name, _)| name).collect())
+    }
+}
+
+impl Reshaping<'_> {
+    pub fn follow(&mut self, settings: &DataSettings, exec: &Exec) -> Result<()> {
+        self.scale(settings, exec).map_err(|error| error.at("data.transform"))?;
+        self.adjust(&settings.adjust, exec).map_err(|error| error.at("data.adjust"))?;
+        settings
+            .dig
+            .iter()
+            .try_for_each(|dig| self.dig(dig, exec).map_err(|error| error.at("data.dig")))
+    }
+
+    fn rows(&self) -> impl Iterator<Item = &[f64]> + Clone {
+        self.cells.chunks(self.names.len())
+    }
+
+    fn batch(&self, row: usize) -> &str {
+        self.batches.map_or("", |batches| batches.get(self.origins[row]))
+    }
+
+    fn apply(&mut self, operation: Operation, columns: Vec<String>, exec: &Exec) -> Result<()> {
+        let (transform, dims) = (Transform { operation, columns }, self.names.len());
+        let (places, mut cells) = (transform.places(self.names)?, std::mem::take(&mut self.cells));
+        let keeps = exec.map(cells.chunks_mut(1024 * dims).enumerate(), |(number, block)| {
+            let rows = (1024 * number..).zip(block.chunks_mut(dims));
+            rows.map(|(row, numbers)| {
+                let applied =
+                    transform.operation.apply(numbers, &places, self.batch(row), self.names);
+                applied.map_err(|error| error.at(format!("row {}", self.origins[row] + 1)))
+            })
+            .collect::<Result<Vec<_>>>()
+        })?;
+        keep_rows(&mut cells, dims, &keeps.concat());
+        keep_rows(&mut self.origins, 1, &keeps.concat());
+        self.cells = cells;
+        self.transforms.push(transform);
+        Ok(())
+    }
+
+    fn scale(&mut self, settings: &DataSettings, exec: &Exec) -> Result<()> {
+        let mut chosen = Vec::new();
+        for pattern in &settings.transform_columns {
+            match matching(pattern, self.names) {
+                none if none.is_empty() => {
+                    return Err(Error::input(format!(
+                        "no column that is searched fits {}",
+                        quoted(pattern)
+                    )));
+                }
+                places => chosen.extend(places),
+            }
+        }
+        chosen.sort_unstable();
+        chosen.dedup();
+        let operation = match settings.transform {
+            Scaling::None => return Ok(()),
+            _ if chosen.is_empty() || self.cells.is_empty() => return Ok(()),
+            Scaling::Log => Operation::Log,
+            Scaling::Log1p => Operation::Log1p,
+            Scaling::Asinh => Operation::Asinh { cofactor: settings.cofactor },
+            Scaling::Rank => {
+                let knots = exec.map(&chosen, |&j| {
+                    Ok(normal_scores(self.rows().map(|row| row[j]).collect()))
+                })?;
+                let (values, scores) = knots.into_iter().unzip();
+                Operation::Rank { values, scores }
+            }
+        };
+        self.apply(operation, chosen.iter().map(|&j| self.names[j].clone()).collect(), exec)
+    }
+
+    fn adjust(&mut self, by: &str, exec: &Exec) -> Result<()> {
+        if by.is_empty() {
+            return Ok(());
+        }
+        let (mut batches, len) = (Batches::default(), self.origins.len());
+        self.rows().enumerate().for_each(|(row, numbers)| batches.add(self.batch(row), numbers));
+        let (centres, small) = batches.centres();
+        self.apply(Operation::Adjust { by: by.into(), centres }, self.names.to_vec(), exec)?;
+        let message = format!(
+            "batches of fewer than {SMALLEST_BATCH} rows cannot be centred, which leaves out {} of {}: {}",
+            thousands(len - self.origins.len()),
+            counted(len, "row"),
+            some_of(&small)
+        );
+        if 2 * self.origins.len() < len {
+            return Err(Error::input(format!(
+                "column {} does not name batches; {message}",
+                quoted(by)
+            )));
+        }
+        self.warnings.extend((!small.is_empty()).then(|| Warning::new("small-batch", message)));
+        Ok(())
+    }
+
+    fn dig(&mut self, dig: &Dig, exec: &Exec) -> Result<()> {
+        let Dig { weights, offset, lower, upper, .. } = dig.clone();
+        let operation = match dig.action {
+            DigAction::Within | DigAction::Without => Operation::Keep {
+                members: dig.action == DigAction::Within,
+                weights,
+                offset,
+                lower,
+                upper,
+            },
+            DigAction::Remove => {
+                Operation::Remove { loadings: self.loadings(dig)?, weights, offset }
+            }
+            DigAction::Drop => Operation::Drop,
+        };
+        self.apply(operation, dig.columns.clone(), exec)?;
+        let cuts = matches!(dig.action, DigAction::Within | DigAction::Without);
+        let rows = format!(
+            ": {}, whose cut edge can itself look like a finding",
+            counted(self.origins.len(), "row")
+        );
+        self.warnings.push(Warning::new(
+            "dug",
+            format!("searching {}{}", dig.words(), if cuts { &rows } else { "" }),
+        ));
+        Ok(())
+    }
+
+    /// Each column's regression on the score, so that what is left does not correlate with it.
+    fn loadings(&self, dig: &Dig) -> Result<Vec<f64>> {
+        let places = places(&dig.columns, self.names)?;
+        let scores: Vec<_> =
+            self.rows().map(|row| score(row, &places, &dig.weights, dig.offset)).collect();
+        let mean = scores.iter().sum::<f64>() / scores.len() as f64;
+        let scatter = scores.iter().map(|y| (y - mean).powi(2)).sum::<f64>().max(f64::MIN_POSITIVE);
+        let mut loadings = vec![0.0; places.len()];
+        for (row, y) in self.rows().zip(&scores) {
+            for (loading, &j) in loadings.iter_mut().zip(&places) {
+                *loading += (row[j] - self.cells[j]) * (y - mean) / scatter;
+            }
+        }
+        Ok(loadings)
+    }
+}
+
+/// A table of those of the columns that are `kept`.
+pub fn narrowed<'a>(
+    rows: impl Iterator<Item = &'a [f64]>,
+    names: &[String],
+    kept: &[String],
+) -> Result<Table> {
+    let (places, mut table, mut picked) =
+        (places(kept, names)?, TableBuilder::new(kept), Vec::new());
+    for row in rows {
+        picked.clear();
+        picked.extend(places.iter().map(|&place| row[place]));
+        table.push(&picked)?;
+    }
+    table.finish()
+}
+
+/// Some values, each with the Gaussian quantile of its rank. They are evenly spaced in that score,
+/// so that the tails are drawn as finely as the middle.
+fn normal_scores(mut column: Vec<f64>) -> (Vec<f64>, Vec<f64>) {
+    const KNOTS: usize = 200;
+    column.sort_unstable_by(f64::total_cmp);
+    let (len, last) = (column.len() as f64, column.len() - 1);
+    let reach = -quantile(0.5 / len);
+    let place =
+        |knot: usize| (cumulative(reach * (2.0 * knot as f64 / KNOTS as f64 - 1.0)) * len) as usize;
+    let mut values: Vec<_> = (0..=KNOTS).map(|knot| column[place(knot).min(last)]).collect();
+    values.dedup();
+    let mid_rank = |x: &f64| {
+        (column.partition_point(|y| y < x) + column.partition_point(|y| y <= x)) as f64 / 2.0
+    };
+    let scores = values.iter().map(|x| quantile(mid_rank(x) / len)).collect();
+    (values, scores)
+}
+
+fn cumulative(z: f64) -> f64 {
+    libm::erfc(-z / std::f64::consts::SQRT_2) / 2.0
+}
+
+fn quantile(share: f64) -> f64 {
+    (0..40).fold(0.0, |z, halving| z + (share - cumulative(z)).signum() * 4.0 / 2f64.powi(halving))
+}

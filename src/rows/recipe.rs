@@ -1,0 +1,31 @@
+//! How a file's cells became the rows searched, so that new rows can go the same way.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Frame;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Recipe {
+    /// The file's format, in words.
+    pub form: String,
+    /// The preset's keys on how the file is written, where they are not the defaults.
+    pub keys: BTreeMap<String, serde_json::Value>,
+    /// The columns that are not searched.
+    pub carried: Vec<Aside>,
+    /// The columns read as numbers, if a transform drops some of them.
+    pub inputs: Option<Vec<String>>,
+    /// For each of those, what stands in for a missing value; without it, the row is left out.
+    pub imputed: Option<Vec<f64>>,
+    /// The height and width, if each row is an image.
+    pub image: Option<[usize; 2]>,
+    /// Rows are rounded to f32 in this frame before they are scored.
+    pub frame: Option<Frame>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Aside {
+    pub name: String,
+    pub why: String,
+}

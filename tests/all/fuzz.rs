@@ -1,0 +1,115 @@
+//! Seeded fuzzing of every reader, and round trips of random tables.
+//!
+//! For a longer hunt: `PROPTEST_CASES=20000 FUZZ_SEED=2 cargo test --test all fuzz`.
+
+use parquet::basic::Compression;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::RngSeed;
+
+use crate::forms::*;
+use crate::support::*;
+
+fn config() -> ProptestConfig {
+    let number =
+        |name, otherwise| std::env::var(name).map_or(otherwise, |text| text.parse().unwrap());
+    ProptestConfig {
+        cases: number("PROPTEST_CASES", 200),
+        rng_seed: RngSeed::Fixed(number("FUZZ_SEED", 1).into()),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
+#[track_caller]
+fn is_read_or_refused(bytes: &[u8], keys: &str) {
+    let folder = Folder::new();
+    folder.write("x", bytes);
+    let output =
+        folder.command(&format!("run x --method pca --threads 1 {keys}")).output().unwrap();
+    let said = text(&[output.stderr, output.stdout].concat());
+    assert!(
+        matches!(output.status.code(), Some(0 | 2)) && !said.contains("internal error"),
+        "{said}"
+    );
+}
+
+fn samples() -> Vec<Vec<u8>> {
+    let (cells, rows) = ([1, 9, 2, 7, 4, 4, 8, 0, 5, 3], whole_numbers()[..5].to_vec());
+    vec![
+        b"# note\na,\"b\"\n1,9\n2,7\n4,4e0\n8,0\n5,3\n".to_vec(),
+        npy("|u1", false, "5, 2", &cells),
+        npy("|u1", true, "5, 1, 2", &cells),
+        [&[0, 0, 8, 2, 0, 0, 0, 5, 0, 0, 0, 2][..], &cells].concat(),
+        fcs(&rows, "$DATATYPE/I/$BYTEORD/1,2/$P1E/4,1/$P2G/2", |x| vec![x as u8]),
+        parquet(&rows, Compression::UNCOMPRESSED),
+        zipped(&[("x.npy", &npy_of(&rows))]),
+        xlsx(&[("Data", &to_csv(&rows))]),
+    ]
+}
+
+const KEYS: [&str; 8] = [
+    "",
+    "",
+    "--set data.transpose=true",
+    "--set data.header=false --set data.skip=1",
+    "--set data.header=true --set data.delimiter=space",
+    "--set data.missing=impute --set data.transform=rank",
+    "--where a>=1|x --like 1",
+    "--adjust a --set data.decimal=comma",
+];
+
+const PIECES: [&str; 24] = [
+    "\n", "\n", "\r\n", ",", ",", ";", "\t", " ", "\"", "#", "# ", "sep=", "a", "b", "1", "2", "7",
+    "0", "234", ".", "-", "NA", "é", "e9",
+];
+
+proptest! {
+    #![proptest_config(config())]
+
+    #[test]
+    fn a_damaged_file_is_read_or_refused(
+        mut bytes in select(samples()),
+        damage in prop::collection::vec((any::<Index>(), prop_oneof![any::<u8>(), b'0'..=b'9']), 1..4),
+        cut in prop::option::weighted(0.1, any::<Index>()),
+        keys in select(&KEYS[..]),
+    ) {
+        damage.into_iter().for_each(|(place, byte)| *place.get_mut(&mut bytes) = byte);
+        bytes.truncate(cut.map_or(usize::MAX, |cut| cut.index(bytes.len())));
+        is_read_or_refused(&bytes, keys);
+    }
+
+    #[test]
+    fn any_text_is_read_or_refused(pieces in prop::collection::vec(select(&PIECES[..]), 0..60), keys in select(&KEYS[..])) {
+        is_read_or_refused(pieces.concat().as_bytes(), keys);
+    }
+
+    #[test]
+    fn any_condition_is_followed_or_refused(condition in "[ab=!<>|1é.]{1,7}") {
+        is_read_or_refused(b"a,b,a=b\n1,9,x\n2,7,y\n4,4,\n8,0,1\n", &format!("--where={condition}"));
+    }
+
+    #[test]
+    fn a_random_table_comes_back_whole(
+        (len, dims, seed) in (4..30usize, 1..5usize, any::<u64>()),
+        (delimiter, mark) in select(&[(b',', "."), (b',', ","), (b';', ","), (b';', "."), (b'\t', "."), (b'\t', ","), (b' ', ".")][..]),
+        ending in select(&[csv::Terminator::CRLF, csv::Terminator::Any(b'\n'), csv::Terminator::Any(b'\r')][..]),
+        words in prop::collection::vec("[g-m][a-z ,;\t\"'\né細]{0,6}", 30),
+        (place, scale) in (any::<Index>(), -8..8i32),
+    ) {
+        let rows: Rows = gaussian(len, dims, seed).iter().map(|row| row.iter().map(|x| x * 10f64.powi(scale)).collect()).collect();
+        let (folder, clean) = (Folder::new(), to_csv(&rows));
+        let mut csv = csv::WriterBuilder::new().delimiter(delimiter).terminator(ending).from_writer(Vec::new());
+        for (line, word) in clean.lines().zip(&words) {
+            let mut cells: Vec<_> = line.split(',').map(|cell| cell.replace('.', mark)).collect();
+            cells.insert(place.index(dims + 1), word.clone());
+            csv.write_record(cells).unwrap();
+        }
+        folder.write("x", csv.into_inner().unwrap());
+        folder.write("clean", clean);
+        let run = |args: &str| findings_of(folder.run(&format!("{args} --method pca --threads 1")));
+        prop_assert_eq!(run("x --out out"), run("clean"));
+        let carried: Vec<_> = folder.csv("out/scores.csv")[1..].iter().map(|line| line[1].clone()).collect();
+        prop_assert_eq!(&carried[..], &words[1..=len]);
+    }
+}
