@@ -40,9 +40,14 @@ mod judge;
 
 mod methods;
 
+mod explain;
+
 mod preset;
 
 mod job;
+
+#[cfg(feature = "cli")]
+mod plot;
 
 #[cfg(feature = "cli")]
 mod store;

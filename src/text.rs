@@ -84,6 +84,41 @@ pub fn padded(text: &str, width: usize) -> String {
     format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
 }
 
+/// At most `width` cells of `text`, with an ellipsis if there was more.
+pub fn cut(text: &str, width: u16) -> String {
+    if text.width() <= width.into() {
+        return text.into();
+    }
+    let ends = text
+        .char_indices()
+        .map(|(end, _)| end)
+        .take_while(|&end| text[..end].width() < width.into());
+    ends.last().map_or_else(String::new, |end| format!("{}…", &text[..end]))
+}
+
+/// Lines of cells as a table: the first column to the left, the others to the right, and none
+/// wider than `widest`.
+pub fn aligned<L: AsRef<[String]>>(lines: &[L], widest: usize) -> Vec<String> {
+    let width = |column: usize| {
+        let cells = lines.iter().filter_map(|line| line.as_ref().get(column));
+        cells.map(|cell| cell.width()).max().unwrap_or(0).min(widest)
+    };
+    let widths: Vec<_> =
+        (0..lines.first().map_or(0, |line| line.as_ref().len())).map(width).collect();
+    let cell = |(column, (cell, &width)): (usize, (&String, &usize))| {
+        let cell = cut(cell, width as u16);
+        if column == 0 {
+            padded(&cell, width)
+        } else {
+            " ".repeat(2 + width - cell.width()) + &cell
+        }
+    };
+    lines
+        .iter()
+        .map(|line| line.as_ref().iter().zip(&widths).enumerate().map(cell).collect())
+        .collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

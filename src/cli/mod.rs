@@ -4,6 +4,7 @@ mod apply;
 mod args;
 mod generate;
 mod output;
+mod reasons;
 mod run;
 mod signals;
 mod table;

@@ -34,7 +34,8 @@ pub fn render(title: &str, report: &Report) -> String {
         format!(" of {}", thousands(report.rows_read))
     };
     let (rows, dims) = (counted(report.rows, "row"), counted(report.columns.len(), "column"));
-    let mut text = format!("{title}: {rows}{of_all}, {dims}, seed {}\n\n", report.seed);
+    let account: String = report.account().iter().map(|line| format!("  {line}\n")).collect();
+    let mut text = format!("{title}: {rows}{of_all}, {dims}, seed {}\n{account}\n", report.seed);
     for (cells, remark) in &lines {
         let cell = |&(column, width): &(usize, usize)| match TEXT.contains(&column) {
             true => padded(&cells[column], width),
@@ -43,21 +44,7 @@ pub fn render(title: &str, report: &Report) -> String {
         let cells: Vec<_> = columns.iter().map(cell).chain([remark.clone()]).collect();
         text = text + cells.join("  ").trim_end() + "\n";
     }
-    let remarks: Vec<_> = notes(report).chain(report.nothing_found().map(str::to_owned)).collect();
-    if !remarks.is_empty() {
-        text = text + "\n" + &remarks.join("\n") + "\n";
-    }
-    text
-}
-
-/// A line for each finding that there is reason to doubt.
-fn notes(report: &Report) -> impl Iterator<Item = String> {
-    report.methods.iter().flat_map(|method| {
-        let doubted = (1..).zip(&method.findings).filter(|(_, finding)| !finding.notes.is_empty());
-        doubted.map(|(place, finding)| {
-            printable(&format!("{} #{place}: {}", method.name, finding.notes_in_words()))
-        })
-    })
+    text + &super::reasons::render(report)
 }
 
 /// The cells of a line, and a remark after them.

@@ -7,7 +7,7 @@ use super::reshape::narrowed;
 use super::{DataSettings, Dataset, Labels};
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::rows::{Aside, Matrix, Rows, Table};
+use crate::rows::{Matrix, Rows, Table};
 use crate::text::some_of;
 use crate::warning::Warning;
 
@@ -41,7 +41,7 @@ pub fn read(settings: &DataSettings, exec: &Exec) -> Result<Dataset> {
 }
 
 pub fn dataset(sheet: &Sheet, settings: &DataSettings, exec: &Exec) -> Result<Dataset> {
-    let Gathered { columns, numbers, gaps, rows_read, mut origins, carried, mut warnings } =
+    let Gathered { columns, numbers, gaps, rows_read, mut origins, carried, asides, mut warnings } =
         gather(sheet, settings, exec)?;
     let (mending, dims) = (gaps.mending(settings.missing, &columns), columns.len());
     keep_rows(&mut origins, 1, &mending.keeps);
@@ -61,10 +61,7 @@ pub fn dataset(sheet: &Sheet, settings: &DataSettings, exec: &Exec) -> Result<Da
     warnings.extend(image.is_none().then(|| few_levels(&table, &columns)).flatten());
 
     let mut data = Dataset { rows_read, origins, warnings, ..Dataset::plain(table, columns) };
-    let aside = carried
-        .iter()
-        .map(|column| Aside { name: column.name.clone(), why: column.why.words().into() });
-    data.recipe.carried = aside.collect();
+    data.recipe.carried = asides;
     (data.recipe.form, data.recipe.imputed, data.recipe.image) =
         (sheet.form.clone(), imputed, image);
     data.carried = carried;

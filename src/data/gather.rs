@@ -9,7 +9,7 @@ use super::roles::{Roles, Why};
 use super::{Carried, Cells, DataSettings};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
-use crate::rows::{Table, TableBuilder, ensure_room};
+use crate::rows::{Aside, Table, TableBuilder, ensure_room};
 use crate::text::{counted, some_of, thousands};
 use crate::warning::Warning;
 
@@ -22,6 +22,7 @@ pub struct Gathered {
     /// For each row, its place among the rows read.
     pub origins: Vec<usize>,
     pub carried: Vec<Carried>,
+    pub asides: Vec<Aside>,
     pub warnings: Vec<Warning>,
 }
 
@@ -120,7 +121,13 @@ fn pass(sheet: &Sheet, roles: &Roles, settings: &DataSettings, exec: &Exec) -> R
     }
     let carried =
         |((place, why), cells): ((usize, Why), _)| Carried::new(&sheet.names[place], why, cells);
+    let described = |&(place, why): &(usize, Why)| Aside {
+        name: sheet.names[place].clone(),
+        why: why.words().into(),
+        after: picker.places.partition_point(|&searched| searched < place),
+    };
     Ok(Gathered {
+        asides: aside.iter().map(described).collect(),
         columns: picker.names,
         numbers: narrow
             .map(TableBuilder::finish)

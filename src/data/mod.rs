@@ -21,7 +21,7 @@ pub mod write;
 
 use std::sync::Arc;
 
-pub use cells::{Carried, Cells, Levels};
+pub use cells::{Carried, Cells};
 pub use labels::Labels;
 pub use model::Model;
 pub use roles::Why;
@@ -102,6 +102,15 @@ impl Dataset {
             .or_else(|| self.carried.iter().find(is_naming))
             .or(of_kind(Why::RowNames))
             .or(of_kind(Why::Counter))
+    }
+
+    /// The id of a row of the table or, with none, its number in the file.
+    pub fn name_of(&self, row: usize) -> String {
+        let origin = self.origins[row];
+        self.ids().map_or_else(
+            || format!("row {}", origin + 1),
+            |ids| ids.cells.get(origin).trim().into(),
+        )
     }
 
     fn cells_of(&self, name: &str) -> Option<&Cells> {

@@ -8,17 +8,21 @@ use super::Stage;
 use crate::data::{Dataset, Labels};
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::judge::{Direction, Judged, Partition, Repeats, Trial, clusters, judge};
+use crate::explain::explain;
+use crate::judge::{Direction, Judged, MovedBounds, Partition, Repeats, Trial, clusters, judge};
 use crate::measures::{Histogram, Labelled, clustering_error, information_gain, two_fold_gain};
 use crate::prepare::Prepared;
+use crate::report::explanation::Contrast;
 use crate::report::{Clustering, Finding, Scorer, metric};
 use crate::rows::products::column;
+use crate::text::counted;
+use crate::warning::Warning;
 
 /// How much of a method's findings is wanted.
 #[derive(Clone, Copy)]
 pub struct Depth {
     pub count: usize,
-    /// Whether with their stability and notes.
+    /// Whether with their stability, notes and explanations.
     pub thorough: bool,
 }
 
@@ -52,6 +56,43 @@ pub struct Assessed {
 pub struct Found {
     pub finding: Finding,
     pub picture: Option<Picture>,
+    /// For every column, if the finding is explained.
+    pub contrasts: Arc<[Contrast]>,
+}
+
+impl Found {
+    fn new(mut finding: Finding, scores: &[f64], explains: bool, stage: &Stage) -> Self {
+        let (explanation, contrasts) =
+            explains.then(|| explain(&finding, scores, &stage.data)).flatten().unzip();
+        finding.explanation = explanation;
+        Self {
+            picture: stage.watched.then(|| Picture::new(&finding, scores, &stage.stacks)),
+            contrasts: contrasts.unwrap_or_default().into(),
+            finding,
+        }
+    }
+
+    /// With the user's bounds. Noise that is given members has no verdict.
+    pub(super) fn moved(&self, bounds: &MovedBounds, stage: &Stage, exec: &Exec) -> Result<Self> {
+        let mut finding = Finding {
+            lower: bounds.lower,
+            upper: bounds.upper,
+            stability: None,
+            ..self.finding.clone()
+        };
+        let scores = Scorer::new([&finding], &stage.data.table).all(exec)?.remove(0);
+        finding.size = scores.iter().filter(|&&y| finding.is_member(y)).count();
+        finding.metrics.extend(
+            split_error(&finding, &scores, &stage.data).map(|(name, error)| (name.into(), error)),
+        );
+        let message =
+            format!("the bound was moved; its own gave {}", counted(self.finding.size, "member"));
+        finding.notes.push(Warning::new("moved-bound", message));
+        if finding.is_noise() {
+            (finding.verdict, finding.p_value, finding.test) = (None, None, None);
+        }
+        Ok(Self::new(finding, &scores, true, stage))
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -110,11 +151,12 @@ pub fn assess(
     directions: &[Direction],
     partition: Option<Partition>,
     trial: Option<Trial<'_>>,
+    depth: Depth,
     prepared: &Prepared,
     stage: &Stage,
     exec: &Exec,
 ) -> Result<Assessed> {
-    let found = findings(directions, trial, prepared, stage, exec)?.into();
+    let found = findings(directions, trial, depth, prepared, stage, exec)?.into();
     let Some(partition) = partition else { return Ok(Assessed { found, ..Assessed::default() }) };
     let (mut clustering, of_row) = clusters(partition, prepared, &stage.data.table, exec)?;
     let error = stage
@@ -129,12 +171,15 @@ pub fn assess(
 fn findings(
     directions: &[Direction],
     trial: Option<Trial<'_>>,
+    depth: Depth,
     prepared: &Prepared,
     stage: &Stage,
     exec: &Exec,
 ) -> Result<Vec<Found>> {
     let data = &*stage.data;
-    let mut found = Vec::new();
+    /// Nobody reads the reasons for more.
+    const EXPLAINED: usize = 30;
+    let mut found: Vec<Found> = Vec::new();
     // A few at a time, since each holds a score for every row.
     for some in directions.chunks(32) {
         let mut judged = judge(some, prepared, &data.table, exec)?;
@@ -146,38 +191,24 @@ fn findings(
             }
             None => vec![Vec::new(); judged.len()],
         };
-        found.extend(exec.map(
-            judged.into_iter().zip(held_out),
-            |(Judged { mut finding, scores, .. }, held_out)| {
+        let more = exec.map(
+            judged.into_iter().zip(held_out).zip(found.len()..),
+            |((Judged { mut finding, scores, .. }, held_out), place)| {
                 let weights = column(&finding.weights);
                 let overlap =
                     data.model.as_ref().map(|model| (metric::OVERLAP, model.overlaps(weights)[0]));
                 let gain = gain(&scores, &held_out, data).map(|gain| (metric::GAIN, gain));
-                // The rest, the upper members and the lower ones are up to three clusters.
-                let part = |&y: &f64| {
-                    u32::from(finding.is_member(y))
-                        + u32::from(finding.lower.is_some_and(|lower| y < lower))
-                };
-                let error = data.labels.as_ref().map(|labels| {
-                    (metric::ERROR, clustering_error(scores.iter().map(part), &labels.of_row))
-                });
-                finding.metrics.extend(
-                    overlap
-                        .into_iter()
-                        .chain(gain)
-                        .chain(error)
-                        .map(|(name, value)| (name.into(), value)),
-                );
+                let error = split_error(&finding, &scores, data);
+                let metrics = overlap.into_iter().chain(gain).chain(error);
+                finding.metrics.extend(metrics.map(|(name, value)| (name.into(), value)));
                 // Only now, so that a weak method's split can still be compared with the others'.
                 if finding.is_noise() {
                     (finding.lower, finding.upper, finding.size) = (None, None, 0);
                 }
-                Ok(Found {
-                    picture: stage.watched.then(|| picture(&finding, &scores, &stage.stacks)),
-                    finding,
-                })
+                Ok(Found::new(finding, &scores, depth.thorough && place < EXPLAINED, stage))
             },
-        )?);
+        )?;
+        found.extend(more);
     }
     // A direction among constant columns alone, or an overflow, leaves nothing to report.
     found.retain(|found| {
@@ -203,11 +234,21 @@ fn gain(scores: &[f64], held_out: &[f64], data: &Dataset) -> Option<f64> {
     })
 }
 
-fn picture(finding: &Finding, scores: &[f64], stacks: &Stacks) -> Picture {
-    let rows = scores.iter().enumerate().map(|(row, &score)| (score, stacks.of_row(row)));
-    let mut members = vec![0; stacks.names.len().max(1)];
-    rows.clone()
-        .filter(|&(score, _)| finding.is_member(score))
-        .for_each(|(_, stack)| members[stack] += 1);
-    Picture { histogram: Histogram::new(rows, members.len()), members }
+/// The rest, the upper members and the lower ones are up to three clusters.
+fn split_error(finding: &Finding, scores: &[f64], data: &Dataset) -> Option<(&'static str, f64)> {
+    let part = |&y: &f64| {
+        u32::from(finding.is_member(y)) + u32::from(finding.lower.is_some_and(|lower| y < lower))
+    };
+    Some((metric::ERROR, clustering_error(scores.iter().map(part), &data.labels.as_ref()?.of_row)))
+}
+
+impl Picture {
+    fn new(finding: &Finding, scores: &[f64], stacks: &Stacks) -> Self {
+        let rows = scores.iter().enumerate().map(|(row, &score)| (score, stacks.of_row(row)));
+        let mut members = vec![0; stacks.names.len().max(1)];
+        rows.clone()
+            .filter(|&(score, _)| finding.is_member(score))
+            .for_each(|(_, stack)| members[stack] += 1);
+        Self { histogram: Histogram::new(rows, members.len()), members }
+    }
 }

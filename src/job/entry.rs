@@ -6,11 +6,12 @@ use std::time::Instant;
 use faer::MatRef;
 
 use super::Stage;
-use super::assess::{Assessed, Depth, assess};
+use super::assess::{Assessed, Depth, Found, assess};
 use super::history::{History, Point, Race};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::exec::panics::contained;
+use crate::judge::MovedBounds;
 use crate::methods::{Attempt, Context, Kind, Method, MethodSettings, Stop};
 use crate::prepare::{PrepareSettings, Prepared};
 use crate::report::{MethodReport, OutlierScorer};
@@ -31,6 +32,9 @@ pub struct Entry {
     search: Option<Search>,
     /// The findings at this step, and how much was asked for.
     found: Option<(Depth, Assessed)>,
+    bounds: Vec<MovedBounds>,
+    /// The same with those bounds.
+    moved: Option<Assessed>,
 }
 
 struct Search {
@@ -57,6 +61,7 @@ fn context<'a>(
         kind,
         prepared,
         table: &stage.data.table,
+        examples: &stage.data.examples,
         unseen,
         settings,
         p: stage.p,
@@ -80,6 +85,8 @@ impl Entry {
             settings,
             search: None,
             found: None,
+            bounds: Vec::new(),
+            moved: None,
         }
     }
 
@@ -211,8 +218,35 @@ impl Entry {
         self.search.as_ref()?.method.outlier_scorer()
     }
 
-    /// The findings to this depth, or deeper if that is known.
+    pub fn follow_bounds(&mut self, all: &[MovedBounds]) {
+        let own: Vec<_> = all.iter().filter(|moved| moved.method == self.name).cloned().collect();
+        if own != self.bounds {
+            (self.bounds, self.moved) = (own, None);
+        }
+    }
+
+    /// The findings to this depth, or deeper if that is known. Moved bounds hold once it has ended.
     pub fn assessed(&mut self, depth: Depth, stage: &Stage, exec: &Exec) -> Result<Assessed> {
+        let own = self.with_own_bounds(depth, stage, exec)?;
+        if self.bounds.is_empty() || self.is_running() {
+            return Ok(own);
+        }
+        if let Some(moved) = &self.moved {
+            return Ok(moved.clone());
+        }
+        let moved = |(number, found): (usize, &Found)| match self
+            .bounds
+            .iter()
+            .find(|moved| moved.finding == number)
+        {
+            Some(bounds) => found.moved(bounds, stage, exec),
+            None => Ok(found.clone()),
+        };
+        let found = (1..).zip(own.found.iter()).map(moved).collect::<Result<_>>()?;
+        Ok(self.moved.insert(Assessed { found, ..own }).clone())
+    }
+
+    fn with_own_bounds(&mut self, depth: Depth, stage: &Stage, exec: &Exec) -> Result<Assessed> {
         let depth = Depth { count: depth.count.min(self.settings.findings.count), ..depth };
         if let Some((_, assessed)) = self.found.as_ref().filter(|(known, _)| known.covers(depth)) {
             return Ok(assessed.clone());
@@ -229,8 +263,9 @@ impl Entry {
                 .then(|| stage.whitened(prepared, exec))
                 .transpose()?;
             let trial = whitened.as_deref().map(|whitened| stage.trial(whitened, depth));
-            assess(&directions, method.partition(), trial, prepared, stage, exec)
+            assess(&directions, method.partition(), trial, depth, prepared, stage, exec)
         })?;
+        self.moved = None;
         Ok(self.found.insert((depth, assessed.unwrap_or_default())).1.clone())
     }
 

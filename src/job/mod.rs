@@ -6,6 +6,7 @@
 mod assess;
 mod entry;
 pub mod history;
+pub mod inspect;
 pub mod snapshot;
 pub mod worker;
 
@@ -40,6 +41,7 @@ pub struct Job {
     step: usize,
     /// How many entries have had their turn in a round that was interrupted.
     turns: usize,
+    ranking: Option<Arc<inspect::Ranking>>,
 }
 
 /// What the methods of a job share.
@@ -100,7 +102,10 @@ pub struct Outcome {
     pub traces: Vec<Vec<Point>>,
     /// Likewise each row's cluster; empty where there is no clustering.
     pub clusters: Vec<Arc<[u32]>>,
+    /// Likewise its findings.
+    pub found: Vec<Arc<[Found]>>,
     pub data: Arc<Dataset>,
+    pub stacks: Arc<Stacks>,
     pub escape: bool,
     /// For the work of saving it.
     pub exec: Exec,
@@ -133,8 +138,16 @@ impl Job {
             p: settings.data.p,
             watched,
         };
-        let mut job =
-            Self { preset, applied: 0, settings, stage, entries: Vec::new(), step: 0, turns: 0 };
+        let mut job = Self {
+            preset,
+            applied: 0,
+            settings,
+            stage,
+            entries: Vec::new(),
+            step: 0,
+            turns: 0,
+            ranking: None,
+        };
         job.follow_settings(exec)?;
         let wanted: Vec<_> = job.entries.iter().map(Entry::preparation).collect();
         job.stage.prepared.retain(|prepared| wanted.contains(&prepared.settings));
@@ -223,8 +236,16 @@ impl Job {
         let mut changed = self.preset.clone();
         let place = changed.changes.partition_point(|change| change.step <= step);
         changed.changes.insert(place, Change { step, key: key.into(), value });
+        // A held key would fill the preset with bounds that nobody kept.
+        let is_undone = key == "bounds"
+            && place > 0
+            && place == self.applied
+            && (changed.changes[place - 1].step, &*changed.changes[place - 1].key) == (step, key);
+        if is_undone {
+            changed.changes.remove(place - 1);
+        }
         changed.validate()?;
-        self.preset = changed;
+        (self.preset, self.applied) = (changed, self.applied - usize::from(is_undone));
         self.apply_due_changes(exec)
     }
 
@@ -254,9 +275,10 @@ impl Job {
                 None => self.entries.push(Entry::new(name, kind, settings)),
             }
         }
-        self.entries
-            .iter_mut()
-            .for_each(|entry| entry.on = self.settings.methods.contains(&entry.name));
+        for entry in &mut self.entries {
+            entry.on = self.settings.methods.contains(&entry.name);
+            entry.follow_bounds(&self.settings.bounds);
+        }
         Ok(())
     }
 
@@ -303,7 +325,7 @@ impl Job {
             self.advance(exec)?;
         }
         let (mut methods, mut traces, mut clusters) = (Vec::new(), Vec::new(), Vec::new());
-        let mut outlier_scorer = None;
+        let (mut outlier_scorer, mut found) = (None, Vec::new());
         for name in &self.settings.methods {
             let entry = self.entries.iter_mut().find(|entry| entry.name == *name);
             let entry =
@@ -312,6 +334,7 @@ impl Job {
             outlier_scorer = outlier_scorer.or_else(|| entry.outlier_scorer().cloned());
             methods.push(entry.report(&assessed));
             clusters.push(assessed.clusters);
+            found.push(assessed.found);
             traces.push(entry.trace.clone());
         }
         let report = Report { outlier_scorer, ..self.report_of(methods) };
@@ -321,7 +344,9 @@ impl Job {
             preset: self.replayable(),
             traces,
             clusters,
+            found,
             data,
+            stacks: Arc::clone(&self.stage.stacks),
             escape: self.settings.export.escape,
             exec: exec.clone(),
         })

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::assess::Depth;
 use super::history::{History, Race};
+use super::inspect::Query;
 use super::{Found, Job, State};
 use crate::error::Result;
 use crate::exec::Exec;
@@ -50,6 +51,7 @@ pub struct MethodView {
 pub struct Focus {
     pub method: String,
     pub finding: usize,
+    pub query: Query,
 }
 
 impl Job {

@@ -10,13 +10,14 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 use toml::Value;
 
 use super::history::History;
+use super::inspect::{Answer, Side};
 use super::snapshot::{Focus, Snapshot};
 use super::{Job, Outcome};
 use crate::error::{Error, Result};
 use crate::exec::latest::{self, Latest};
 use crate::exec::panics::contained;
 use crate::exec::{Exec, Interrupts, Progress};
-use crate::preset::{Effect, Param, Preset, Settings};
+use crate::preset::{Effect, Nudge, Param, Preset, Settings};
 
 pub enum Command {
     Set {
@@ -31,6 +32,10 @@ pub enum Command {
     Restart {
         seed: Option<u64>,
     },
+    /// Restarts with these keys set or, if that fails, leaves them as they were.
+    Rerun(Vec<(String, Value)>),
+    /// Of the finding in focus; `None` puts its bounds back.
+    MoveBound(Option<(Side, Nudge)>),
     Open(Box<Opening>),
     Focus(Focus),
     /// Answered by [`Event::Outcome`].
@@ -79,6 +84,8 @@ pub enum Event {
 /// A snapshot, with the state of the worker that took it.
 pub struct Update {
     pub snapshot: Snapshot,
+    /// To the query in focus.
+    pub answer: Option<Arc<Answer>>,
     pub title: String,
     /// The settings in force, and those that wait for a restart.
     pub wanted: Settings,
@@ -137,7 +144,7 @@ impl Worker {
 
 impl Command {
     fn interrupts(&self) -> bool {
-        matches!(self, Self::Restart { .. } | Self::Open(_))
+        matches!(self, Self::Restart { .. } | Self::Rerun(_) | Self::Open(_))
     }
 }
 
@@ -275,6 +282,20 @@ impl Runner {
                 self.wanted.seed = seed.unwrap_or(self.wanted.seed);
                 return self.restart();
             }
+            Command::Rerun(changes) => {
+                let before = self.wanted.clone();
+                let set =
+                    changes.into_iter().try_for_each(|(key, value)| self.wanted.set(&key, value));
+                let outcome = unless_cancelled(set.and_then(|()| self.restart()));
+                return outcome.inspect_err(|_| self.wanted = before);
+            }
+            Command::MoveBound(how) => {
+                let bounds = self.job.moved_bounds(&self.focus, how, &self.links.exec)?;
+                return self.set(
+                    "bounds",
+                    Value::try_from(bounds).map_err(|error| Error::failure(error.to_string()))?,
+                );
+            }
             Command::Open(opening) => {
                 self.job = replayed(&opening, &self.links.exec)?;
                 return self.settle_in(*opening);
@@ -306,7 +327,9 @@ impl Runner {
     }
 
     fn restart(&mut self) -> Result<()> {
-        let job = contained(|| self.job.restarted(self.wanted.clone(), &self.links.exec))?;
+        let wanted = self.wanted.clone().after(self.job.settings());
+        let job = contained(|| self.job.restarted(wanted.clone(), &self.links.exec))?;
+        self.wanted = wanted;
         if job.settings().data.path != self.job.settings().data.path {
             self.title = crate::data::short_name(&job.settings().data);
         }
@@ -342,8 +365,10 @@ impl Runner {
         }
         let (title, wanted, rate) =
             (self.title.clone(), self.wanted.clone(), self.interval.map(f64::recip));
+        let answer = self.job.answer(&self.focus, &self.links.exec)?.map(Arc::new);
         self.links.updater.send(Update {
             snapshot,
+            answer,
             title,
             wanted,
             paused: self.paused,

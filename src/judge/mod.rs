@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use bound::{Bounds, split};
+pub use bound::{Bounds, between_rows, split};
 pub use distinct::{MOST_CORRELATION, distinct};
 pub use evidence::Searched;
 pub use partition::{Partition, clusters};
@@ -29,7 +29,6 @@ use crate::prepare::Prepared;
 use crate::report::{Finding, IndexValue, Scorer};
 use crate::rows::Table;
 use crate::rows::products::column;
-use bound::between_rows;
 
 pub const MOST_FINDINGS: usize = 1000;
 
@@ -173,5 +172,6 @@ fn in_file_units(direction: &Direction, prepared: &Prepared) -> Finding {
         test: None,
         stability: None,
         notes: Vec::new(),
+        explanation: None,
     }
 }

@@ -3,7 +3,11 @@
 mod gain;
 mod histogram;
 mod matching;
+mod scatter;
+mod ticks;
 
 pub use gain::{Labelled, information_gain, two_fold_gain};
 pub use histogram::Histogram;
 pub use matching::clustering_error;
+pub use scatter::Scatter;
+pub use ticks::ticks;

@@ -1,7 +1,7 @@
 //! Every method by name: how its rows are prepared, and how it starts.
 
 use super::ascent::{Ascent, Batches};
-use super::auto::Auto;
+use super::auto::{Auto, Guided};
 use super::baselines::{Axes, Clusters, FastIca, Features};
 use super::cure::Cure;
 use super::spectral::{Rival, Spectral};
@@ -95,7 +95,19 @@ impl Kind {
         }
     }
 
+    pub fn takes_examples(self) -> bool {
+        matches!(self.family, Family::Auto | Family::Ascent { .. })
+    }
+
     pub fn start(self, context: &Context<'_>) -> Result<Box<dyn Method>> {
+        let blind = self.start_blind(context)?;
+        match self.takes_examples() && !context.examples.is_empty() {
+            true => Ok(Box::new(Guided::start(blind, context)?)),
+            false => Ok(blind),
+        }
+    }
+
+    fn start_blind(self, context: &Context<'_>) -> Result<Box<dyn Method>> {
         Ok(match self.family {
             Family::Auto => Box::new(Auto::start(context)?),
             Family::Ascent { phi, psi } => Box::new(Ascent::start(phi, psi, context)?),

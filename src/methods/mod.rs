@@ -45,6 +45,8 @@ pub struct Context<'a> {
     pub prepared: &'a Prepared,
     /// The same rows before they were prepared.
     pub table: &'a Table,
+    /// The rows that the user has named as known members.
+    pub examples: &'a [usize],
     /// Further rows of a synthetic model, not yet prepared.
     pub unseen: Option<&'a dyn Rows>,
     pub settings: &'a MethodSettings,

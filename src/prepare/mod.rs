@@ -132,6 +132,14 @@ impl Prepared {
         weights
     }
 
+    /// The variance that whitening took from each component; 1 without it.
+    pub fn variances(&self) -> Vec<f64> {
+        match &self.map.basis {
+            Some(basis) => basis.col_iter().map(|axis| axis.squared_norm_l2().recip()).collect(),
+            None => vec![1.0; self.rank()],
+        }
+    }
+
     /// The offset that goes with such weights.
     pub fn offset(&self, weights: &[f64]) -> f64 {
         self.map.standardiser.offset(weights)

@@ -123,6 +123,26 @@ impl Settings {
         differing
     }
 
+    /// Without what belongs to the findings of the run before: their bounds and, if the rows are
+    /// others now, the digging and the examples.
+    pub fn after(mut self, before: &Self) -> Self {
+        let rows_of = |settings: &Self| {
+            let (data, seed) = (settings.data.clone(), settings.seed);
+            let of_model = data.path.is_empty().then(|| {
+                (seed, DataSettings { dig: Vec::new(), like: Vec::new(), ..data.clone() })
+            });
+            (data.path, of_model)
+        };
+        if rows_of(&self) != rows_of(before) {
+            self.data.dig.clear();
+            if self.data.like == before.data.like {
+                self.data.like.clear();
+            }
+        }
+        self.bounds.clear();
+        self
+    }
+
     pub fn stop_step(&self) -> Option<usize> {
         if let StopAt::Step(step) = self.stop_at { Some(step) } else { None }
     }
@@ -189,6 +209,16 @@ impl Settings {
         let fault = match (&data.sample, for_files.into_iter().find(|(_, given)| *given)) {
             (_, Some((key, _))) if data.path.is_empty() => {
                 format!("{key} is for a data file, and this run draws its rows from a model")
+            }
+            _ if !data.like.is_empty()
+                && !self
+                    .methods
+                    .iter()
+                    .flat_map(|name| self.method(name))
+                    .any(|(kind, _)| kind.takes_examples()) =>
+            {
+                "data.like guides auto and the five indices, and none of them is among the methods"
+                    .into()
             }
             _ if !data.label.is_empty() && !data.label_file.is_empty() => {
                 "data.label and data.label_file are both given; keep one".into()

@@ -1,5 +1,6 @@
 //! What a run found: the contents of `result.json`.
 
+pub mod explanation;
 mod outliers;
 mod score;
 mod words;
@@ -145,9 +146,11 @@ pub struct Finding {
     /// From 0 to 1: how alike the members stay when the direction is refitted on resampled rows.
     #[serde(default)]
     pub stability: Option<f64>,
-    /// Reasons to doubt it: `one-column` and `repeated-rows`.
+    /// Reasons to doubt it: `one-column`, `repeated-rows` and `moved-bound`.
     #[serde(default)]
     pub notes: Vec<Warning>,
+    #[serde(default)]
+    pub(crate) explanation: Option<explanation::Explanation>,
 }
 
 /// An index and its mean over the rows.
@@ -223,6 +226,19 @@ impl Report {
             && imputed
                 .iter()
                 .all(|list| list.len() == inputs.as_ref().unwrap_or(&self.columns).len())
+    }
+
+    /// The file's columns in its own order, each with why it is not searched.
+    pub(crate) fn all_columns(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        let (mut carried, mut searched) =
+            (self.reading.carried.iter().peekable(), self.columns.iter().enumerate().peekable());
+        std::iter::from_fn(move || {
+            let next = searched.peek().map_or(usize::MAX, |(place, _)| *place);
+            match carried.next_if(|aside| aside.after <= next) {
+                Some(aside) => Some((&*aside.name, Some(&*aside.why))),
+                None => searched.next().map(|(_, name)| (&**name, None)),
+            }
+        })
     }
 
     pub(crate) fn numbered_findings(&self) -> impl Iterator<Item = Numbered<'_>> {

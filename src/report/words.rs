@@ -1,7 +1,7 @@
 //! Findings in plain words, for `run` and the dashboard alike.
 
 use super::{Finding, Report};
-use crate::text::{counted, short};
+use crate::text::{counted, percent, printable, short, some_of, thousands};
 use crate::warning::Warning;
 
 impl Finding {
@@ -24,12 +24,89 @@ impl Finding {
         })
     }
 
+    /// How many rows, how far apart, and how sure. `rows` were searched.
+    pub(crate) fn sentence(&self, rows: usize) -> String {
+        let p = self.p_in_short().unwrap_or_default();
+        let shape = match self.verdict.as_deref() {
+            Some("noise") => return format!("Nothing that chance could not give (p {p})."),
+            _ if self.notes.iter().any(|note| note.code == "moved-bound") => "beyond your bound",
+            Some("cluster") => "beyond a gap",
+            Some("sparse") => "outside a spike",
+            Some("outliers") => "far out",
+            Some("tail") => "in a tail with no gap",
+            _ => "beyond the bound",
+        };
+        let apart = match self.explanation.as_ref().map(|explanation| explanation.separation) {
+            Some(Some(sds)) => format!(", {sds:.0$} SD from the rest", usize::from(sds < 10.0)),
+            Some(None) => ", and the rest at one point".into(),
+            None => String::new(),
+        };
+        let sure = match self.p_value {
+            Some(..0.001) => format!("hardly chance (p {p})"),
+            Some(_) => format!("probably not chance (p {p})"),
+            None => "not tested".into(),
+        };
+        let lie = if self.size == 1 { "lies" } else { "lie" };
+        format!(
+            "{} ({}) {lie} {shape}{apart}; {sure}.",
+            counted(self.size, "row"),
+            percent(self.size, rows)
+        )
+    }
+
+    /// Each with its heading: the rule, the matching column, and reasons for doubt.
+    pub(crate) fn reasons(&self) -> Vec<(&'static str, String)> {
+        let explanation = self.explanation.as_ref();
+        let loose = self.stability.filter(|&stability| stability < 0.8).map(|stability| {
+            format!("the members shift when the rows are resampled (stability {stability:.2})")
+        });
+        let doubts = self.notes.iter().map(|note| printable(&note.message)).chain(loose);
+        (explanation.map(|explanation| ("rule", explanation.rule_in_words())).into_iter())
+            .chain(
+                explanation
+                    .and_then(|explanation| Some(("matches", explanation.match_in_words()?))),
+            )
+            .chain(doubts.map(|doubt| ("note", doubt)))
+            .collect()
+    }
+
     pub(crate) fn notes_in_words(&self) -> String {
         self.notes.iter().map(|note| &*note.message).collect::<Vec<_>>().join("; ")
     }
 }
 
 impl Report {
+    /// What was read, used and carried along. The warnings say why rows were left out.
+    pub(crate) fn account(&self) -> Vec<String> {
+        if self.reading.form.is_empty() {
+            return Vec::new();
+        }
+        let (read, carried) = (counted(self.rows_read, "row"), &self.reading.carried);
+        let left_out = match self.rows_read.saturating_sub(self.rows) {
+            0 => String::new(),
+            rows => format!(", of which {} left out", thousands(rows)),
+        };
+        let mut lines =
+            vec![printable(&format!("read as {}: {read}{left_out}", self.reading.form))];
+        let mut whys: Vec<_> = carried.iter().map(|aside| &aside.why).collect();
+        whys.sort();
+        whys.dedup();
+        let of_why = |why: &&String| {
+            let names: Vec<_> = carried
+                .iter()
+                .filter(|aside| aside.why == **why)
+                .map(|aside| &aside.name)
+                .collect();
+            format!("{} ({})", some_of(&names), printable(why))
+        };
+        let asides: Vec<_> = whys.iter().map(of_why).collect();
+        lines.extend((!asides.is_empty()).then(|| format!("not searched: {}", asides.join("; "))));
+        let changes: Vec<_> =
+            self.transforms.iter().filter_map(|transform| transform.words()).collect();
+        lines.extend((!changes.is_empty()).then(|| format!("changed: {}", changes.join("; "))));
+        lines
+    }
+
     /// Whether every method has ended, and every finding tested is noise.
     fn has_only_noise(&self) -> bool {
         let findings = self.methods.iter().flat_map(|method| &method.findings);

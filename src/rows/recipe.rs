@@ -28,4 +28,6 @@ pub struct Recipe {
 pub struct Aside {
     pub name: String,
     pub why: String,
+    /// How many of the columns read as numbers come before it.
+    pub after: usize,
 }

@@ -78,6 +78,10 @@ impl Table {
         self.frame.widen(self.stored.row(row))
     }
 
+    pub fn value(&self, row: usize, column: usize) -> f64 {
+        self.frame.value(self.stored.row(row)[column], column)
+    }
+
     pub fn of_columns(&self, places: &[usize]) -> Self {
         let pick = |all: &[f64]| places.iter().map(|&j| all[j]).collect();
         let values = self.stored.iter().flat_map(|row| places.iter().map(|&j| row[j])).collect();

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::text::quoted;
+use crate::text::{counted, quoted};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transform {
@@ -52,6 +52,21 @@ pub enum Operation {
 }
 
 impl Transform {
+    /// `None` for a step of digging, which has a warning of its own.
+    pub fn words(&self) -> Option<String> {
+        let change = match &self.operation {
+            Operation::Log => "log".into(),
+            Operation::Log1p => "log1p".into(),
+            Operation::Asinh { cofactor } => format!("asinh(x / {cofactor})"),
+            Operation::Rank { .. } => "ranks".into(),
+            Operation::Adjust { by, .. } => {
+                return Some(format!("centred within each {}", quoted(by)));
+            }
+            _ => return None,
+        };
+        Some(format!("{change} of {}", counted(self.columns.len(), "column")))
+    }
+
     /// Where its columns are among `names`.
     pub fn places(&self, names: &[String]) -> Result<Vec<usize>> {
         if !self.operation.suits(self.columns.len()) {

@@ -4,14 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::{scores, shown, tables, unwritable, write_through};
+use super::{findings, scores, shown, tables, unwritable, write_through};
 use crate::data::DataSettings;
 use crate::error::{Error, Result};
 use crate::job::Outcome;
 
 type Writer = fn(&Outcome, &mut dyn Write) -> io::Result<()>;
 
-/// `result.json` arrives last and leaves first, so a folder that has it is complete.
 const FILES: [(&str, Writer); 4] = [
     ("preset.toml", |outcome, out| out.write_all(outcome.preset.to_toml().as_bytes())),
     ("trace.csv", tables::trace),
@@ -19,15 +18,21 @@ const FILES: [(&str, Writer); 4] = [
     ("result.json", |outcome, out| out.write_all(outcome.report.to_json().as_bytes())),
 ];
 
+/// `result.json` arrives last and leaves first, so a folder that has it is complete.
+fn entries() -> impl DoubleEndedIterator<Item = &'static str> {
+    findings::ENTRIES.into_iter().chain(FILES.map(|(name, _)| name))
+}
+
 /// Finds out, before a long run, whether its results could be saved in `folder`.
 pub fn check(folder: &Path, data: &DataSettings) -> Result<()> {
     let inputs: Vec<_> =
         [&data.path, &data.label_file].into_iter().flat_map(fs::canonicalize).collect();
-    let mut own = FILES.iter().flat_map(|(name, _)| folder.join(name).canonicalize());
-    if let Some(input) = own.find(|path| inputs.contains(path)) {
+    let own: Vec<_> = entries().flat_map(|name| folder.join(name).canonicalize()).collect();
+    if let Some(input) = inputs.iter().find(|input| own.iter().any(|path| input.starts_with(path)))
+    {
         return Err(Error::input(format!(
             "{} is an input of this run; choose another folder for --out",
-            shown(&input)
+            shown(input)
         )));
     }
     let nearest = folder.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."));
@@ -55,19 +60,14 @@ fn fill(folder: &Path, outcome: &Outcome) -> io::Result<Option<PathBuf>> {
         write_through(&file, |out| write(outcome, out))?;
         file.sync_all()?;
     }
-    let earlier: Vec<_> = FILES
-        .iter()
-        .rev()
-        .map(|(name, _)| name)
-        .filter(|name| folder.join(name).exists())
-        .collect();
+    findings::write(outcome, staging.path())?;
+    let earlier: Vec<_> =
+        entries().rev().filter(|name| folder.join(name).symlink_metadata().is_ok()).collect();
     let aside = (!earlier.is_empty()).then(|| numbered(folder, "earlier")).transpose()?;
     if let Some(aside) = &aside {
         earlier.iter().try_for_each(|name| fs::rename(folder.join(name), aside.join(name)))?;
     }
-    FILES
-        .iter()
-        .try_for_each(|(name, _)| fs::rename(staging.path().join(name), folder.join(name)))?;
+    entries().try_for_each(|name| fs::rename(staging.path().join(name), folder.join(name)))?;
     Ok(aside)
 }
 

@@ -1,5 +1,6 @@
 //! What is kept on disk. Every file is written whole or not at all, and none is overwritten.
 
+mod findings;
 pub mod folder;
 pub mod saved_run;
 pub mod scores;

@@ -135,7 +135,7 @@ impl SavedRun {
                 .iter()
                 .cloned()
                 .zip(pictures)
-                .map(|(finding, picture)| Found { finding, picture })
+                .map(|(finding, picture)| Found { finding, picture, contrasts: [].into() })
                 .collect(),
         });
         let mut settings = preset.settings.clone();

@@ -6,8 +6,8 @@ use crossterm::event::KeyCode;
 use toml::Value;
 
 use super::keymap::{self, Action, Key};
-use super::picker::Picker;
-use super::state::{Overlay, Pane, Sort, State, View};
+use super::picker::{Picker, at_home};
+use super::state::{Overlay, Pane, Sort, State, Tab, View};
 use crate::error::{Error, Result};
 use crate::job::worker::Command;
 use crate::preset::{Effect, Nudge, Param, display};
@@ -17,7 +17,8 @@ use crate::text::{printable, quoted};
 /// What the main loop is to do.
 pub enum Request {
     Worker(Vec<Command>),
-    Save,
+    /// In this folder from now on, if one is given.
+    Save(Option<std::path::PathBuf>),
     Quit,
     Interrupt,
     Suspend,
@@ -27,13 +28,13 @@ pub enum Request {
 const PACES: [u32; 7] = [1, 2, 5, 10, 20, 50, 100];
 
 /// The place next to `place` among `len`, stopping at the ends.
-fn beside(place: usize, len: usize, nudge: Nudge) -> usize {
+pub fn beside(place: usize, len: usize, nudge: Nudge) -> usize {
     (if nudge == Nudge::Up { place + 1 } else { place.saturating_sub(1) })
         .min(len.saturating_sub(1))
 }
 
 /// The item after `now`, and the first after the last.
-fn after<T: PartialEq + Clone>(items: &[T], now: &T) -> T {
+pub fn after<T: PartialEq + Clone>(items: &[T], now: &T) -> T {
     items.iter().skip_while(|item| *item != now).nth(1).or(items.first()).unwrap_or(now).clone()
 }
 
@@ -59,15 +60,26 @@ impl State {
                 self.overlay = Some(Overlay::Naming(name));
                 Ok(None)
             }
+            (Some(Overlay::SavingIn(folder)), Key::Plain(KeyCode::Enter)) => {
+                Ok(Some(folder.trim())
+                    .filter(|folder| !folder.is_empty())
+                    .map(|folder| Request::Save(Some(at_home(folder)))))
+            }
+            (Some(Overlay::SavingIn(mut folder)), Key::Plain(code)) => {
+                edit(&mut folder, code);
+                self.overlay = Some(Overlay::SavingIn(folder));
+                Ok(None)
+            }
             (Some(Overlay::Picker(picker)), Key::Plain(code)) => self.press_in_picker(picker, code),
             (Some(_), Key::Plain(KeyCode::Enter))
             | (Some(Overlay::Help), Key::Plain(KeyCode::Char('?'))) => Ok(None),
-            (None, Key::Plain(digit @ KeyCode::Char('0'..='9'))) => {
+            (None, Key::Plain(digit @ KeyCode::Char('0'..='9'))) if !self.has_own_keys() => {
                 self.press_in_editor(String::new(), digit)
             }
             // Any other key closes a message, and then does what it always does.
-            _ => keymap::action(key).map_or(Ok(None), |action| self.act(action)),
+            _ => keymap::action(key, self.view).map_or(Ok(None), |action| self.act(action)),
         };
+        self.ask();
         outcome.unwrap_or_else(|error| {
             self.refuse(&error);
             None
@@ -79,6 +91,7 @@ impl State {
         if let Some(
             Overlay::Editor(text)
             | Overlay::Naming(text)
+            | Overlay::SavingIn(text)
             | Overlay::Picker(Picker { typed: text, .. }),
         ) = &mut self.overlay
         {
@@ -111,7 +124,8 @@ impl State {
     fn press_in_picker(&mut self, mut picker: Picker, code: KeyCode) -> Result<Option<Request>> {
         match code {
             KeyCode::Enter => {
-                let opening = picker.opening(&self.wanted)?;
+                let (opening, is_data) = picker.opening(&self.wanted)?;
+                (self.view, self.cursor) = (if is_data { View::Data } else { View::Overview }, 0);
                 return Ok(Some(Request::Worker(vec![Command::Open(Box::new(opening))])));
             }
             KeyCode::Up => {
@@ -165,9 +179,13 @@ impl State {
                     self.table().into_iter().filter(|line| line.on).map(|line| line.name).collect();
                 (self.focus.method, self.focus.finding) = (after(&on, &self.focus.method), 0);
             }
-            Action::Finding(nudge) => {
-                self.focus.finding = beside(self.focus.finding, self.finding_count(), nudge)
-            }
+            Action::Finding(nudge) => self.select_finding(nudge),
+            Action::ShowFinding => self.toggle_view(View::Finding(Tab::Why)),
+            Action::ShowData => self.toggle_view(View::Data),
+            Action::Scroll(nudge, lines) => self.scroll(nudge, lines),
+            Action::Inspect(action) => return self.inspect(action),
+            Action::Choose(role) => return self.choose(role),
+            Action::SaveElsewhere => self.overlay = Some(Overlay::SavingIn(String::new())),
             Action::MostInformative => self.select_most_informative(),
             Action::Sort => self.next_sort(),
             Action::NextView => {
@@ -180,13 +198,27 @@ impl State {
             Action::Warnings => self.show_warnings(),
             Action::Open => self.overlay = Some(Overlay::Picker(Picker::new())),
             Action::Help => self.overlay = Some(Overlay::Help),
-            Action::Save => return Ok(Some(Request::Save)),
+            Action::Save => return Ok(Some(Request::Save(None))),
             Action::Quit => return Ok(Some(Request::Quit)),
             Action::Interrupt => return Ok(Some(Request::Interrupt)),
             Action::Suspend => return Ok(Some(Request::Suspend)),
             Action::Repaint => return Ok(Some(Request::Repaint)),
         }
         Ok(None)
+    }
+
+    pub fn has_own_keys(&self) -> bool {
+        matches!(self.view, View::Finding(_) | View::Data)
+    }
+
+    fn toggle_view(&mut self, view: View) {
+        let is_shown = std::mem::discriminant(&self.view) == std::mem::discriminant(&view);
+        (self.view, self.cursor) = (if is_shown { View::Overview } else { view }, 0);
+    }
+
+    pub fn select_finding(&mut self, nudge: Nudge) {
+        (self.focus.finding, self.cursor) =
+            (beside(self.focus.finding, self.finding_count(), nudge), 0);
     }
 
     /// Full speed lies beyond the fastest pace. With no nudge, it is turned on or off.

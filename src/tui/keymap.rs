@@ -3,8 +3,13 @@
 //! Esc never quits, and `[`, `O` and `A` to `D` stay unbound: over a slow link an arrow key can
 //! arrive as those.
 
-use crossterm::event::KeyCode::{self, BackTab, Char, Down, Enter, Left, Right, Tab, Up};
+use crossterm::event::KeyCode::{
+    self, BackTab, Char, Down, End, Enter, Home, Left, PageDown, PageUp, Right, Tab, Up,
+};
 
+use super::state::View;
+use crate::data::DigAction;
+use crate::job::inspect::Side;
 use crate::preset::Nudge;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,11 +41,37 @@ pub enum Action {
     Warnings,
     Open,
     Save,
+    SaveElsewhere,
+    ShowFinding,
+    ShowData,
+    /// By so many lines.
+    Scroll(Nudge, usize),
+    Inspect(Inspect),
+    Choose(Choose),
     Help,
     Quit,
     Interrupt,
     Suspend,
     Repaint,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Inspect {
+    NextTab,
+    Bound(Option<(Side, Nudge)>),
+    Mark,
+    Like,
+    Dig(DigAction),
+    Undo,
+}
+
+/// A role for a column.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Choose {
+    Search,
+    Label,
+    Id,
+    Batch,
 }
 
 pub struct Binding {
@@ -72,8 +103,8 @@ const LESS: Nudge = Nudge::Down;
 pub static BINDINGS: &[Binding] = &[
     bind("space", Some("pause"), "pause, or go on", &[(key(' '), Action::Pause)]),
     bind(".", None, "take one step", &[(key('.'), Action::Step)]),
-    bind("< >", None, "slower, faster", &[(key('<'), Action::Pace(LESS)), (key('>'), Action::Pace(MORE))]),
-    bind("f", None, "full speed, or paced again", &[(key('f'), Action::FullSpeed)]),
+    bind("< > f", None, "slower, faster, full speed", &[
+        (key('<'), Action::Pace(LESS)), (key('>'), Action::Pace(MORE)), (key('f'), Action::FullSpeed)]),
     bind("+ -", Some("change"), "change the parameter", &[
         (key('+'), Action::Change(MORE)), (key('='), Action::Change(MORE)), (key('-'), Action::Change(LESS))]),
     bind("enter", None, "type a value for it", &[(Key::Plain(Enter), Action::Type)]),
@@ -82,29 +113,86 @@ pub static BINDINGS: &[Binding] = &[
         (Key::Plain(Up), Action::Move(LESS)), (key('k'), Action::Move(LESS)),
         (Key::Plain(Down), Action::Move(MORE)), (key('j'), Action::Move(MORE))]),
     bind("m", None, "next method", &[(key('m'), Action::NextMethod)]),
-    bind("x", None, "turn the method on or off", &[(key('x'), Action::ToggleMethod)]),
-    bind("c", None, "copy it under a new name", &[(key('c'), Action::CopyMethod)]),
+    bind("x c", None, "turn it on or off, copy it", &[(key('x'), Action::ToggleMethod), (key('c'), Action::CopyMethod)]),
     bind("t", None, "sort the table", &[(key('t'), Action::Sort)]),
     bind("left right", None, "previous, next finding", &[
         (Key::Plain(Left), Action::Finding(LESS)), (Key::Plain(Right), Action::Finding(MORE))]),
     bind("g", None, "the highest-gain finding", &[(key('g'), Action::MostInformative)]),
+    bind("e", Some("explain"), "explain it: why, who, dig", &[(key('e'), Action::ShowFinding)]),
+    bind("d", Some("data"), "the data and its columns", &[(key('d'), Action::ShowData)]),
     bind("v", Some("view"), "starts, histograms, findings", &[(key('v'), Action::NextView)]),
     bind("l", None, "log scale for histograms", &[(key('l'), Action::LogScale)]),
     bind("w", None, "show the warnings", &[(key('w'), Action::Warnings)]),
     bind("r", Some("restart"), "restart", &[(key('r'), Action::Restart)]),
     bind("n", None, "restart with a new seed", &[(key('n'), Action::NewSeed)]),
-    bind("o", Some("open"), "open a preset or saved run", &[(key('o'), Action::Open)]),
+    bind("o", Some("open"), "open data, a preset or a run", &[(key('o'), Action::Open)]),
     bind("s", Some("save"), "save settings and results", &[(key('s'), Action::Save)]),
-    bind("ctrl-l", None, "repaint", &[(Key::Control('l'), Action::Repaint)]),
-    bind("ctrl-z", None, "suspend", &[(Key::Control('z'), Action::Suspend)]),
+    bind("S", None, "save in another folder", &[(key('S'), Action::SaveElsewhere)]),
+    bind("ctrl-l -z", None, "repaint, suspend", &[(Key::Control('l'), Action::Repaint), (Key::Control('z'), Action::Suspend)]),
     bind("ctrl-c", None, "quit, saving for --resume", &[(Key::Control('c'), Action::Interrupt)]),
     bind("?", Some("help"), "this list", &[(key('?'), Action::Help)]),
     bind("q", Some("quit"), "quit", &[(key('q'), Action::Quit)]),
 ];
 
-pub fn action(key: Key) -> Option<Action> {
-    BINDINGS
-        .iter()
+#[rustfmt::skip]
+const SCROLL: Binding = bind("up down", None, "scroll; or page, home, end", &[
+    (Key::Plain(Up), Action::Scroll(LESS, 1)), (key('k'), Action::Scroll(LESS, 1)),
+    (Key::Plain(Down), Action::Scroll(MORE, 1)), (key('j'), Action::Scroll(MORE, 1)),
+    (Key::Plain(PageUp), Action::Scroll(LESS, 10)), (Key::Plain(PageDown), Action::Scroll(MORE, 10)),
+    (Key::Plain(Home), Action::Scroll(LESS, usize::MAX)), (Key::Plain(End), Action::Scroll(MORE, usize::MAX))]);
+
+const fn bound(side: Side, nudge: Nudge) -> Action {
+    Action::Inspect(Inspect::Bound(Some((side, nudge))))
+}
+
+const fn dig(action: DigAction) -> Action {
+    Action::Inspect(Inspect::Dig(action))
+}
+
+#[rustfmt::skip]
+pub static OF_A_FINDING: &[Binding] = &[
+    bind("e", Some("back"), "back to the search", &[(key('e'), Action::ShowFinding)]),
+    bind("tab", Some("why/who/scatter"), "why, who, scatter plot", &[(Key::Plain(Tab), Action::Inspect(Inspect::NextTab))]),
+    SCROLL,
+    bind("+ -", Some("bound"), "more, fewer upper members", &[
+        (key('+'), bound(Side::Upper, MORE)), (key('='), bound(Side::Upper, MORE)), (key('-'), bound(Side::Upper, LESS))]),
+    bind(") (", None, "more, fewer lower members", &[(key(')'), bound(Side::Lower, MORE)), (key('('), bound(Side::Lower, LESS))]),
+    bind("0", None, "put the bounds back", &[(key('0'), Action::Inspect(Inspect::Bound(None)))]),
+    bind("x", Some("mark"), "mark the row", &[(key('x'), Action::Inspect(Inspect::Mark))]),
+    bind("L", Some("like"), "find more like those marked", &[(key('L'), Action::Inspect(Inspect::Like))]),
+    bind("I", None, "search within the members", &[(key('I'), dig(DigAction::Within))]),
+    bind("W", None, "search without the members", &[(key('W'), dig(DigAction::Without))]),
+    bind("R", None, "with the direction removed", &[(key('R'), dig(DigAction::Remove))]),
+    bind("X", None, "without its first column", &[(key('X'), dig(DigAction::Drop))]),
+    bind("u", None, "undo the last of these five", &[(key('u'), Action::Inspect(Inspect::Undo))]),
+];
+
+#[rustfmt::skip]
+pub static OF_THE_DATA: &[Binding] = &[
+    bind("d", Some("back"), "back to the search", &[(key('d'), Action::ShowData)]),
+    SCROLL,
+    bind("x", Some("search or not"), "search the column, or not", &[(key('x'), Action::Choose(Choose::Search))]),
+    bind("l", Some("label"), "make it the label", &[(key('l'), Action::Choose(Choose::Label))]),
+    bind("i", Some("id"), "make it an id", &[(key('i'), Action::Choose(Choose::Id))]),
+    bind("b", Some("batch"), "centre within its batches", &[(key('b'), Action::Choose(Choose::Batch))]),
+];
+
+/// A page's own keys, then those of the search that need none of its panes.
+pub fn in_force(view: View) -> impl Iterator<Item = &'static Binding> {
+    let (own, kept): (&[Binding], &[&str]) = match view {
+        View::Finding(_) => (OF_A_FINDING, &["left right", "m", "l", "d"]),
+        View::Data => (OF_THE_DATA, &["e", "o"]),
+        _ => (&[], &[]),
+    };
+    let always = ["space", "< > f", "r", "w", "s", "S", "ctrl-l -z", "ctrl-c", "?", "q"];
+    let is_kept = move |binding: &&Binding| {
+        own.is_empty() || kept.contains(&binding.shown) || always.contains(&binding.shown)
+    };
+    own.iter().chain(BINDINGS.iter().filter(is_kept))
+}
+
+pub fn action(key: Key, view: View) -> Option<Action> {
+    in_force(view)
         .flat_map(|binding| binding.keys)
         .find(|(bound, _)| *bound == key)
         .map(|&(_, action)| action)
@@ -116,11 +204,13 @@ mod tests {
 
     #[test]
     fn no_key_is_bound_twice_or_is_part_of_an_arrow() {
-        for &(key, bound) in BINDINGS.iter().flat_map(|binding| binding.keys) {
-            assert_eq!(action(key), Some(bound));
-        }
-        for part in "[OABCD".chars().map(key).chain([Key::Plain(KeyCode::Esc)]) {
-            assert_eq!(action(part), None);
+        for view in [View::Overview, View::Finding(crate::tui::state::Tab::Why), View::Data] {
+            for &(key, bound) in in_force(view).flat_map(|binding| binding.keys) {
+                assert_eq!(action(key, view), Some(bound));
+            }
+            for part in "[OABCD".chars().map(key).chain([Key::Plain(KeyCode::Esc)]) {
+                assert_eq!(action(part, view), None);
+            }
         }
     }
 }

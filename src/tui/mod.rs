@@ -3,6 +3,7 @@
 
 mod actions;
 mod input;
+mod inspecting;
 mod keymap;
 mod paint;
 mod panes;
@@ -32,7 +33,7 @@ use actions::Request;
 use input::Input;
 use keymap::Key;
 use screen::Screen;
-use state::State;
+use state::{Overlay, State};
 use theme::Theme;
 
 pub struct Launch {
@@ -178,7 +179,8 @@ impl Dashboard {
             Some(Request::Worker(commands)) => {
                 commands.into_iter().for_each(|command| self.send(command))
             }
-            Some(Request::Save) => {
+            Some(Request::Save(folder)) => {
+                self.out = folder.or(self.out.take());
                 self.saving += 1;
                 self.state.notice = Some("Saving…".into());
                 self.send(Command::Report);
@@ -230,7 +232,12 @@ impl Dashboard {
             }
             Err(error) => {
                 self.quitting = false;
-                self.state.refuse(&error);
+                let lines = vec![
+                    error.to_string(),
+                    "The results are still here: S saves them elsewhere.".into(),
+                ];
+                (self.state.notice, self.state.overlay) =
+                    (None, Some(Overlay::Message { title: "Error: nothing was saved", lines }));
             }
         }
         (self.quitting && self.saving == 0).then_some(Ending::Quit)

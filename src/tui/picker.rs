@@ -1,4 +1,4 @@
-//! The list of presets and saved runs that `o` opens.
+//! The list of data files, presets and saved runs that `o` opens.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -28,6 +28,7 @@ pub struct Choice {
 
 #[derive(Clone)]
 enum Source {
+    Data(String),
     Preset(String),
     Saved(PathBuf),
 }
@@ -37,8 +38,9 @@ impl Picker {
 
     pub fn new() -> Self {
         let built_in = builtin::summaries().map(|(name, about)| preset(name, about));
-        let files =
-            nearby_presets().into_iter().filter_map(|path| Some(preset(path.to_str()?, "a file")));
+        let files = nearby_presets()
+            .into_iter()
+            .filter_map(|path| Some(preset(path.to_str()?, "a preset")));
         let saved =
             saved_run::all().into_iter().take(Self::MOST_SAVED_RUNS).map(|(path, time)| Choice {
                 name: format!("saved {} ago", age(time.elapsed().unwrap_or_default().as_secs())),
@@ -46,7 +48,7 @@ impl Picker {
                 source: Source::Saved(path),
             });
         Self {
-            choices: built_in.chain(files).chain(saved).collect(),
+            choices: built_in.chain(files).chain(nearby_data()).chain(saved).collect(),
             typed: String::new(),
             selected: 0,
         }
@@ -61,22 +63,30 @@ impl Picker {
             .collect();
         matches.sort_by_key(|choice| choice.name != self.typed);
         if matches.is_empty() {
-            matches.push(preset(self.typed.trim(), "open this path"));
+            let path = at_home(self.typed.trim()).to_string_lossy().into_owned();
+            matches.push(if path.ends_with(".toml") {
+                preset(&path, "open this preset")
+            } else {
+                data(&path, "open this file")
+            });
         }
         matches
     }
 
-    /// A preset that names no data is applied to the data of `current`.
-    pub fn opening(&self, current: &Settings) -> Result<Opening> {
+    /// A preset that names no data is applied to the data of `current`. Says whether it is a data file.
+    pub fn opening(&self, current: &Settings) -> Result<(Opening, bool)> {
         let mut matches = self.matches();
         let choice = matches.swap_remove(self.selected.min(matches.len() - 1));
-        match choice.source {
-            Source::Saved(path) => SavedRun::read(&path)?.opening(),
-            Source::Preset(name) => Ok(Opening::new(
-                choice.name,
-                Preset::open(&name)?.or_data_of(current).or_with_indices(),
-            )),
-        }
+        let (preset, is_data) = match choice.source {
+            Source::Saved(path) => return Ok((SavedRun::read(&path)?.opening()?, false)),
+            Source::Preset(name) => (Preset::open(&name)?.or_data_of(current), false),
+            Source::Data(path) => {
+                let mut preset = Preset::default();
+                preset.set_value("data.path", path.into())?;
+                (preset, true)
+            }
+        };
+        Ok((Opening::new(choice.name, preset.or_with_indices()), is_data))
     }
 }
 
@@ -84,11 +94,44 @@ fn preset(name: &str, about: &str) -> Choice {
     Choice { name: printable(name), about: about.into(), source: Source::Preset(name.into()) }
 }
 
+fn data(path: &str, about: &str) -> Choice {
+    Choice { name: printable(path), about: about.into(), source: Source::Data(path.into()) }
+}
+
+/// A typed path, with `~/` as a shell would take it.
+pub fn at_home(typed: &str) -> PathBuf {
+    typed
+        .strip_prefix("~/")
+        .zip(std::env::home_dir())
+        .map_or(typed.into(), |(rest, home)| home.join(rest))
+}
+
+fn entries(folder: &str) -> impl Iterator<Item = PathBuf> {
+    let paths =
+        fs::read_dir(folder).into_iter().flatten().flatten().take(2000).map(|entry| entry.path());
+    paths.map(|path| path.strip_prefix(".").map_or(path.clone(), Path::to_owned))
+}
+
+/// Tables here and in `data`, by the ends of their names.
+fn nearby_data() -> Vec<Choice> {
+    const ENDINGS: [&str; 9] = ["csv", "tsv", "txt", "dat", "parquet", "npy", "npz", "xlsx", "fcs"];
+    let is_table = |path: &String| {
+        path.to_lowercase()
+            .trim_end_matches(".gz")
+            .rsplit_once('.')
+            .is_some_and(|(_, ending)| ENDINGS.contains(&ending))
+    };
+    let mut paths: Vec<String> = entries(".")
+        .chain(entries("data"))
+        .filter_map(|path| path.into_os_string().into_string().ok())
+        .filter(is_table)
+        .collect();
+    paths.sort();
+    paths.iter().map(|path| data(path, "a data file")).collect()
+}
+
 /// TOML files here and in `presets`, and those of the result folders here.
 fn nearby_presets() -> Vec<PathBuf> {
-    let entries = |folder| {
-        fs::read_dir(folder).into_iter().flatten().flatten().take(2000).map(|entry| entry.path())
-    };
     let own_or_inner = |path: PathBuf| if path.is_dir() { path.join("preset.toml") } else { path };
     let is_preset = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -97,8 +140,7 @@ fn nearby_presets() -> Vec<PathBuf> {
         name.ends_with(".toml") && !is_another_tools && path.is_file()
     };
     let paths = entries(".").chain(entries("presets")).map(own_or_inner).filter(is_preset);
-    let mut paths: Vec<_> =
-        paths.map(|path| path.strip_prefix(".").map_or(path.clone(), Path::to_owned)).collect();
+    let mut paths: Vec<_> = paths.collect();
     paths.sort();
     paths
 }

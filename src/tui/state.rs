@@ -1,5 +1,6 @@
 //! All that the dashboard shows. It is cheap to copy, since every change sends a copy to be drawn.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use toml::Value;
@@ -7,6 +8,7 @@ use toml::Value;
 use super::picker::Picker;
 use crate::exec::Progress;
 use crate::job::Found;
+use crate::job::inspect::Answer;
 use crate::job::snapshot::{Focus, MethodView, Snapshot};
 use crate::job::worker::{Opening, Update};
 use crate::preset::{PARAMS, Param, Settings};
@@ -38,6 +40,14 @@ pub struct State {
     pub log_scale: bool,
     pub param: &'static str,
     pub focus: Focus,
+    /// To the focus's query, or to one just before it.
+    pub answer: Option<Arc<Answer>>,
+    /// The line of the list of rows, or of columns.
+    pub cursor: usize,
+    /// Places among the rows read.
+    pub marked: BTreeSet<usize>,
+    /// The finding that was chosen for a scatter plot's upright axis.
+    pub partner: Option<(String, usize)>,
     pub overlay: Option<Overlay>,
     /// Shown until the next key.
     pub notice: Option<String>,
@@ -55,6 +65,16 @@ pub enum View {
     Race,
     Histograms,
     Findings,
+    /// These two fill the screen, and have keys of their own.
+    Finding(Tab),
+    Data,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tab {
+    Why,
+    Who,
+    Scatter,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -80,6 +100,8 @@ pub enum Overlay {
     Editor(String),
     /// A name being typed for a copy of the selected method.
     Naming(String),
+    /// A folder being typed to save in.
+    SavingIn(String),
 }
 
 /// A line of the comparison table. A method that has never been on has no view.
@@ -104,7 +126,7 @@ impl State {
             paused: settings.stop_step().is_some(),
             focus: Focus {
                 method: settings.methods.first().cloned().unwrap_or_default(),
-                finding: 0,
+                ..Focus::default()
             },
             wanted: Arc::new(settings),
             pace: Self::FIRST_PACE,
@@ -118,6 +140,10 @@ impl State {
             sort: Sort::Preset,
             log_scale: false,
             param: PARAMS[0].key,
+            answer: None,
+            cursor: 0,
+            marked: BTreeSet::new(),
+            partner: None,
             overlay: None,
             notice: None,
         }
@@ -134,12 +160,17 @@ impl State {
         }
         (self.title, self.rate, self.answered) = (update.title, update.rate, update.commands);
         (self.snapshot, self.previewing) = (Some(Arc::new(update.snapshot)), false);
+        self.answer = update.answer;
+        if is_another_run {
+            (self.cursor, self.marked) = (0, BTreeSet::new());
+        }
         if is_another_run || !self.wanted.method_names().contains(&self.focus.method) {
             self.focus = Focus {
                 method: self.wanted.methods.first().cloned().unwrap_or_default(),
-                finding: 0,
+                ..Focus::default()
             };
         }
+        self.ask();
     }
 
     pub fn is_finished(&self) -> bool {

@@ -8,7 +8,7 @@ use rand::seq::IndexedRandom;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use super::keymap::{BINDINGS, Key};
+use super::keymap::{BINDINGS, Key, OF_A_FINDING, OF_THE_DATA};
 use super::*;
 use crate::exec::stream;
 use crate::preset::Preset;
@@ -28,7 +28,8 @@ impl Bench {
     }
 
     fn press(&mut self, key: Key) {
-        let Some(Request::Worker(commands)) = self.state.press(key) else { return };
+        let Some(Request::Worker(mut commands)) = self.state.press(key) else { return };
+        commands.push(Command::Focus(self.state.focus.clone()));
         // The built-in presets are too large for a storm.
         for command in commands.into_iter().filter(|command| !matches!(command, Command::Open(_))) {
             self.state.sent += 1;
@@ -70,8 +71,12 @@ impl Bench {
 
 #[test]
 fn a_storm_of_keys_and_window_sizes_never_panics() {
-    let mut keys: Vec<Key> =
-        BINDINGS.iter().flat_map(|binding| binding.keys).map(|&(key, _)| key).collect();
+    let mut keys: Vec<Key> = [BINDINGS, OF_A_FINDING, OF_THE_DATA]
+        .into_iter()
+        .flatten()
+        .flat_map(|binding| binding.keys)
+        .map(|&(key, _)| key)
+        .collect();
     let typed = "12e-é細".chars().map(KeyCode::Char).chain([
         KeyCode::Backspace,
         KeyCode::Esc,
@@ -162,14 +167,22 @@ fn the_table_sorts_and_shows_no_empty_column() {
 #[test]
 fn the_help_and_the_manual_list_every_key() {
     let mut bench = Bench::new("data = { rows = 50, dims = 3 }");
-    bench.press(Key::Plain(KeyCode::Char('?')));
-    let screen = bench.lines().concat();
-    BINDINGS.iter().for_each(|binding| assert!(screen.contains(binding.help), "{}", binding.help));
-    let lines: String = BINDINGS
-        .iter()
-        .map(|binding| format!("| `{}` | {} |\n", binding.shown, binding.help))
-        .collect();
-    crate::manual::check("dashboard.md", &format!("| Key | Does |\n| --- | --- |\n{lines}"));
+    let mut tables = Vec::new();
+    for (letter, place, bindings) in
+        [('v', "Key", BINDINGS), ('e', "After `e`", OF_A_FINDING), ('d', "After `d`", OF_THE_DATA)]
+    {
+        [letter, '?'].into_iter().for_each(|letter| bench.press(Key::Plain(KeyCode::Char(letter))));
+        let screen = bench.lines().concat();
+        bindings
+            .iter()
+            .for_each(|binding| assert!(screen.contains(binding.help), "{}", binding.help));
+        let lines: String = bindings
+            .iter()
+            .map(|binding| format!("| `{}` | {} |\n", binding.shown, binding.help))
+            .collect();
+        tables.push(format!("| {place} | Does |\n| --- | --- |\n{lines}"));
+    }
+    crate::manual::check("dashboard.md", &tables.join("\n"));
 }
 
 #[test]

@@ -50,7 +50,9 @@ fn the_four_files_agree_with_each_other_and_with_the_input() {
 fn users_text_stays_text() {
     let folder = Folder::new();
     folder.write("x.csv", "row,=name,a,b\n007,=1+1,1,2\n-1.50,\"x, \"\"y\"\"\",2,\n3,@home,4,1\n4,-dash,3,9\n5, kept ,0,2\n");
-    folder.succeeds("run x.csv --id row --set data.missing=drop --method abs --set findings.count=1 --out out");
+    folder.succeeds(
+        "run x.csv --id row --set data.missing=drop --method abs --set findings.count=1 --out out",
+    );
     let lines = folder.csv("out/scores.csv");
     let carried: Vec<_> = lines.iter().map(|line| line[1..3].join("|")).collect();
     assert_eq!(

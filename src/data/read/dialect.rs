@@ -95,5 +95,8 @@ pub fn usual_width(records: &[StringRecord]) -> usize {
         .iter()
         .for_each(|record| *counts.entry(record.len()).or_insert(0) += 1);
     let in_all = |width: usize| records.iter().filter(|record| record.len() == width).count();
-counts.into_iter().max_by_key(|&(width, count)| (count, in_all(width))).map_or(0, |(width, _)| width)
+    counts
+        .into_iter()
+        .max_by_key(|&(width, count)| (count, in_all(width)))
+        .map_or(0, |(width, _)| width)
 }

@@ -1,5 +1,6 @@
 //! `auto`: tries every kind of group at a ladder of ranks, and ranks all it finds by one criterion.
 
+mod guided;
 mod hunt;
 mod interest;
 mod measured;
@@ -14,6 +15,8 @@ use std::sync::Arc;
 
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
+
+pub use guided::Guided;
 
 use super::{Attempt, Context, Method, Status, Stop, all_or_nothing};
 use crate::error::Result;

@@ -5,8 +5,8 @@ use ratatui::text::Span;
 
 use super::Page;
 use crate::job::Picture;
+use crate::measures::ticks;
 use crate::report::Finding;
-use crate::text::short;
 use crate::tui::theme::{EIGHTHS, FAINT, MARK};
 
 /// Members whose tallest bar is below this share of the height are magnified to `MAGNIFIED`.
@@ -118,24 +118,8 @@ impl Histogram<'_> {
             return;
         }
         let (low, high) = (self.picture.histogram.low, self.picture.histogram.high);
-        let least_gap = (high - low) * 5.5 / f64::from(axis.width);
-        let decade = 10f64.powf(least_gap.log10().floor());
-        let gap = [1.0, 2.0, 5.0]
-            .into_iter()
-            .map(|digit| digit * decade)
-            .find(|&gap| gap >= least_gap)
-            .unwrap_or(10.0 * decade);
-        let ticks = (0..axis.width)
-            .map(|n| ((low / gap).ceil() + f64::from(n)) * gap + 0.0)
-            .take_while(|&tick| tick <= high);
         let mut free = 0;
-        for tick in ticks {
-            let decimals = (-gap.log10().floor()).max(0.0) as usize;
-            let text = if decimals <= 3 && tick.abs() < 1e5 {
-                format!("{tick:.decimals$}")
-            } else {
-                short(tick)
-            };
+        for (tick, text) in ticks((low, high), f64::from(axis.width) / 5.5) {
             let (width, column) = (text.len() as u16, self.column_of(tick));
             let start = column.saturating_sub(width / 2);
             if column >= width / 2 && start >= free && start + width <= axis.width {

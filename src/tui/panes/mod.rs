@@ -2,16 +2,21 @@
 
 mod attempts;
 mod convergence;
+mod data;
 mod findings;
 mod gallery;
 mod histogram;
+mod inspection;
+mod members;
 mod methods;
 mod overlays;
 mod parameters;
 mod projection;
 mod race;
+mod scatter;
 mod sparkline;
 mod status;
+mod why;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Constraint::{Fill, Length};
@@ -25,6 +30,7 @@ use super::state::{State, View};
 use super::theme::{ACCENT, BOLD, FAINT, Theme};
 use crate::job;
 use crate::methods::Stop;
+use crate::text::cut;
 
 const SMALLEST: (u16, u16) = (60, 18);
 /// From this size on, the overview has room for every pane.
@@ -49,7 +55,13 @@ pub fn draw(state: &State, theme: Theme, buffer: &mut Buffer) {
         let [header, body, message, footer] =
             Layout::vertical([Length(1), Fill(1), Length(1), Length(1)]).areas(area);
         status::header(&mut page, header);
-        draw_body(&mut page, body, area.width >= LARGE.0 && area.height >= LARGE.1);
+        match state.view {
+            View::Finding(tab) if state.snapshot.is_some() => {
+                inspection::draw(&mut page, body, tab)
+            }
+            View::Data if state.snapshot.is_some() => data::draw(&mut page, body),
+            _ => draw_body(&mut page, body, area.width >= LARGE.0 && area.height >= LARGE.1),
+        }
         status::message(&mut page, message);
         status::footer(&mut page, footer);
         overlays::draw(&mut page, body);
@@ -85,7 +97,7 @@ fn draw_body(page: &mut Page<'_>, body: Rect, is_large: bool) {
             findings::draw(page, left);
             projection::draw(page, right);
         }
-        View::Overview => {
+        View::Overview | View::Finding(_) | View::Data => {
             let [upper, lower] =
                 Layout::vertical([Fill(6), Fill(if is_large { 5 } else { 0 })]).areas(charts);
             let [left, right] = halves(upper, 1, 1);
@@ -208,16 +220,8 @@ impl Page<'_> {
     }
 }
 
-/// At most `width` cells of `text`, with an ellipsis if there was more.
-fn cut(text: &str, width: u16) -> String {
-    if text.width() <= width.into() {
-        return text.into();
-    }
-    let ends = text
-        .char_indices()
-        .map(|(end, _)| end)
-        .take_while(|&end| text[..end].width() < width.into());
-    ends.last().map_or_else(String::new, |end| format!("{}…", &text[..end]))
+fn wrapped(text: &str, width: u16) -> Vec<String> {
+    textwrap::wrap(text, usize::from(width.max(1))).into_iter().map(Into::into).collect()
 }
 
 /// The first line to show of `len`, so that `selected` is among the `room` that fit.

@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Page, cut, more, scroll};
 use crate::text::{padded, printable};
-use crate::tui::keymap::BINDINGS;
+use crate::tui::keymap::in_force;
 use crate::tui::picker::Picker;
 use crate::tui::state::Overlay;
 use crate::tui::theme::{ACCENT, BOLD, FAINT, SELECTED};
@@ -21,7 +21,7 @@ pub fn draw(page: &mut Page<'_>, body: Rect) {
         Some(Overlay::Help) => help(page, body),
         Some(Overlay::Message { title, lines }) => message(page, body, title, lines),
         Some(Overlay::Picker(list)) => picker(page, body, list),
-        Some(Overlay::Editor(_) | Overlay::Naming(_)) | None => {}
+        Some(Overlay::Editor(_) | Overlay::Naming(_) | Overlay::SavingIn(_)) | None => {}
     }
 }
 
@@ -33,10 +33,11 @@ fn window(page: &mut Page<'_>, body: Rect, height: usize, title: &str, caption: 
 }
 
 fn help(page: &mut Page<'_>, body: Rect) {
-    let rows = BINDINGS.len().div_ceil(2);
+    let bindings: Vec<_> = in_force(page.state.view).collect();
+    let rows = bindings.len().div_ceil(2);
     let inner = window(page, body, rows, "Keys", "esc closes");
     let mut x = inner.x;
-    for column in BINDINGS.chunks(rows) {
+    for column in bindings.chunks(rows) {
         let key_width = column.iter().map(|binding| binding.shown.len()).max().unwrap_or(0) + 1;
         let area = Rect { x, width: inner.width / 2, ..inner };
         for (row, binding) in (0..).zip(column) {
@@ -68,13 +69,8 @@ fn picker(page: &mut Page<'_>, body: Rect, picker: &Picker) {
     let choices = picker.matches();
     let room = body.height.saturating_sub(4);
     let first = scroll(picker.selected, choices.len(), room);
-    let inner = window(
-        page,
-        body,
-        choices.len().max(6) + 2,
-        "Open a preset",
-        more(first, choices.len(), room),
-    );
+    let inner =
+        window(page, body, choices.len().max(6) + 2, "Open", more(first, choices.len(), room));
     let hint =
         if picker.typed.is_empty() { " type to narrow the list, or type a path" } else { "" };
     page.line(

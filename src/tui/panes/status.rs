@@ -7,8 +7,8 @@ use unicode_width::UnicodeWidthStr;
 use super::{Page, cut};
 use crate::report::Report;
 use crate::text::{counted, printable, thousands};
-use crate::tui::keymap::BINDINGS;
-use crate::tui::state::{Overlay, Pane, State};
+use crate::tui::keymap::in_force;
+use crate::tui::state::{Overlay, Pane, State, View};
 use crate::tui::theme::{ACCENT, BOLD, FAINT, MARK, SELECTED};
 
 pub fn header(page: &mut Page<'_>, area: Rect) {
@@ -76,7 +76,16 @@ pub fn message(page: &mut Page<'_>, area: Rect) {
                 &format!("a name, or enter for {}", state.name_for_copy()),
             );
         }
+        (Some(Overlay::SavingIn(typed)), _) => {
+            return prompt(page, area, "Save in", typed, "a folder");
+        }
         (_, Some(notice)) => (notice.clone(), BOLD),
+        _ if state.view == View::Data => ("A change of role searches again.".into(), FAINT),
+        _ if state.has_own_keys() => (
+            "Dig: I within, W without the members; R remove direction; X drop column; u undo"
+                .into(),
+            FAINT,
+        ),
         _ if nothing.is_some() && is_untouched => (nothing.unwrap_or_default().into(), MARK),
         _ if !warnings.is_empty() && is_untouched => (
             format!(
@@ -126,22 +135,23 @@ fn prompt(page: &mut Page<'_>, area: Rect, question: &str, typed: &str, hint: &s
 
 pub fn footer(page: &mut Page<'_>, area: Rect) {
     let mut hints: Vec<_> = match page.state.overlay {
-        Some(Overlay::Editor(_) | Overlay::Naming(_)) => vec![("enter", "set"), ("esc", "cancel")],
+        Some(Overlay::Editor(_) | Overlay::Naming(_) | Overlay::SavingIn(_)) => {
+            vec![("enter", "set"), ("esc", "cancel")]
+        }
         Some(Overlay::Picker(_)) => {
             vec![("up down", "choose"), ("enter", "open"), ("esc", "cancel")]
         }
-        _ => BINDINGS.iter().filter_map(|binding| Some((binding.shown, binding.hint?))).collect(),
+        _ => in_force(page.state.view)
+            .filter_map(|binding| Some((binding.shown, binding.hint?)))
+            .collect(),
     };
     // Help and quit come last, and always stay.
     while hints.iter().map(|(key, hint)| key.len() + hint.len() + 3).sum::<usize>()
         > area.width.into()
     {
-        hints.remove(
-            hints
-                .iter()
-                .position(|(key, _)| *key == "tab")
-                .unwrap_or(hints.len().saturating_sub(3)),
-        );
+        let spare = ["pane", "view", "open", "data", "restart", "pause"];
+        let spare = spare.iter().find_map(|spare| hints.iter().position(|(_, hint)| hint == spare));
+        hints.remove(spare.unwrap_or(hints.len().saturating_sub(3)));
     }
     let spans = hints.into_iter().flat_map(|(key, hint)| {
         [Span::styled(format!(" {key}"), BOLD.patch(ACCENT)), Span::raw(format!(" {hint} "))]

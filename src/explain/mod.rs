@@ -1,0 +1,97 @@
+//! Says why a finding's members stand out: the columns, a rule, and a carried column that matches.
+
+mod contrast;
+mod image;
+mod matching;
+mod rule;
+
+pub use image::{Image, images};
+
+use crate::data::Dataset;
+use crate::report::Finding;
+use crate::report::explanation::{Carrier, Contrast, Explanation};
+
+/// The explanation, and every column's contrast. `None` unless there are members and others.
+pub fn explain(
+    finding: &Finding,
+    scores: &[f64],
+    data: &Dataset,
+) -> Option<(Explanation, Vec<Contrast>)> {
+    const COLUMNS: usize = 8;
+    const NAMED: usize = 5;
+    if finding.size == 0 || finding.size == scores.len() {
+        return None;
+    }
+    let is_member: Vec<bool> = scores.iter().map(|&y| finding.is_member(y)).collect();
+    let contrasts = contrast::of_columns(finding, scores, data);
+    let mut order: Vec<usize> = (0..contrasts.len()).collect();
+    order.sort_by(|&a, &b| contrasts[b].share.total_cmp(&contrasts[a].share));
+    let carriers = order
+        .iter()
+        .take(COLUMNS)
+        .filter(|&&j| contrasts[j].share >= 0.01 * contrasts[order[0]].share.min(1.0));
+    let nearest = most_extreme(finding, scores, finding.size + rule::NEAR_MISSES);
+    let explanation = Explanation {
+        separation: contrast::separation(scores, &is_member),
+        columns: carriers
+            .map(|&j| Carrier { name: data.columns[j].clone(), contrast: contrasts[j] })
+            .collect(),
+        rule: rule::best(data, &is_member, &nearest[finding.size..], &contrasts),
+        matches: matching::best(data, &is_member),
+        most_extreme: nearest
+            .iter()
+            .take(NAMED.min(finding.size))
+            .map(|&row| data.name_of(row))
+            .collect(),
+    };
+    Some((explanation, contrasts))
+}
+
+/// Up to `count` rows, by how far beyond a bound they lie, so members come first.
+pub fn most_extreme(finding: &Finding, scores: &[f64], count: usize) -> Vec<usize> {
+    let beyond = |y: f64| {
+        let sides = [finding.upper.map(|upper| y - upper), finding.lower.map(|lower| lower - y)];
+        sides.into_iter().flatten().reduce(f64::max).unwrap_or(y)
+    };
+    let mut rows: Vec<_> = scores.iter().map(|&y| beyond(y)).zip(0..).collect();
+    let order = |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+    if count < rows.len() {
+        rows.select_nth_unstable_by(count, order);
+        rows.truncate(count);
+    }
+    rows.sort_unstable_by(order);
+    rows.into_iter().map(|(_, row)| row).collect()
+}
+
+/// How some rows fit the members.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    members: f64,
+    rows: f64,
+}
+
+impl Tally {
+    fn add(&mut self, is_member: bool, weight: f64) {
+        self.members += if is_member { weight } else { 0.0 };
+        self.rows += weight;
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self { members: self.members + other.members, rows: self.rows + other.rows }
+    }
+
+    fn minus(self, other: Self) -> Self {
+        Self { members: self.members - other.members, rows: self.rows - other.rows }
+    }
+
+    /// The correlation between being among these rows and being a member. Unlike precision and
+    /// recall, it is 0 for taking every row.
+    fn fit(self, all: Self) -> f64 {
+        let spreads = self.rows * (all.rows - self.rows) * all.members * (all.rows - all.members);
+        if spreads > 1e-6 {
+            (self.members * all.rows - self.rows * all.members) / spreads.sqrt()
+        } else {
+            0.0
+        }
+    }
+}

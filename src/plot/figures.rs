@@ -1,0 +1,148 @@
+//! The plots of a result, each as the text of an SVG file.
+
+use super::chart::{Axis, Chart, colour, document, point, text};
+use crate::explain::{Image, images};
+use crate::job::inspect::Plane;
+use crate::job::{Found, Point, Stacks};
+use crate::report::Numbered;
+use crate::text::thousands;
+
+/// Each label's rows or, with no labels, the members and the rest. Heights are square roots, so
+/// that a handful of rows shows beside thousands.
+pub fn histogram(numbered: Numbered<'_>, scores: &[f64], stacks: &Stacks) -> String {
+    const BARS: usize = 70;
+    let finding = numbered.finding;
+    let (low, high) =
+        scores.iter().fold((f64::MAX, f64::MIN), |(low, high), &y| (low.min(y), high.max(y)));
+    let x = Axis::new("score", (low - (high - low) / 40.0, high + (high - low) / 40.0));
+    let plain =
+        [if finding.size > 0 { "the rest" } else { "all rows" }, "members"].map(String::from);
+    let names = if stacks.names.is_empty() { &plain[..] } else { &stacks.names };
+    let mut counts = vec![[0usize; BARS]; names.len()];
+    for (row, &y) in scores.iter().enumerate() {
+        let group =
+            if stacks.names.is_empty() { finding.is_member(y).into() } else { stacks.of_row(row) };
+        counts[group][((x.share(y) * BARS as f64) as usize).min(BARS - 1)] += 1;
+    }
+    let top = (counts.iter().flatten().copied().max().unwrap_or(1) as f64).sqrt() * 1.05;
+    let mut ticks = vec![(0.0, "0".into())];
+    for count in (0..10).flat_map(|power| [1, 2, 5].map(|digit| digit * 10usize.pow(power))) {
+        let at = (count as f64).sqrt();
+        if at <= top && ticks.last().is_some_and(|(last, _)| at - last > top / 14.0) {
+            ticks.push((at, thousands(count)));
+        }
+    }
+    let y = Axis { title: "rows (square-root scale)".into(), range: (0.0, top), ticks };
+    let mut chart = Chart::new(&format!("Scores of {}", numbered.title()), [x, y]);
+    for (group, counts) in
+        counts.iter().enumerate().filter(|(_, counts)| counts.iter().any(|&count| count > 0))
+    {
+        let bar = |(bar, &count): (usize, &usize)| {
+            let ([left, right], height) =
+                ([bar, bar + 1].map(|edge| edge as f64 / BARS as f64), (count as f64).sqrt() / top);
+            format!(
+                "M{}L{}L{}L{}",
+                point(left, 0.0),
+                point(left, height),
+                point(right, height),
+                point(right, 0.0)
+            )
+        };
+        let path: String =
+            counts.iter().enumerate().filter(|(_, count)| **count > 0).map(bar).collect();
+        chart.path(&path, &format!("fill='{}' fill-opacity='0.7'", colour(group)));
+        chart.group(group, &names[group]);
+    }
+    chart.bounds([&[finding.lower, finding.upper], &[]]);
+    chart.finish()
+}
+
+pub fn scatter(findings: [Numbered<'_>; 2], Plane { scatter, legend }: &Plane) -> String {
+    let axes =
+        [0, 1].map(|k| Axis::new(&format!("score of {}", findings[k].title()), scatter.ranges[k]));
+    let mut chart =
+        Chart::new(&format!("{} against {}", findings[1].title(), findings[0].title()), axes);
+    for group in scatter.drawing_order() {
+        let dot = |&[x, y]: &[f32; 2]| format!("M{}h0", point(x.into(), y.into()));
+        let path: String = scatter.groups[group].iter().map(dot).collect();
+        chart.path(
+            &path,
+            &format!(
+                "stroke='{}' stroke-width='3.5' stroke-linecap='round' stroke-opacity='0.75'",
+                colour(group)
+            ),
+        );
+        chart.group(group, &legend[group]);
+    }
+    let [x, y] = findings.map(|numbered| [numbered.finding.lower, numbered.finding.upper]);
+    chart.bounds([&x, &y]);
+    chart.finish()
+}
+
+/// `None` if there is no line to draw.
+pub fn convergence(method: &str, trace: &[Point]) -> Option<String> {
+    let known = (1..).zip(trace).filter(|(_, point)| point.index.is_finite());
+    let points: Vec<(f64, f64)> = known
+        .step_by(trace.len().div_ceil(1000).max(1))
+        .map(|(step, point)| (step.into(), point.index.into()))
+        .collect();
+    points.get(1)?;
+    let (low, high) =
+        points.iter().fold((f64::MAX, f64::MIN), |(low, high), &(_, y)| (low.min(y), high.max(y)));
+    let margin = (high - low) / 20.0;
+    let axes = [
+        Axis::new("step", (0.0, trace.len().max(8) as f64)),
+        Axis::new("index", (low - margin, high + margin)),
+    ];
+    let mut chart = Chart::new(&format!("Convergence of {method}"), axes);
+    let corners: Vec<_> = points
+        .iter()
+        .map(|&(x, y)| point(chart.axes[0].share(x), chart.axes[1].share(y)))
+        .collect();
+    let stroke = format!("stroke='{}' stroke-width='2' fill='none'", colour(0));
+    chart.path(&format!("M{}", corners.join("L")), &stroke);
+    chart.legend("best so far", &stroke);
+    Some(chart.finish())
+}
+
+/// `None` unless the rows are images.
+pub fn pictures(
+    numbered: Numbered<'_>,
+    found: &Found,
+    shape: Option<[usize; 2]>,
+) -> Option<String> {
+    const SIDE: f64 = 190.0;
+    let mut body = String::new();
+    for (place, Image { title, is_signed, rows }) in
+        (0..).zip(images(&found.finding, &found.contrasts, shape?, [56, 56]))
+    {
+        let (left, pixel) =
+            (12.0 + f64::from(place) * (SIDE + 18.0), SIDE / rows.len().max(rows[0].len()) as f64);
+        body += &format!(
+            "<g transform='translate({left} 34) scale({pixel:.3})' shape-rendering='crispEdges'>"
+        );
+        for (y, row) in rows.iter().enumerate() {
+            for (x, &value) in row.iter().enumerate() {
+                let full = if !is_signed {
+                    [0u8; 3]
+                } else if value > 0.0 {
+                    [213, 94, 0]
+                } else {
+                    [0, 114, 178]
+                };
+                let [r, g, b] =
+                    full.map(|full| (255.0 - value.abs() * f64::from(255 - full)) as u8);
+                body += &format!("<path d='M{x} {y}h1v1h-1' fill='#{r:02x}{g:02x}{b:02x}'/>");
+            }
+        }
+        body += "</g>\n";
+        body += &text(left, SIDE + 52.0, "", title);
+        body += &text(
+            left,
+            SIDE + 68.0,
+            "fill='#666'",
+            if is_signed { "orange raises, blue lowers" } else { "darker is higher" },
+        );
+    }
+    Some(document([640.0, SIDE + 80.0], &format!("Pictures of {}", numbered.title()), &body))
+}

@@ -1,0 +1,94 @@
+//! What a result folder holds for people: each finding's members and weights, plots, and a page.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::scores::carried_names;
+use super::tables::escaped;
+use super::write_through;
+use crate::data::short_name;
+use crate::job::inspect::{Plane, Ranking};
+use crate::job::{Found, Outcome};
+use crate::plot::figures;
+use crate::plot::page::Page;
+use crate::report::Numbered;
+
+pub const ENTRIES: [&str; 3] = ["findings", "plots", "report.html"];
+/// Of each method. `scores.csv` and `result.json` have all.
+const MOST_FINDINGS: usize = 30;
+const MEMBERS_ON_THE_PAGE: usize = 50;
+
+pub fn write(outcome: &Outcome, folder: &Path) -> io::Result<()> {
+    let [tables, plots, page_path] = ENTRIES.map(|name| folder.join(name));
+    fs::create_dir(&tables).and_then(|()| fs::create_dir(&plots))?;
+    let Outcome { report, data, stacks, exec, .. } = outcome;
+    let plot = |name: String, svg: String| fs::write(plots.join(name + ".svg"), &svg).map(|()| svg);
+    let mut page = Page::new(&short_name(&outcome.preset.settings.data), report);
+    for ((method, found), trace) in report.methods.iter().zip(&outcome.found).zip(&outcome.traces) {
+        page.begin_method(method);
+        for (numbered, found) in method.numbered().zip(found.iter()).take(MOST_FINDINGS) {
+            let (stem, size) = (numbered.stem(), found.finding.size);
+            let ranking =
+                Ranking::new(&found.finding, data, size, exec).map_err(io::Error::other)?;
+            let table = |name: &str| File::create(tables.join(format!("{stem}_{name}.csv")));
+            write_through(&table("members")?, |out| members(&ranking, outcome, out))?;
+            write_through(&table("weights")?, |out| weights(found, outcome, out))?;
+            let histogram = plot(
+                format!("{stem}_histogram"),
+                figures::histogram(numbered, &ranking.scores, stacks),
+            )?;
+            let pictures = figures::pictures(numbered, found, data.recipe.image);
+            let pictures = pictures.map(|svg| plot(format!("{stem}_pictures"), svg)).transpose()?;
+            page.finding(
+                numbered,
+                &histogram,
+                pictures.as_deref(),
+                &ranking.members(0..MEMBERS_ON_THE_PAGE, data),
+            );
+        }
+        let (stem, mut overview) = (method.name.replace('-', "_"), Vec::new());
+        if let [first, second] = method.numbered().take(2).collect::<Vec<Numbered<'_>>>()[..] {
+            let findings = [(&*first.title(), first.finding), (&*second.title(), second.finding)];
+            let plane = Plane::new(findings, data, stacks, exec).map_err(io::Error::other)?;
+            overview
+                .push(plot(format!("{stem}_scatter"), figures::scatter([first, second], &plane))?);
+        }
+        let convergence = figures::convergence(&method.name, trace);
+        overview
+            .extend(convergence.map(|svg| plot(format!("{stem}_convergence"), svg)).transpose()?);
+        page.end_method(&overview);
+    }
+    fs::write(page_path, page.finish())
+}
+
+fn members(ranking: &Ranking, outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
+    let (data, mut csv) =
+        (&outcome.data, csv::WriterBuilder::new().has_headers(false).from_writer(out));
+    let names = carried_names(data.carried.iter().map(|column| &*column.name), &["score".into()]);
+    csv.serialize((
+        "row",
+        names.iter().map(|name| escaped(name, outcome.escape)).collect::<Vec<_>>(),
+        "score",
+    ))?;
+    for &row in &ranking.order {
+        let cells = data
+            .carried
+            .iter()
+            .map(|column| escaped(column.cells.get(data.origins[row]), outcome.escape));
+        csv.serialize((data.origins[row] + 1, cells.collect::<Vec<_>>(), ranking.scores[row]))?;
+    }
+    csv.flush()
+}
+
+fn weights(found: &Found, outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
+    let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(out);
+    csv.write_record(["column", "weight", "share", "members", "lower_members", "rest", "rest_sd"])?;
+    for (j, (name, weight)) in outcome.data.columns.iter().zip(&found.finding.weights).enumerate() {
+        let cells = found.contrasts.get(j).map(|c| {
+            [Some(c.share), Some(c.members), c.lower_members, Some(c.rest), Some(c.rest_sd)]
+        });
+        csv.serialize((escaped(name, outcome.escape), weight, cells.unwrap_or_default()))?;
+    }
+    csv.flush()
+}
