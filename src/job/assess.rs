@@ -87,7 +87,7 @@ impl Found {
         );
         let message =
             format!("the bound was moved; its own gave {}", counted(self.finding.size, "member"));
-        finding.notes.push(Warning::new("moved-bound", message));
+        finding.notes = vec![Warning::new("moved-bound", message)];
         if finding.is_noise() {
             (finding.verdict, finding.p_value, finding.test) = (None, None, None);
         }

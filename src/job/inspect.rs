@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::assess::Depth;
 use super::snapshot::Focus;
 use super::{Job, Stacks};
-use crate::data::Dataset;
+use crate::data::{Dataset, Why};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::explain::most_extreme;
@@ -74,17 +74,15 @@ impl Ranking {
         Ok(Self { order: most_extreme(finding, &scores, count), finding: finding.clone(), scores })
     }
 
-    /// The rows at these places: each one's id, score, other carried cells and leading columns.
+    /// The rows at these places: each one's id, score, label, leading columns and other carried cells.
     pub fn members(&self, places: std::ops::Range<usize>, data: &Dataset) -> Members {
         const SHOWN: usize = 4;
         let id = data.ids();
-        let others =
-            data.carried.iter().filter(|column| id.is_none_or(|id| id.name != column.name));
+        let others = data.carried.iter().filter(|column| {
+            column.why != Why::Label && id.is_none_or(|id| id.name != column.name)
+        });
         let others: Vec<_> = others.take(SHOWN).collect();
-        let labels = data
-            .labels
-            .as_ref()
-            .filter(|_| data.carried.iter().all(|column| column.why != crate::data::Why::Label));
+        let labels = data.labels.as_ref();
         let carriers = self
             .finding
             .explanation
@@ -92,20 +90,29 @@ impl Ranking {
             .flat_map(|explanation| &explanation.columns)
             .take(SHOWN);
         let columns: Vec<_> = carriers
-            .filter_map(|carrier| data.columns.iter().position(|name| *name == carrier.name))
+            .filter_map(|carrier| {
+                Some((
+                    data.columns.iter().position(|name| *name == carrier.name)?,
+                    carrier.contrast,
+                ))
+            })
             .collect();
         let header = (["row"].into_iter().chain(id.map(|id| &*id.name)).chain(["score"]))
             .chain(labels.map(|_| "label"))
-            .chain(others.iter().map(|column| &*column.name))
-            .chain(columns.iter().map(|&j| &*data.columns[j]));
+            .chain(columns.iter().map(|(j, _)| &*data.columns[*j]))
+            .chain(others.iter().map(|column| &*column.name));
         let member = |&row: &usize| {
             let (origin, score) = (data.origins[row], self.scores[row]);
             let cells = ([(origin + 1).to_string()].into_iter())
                 .chain(id.map(|id| printable(id.cells.get(origin))))
                 .chain([short(score)])
                 .chain(labels.map(|labels| printable(&labels.names[labels.of_row[row] as usize])))
-                .chain(others.iter().map(|column| printable(column.cells.get(origin))))
-                .chain(columns.iter().map(|&j| short(data.as_written().value(row, j))));
+                .chain(
+                    columns
+                        .iter()
+                        .map(|(j, contrast)| contrast.written(data.as_written().value(row, *j))),
+                )
+                .chain(others.iter().map(|column| printable(column.cells.get(origin))));
             Member { origin, is_member: self.finding.is_member(score), cells: cells.collect() }
         };
         Members {

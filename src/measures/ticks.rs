@@ -10,7 +10,7 @@ pub fn ticks((low, high): (f64, f64), most: f64) -> Vec<(f64, String)> {
     let gap = gaps.into_iter().find(|&gap| gap >= least_gap).unwrap_or(10.0 * decade);
     let decimals = (-gap.log10().floor()).max(0.0) as usize;
     let label = |tick: f64| {
-        if decimals <= 3 && tick.abs() < 1e5 { format!("{tick:.decimals$}") } else { short(tick) }
+        if decimals <= 4 && tick.abs() < 1e5 { format!("{tick:.decimals$}") } else { short(tick) }
     };
     let places = (0..=most as u32).map(|n| ((low / gap).ceil() + f64::from(n)) * gap + 0.0);
     places.take_while(|&tick| tick <= high).map(|tick| (tick, label(tick))).collect()

@@ -89,7 +89,7 @@ pub fn convergence(method: &str, trace: &[Point]) -> Option<String> {
     points.get(1)?;
     let (low, high) =
         points.iter().fold((f64::MAX, f64::MIN), |(low, high), &(_, y)| (low.min(y), high.max(y)));
-    let margin = (high - low) / 20.0;
+    let margin = ((high - low) / 20.0).max(high.abs() / 200.0);
     let axes = [
         Axis::new("step", (0.0, trace.len().max(8) as f64)),
         Axis::new("index", (low - margin, high + margin)),

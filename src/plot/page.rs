@@ -9,7 +9,7 @@ const STYLE: &str = "body{font:15px/1.5 system-ui,sans-serif;color:#222;backgrou
 h1{font-size:1.6em;margin-bottom:.2em}h3{margin:0}summary{cursor:pointer;margin:.6em 0}summary h2{display:inline;font-size:1.25em}
 section{border:1px solid #ddd;border-radius:8px;padding:1em 1.2em;margin:1em 0}p{margin:.4em 0}ul{padding-left:1.2em}
 .beside{display:flex;flex-wrap:wrap;gap:0 1.5em;align-items:flex-start}.beside>*{flex:1 1 340px;min-width:0}.beside>svg{flex-grow:1.6}
-svg{max-width:min(100%,640px);height:auto}.faint{color:#666}.table{overflow-x:auto}
+svg{max-width:min(100%,640px);height:auto}.faint{color:#666}.heading{display:inline-block;width:4.6em}.table{overflow-x:auto}
 table{border-collapse:collapse;font-variant-numeric:tabular-nums;margin:.5em 0;overflow-wrap:normal}
 th,td{padding:.1em .7em;text-align:right;border-bottom:1px solid #eee}th:first-child,td:first-child{text-align:left;padding-left:0}
 code,pre{background:#f4f4f4;border-radius:3px;padding:0 .25em;white-space:pre-wrap}";
@@ -55,7 +55,7 @@ impl Page {
             counted(report.rows, "row"),
             counted(report.columns.len(), "column")
         );
-        let warnings = report.warnings.iter().map(|warning| warning.message.clone());
+        let warnings = report.further_warnings().map(str::to_owned);
         let facts: String = report
             .account()
             .into_iter()
@@ -67,7 +67,7 @@ impl Page {
              <meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
              <meta name='viewport' content='width=device-width'>\n{}\n<style>{STYLE}</style>\n{}\n\
              <p class='faint'>{shape} by pursuit {}, with seed {}. A finding gives every row a score, a weighted \
-             sum of its columns; the members are the rows beyond a bound. The p-value allows for the search.</p>\n\
+             sum of its columns; the members are the rows beyond a bound. SD is the rest's standard deviation, and p allows for the search.</p>\n\
              <ul class='faint'>{facts}</ul>\n{}",
             tag("title", &format!("pursuit: {title}")),
             tag("h1", &format!("Groups in {title}")),
@@ -117,8 +117,10 @@ impl Page {
         self.html +=
             &format!("<section>{}{}\n", tag("h3", &title), tag("p", &finding.sentence(self.rows)));
         for (heading, reason) in finding.reasons() {
-            self.html +=
-                &format!("<p><span class='faint'>{heading}</span> {}</p>\n", prose(&reason));
+            self.html += &format!(
+                "<p><span class='faint heading'>{heading}</span> {}</p>\n",
+                prose(&reason)
+            );
         }
         let columns = finding
             .explanation

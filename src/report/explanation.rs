@@ -104,13 +104,7 @@ impl Explanation {
 impl Carrier {
     fn cells(&self) -> [String; 4] {
         let Contrast { share, members, lower_members, rest, rest_sd } = self.contrast;
-        // As many digits as the spread makes worth reading, so that 1e9 ± 1 shows a difference.
-        let scale = if rest_sd > 0.0 { rest_sd } else { (members - rest).abs() };
-        let decimals = 1.0 - scale.log10().floor();
-        let number = |x: f64| match (-9.0..=6.0).contains(&decimals) {
-            true => format!("{x:.0$}", decimals.max(0.0) as usize),
-            false => short(x),
-        };
+        let number = |x: f64| self.contrast.written(x);
         [
             crate::text::printable(&self.name),
             format!("{:.0}%", 100.0 * share),
@@ -118,5 +112,17 @@ impl Carrier {
                 + &number(members),
             format!("{} ± {}", number(rest), number(rest_sd)),
         ]
+    }
+}
+
+impl Contrast {
+    /// With as many digits as the spread makes worth reading, so that 1e9 ± 1 shows a difference.
+    pub fn written(&self, value: f64) -> String {
+        let scale =
+            if self.rest_sd > 0.0 { self.rest_sd } else { (self.members - self.rest).abs() };
+        match 1.0 - scale.log10().floor() {
+            decimals @ -9.0..=6.0 => format!("{value:.0$}", decimals.max(0.0) as usize),
+            _ => short(value),
+        }
     }
 }

@@ -32,13 +32,12 @@ impl Finding {
             _ if self.notes.iter().any(|note| note.code == "moved-bound") => "beyond your bound",
             Some("cluster") => "beyond a gap",
             Some("sparse") => "outside a spike",
-            Some("outliers") => "far out",
-            Some("tail") => "in a tail with no gap",
+            Some("outliers") => "as outliers",
+            Some("tail") => "in a smooth tail",
             _ => "beyond the bound",
         };
-        let apart = match self.explanation.as_ref().map(|explanation| explanation.separation) {
-            Some(Some(sds)) => format!(", {sds:.0$} SD from the rest", usize::from(sds < 10.0)),
-            Some(None) => ", and the rest at one point".into(),
+        let apart = match self.explanation.as_ref().and_then(|explanation| explanation.separation) {
+            Some(sds) => format!("{sds:.0$} SD out, ", usize::from(sds < 10.0)),
             None => String::new(),
         };
         let sure = match self.p_value {
@@ -48,7 +47,7 @@ impl Finding {
         };
         let lie = if self.size == 1 { "lies" } else { "lie" };
         format!(
-            "{} ({}) {lie} {shape}{apart}; {sure}.",
+            "{} ({}) {lie} {apart}{shape}; {sure}.",
             counted(self.size, "row"),
             percent(self.size, rows)
         )
@@ -105,6 +104,14 @@ impl Report {
             self.transforms.iter().filter_map(|transform| transform.words()).collect();
         lines.extend((!changes.is_empty()).then(|| format!("changed: {}", changes.join("; "))));
         lines
+    }
+
+    /// The warnings that say more than the account.
+    pub(crate) fn further_warnings(&self) -> impl Iterator<Item = &str> {
+        self.warnings
+            .iter()
+            .filter(|warning| warning.code != "text-column")
+            .map(|warning| &*warning.message)
     }
 
     /// Whether every method has ended, and every finding tested is noise.

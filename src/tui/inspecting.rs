@@ -94,8 +94,14 @@ impl State {
     }
 
     fn mark(&mut self) {
-        let Some(Answer::Members(members)) = self.answer.as_deref() else { return };
-        let Some(member) = members.rows.get(self.cursor.wrapping_sub(members.first)) else {
+        let member = match self.answer.as_deref() {
+            Some(Answer::Members(members)) => {
+                members.rows.get(self.cursor.wrapping_sub(members.first))
+            }
+            _ => None,
+        };
+        let Some(member) = member else {
+            self.notice = Some("Nothing was marked: the rows had not come yet.".into());
             return;
         };
         if !self.marked.remove(&member.origin) {

@@ -37,7 +37,7 @@ pub fn draw(page: &mut Page<'_>, body: Rect) {
         counted(report.columns.len(), "column")
     );
     let facts = report.account().into_iter().chain([searched]).map(|fact| (fact, Style::new()));
-    let warnings = report.warnings.iter().map(|warning| (printable(&warning.message), MARK));
+    let warnings = report.further_warnings().map(|warning| (printable(warning), MARK));
     let mut lines = Vec::new();
     for (text, style) in facts.chain(warnings) {
         let parts = wrapped(&text, right.width.saturating_sub(6)).into_iter().enumerate();

@@ -53,7 +53,7 @@ fn sentences(page: &mut Page<'_>, area: Rect) {
             false => (' ', if found.finding.is_noise() { FAINT } else { Style::new() }),
         };
         let text =
-            format!("{cursor}{:>2} {}", place + 1, found.finding.sentence(snapshot.report.rows));
+            format!("{cursor}#{} {}", place + 1, found.finding.sentence(snapshot.report.rows));
         page.line(inner, row, Span::styled(cut(&text, inner.width), style));
     }
 }
