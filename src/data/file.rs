@@ -62,6 +62,10 @@ pub fn dataset(sheet: &Sheet, settings: &DataSettings, exec: &Exec) -> Result<Da
 
     let mut data = Dataset { rows_read, origins, warnings, ..Dataset::plain(table, columns) };
     data.recipe.carried = asides;
+    let (passed, totals) = (mending.keeps.len(), usize::from(mending.drops_totals));
+    data.recipe.leave_out(rows_read - passed, "by data.where");
+    data.recipe.leave_out(totals, "as totals");
+    data.recipe.leave_out(passed - totals - data.origins.len(), "for missing values");
     (data.recipe.form, data.recipe.imputed, data.recipe.image) =
         (sheet.form.clone(), imputed, image);
     data.carried = carried;

@@ -26,6 +26,7 @@ pub struct Gaps {
 pub struct Mending {
     pub keeps: Vec<bool>,
     pub imputes: bool,
+    pub drops_totals: bool,
     pub warnings: Vec<Warning>,
 }
 
@@ -82,6 +83,7 @@ impl Gaps {
         let mut mending = Mending {
             keeps: self.of_row.iter().map(keeps).collect(),
             imputes,
+            drops_totals: self.ends_with_totals(),
             warnings: Vec::new(),
         };
 
@@ -105,7 +107,7 @@ impl Gaps {
             let message = format!("the column's median stands in for {cells} in {rows}; {worst}");
             mending.warnings.push(Warning::new("imputed", message));
         }
-        if self.ends_with_totals() {
+        if mending.drops_totals {
             mending.keeps[len - 1] = false;
             mending.warnings.push(Warning::new(
                 "total-row",

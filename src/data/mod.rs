@@ -180,6 +180,7 @@ impl Dataset {
                 (Some(std::mem::replace(&mut self.columns, columns)), None);
         }
         self.warnings.extend(warnings);
+        self.recipe.leave_out(self.origins.len() - origins.len(), "by a transform or by digging");
         Ok(Self { origins, transforms, ..self })
     }
 

@@ -50,6 +50,7 @@ pub fn rows(mut data: Dataset, settings: &DataSettings, seed: u64) -> Result<Dat
             table: data.table.select(&held_out),
             labels: labels.select(&held_out).of_row,
         });
+    data.recipe.leave_out(data.table.len() - kept.len(), "by data.classes or data.sample");
     data.labels = data.labels.map(|labels| labels.select(&kept));
     data.origins = kept.iter().map(|&row| data.origins[row]).collect();
     data.table = data.table.select(&kept);

@@ -1,5 +1,7 @@
 //! The plots of a result, each as the text of an SVG file.
 
+use std::collections::BTreeMap;
+
 use super::chart::{Axis, Chart, colour, document, point, text};
 use crate::explain::{Image, images};
 use crate::job::inspect::Plane;
@@ -112,6 +114,7 @@ pub fn pictures(
     shape: Option<[usize; 2]>,
 ) -> Option<String> {
     const SIDE: f64 = 190.0;
+    const SHADES: f64 = 20.0;
     let mut body = String::new();
     for (place, Image { title, is_signed, rows }) in
         (0..).zip(images(&found.finding, &found.contrasts, shape?, [56, 56]))
@@ -121,19 +124,19 @@ pub fn pictures(
         body += &format!(
             "<g transform='translate({left} 34) scale({pixel:.3})' shape-rendering='crispEdges'>"
         );
+        let mut of_shade = BTreeMap::<i8, String>::new();
         for (y, row) in rows.iter().enumerate() {
-            for (x, &value) in row.iter().enumerate() {
-                let full = if !is_signed {
-                    [0u8; 3]
-                } else if value > 0.0 {
-                    [213, 94, 0]
-                } else {
-                    [0, 114, 178]
-                };
-                let [r, g, b] =
-                    full.map(|full| (255.0 - value.abs() * f64::from(255 - full)) as u8);
-                body += &format!("<path d='M{x} {y}h1v1h-1' fill='#{r:02x}{g:02x}{b:02x}'/>");
+            for (x, value) in row.iter().enumerate() {
+                *of_shade.entry((value * SHADES).round() as i8).or_default() +=
+                    &format!("M{x} {y}h1v1h-1");
             }
+        }
+        for (shade, path) in of_shade.into_iter().filter(|(shade, _)| *shade != 0) {
+            let fill = if is_signed { colour(usize::from(shade > 0)) } else { "black" };
+            body += &format!(
+                "<path d='{path}' fill='{fill}' opacity='{:.2}'/>",
+                f64::from(shade).abs() / SHADES
+            );
         }
         body += "</g>\n";
         body += &text(left, SIDE + 52.0, "", title);

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::LinearScore;
 
-/// Scores how outlying a row is. `docs/formats.md` gives the formula.
+/// Scores how outlying a row is. `docs/auto.md` gives the formula.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OutlierScorer {
     /// A row is first made into c = (row − centre) · factor, clipped to ±`clip`.

@@ -81,10 +81,9 @@ impl Report {
             return Vec::new();
         }
         let (read, carried) = (counted(self.rows_read, "row"), &self.reading.carried);
-        let left_out = match self.rows_read.saturating_sub(self.rows) {
-            0 => String::new(),
-            rows => format!(", of which {} left out", thousands(rows)),
-        };
+        let left_out = self.reading.left_out.iter();
+        let left_out: String =
+            left_out.map(|(why, &rows)| format!(", {} left out {why}", thousands(rows))).collect();
         let mut lines =
             vec![printable(&format!("read as {}: {read}{left_out}", self.reading.form))];
         let mut whys: Vec<_> = carried.iter().map(|aside| &aside.why).collect();

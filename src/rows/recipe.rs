@@ -12,6 +12,8 @@ pub struct Recipe {
     pub form: String,
     /// The preset's keys on how the file is written, where they are not the defaults.
     pub keys: BTreeMap<String, serde_json::Value>,
+    /// How many rows are not searched, for each reason.
+    pub left_out: BTreeMap<String, usize>,
     /// The columns that are not searched.
     pub carried: Vec<Aside>,
     /// The columns read as numbers, if a transform drops some of them.
@@ -22,6 +24,14 @@ pub struct Recipe {
     pub image: Option<[usize; 2]>,
     /// Rows are rounded to f32 in this frame before they are scored.
     pub frame: Option<Frame>,
+}
+
+impl Recipe {
+    pub fn leave_out(&mut self, rows: usize, why: &str) {
+        if rows > 0 {
+            *self.left_out.entry(why.into()).or_default() += rows;
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -17,6 +17,7 @@ use crate::report::Numbered;
 pub const ENTRIES: [&str; 3] = ["findings", "plots", "report.html"];
 /// Of each method. `scores.csv` and `result.json` have all.
 const MOST_FINDINGS: usize = 30;
+const MOST_DRAWN: usize = 10;
 const MEMBERS_ON_THE_PAGE: usize = 50;
 
 pub fn write(outcome: &Outcome, folder: &Path) -> io::Result<()> {
@@ -34,6 +35,9 @@ pub fn write(outcome: &Outcome, folder: &Path) -> io::Result<()> {
             let table = |name: &str| File::create(tables.join(format!("{stem}_{name}.csv")));
             write_through(&table("members")?, |out| members(&ranking, outcome, out))?;
             write_through(&table("weights")?, |out| weights(found, outcome, out))?;
+            if numbered.number > MOST_DRAWN {
+                continue;
+            }
             let histogram = plot(
                 format!("{stem}_histogram"),
                 figures::histogram(numbered, &ranking.scores, stacks),

@@ -14,7 +14,10 @@ pub fn draw(page: &mut Page<'_>, body: Rect, tab: Tab) {
     let [list, below] =
         Layout::vertical([Length(count.clamp(1, body.height / 4) + 2), Fill(1)]).areas(body);
     sentences(page, list);
+    let has_images =
+        page.state.snapshot.iter().any(|snapshot| snapshot.report.reading.image.is_some());
     let beside = match (tab, body.width) {
+        (Tab::Why, ..150) if has_images => 0,
         (Tab::Who, 80..100) => 30,
         (_, 100..) => body.width * 2 / 5,
         _ => 0,

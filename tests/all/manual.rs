@@ -1,0 +1,66 @@
+//! The manual's commands and code do what it says.
+
+use std::process::Command;
+
+use crate::support::*;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// The page's fenced blocks of this language.
+fn blocks(page: &str, language: &str) -> Vec<String> {
+    let text = std::fs::read_to_string(format!("{ROOT}/docs/{page}")).unwrap();
+    let fenced = text.split("```").skip(1).step_by(2);
+    fenced
+        .filter_map(|block| Some(block.strip_prefix(language)?.strip_prefix('\n')?.into()))
+        .collect()
+}
+
+/// Runs the tutorial's commands, and gives all that they print.
+fn follow_the_tutorial(folder: &Folder) -> String {
+    for name in ["docs/parts.csv", "docs/parts-next.csv"] {
+        folder.write(name, std::fs::read(format!("{ROOT}/{name}")).unwrap());
+    }
+    let commands = blocks("tutorial.md", "sh").concat();
+    let run = |line: &str| text(&folder.succeeds(line.strip_prefix("pursuit ").unwrap()).stdout);
+    commands.lines().map(run).collect()
+}
+
+#[test]
+fn the_tutorial_prints_what_it_shows() {
+    let folder = Folder::new();
+    let said = follow_the_tutorial(&folder);
+    let shown = blocks("tutorial.md", "text").concat();
+    assert!(shown.lines().count() > 8);
+    // The page cuts a line short where another processor may round differently.
+    shown
+        .lines()
+        .for_each(|line| assert!(said.contains(line.trim_end_matches("...")), "{line}\n{said}"));
+    let flagged: Vec<_> = folder
+        .csv("next.csv")
+        .into_iter()
+        .filter(|line| line[4] == "1")
+        .map(|line| line[1].clone())
+        .collect();
+    assert_eq!(flagged, ["P1439", "P1451"]);
+}
+
+#[test]
+#[ignore = "needs NumPy in target/peers; .ci/run runs it"]
+fn the_manuals_numpy_gives_the_same_scores() {
+    let folder = Folder::new();
+    folder.write("table.csv", to_csv(&planted(300, 5)));
+    folder.succeeds("run table.csv --out results");
+    let script = [
+        "import json, numpy as np\n",
+        &blocks("results.md", "python")[0],
+        "written = np.genfromtxt('results/scores.csv', delimiter=',', names=True)\n",
+        "np.testing.assert_allclose(scores, written['auto_1_score'], atol=1e-5)\n",
+        "result, row = json.load(open('results/result.json')), rows[7]\n",
+        &blocks("auto.md", "python")[0],
+        "np.testing.assert_allclose(score, written['outlier_score'][7], atol=1e-4)\n",
+    ];
+    let mut python = Command::new(format!("{ROOT}/target/peers/bin/python3"));
+    let output =
+        python.args(["-c", &script.concat()]).current_dir(folder.path("")).output().unwrap();
+    assert!(output.status.success(), "{}", text(&output.stderr));
+}
