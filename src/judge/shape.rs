@@ -35,7 +35,10 @@ pub fn gap(profile: &Profile, Bounds { lower, upper }: Bounds) -> Option<f64> {
         let is_deep = valley / (end - start) <= 0.5 * peak / width;
         is_deep.then(|| (even - all * entropy([peak / all, valley / all]), start, end))
     };
-    let valleys = [width, width.max(0.7 * apart)].into_iter().filter(|&span| span < apart);
+    let valleys = [0.0, 0.45, 0.7]
+        .map(|share| width.max(share * apart))
+        .into_iter()
+        .filter(|&span| span < apart);
     let (surprise, start, end) = valleys
         .flat_map(|span| {
             let start = move |place| centres[0] + (apart - span) * place as f64 / PLACES as f64;

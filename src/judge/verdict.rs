@@ -56,7 +56,7 @@ impl Fit<'_> {
         if !evidence.is_significant() {
             return ruling(Verdict::Noise, self.bounds);
         }
-        let (len, gaps) = (self.profile.len(), self.lasting_gaps(evidence, rows));
+        let (len, gaps) = (self.profile.len(), self.with_twin(self.lasting_gaps(evidence, rows)));
         let [lower, rest, upper] = gaps.parts(self.profile);
         let members = len - self.bounds.parts(self.profile)[1].count;
         let is_handful = members <= (len / 1000.0).max(20.0).min(len / 20.0).max(2.0);
@@ -99,6 +99,19 @@ impl Fit<'_> {
         Bounds {
             lower: if lasting.lower.is_finite() { seen.lower } else { lasting.lower },
             upper: if lasting.upper.is_finite() { seen.upper } else { lasting.upper },
+        }
+    }
+
+    /// A gap on one side vouches for a group that is about as large and as far on the other.
+    fn with_twin(self, gaps: Bounds) -> Bounds {
+        let [lower, rest, upper] = self.bounds.parts(self.profile);
+        let [below, above] = [lower, upper].map(|part| (part.mean() - rest.mean()).abs());
+        let are_twins = 2.0 * lower.count.min(upper.count) >= lower.count.max(upper.count)
+            && below.min(above) >= 0.8 * below.max(above);
+        match (gaps.lower.is_finite(), gaps.upper.is_finite()) {
+            (true, false) if are_twins => Bounds { upper: self.bounds.upper, ..gaps },
+            (false, true) if are_twins => Bounds { lower: self.bounds.lower, ..gaps },
+            _ => gaps,
         }
     }
 

@@ -166,7 +166,7 @@ impl Accepts {
         match self.form {
             Form::Text | Form::Path => string(text),
             Form::Names | Form::Methods => list(&string),
-            Form::Numbers => list(&anything),
+            Form::Numbers | Form::Digs | Form::Bounds => list(&anything),
             Form::Counts if text.contains(',') => list(&anything),
             _ => anything(text),
         }

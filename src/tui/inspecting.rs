@@ -140,6 +140,7 @@ impl State {
         };
         // A second press must not dig into a finding that the first is about to replace.
         if snapshot.settings.data.dig != self.wanted.data.dig {
+            self.notice = Some("The last step is still being taken.".into());
             return Ok(None);
         }
         let (finding, of) =

@@ -76,6 +76,18 @@ fn several_groups_come_out_as_several_findings() {
 }
 
 #[test]
+fn a_group_on_both_sides_of_one_column_comes_first_and_whole() {
+    for seed in 0..6 {
+        let mut rows = gaussian(400, 4, seed);
+        shift(&mut rows, &(0..400).step_by(20).collect::<Vec<_>>(), 2..3, 12.0);
+        shift(&mut rows, &(10..400).step_by(20).collect::<Vec<_>>(), 2..3, -12.0);
+        let result = search(&rows);
+        assert_eq!(verdicts(&result)[0], "sparse", "{seed}");
+        assert!(members(best(&result), &rows).into_iter().eq((0..400).step_by(10)), "{seed}");
+    }
+}
+
+#[test]
 fn gaussian_rows_give_nothing_and_it_says_so() {
     let folder = Folder::new();
     for (seed, (len, dims)) in [(300, 6), (200, 20), (40, 30), (30, 60)].into_iter().enumerate() {

@@ -212,6 +212,10 @@ fn labels_never_reach_the_search() {
     let (mut right, mut wrong) = (with(|row| usize::from(row % 10 == 0)), with(|row| row / 7 % 2));
     assert!((right["metrics"].take()["information_gain"].as_f64().unwrap() - 0.469).abs() < 0.001);
     assert!(wrong["metrics"].take()["information_gain"].as_f64().unwrap() < 0.05);
+    assert!(
+        right["explanation"]["matches"].take().is_object()
+            && wrong["explanation"]["matches"].is_null()
+    );
     assert_eq!(right, wrong);
 }
 

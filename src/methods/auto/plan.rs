@@ -67,11 +67,11 @@ pub fn tasks(len: usize, rank: usize, effort: f64) -> Vec<Task> {
     }
     // The fewer the rows, the longer a start must wander, and the less a step costs.
     for (aim, starts, share) in
-        [(RARE, 379.0f64, 0.55), (SPARSE, 379.0, 1.35), (BALANCED, 91.0, 0.2)]
+        [(RARE, 379.0f64, 0.8), (SPARSE, 379.0, 1.35), (BALANCED, 91.0, 0.2)]
     {
         let starts = starts.min(4.0 * rank as f64);
         let steps = (share * LONG / (2.0 * (len * rank) as f64 * starts))
-            .clamp(30.0, 200.0)
+            .clamp(30.0, 400.0)
             .min(2.0 * rank as f64);
         let budget = Budget { starts: scaled(starts), large_steps: scaled(steps) };
         tasks.extend((rank > 8).then_some(Task { rank, work: Work::LongHunt(aim, budget) }));

@@ -19,6 +19,22 @@ pub struct Candidate {
     pub vector: Vec<f32>,
     pub verdict: Verdict,
     pub interest: Interest,
+    /// Among evenly spaced rows, in order.
+    members: Vec<u32>,
+}
+
+impl Candidate {
+    /// Whether it is a blurred view of a group that `other` shows clearly.
+    fn blurs(&self, other: &Self) -> bool {
+        const ALIKE: f64 = 0.6;
+        let shared =
+            || self.members.iter().filter(|row| other.members.binary_search(row).is_ok()).count();
+        // A blur may show only one side of it.
+        let larger = self.members.len().max(other.members.len() / 2);
+        !self.verdict.is_clear_cut()
+            && other.verdict.is_clear_cut()
+            && shared() as f64 > ALIKE * larger as f64
+    }
 }
 
 #[derive(Clone, Default)]
@@ -46,7 +62,17 @@ impl Pool {
         let appraise = |measured: Measured| {
             let ruling = measured.ruling(&leverages, context);
             let interest = Interest::new(&measured, ruling, backdrop, context);
-            Ok(Arc::new(Candidate { vector: measured.vector, verdict: ruling.verdict, interest }))
+            let is_member =
+                |y: f32| ruling.bounds.part_of(measured.profile.position(y.into())) != 1;
+            let some =
+                (0..).zip(measured.scores.iter().step_by(measured.scores.len().div_ceil(20_000)));
+            let members = some.filter(|(_, y)| is_member(**y)).map(|(row, _)| row).collect();
+            Ok(Arc::new(Candidate {
+                vector: measured.vector,
+                verdict: ruling.verdict,
+                interest,
+                members,
+            }))
         };
         // Polishing assumes a group. Where there is none, it only bends the direction.
         let mut new = context.exec.map(polished, appraise)?;
@@ -75,13 +101,16 @@ impl Pool {
         self.0.first().map(Arc::as_ref)
     }
 
-    /// Each next one has the highest interest, given those before it.
+    /// Each next one has the highest interest, given those before it. A clear group takes the place
+    /// of its blurs.
     pub fn ranked(&self, distinct: bool) -> impl Iterator<Item = (&Candidate, f64)> {
         let mut left: Vec<_> = self.0.iter().map(|own| (&**own, Shown::default())).collect();
         std::iter::from_fn(move || {
             let values = left.iter().map(|(own, shown)| own.interest.given(*shown));
             let (place, value) = values.enumerate().rev().max_by(|a, b| a.1.total_cmp(&b.1))?;
-            let (chosen, _) = left.remove(place);
+            let clear = left.iter().position(|(other, _)| left[place].0.blurs(other));
+            let (chosen, _) = left.remove(clear.unwrap_or(place));
+            left.retain(|(own, _)| !own.blurs(chosen));
             if distinct {
                 left.retain_mut(|(own, shown)| {
                     let correlation = correlation(&own.vector, &chosen.vector);
