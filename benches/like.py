@@ -40,7 +40,9 @@ def main() -> None:
         others = ~np.isin(np.arange(len(table.x)), examples)
         if table.rare[others].any():
             scores = first_scores(table.x, examples)
-            precisions.append([average_precision_score(table.rare[others], y[others]) for y in scores])
+            precisions.append(
+                [average_precision_score(table.rare[others], y[others]) for y in scores]
+            )
     means = [f"{mean:.2f}" for mean in np.mean(precisions, axis=0)]
     case = f"{len(precisions)} held-out tables, three examples: average precision on the other rows"
     print(f"| {case} |", " | ".join(means), "|")

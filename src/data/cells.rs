@@ -57,6 +57,12 @@ impl Carried {
         Self { name: name.into(), why, cells, levels: OnceLock::new() }
     }
 
+    /// Whether its cells could be mistaken for row numbers.
+    pub fn numbers_the_rows(&self) -> bool {
+        matches!(self.why, Why::RowNames | Why::Counter)
+            && self.cells.iter().all(|cell| cell.trim().parse::<u64>().is_ok())
+    }
+
     pub fn levels(&self) -> &Levels {
         self.levels.get_or_init(|| Levels::of(self.cells.iter()))
     }

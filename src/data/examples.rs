@@ -32,7 +32,10 @@ pub fn find(names: &[String], data: &Dataset) -> Result<(Vec<usize>, Warning)> {
     let found = (of_kind(Why::Id).chain(of_kind(Why::Identifier)).find_map(in_column))
         .or_else(numbered)
         .or_else(|| {
-            data.carried.iter().filter(|column| column.why != Why::Label).find_map(in_column)
+            data.carried
+                .iter()
+                .filter(|column| column.why != Why::Label && !column.numbers_the_rows())
+                .find_map(in_column)
         });
     let Some((mut rows, by)) = found else {
         let is_id = |name: &&String| {
@@ -56,8 +59,9 @@ pub fn find(names: &[String], data: &Dataset) -> Result<(Vec<usize>, Warning)> {
     rows.dedup();
     if let Some(row) = rows.iter().find(|row| data.origins.binary_search(row).is_err()) {
         return Err(Error::input(format!(
-            "row {} is left out of the search, so it cannot be an example",
-            row + 1
+            "row {}{} is left out of the search, so it cannot be an example",
+            row + 1,
+            data.ids().map(|ids| format!(" ({})", quoted(ids.cells.get(*row)))).unwrap_or_default()
         )));
     }
     let message =

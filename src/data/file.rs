@@ -61,8 +61,8 @@ pub fn dataset(sheet: &Sheet, settings: &DataSettings, exec: &Exec) -> Result<Da
     warnings.extend(image.is_none().then(|| few_levels(&table, &columns)).flatten());
 
     let mut data = Dataset { rows_read, origins, warnings, ..Dataset::plain(table, columns) };
-    data.recipe.carried = asides;
-    let (passed, totals) = (mending.keeps.len(), usize::from(mending.drops_totals));
+    (data.recipe.carried, data.recipe.non_rows) = (asides, sheet.body.non_rows());
+    let (passed, totals) = (mending.keeps.len(), mending.totals);
     data.recipe.leave_out(rows_read - passed, "by data.where");
     data.recipe.leave_out(totals, "as totals");
     data.recipe.leave_out(passed - totals - data.origins.len(), "for missing values");

@@ -29,6 +29,11 @@ const SIGNS: [(&str, &[Ordering]); 7] = {
     ]
 };
 
+/// A date is its own midnight.
+fn plain(text: &str) -> &str {
+    text.trim().trim_end_matches(" 00:00:00")
+}
+
 impl Filter {
     pub fn new(conditions: &[String], sheet: &Sheet) -> Result<Self> {
         let read = |text: &String| {
@@ -49,7 +54,7 @@ impl Condition {
         let readings = text.char_indices().filter_map(|(at, _)| {
             let (sign, passes) =
                 SIGNS.into_iter().find(|(sign, _)| text[at..].starts_with(sign))?;
-            let value = |value: &str| (value.trim().to_owned(), value.trim().parse().ok());
+            let value = |value: &str| (plain(value).to_owned(), value.trim().parse().ok());
             let values = text[at + sign.len()..].split('|').map(value).collect();
             Some(sheet.place(text[..at].trim()).map(|place| Self { place, passes, values }))
         });
@@ -66,7 +71,7 @@ impl Condition {
             let order =
                 match number.zip(*value).and_then(|(number, value)| number.partial_cmp(&value)) {
                     None if is_order && (value.is_some() || is_missing(&cell)) => return false,
-                    order => order.unwrap_or_else(|| cell.trim().cmp(text)),
+                    order => order.unwrap_or_else(|| plain(&cell).cmp(text)),
                 };
             self.passes.contains(&order)
         };

@@ -19,14 +19,16 @@ pub struct Gaps {
     of_column: Vec<(usize, usize)>,
     of_row: Vec<u32>,
     sums: Vec<f64>,
-    last: Vec<f64>,
+    /// The last row that was the sum of those above it.
+    totals: Option<usize>,
 }
 
 /// What is to be done about them.
 pub struct Mending {
     pub keeps: Vec<bool>,
     pub imputes: bool,
-    pub drops_totals: bool,
+    /// How many rows at the end are totals, and what follows them, such as means.
+    pub totals: usize,
     pub warnings: Vec<Warning>,
 }
 
@@ -41,13 +43,18 @@ impl Gaps {
             of_column: vec![(0, 0); dims],
             of_row: Vec::new(),
             sums: vec![0.0; dims],
-            last: Vec::new(),
+            totals: None,
         }
     }
 
     pub fn add(&mut self, row: &[f64], missing: usize, number: usize) {
+        let is_total = |(x, sum): &(&f64, &f64)| (*sum - *x).abs() < 1e-3 * x.abs();
+        if self.of_row.len() >= 5
+            && 2 * row.iter().zip(&self.sums).filter(is_total).count() > row.len().max(2)
+        {
+            self.totals = Some(self.of_row.len());
+        }
         self.of_row.push(missing as u32);
-        row.clone_into(&mut self.last);
         self.sums
             .iter_mut()
             .zip(row)
@@ -65,13 +72,6 @@ impl Gaps {
         2 * self.of_column[column].0 > self.of_row.len()
     }
 
-    fn ends_with_totals(&self) -> bool {
-        let is_total = |(last, sum): &(&f64, &f64)| (*sum - 2.0 * *last).abs() < 1e-3 * last.abs();
-        self.of_row.len() > 5
-            && 2 * self.last.iter().zip(&self.sums).filter(is_total).count()
-                > self.last.len().max(2)
-    }
-
     pub fn mending(&self, policy: Missing, columns: &[String]) -> Mending {
         let (len, dims) = (self.of_row.len(), columns.len());
         let mendable =
@@ -83,7 +83,7 @@ impl Gaps {
         let mut mending = Mending {
             keeps: self.of_row.iter().map(keeps).collect(),
             imputes,
-            drops_totals: self.ends_with_totals(),
+            totals: self.totals.map(|row| len - row).filter(|&rows| rows <= 3).unwrap_or(0),
             warnings: Vec::new(),
         };
 
@@ -107,12 +107,13 @@ impl Gaps {
             let message = format!("the column's median stands in for {cells} in {rows}; {worst}");
             mending.warnings.push(Warning::new("imputed", message));
         }
-        if mending.drops_totals {
-            mending.keeps[len - 1] = false;
-            mending.warnings.push(Warning::new(
-                "total-row",
-                "the last row is the sum of the others, and is left out",
-            ));
+        if mending.totals > 0 {
+            mending.keeps[len - mending.totals..].fill(false);
+            let message = format!(
+                "a row is the sum of those above it, so the table is taken to end there; that leaves out {}",
+                counted(mending.totals, "row")
+            );
+            mending.warnings.push(Warning::new("total-row", message));
         }
         mending
     }

@@ -69,7 +69,14 @@ impl Look {
             Some(Why::Text)
         } else if self.cells > 0 && 2 * self.filled < self.cells {
             Some(Why::MostlyEmpty)
-        } else if is_whole && self.numbers >= ENOUGH && self.counts_on == steps {
+        } else if is_whole
+            && is_named(&["id", "uid", "key", "serial", "barcode", "zip", "postcode"])
+        {
+            Some(Why::Identifier)
+        } else if is_whole
+            && (self.numbers >= ENOUGH && self.counts_on == steps
+                || ["index", "level_0"].contains(&name))
+        {
             Some(Why::Counter)
         } else if is_whole && self.dates == self.numbers
             || is_named(&["timestamp", "date", "datetime"])
@@ -77,9 +84,7 @@ impl Look {
         {
             Some(Why::Date)
         } else if is_whole
-            && (self.has_leading_zeros
-                || is_named(&["id", "uid", "key", "serial", "barcode", "zip", "postcode"])
-                || self.numbers >= 3 * ENOUGH && self.rises == steps)
+            && (self.has_leading_zeros || self.numbers >= 3 * ENOUGH && self.rises == steps)
         {
             Some(Why::Identifier)
         } else {

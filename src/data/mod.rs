@@ -100,8 +100,7 @@ impl Dataset {
         };
         (of_kind(Why::Id).or(of_kind(Why::Identifier)))
             .or_else(|| self.carried.iter().find(is_naming))
-            .or(of_kind(Why::RowNames))
-            .or(of_kind(Why::Counter))
+            .or(of_kind(Why::RowNames).filter(|column| !column.numbers_the_rows()))
     }
 
     /// The id of a row of the table or, with none, its number in the file.
@@ -217,10 +216,9 @@ impl Dataset {
         if data.table.len() >= Self::FEWEST_ROWS {
             return Ok(data);
         }
-        let causes = data
-            .warnings
-            .iter()
-            .filter(|warning| ["missing-values", "rows-chosen"].contains(&&*warning.code));
+        let causes = data.warnings.iter().filter(|warning| {
+            ["missing-values", "rows-chosen", "other-tables"].contains(&&*warning.code)
+        });
         Err(Error::input(format!(
             "there {} {} to search, and at least {} are needed{}",
             if data.table.len() == 1 { "is" } else { "are" },

@@ -8,7 +8,7 @@ use super::settings::{Dig, DigAction, Scaling};
 use super::{Cells, DataSettings};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
-use crate::rows::transform::{Operation, Transform, places, score};
+use crate::rows::transform::{Operation, Transform, batch_name, places, score};
 use crate::rows::{Table, TableBuilder};
 use crate::text::{counted, quoted, some_of, thousands};
 use crate::warning::Warning;
@@ -42,7 +42,7 @@ pub struct Batches(pub BTreeMap<String, (usize, Vec<f64>)>);
 impl Batches {
     pub fn add(&mut self, batch: &str, row: &[f64]) {
         let (count, sums) =
-            self.0.entry(batch.trim().into()).or_insert_with(|| (0, vec![0.0; row.len()]));
+            self.0.entry(batch_name(batch).into()).or_insert_with(|| (0, vec![0.0; row.len()]));
         *count += 1;
         sums.iter_mut().zip(row).for_each(|(sum, x)| *sum += x);
     }

@@ -7,7 +7,7 @@ use super::read::{self, Holds, ReadSettings, Row, Sheet};
 use super::reshape::{Batches, SMALLEST_BATCH};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
-use crate::rows::transform::{Operation, Transform, places};
+use crate::rows::transform::{Operation, Transform, batch_name, places};
 use crate::rows::{Recipe, Table, TableBuilder, block_len};
 use crate::text::{counted, quoted, some_of, thousands};
 use crate::warning::Warning;
@@ -95,7 +95,7 @@ impl<'a> Stream<'a> {
         let (mut batches, mut row) = (Batches::default(), Vec::new());
         self.sheet.body.rows(usize::MAX, &mut |given| {
             let batch = given.text(place);
-            if !centres.contains_key(batch.trim()) && self.prepare(given, step, &mut row)? {
+            if !centres.contains_key(batch_name(&batch)) && self.prepare(given, step, &mut row)? {
                 batches.add(&batch, &places.iter().map(|&j| row[j]).collect::<Vec<_>>());
             }
             Ok(())
@@ -163,8 +163,9 @@ fn lacking(inputs: &[String], sheet: &Sheet) -> Error {
     match &inputs.iter().filter(|name| !known.contains(name)).collect::<Vec<_>>()[..] {
         [only] => sheet.lacks(only).at("the result needs a column that is missing"),
         lacking => Error::input(format!(
-            "the result needs columns that are missing: {} (the file has {})",
+            "the result needs columns that are missing: {} (read as {}, the file has {})",
             some_of(lacking),
+            sheet.form,
             some_of(&sheet.names)
         )),
     }

@@ -46,13 +46,15 @@ pub struct Ruling {
     pub evidence: Evidence,
     /// Where the members are, unless it is noise.
     pub bounds: Bounds,
+    /// Whether they lie beyond a gap, which those outside a spike need not.
+    pub has_gap: bool,
 }
 
 impl Fit<'_> {
     /// `rows` gives each row's score and leverage.
     pub fn rule(self, rows: impl Iterator<Item = (f64, f64)> + Clone) -> Ruling {
         let evidence = Evidence::new(self.profile, self.bounds, self.searched);
-        let ruling = |verdict, bounds| Ruling { verdict, evidence, bounds };
+        let ruling = |verdict, bounds| Ruling { verdict, evidence, bounds, has_gap: false };
         if !evidence.is_significant() {
             return ruling(Verdict::Noise, self.bounds);
         }
@@ -61,9 +63,9 @@ impl Fit<'_> {
         let members = len - self.bounds.parts(self.profile)[1].count;
         let is_handful = members <= (len / 1000.0).max(20.0).min(len / 20.0).max(2.0);
         if lower.count > 0.0 && upper.count > 0.0 && rest.count >= len / 2.0 {
-            ruling(Verdict::Sparse, gaps)
+            Ruling { has_gap: true, ..ruling(Verdict::Sparse, gaps) }
         } else if gaps != Bounds::NONE {
-            ruling(Verdict::Cluster, gaps)
+            Ruling { has_gap: true, ..ruling(Verdict::Cluster, gaps) }
         } else if is_handful && evidence.shows_a_group() {
             ruling(Verdict::Outliers, self.bounds)
         } else if let Some(edges) = spike(self.profile) {

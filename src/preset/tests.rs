@@ -38,7 +38,7 @@ fn the_manual_lists_every_key() {
     let defaults = Settings::default().flat();
     let line = |param: &Param| {
         let when = if param.effect == Effect::Restart { "restart" } else { "live" };
-        let (default, help) = (&defaults[param.key], param.help.replace('*', "×"));
+        let (default, help) = (&defaults[param.key], param.help.replace(" * ", " × "));
         format!(
             "| `{}` | `{default}` | {} | {when} | {help} |\n",
             param.key,

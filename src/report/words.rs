@@ -27,9 +27,17 @@ impl Finding {
     /// How many rows, how far apart, and how sure. `rows` were searched.
     pub(crate) fn sentence(&self, rows: usize) -> String {
         let p = self.p_in_short().unwrap_or_default();
+        // Its p is of the whole score, whose far end may be what is striking.
+        let is_likeness = self.index.name == "like"
+            && !matches!(self.verdict.as_deref(), Some("cluster" | "sparse"));
         let shape = match self.verdict.as_deref() {
+            Some("noise") if is_likeness => {
+                return "No group shows, but the scores rank the rows by likeness to the examples."
+                    .into();
+            }
             Some("noise") => return format!("Nothing that chance could not give (p {p})."),
             _ if self.notes.iter().any(|note| note.code == "moved-bound") => "beyond your bound",
+            _ if is_likeness => "nearest to the examples",
             Some("cluster") => "beyond a gap",
             Some("sparse") => "outside a spike",
             Some("outliers") => "as outliers",
@@ -41,6 +49,7 @@ impl Finding {
             None => String::new(),
         };
         let sure = match self.p_value {
+            _ if is_likeness => "no gap parts them from the rest".into(),
             Some(..0.001) => format!("hardly chance (p {p})"),
             Some(_) => format!("probably not chance (p {p})"),
             None => "not tested".into(),
@@ -86,6 +95,12 @@ impl Report {
             left_out.map(|(why, &rows)| format!(", {} left out {why}", thousands(rows))).collect();
         let mut lines =
             vec![printable(&format!("read as {}: {read}{left_out}", self.reading.form))];
+        lines.extend((self.reading.non_rows > 0).then(|| {
+            format!(
+                "not counted as rows: {} of nothing but delimiters or a comment",
+                counted(self.reading.non_rows, "line")
+            )
+        }));
         let mut whys: Vec<_> = carried.iter().map(|aside| &aside.why).collect();
         whys.sort();
         whys.dedup();

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Frame;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Recipe {
     /// The file's format, in words.
     pub form: String,
@@ -14,6 +15,8 @@ pub struct Recipe {
     pub keys: BTreeMap<String, serde_json::Value>,
     /// How many rows are not searched, for each reason.
     pub left_out: BTreeMap<String, usize>,
+    /// Lines among the rows that hold only delimiters or a comment.
+    pub non_rows: usize,
     /// The columns that are not searched.
     pub carried: Vec<Aside>,
     /// The columns read as numbers, if a transform drops some of them.

@@ -125,7 +125,7 @@ impl Operation {
             Self::Log1p => each(&|_, x| libm::log1p(x))?,
             Self::Asinh { cofactor } => each(&|_, x| libm::asinh(x / cofactor))?,
             Self::Rank { values, scores } => each(&|k, x| interpolated(x, &values[k], &scores[k]))?,
-            Self::Adjust { centres, .. } => match centres.get(batch.trim()) {
+            Self::Adjust { centres, .. } => match centres.get(batch_name(batch)) {
                 Some(centre) => each(&|k, x| x - centre[k])?,
                 None => return Ok(false),
             },
@@ -155,6 +155,14 @@ impl Operation {
             _ => format!("{value:e} is too large to transform"),
         })
     }
+}
+
+/// pandas writes 1 as 1.0 once its column has a gap.
+pub fn batch_name(cell: &str) -> &str {
+    cell.trim()
+        .strip_suffix(".0")
+        .filter(|whole| whole.parse::<i64>().is_ok())
+        .unwrap_or(cell.trim())
 }
 
 pub fn score(row: &[f64], places: &[usize], weights: &[f64], offset: f64) -> f64 {

@@ -150,7 +150,9 @@ impl State {
         let (columns, weights) = match (action, leading) {
             (DigAction::Drop, Some(leading)) => (vec![leading.name], Vec::new()),
             (DigAction::Drop, None) => {
-                return Err(Error::input(format!("{of} has no columns to its name yet")));
+                return Err(Error::input(format!(
+                    "{of} has no members yet, so no column explains it"
+                )));
             }
             (DigAction::Within | DigAction::Without, _) if finding.size == 0 => {
                 return Err(Error::input(format!("{of} has no members")));

@@ -76,6 +76,11 @@ fn a_new_batch_is_centred_on_its_own_rows() {
     let (folder, rows) = (Folder::new(), planted(300, 4));
     folder.write("x.csv", messy(&rows, "P"));
     folder.succeeds(&format!("run x.csv {QUICK} --adjust plate --set data.missing=drop --out out"));
+    folder.write("floats.csv", messy(&rows, "").replace('\n', ".0\n").replace("plate.0", "plate"));
+    folder.write("whole.csv", messy(&rows, ""));
+    folder.succeeds(&format!("run whole.csv {QUICK} --adjust plate --out whole"));
+    assert_eq!(text(&folder.succeeds("apply whole floats.csv").stderr), "");
+
     folder.write("new.csv", messy(&rows, "Q"));
     let output = folder.succeeds("apply out new.csv");
     assert!(text(&output.stderr).contains("`Q0`, `Q1`, `Q2`"));

@@ -72,6 +72,7 @@ fn a_row_of_totals_is_left_out_and_codes_get_a_warning() {
     folder.write("clean.csv", to_csv(&rows));
     folder.write("coded.csv", with_column(&rows, "site", |row| (row % 3).to_string()));
     rows.push((0..6).map(|column| rows.iter().map(|row| row[column]).sum()).collect());
+    rows.push(rows[60].iter().map(|sum| sum / 60.0).collect());
     folder.write("x.csv", to_csv(&rows));
     assert_eq!(warning_codes(&run(&folder, "x.csv")), ["total-row"]);
     assert_eq!(found(&folder, "x.csv"), found(&folder, "clean.csv"));
@@ -104,6 +105,17 @@ fn columns_are_chosen_by_name_or_pattern_and_rows_by_value() {
     folder.write("x.csv", with_column(&rows, "n", |row| row.to_string()));
     assert!(warning(&run(&folder, "x.csv"), "id-column").contains("`n`"));
     assert_eq!(run(&folder, "x.csv --columns *,n")["columns"][12], "n");
+}
+
+#[test]
+fn a_line_of_delimiters_is_no_row_and_the_summary_says_so() {
+    let folder = Folder::new();
+    folder.write("x.csv", "a,b,day\n1,2,2024-01-09\n,,\n3,1,2024-01-10 00:00:00\n4,4,2024-01-08\n0,7,2024-01-11\n,,\n");
+    let said = text(&folder.succeeds("run x.csv --where day<=2024-01-10").stdout);
+    assert!(
+        said.contains("4 rows, 1 left out by data.where") && said.contains("1 line of nothing but"),
+        "{said}"
+    );
 }
 
 #[test]

@@ -118,6 +118,17 @@ fn examples_lead_to_their_own_group_and_not_to_a_stronger_one() {
             "{args}"
         );
     }
+    // pandas' index is never shown as an id, so it is never mistaken for a row number.
+    let indexed = |(n, line): (usize, &str)| {
+        if n == 0 { format!(",{line}\n") } else { format!("{},{line}\n", n * 7 % 400) }
+    };
+    folder.write("indexed.csv", to_csv(&rows).lines().enumerate().map(indexed).collect::<String>());
+    assert!(
+        explanation(&folder, "indexed.csv")["most_extreme"][0]
+            .as_str()
+            .unwrap()
+            .starts_with("row ")
+    );
     // The examples are in any sample, and rank high even where they have no group.
     let result = folder.run("x.csv --like 2,3 --set data.sample=50");
     let scores = scores(best(&result), &rows);

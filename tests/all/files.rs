@@ -30,6 +30,22 @@ fn text_files_give_the_result_of_the_clean_one() {
         ("spaces", clean.replace(',', " ").into()),
         ("aligned", aligned.into()),
         ("spaces-and-decimal-commas", clean.replace(',', " ").replace('.', ",").into()),
+        (
+            "years",
+            clean
+                .lines()
+                .enumerate()
+                .map(|(n, line)| {
+                    if n == 0 {
+                        "name,2019,2020,2021,2022\n".into()
+                    } else {
+                        format!("p{n},{line},\n")
+                    }
+                })
+                .collect::<String>()
+                .into(),
+        ),
+        ("footer-comment", format!("{clean}# end\n").into()),
         ("pipes", clean.replace(',', "|").into()),
         (
             "quoted-decimal-commas",
@@ -253,7 +269,7 @@ fn parquet_npz_xlsx_and_fcs_give_the_result_of_the_csv() {
         (gzipped(&parquet(&rows, Compression::ZSTD(Default::default()))), ""),
         (zipped(&[("y.npy", &labels), ("X.npy", &table)]), ""),
         (zipped(&[("a.npy", &npy_of(&planted(9, 2))), ("b.npy", &table)]), "--set data.key=b"),
-        (xlsx(&[("Notes", "read me"), ("Data", &titled)]), ""),
+        (xlsx(&[("Notes", "version,2"), ("Data", &titled)]), ""),
         (xlsx(&[("Old", "a,b\n1,2"), ("New", &clean)]), "--set data.key=New"),
         (fcs(&rows, "$DATATYPE/F/$BYTEORD/1,2,3,4", |x| (x as f32).to_le_bytes().into()), ""),
         (fcs(&rows, "$DATATYPE/D/$BYTEORD/4,3,2,1", |x| x.to_be_bytes().into()), ""),
@@ -358,6 +374,7 @@ fn a_bad_file_is_refused_with_the_cause_and_the_place() {
         ),
         ("a;b\n1;1.200\n3;950\n5;1.000\n".into(), &["`1.000`", "data.decimal"]),
         ("a\n1,5\n2,25\n7,5\n".into(), &["decimal commas", "data.delimiter"]),
+        ("a,b\nkg,cm\n1,2\n3,4\n5,6\n".into(), &["row 1", "units", "remove it"]),
         ("a,b\n1,2%\n3,4%\n5,6%\n".into(), &["`2%`", "units"]),
         (
             format!("a,b\n1,2\n3,4\n5,{}\n", "9".repeat(65_000_000)).into(),

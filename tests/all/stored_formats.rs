@@ -30,7 +30,9 @@ fn holds_all_of(new: &Value, old: &Value) -> bool {
 #[test]
 fn results_of_format_1_are_read_whole() {
     let parsed = |text: &str| serde_json::from_str::<Value>(text).unwrap();
-    for text in ["result-1/result.json", "result-1-auto.json"].map(read) {
+    for text in
+        ["result-1/result.json", "result-1-auto.json", "result-1-transforms/result.json"].map(read)
+    {
         let rewritten = Report::from_json(&text).unwrap().to_json();
         assert!(holds_all_of(&parsed(&rewritten), &parsed(&text)));
     }
@@ -57,6 +59,26 @@ fn a_preset_of_format_1_keeps_every_value_and_replays() {
         correlation(&numbers(&best(&replayed)["weights"]), &numbers(&best(&stored)["weights"]))
             > 0.9999
     );
+}
+
+#[test]
+fn results_of_format_1_are_applied_with_their_transforms() {
+    let (folder, stored) = (Folder::new(), fixture("result-1-transforms"));
+    folder.write("stored.csv", read("result-1-transforms/scores.csv"));
+    folder.succeeds(&format!("apply {stored} {stored}/table.csv --out applied.csv"));
+    folder.succeeds(&format!("run {stored}/preset.toml --out replayed"));
+    let expected = folder.csv("stored.csv").concat();
+    for cells in ["applied.csv", "replayed/scores.csv"].map(|name| folder.csv(name).concat()) {
+        assert_eq!(cells.len(), expected.len());
+        for (cell, expected) in cells.iter().zip(&expected) {
+            let distance =
+                cell.parse::<f64>().and_then(|x| Ok((x - expected.parse::<f64>()?).abs()));
+            assert!(
+                distance.map_or(cell == expected, |distance| distance < 1e-3),
+                "{cell}, {expected}"
+            );
+        }
+    }
 }
 
 #[test]

@@ -213,7 +213,7 @@ impl Array {
         };
         decoder.ok_or_else(|| {
             Error::input(format!(
-                "the array's type is {}, not a real number; save it with `array.astype(float)`",
+                "the array's type is {}, not a real number; save `array.astype(float)` or, of records, `pandas.DataFrame(array).to_csv(...)`",
                 crate::text::quoted(&dtype.descr())
             ))
         })

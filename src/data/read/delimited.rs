@@ -1,22 +1,22 @@
 //! Finds the table among lines of text: what stands above it, its header, and its notation.
 
-use std::borrow::Cow;
-
 use csv::StringRecord;
 
 use super::ReadSettings;
 use super::dialect::{text_file, usual_width};
 use super::header::{
-    filled_width, is_commented_header, is_header, is_short_header, lines_above, uncommented,
+    filled_width, has_numbers_for_names, is_commented_header, is_header, is_short_header,
+    lines_above, uncommented,
 };
 use super::notation::{Notation, Votes, ambiguous};
 use super::records::Lines;
 use super::settings::{Decimal, Delimiter, OrAuto};
-use super::sheet::{Body, Holds, Row, Sheet, Visit, ensure_few_columns};
+use super::sheet::{Holds, Sheet, ensure_few_columns};
 use super::source::Source;
+use super::text_rows::{TextRows, ragged};
 use crate::error::{Error, Result};
 use crate::rows::ensure_room;
-use crate::text::{counted, quoted, some_of};
+use crate::text::{quoted, some_of};
 
 pub fn open(source: Source, settings: &ReadSettings) -> Result<Sheet> {
     laid_out(Lines::File(text_file(source, settings)?), settings)
@@ -181,11 +181,24 @@ impl Top {
             Lines::Held(lines) => Some(lines.len()),
         };
         let blank = (0..width).filter(is_blank).collect();
-        let body =
-            TextRows { lines, skip: above + usize::from(has_header), width, blank, notations };
+        let body = TextRows {
+            lines,
+            skip: above + usize::from(has_header),
+            width,
+            blank,
+            notations,
+            non_rows: 0.into(),
+        };
         let mut sheet = Sheet { len, ..Sheet::new(&form, columns, body) };
         if settings.header == OrAuto::Auto && !has_header {
             sheet.warn("no-header", "the first line holds numbers, so it is read as a row; if it holds names, set data.header = true");
+        }
+        if settings.header == OrAuto::Auto
+            && has_header
+            && !self.is_short
+            && has_numbers_for_names(head)
+        {
+            sheet.warn("header-of-numbers", "the first line's numbers are read as names; if it is a row, set data.header = false");
         }
         if let Some(text) = head.iter().flatten().find(|cell| cell.contains('\u{fffd}')) {
             let message = format!(
@@ -201,76 +214,18 @@ impl Top {
     /// A column's own cells speak first, and then the file's.
     fn notations(&self, votes: &[Votes<'_>], settings: &ReadSettings) -> Result<Vec<Notation>> {
         let of_file = Votes::sum(votes).winner();
-        let notation = |votes: &Votes<'_>| match (
-            settings.decimal.given().or(votes.winner()),
-            votes.doubt(),
-        ) {
-            (Some(decimal), _) => Ok(Notation(Some(decimal))),
-            // A workbook's own numbers have points.
-            (None, _) if self.delimiter.is_none() => Ok(Notation(None)),
-            (None, Some(cell))
-                if of_file.is_none() && self.delimiter == Some(Delimiter::Semicolon) =>
-            {
-                Err(ambiguous(cell))
-            }
-            (None, _) => Ok(Notation(of_file)),
-        };
-        votes.iter().map(notation).collect()
-    }
-}
-
-fn ragged(cells: usize, width: usize) -> Error {
-    Error::input(format!(
-        "it has {}, and the table has {width}; data.skip and data.delimiter say where and how a table is laid out",
-        counted(cells, "cell")
-    ))
-}
-
-struct TextRows {
-    lines: Lines,
-    skip: usize,
-    width: usize,
-    /// Columns that must stay empty.
-    blank: Vec<usize>,
-    notations: Vec<Notation>,
-}
-
-impl Body for TextRows {
-    fn rows(&self, most: usize, visit: Visit<'_>) -> Result<()> {
-        let mut seen = 0usize;
-        self.lines.each(&mut |record, line| {
-            seen += 1;
-            let row = seen.saturating_sub(self.skip);
-            let mut unnamed = self.blank.iter().copied().chain(self.width..record.len());
-            let visited = if row == 0 {
-                Ok(())
-            } else if record.len() < self.width {
-                Err(ragged(record.len(), self.width))
-            } else if let Some(place) = unnamed.find(|&place| !record[place].trim().is_empty()) {
-                let (cell, cells) = (quoted(&record[place]), counted(record.len(), "cell"));
-                Err(Error::input(format!("it has {cells}, and {cell} stands in a column with no name; the header must name every column")))
-            } else {
-                visit(&TextRow { record, notations: &self.notations })
+        let notation =
+            |votes: &Votes<'_>| match (settings.decimal.given().or(votes.winner()), votes.dotted) {
+                (Some(decimal), _) => Ok(Notation(Some(decimal))),
+                // A workbook's own numbers have points.
+                (None, _) if self.delimiter.is_none() => Ok(Notation(None)),
+                (None, Some(cell))
+                    if of_file.is_none() && self.delimiter == Some(Delimiter::Semicolon) =>
+                {
+                    Err(ambiguous(cell))
+                }
+                (None, _) => Ok(Notation(of_file)),
             };
-            visited.map(|()| row < most).map_err(|error| match error.is_bad_input() {
-                true => error.at(format!("row {row} (line {})", line())),
-                false => error,
-            })
-        })
-    }
-}
-
-struct TextRow<'a> {
-    record: &'a StringRecord,
-    notations: &'a [Notation],
-}
-
-impl Row for TextRow<'_> {
-    fn number(&self, place: usize) -> Result<f64> {
-        self.notations[place].number(self.record.get(place).unwrap_or_default())
-    }
-
-    fn text(&self, place: usize) -> Cow<'_, str> {
-        self.record.get(place).unwrap_or_default().into()
+        votes.iter().map(notation).collect()
     }
 }

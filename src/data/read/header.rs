@@ -70,7 +70,7 @@ pub fn is_commented_header(head: &[StringRecord], width: usize) -> bool {
 pub fn is_short_header(head: &[StringRecord], width: usize) -> bool {
     let (mut seen, rows) = (HashSet::new(), &head[1..]);
     head[0].len() + 1 == width
-        && head[0].iter().any(is_word)
+        && (head[0].iter().any(is_word) || runs_like_names(&head[0]))
         && rows.iter().any(|row| filled_width(row) == width)
         && rows
             .iter()
@@ -92,7 +92,25 @@ pub fn is_header(head: &[StringRecord]) -> bool {
         (0..first.len()).filter(numbers_below).map(|place| first[place].trim()).collect();
     let names = numeric.iter().filter(|cell| !cell.is_empty());
     let counts_up = names.clone().enumerate().all(|(n, cell)| *cell == n.to_string());
-    numeric.is_empty()
+    has_numbers_for_names(head)
+        || numeric.is_empty()
         || numeric.iter().any(|cell| is_word(cell))
         || (counts_up && names.count() > 1)
+}
+
+/// Years or wavelengths: at least four numbers in even steps, or ten that rise.
+fn runs_like_names(record: &StringRecord) -> bool {
+    let numbers: Vec<f64> =
+        record.iter().flat_map(|cell| cell.trim().replace(',', ".").parse()).collect();
+    let steps: Vec<f64> = numbers.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    let is_even = steps.iter().all(|step| (step - steps[0]).abs() < 1e-6 * steps[0].abs());
+    (steps.len() >= 3 && is_even) || (steps.len() >= 9 && steps.iter().all(|&step| step > 0.0))
+}
+
+/// Whether the first record runs like names and the others do not. pandas' 0, 1, 2, … are beyond doubt.
+pub fn has_numbers_for_names(head: &[StringRecord]) -> bool {
+    head.len() > 5
+        && runs_like_names(&head[0])
+        && head[0].iter().find(|cell| looks_numeric(cell)) != Some("0")
+        && !head[1..].iter().take(50).any(runs_like_names)
 }

@@ -13,6 +13,7 @@ mod records;
 mod settings;
 mod sheet;
 pub mod source;
+mod text_rows;
 mod workbook;
 
 pub use label_file::labels;

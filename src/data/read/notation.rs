@@ -118,9 +118,8 @@ pub fn ambiguous(cell: &str) -> Error {
 pub struct Votes<'a> {
     point: usize,
     comma: usize,
-    has_whole_numbers: bool,
-    /// A cell like 1.234.
-    dotted: Option<&'a str>,
+    /// A cell like 1.234, which is how a German spreadsheet writes a whole number too.
+    pub dotted: Option<&'a str>,
 }
 
 impl<'a> Votes<'a> {
@@ -128,7 +127,6 @@ impl<'a> Votes<'a> {
         let mut votes = Self::default();
         for cell in cells.map(str::trim).filter(|cell| looks_numeric(cell)) {
             if !cell.contains([',', '.']) {
-                votes.has_whole_numbers = true;
                 continue;
             }
             let is_plain = cell.parse::<f64>().is_ok();
@@ -154,10 +152,5 @@ impl<'a> Votes<'a> {
     pub fn winner(self) -> Option<Decimal> {
         let more = if self.comma > self.point { Decimal::Comma } else { Decimal::Point };
         (self.point + self.comma > 0).then_some(more)
-    }
-
-    /// A cell like 1.234 among cells like 987, as a German spreadsheet writes whole numbers.
-    pub fn doubt(self) -> Option<&'a str> {
-        self.dotted.filter(|_| self.has_whole_numbers)
     }
 }

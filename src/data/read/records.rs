@@ -18,7 +18,6 @@ use crate::text::quoted;
 const END_MARK: &str = "\u{0}end\u{0}";
 const LONGEST_LINE: usize = 64_000_000;
 
-/// Blank lines are left out.
 pub enum Lines {
     File(TextFile),
     /// With their numbers, from 1.
@@ -37,8 +36,19 @@ pub struct TextFile {
 /// Is given a record, and a way to find its line for a message. It says whether to go on.
 pub type EachLine<'a> = &'a mut dyn FnMut(&StringRecord, &dyn Fn() -> usize) -> Result<bool>;
 
+pub fn is_blank(record: &StringRecord) -> bool {
+    record.as_slice().trim().is_empty()
+}
+
 impl Lines {
+    /// Leaves out those that hold nothing.
     pub fn each(&self, visit: EachLine<'_>) -> Result<()> {
+        self.each_or_blank(&mut |record, line| {
+            if is_blank(record) { Ok(true) } else { visit(record, line) }
+        })
+    }
+
+    pub fn each_or_blank(&self, visit: EachLine<'_>) -> Result<()> {
         match self {
             Self::File(file) => file.each(visit),
             Self::Held(lines) => {
@@ -110,7 +120,7 @@ impl TextFile {
             if self.delimiter == Delimiter::Space && record.len() != self.width {
                 record = record.iter().filter(|cell| !cell.is_empty()).collect();
             }
-            if !record.as_slice().trim().is_empty() && !visit(&record, &line)? {
+            if !visit(&record, &line)? {
                 return Ok(());
             }
         }

@@ -42,6 +42,11 @@ pub type Visit<'a> = &'a mut dyn FnMut(&dyn Row) -> Result<()>;
 pub trait Body {
     /// Visits up to `most` rows. An error gains the place of its row.
     fn rows(&self, most: usize, visit: Visit<'_>) -> Result<()>;
+
+    /// How many lines the last visit passed over between its rows.
+    fn non_rows(&self) -> usize {
+        0
+    }
 }
 
 pub trait Row {
@@ -129,8 +134,10 @@ impl Sheet {
 
     pub fn lacks(&self, name: &str) -> Error {
         let (known, nearest) = (some_of(&self.names), suggestion(name, &self.names));
+        let hints = self.warnings.iter().filter(|warning| warning.code == "no-header");
+        let hints: String = hints.map(|warning| format!("; {}", warning.message)).collect();
         Error::input(format!(
-            "there is no column {} (the columns are {known}){nearest}",
+            "there is no column {} (the columns are {known}){nearest}{hints}",
             quoted(name)
         ))
     }

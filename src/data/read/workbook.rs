@@ -18,7 +18,7 @@ fn damaged(error: XlsxError) -> Error {
     Error::input(format!("the workbook cannot be read: {error}"))
 }
 
-/// The sheet that `data.key` names, or the first with a number in it.
+/// The sheet that `data.key` names, or the first with numbers in three rows.
 pub fn open(source: &Source, settings: &ReadSettings) -> Result<Sheet> {
     blaming_the_file(|| {
         let mut book = Xlsx::new(BufReader::new(source.seekable()?)).map_err(damaged)?;
@@ -28,7 +28,12 @@ pub fn open(source: &Source, settings: &ReadSettings) -> Result<Sheet> {
         }
         for name in names.iter().filter(|&name| key.is_empty() || name == key) {
             let lines = lines(&mut book, name, source)?;
-            if !lines.iter().flat_map(|(_, record)| record).any(super::looks_numeric) {
+            if lines
+                .iter()
+                .filter(|(_, record)| record.iter().any(super::looks_numeric))
+                .nth(2)
+                .is_none()
+            {
                 continue;
             }
             let mut sheet = delimited::laid_out(Lines::Held(lines), settings)?;
@@ -43,7 +48,10 @@ pub fn open(source: &Source, settings: &ReadSettings) -> Result<Sheet> {
             }
             return Ok(sheet);
         }
-        Err(Error::input("there is no number in it"))
+        Err(Error::input(format!(
+            "fewer than three rows hold numbers, in {}",
+            if key.is_empty() { some_of(&names) } else { quoted(key) }
+        )))
     })
 }
 
@@ -66,6 +74,9 @@ fn lines(
         }
         if lines.last().is_none_or(|(line, _)| *line != row as usize + 1) {
             source.exec.check()?;
+            // An empty row is not stored. A long stretch of them is no run of missing values.
+            let skipped = lines.last().map_or(0..0, |(last, _)| last + 1..row as usize + 1);
+            lines.extend(skipped.take(100).map(|line| (line, StringRecord::new())));
             lines.push((row as usize + 1, StringRecord::new()));
         }
         if let Some((_, record)) = lines.last_mut() {

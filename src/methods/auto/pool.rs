@@ -19,21 +19,20 @@ pub struct Candidate {
     pub vector: Vec<f32>,
     pub verdict: Verdict,
     pub interest: Interest,
+    has_gap: bool,
     /// Among evenly spaced rows, in order.
     members: Vec<u32>,
 }
 
 impl Candidate {
-    /// Whether it is a blurred view of a group that `other` shows clearly.
+    /// Whether it is a blurred view of a group that `other` shows beyond a gap.
     fn blurs(&self, other: &Self) -> bool {
         const ALIKE: f64 = 0.6;
         let shared =
             || self.members.iter().filter(|row| other.members.binary_search(row).is_ok()).count();
         // A blur may show only one side of it.
         let larger = self.members.len().max(other.members.len() / 2);
-        !self.verdict.is_clear_cut()
-            && other.verdict.is_clear_cut()
-            && shared() as f64 > ALIKE * larger as f64
+        !self.has_gap && other.has_gap && shared() as f64 > ALIKE * larger as f64
     }
 }
 
@@ -70,6 +69,7 @@ impl Pool {
             Ok(Arc::new(Candidate {
                 vector: measured.vector,
                 verdict: ruling.verdict,
+                has_gap: ruling.has_gap,
                 interest,
                 members,
             }))
