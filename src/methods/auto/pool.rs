@@ -101,8 +101,8 @@ impl Pool {
         self.0.first().map(Arc::as_ref)
     }
 
-    /// Each next one has the highest interest, given those before it. A clear group takes the place
-    /// of its blurs.
+    /// Each next one has the highest interest, given those before it. A clear group goes before
+    /// its blurs.
     pub fn ranked(&self, distinct: bool) -> impl Iterator<Item = (&Candidate, f64)> {
         let mut left: Vec<_> = self.0.iter().map(|own| (&**own, Shown::default())).collect();
         std::iter::from_fn(move || {
@@ -110,7 +110,6 @@ impl Pool {
             let (place, value) = values.enumerate().rev().max_by(|a, b| a.1.total_cmp(&b.1))?;
             let clear = left.iter().position(|(other, _)| left[place].0.blurs(other));
             let (chosen, _) = left.remove(clear.unwrap_or(place));
-            left.retain(|(own, _)| !own.blurs(chosen));
             if distinct {
                 left.retain_mut(|(own, shown)| {
                     let correlation = correlation(&own.vector, &chosen.vector);
