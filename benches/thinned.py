@@ -23,9 +23,9 @@ class Table(NamedTuple):
     rare: NDArray[np.bool_]
 
 
-def fashion() -> tuple[Floats, NDArray[np.uint8]]:
+def fashion(part: str = "t10k") -> tuple[Floats, NDArray[np.uint8]]:
     def read(name: str, header: int) -> NDArray[np.uint8]:
-        raw = gzip.decompress((FASHION / f"t10k-{name}-ubyte.gz").read_bytes())
+        raw = gzip.decompress((FASHION / f"{part}-{name}-ubyte.gz").read_bytes())
         return np.frombuffer(raw, np.uint8, offset=header)
 
     return read("images-idx3", 16).reshape(-1, 784).astype(float), read("labels-idx1", 8)

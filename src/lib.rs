@@ -32,6 +32,8 @@ mod measures;
 mod rows;
 
 mod data;
+mod network;
+
 mod report;
 
 mod prepare;

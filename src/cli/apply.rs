@@ -10,7 +10,7 @@ use crate::data::{Stream, source_name};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::preset::Preset;
-use crate::report::Report;
+use crate::report::{MethodReport, Report};
 use crate::store::scores::ScoreTable;
 use crate::store::{shown, write_file};
 use crate::warning::Warning;
@@ -40,7 +40,8 @@ pub fn apply(result: &Path, data: &str, options: &Options, exec: &Exec) -> Resul
         .map_err(|error| error.at(&name))?;
     let warn = |warning: &Warning| note(&format!("warning: {}", warning.message));
     stream.warnings.iter().for_each(warn);
-    for method in report.methods.iter().filter(|method| method.has_curved_clusters()) {
+    let is_bound = |method: &&MethodReport| method.clustering.iter().any(|own| !own.extends());
+    for method in report.methods.iter().filter(is_bound) {
         note(&format!(
             "warning: the clusters of {} cannot extend to new rows, and are left out",
             method.name

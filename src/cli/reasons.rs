@@ -1,16 +1,25 @@
 //! What `run` prints below its table: the findings in words, with the reasons for them.
 
-use crate::report::{Numbered, Report};
+use crate::explain::Portrait;
+use crate::job::Outcome;
+use crate::report::{MethodReport, Numbered, Report};
 use crate::text::{aligned, printable};
 
 const FINDINGS: usize = 5;
 const COLUMNS: usize = 4;
 
 /// The first few findings with members, of the first method that has any, and the doubts about all others.
-pub fn render(report: &Report) -> String {
+/// Clusters that no one finding parts are described in their findings' place.
+pub fn render(Outcome { report, portraits, .. }: &Outcome) -> String {
     let has_members = |numbered: &Numbered<'_>| numbered.finding.size > 0;
-    let method = report.numbered_findings().find(has_members).map(|numbered| numbered.method);
+    let mut method = report.numbered_findings().find(has_members).map(|numbered| numbered.method);
     let (mut told, mut notes) = (Vec::new(), String::new());
+    let first = report.methods.iter().zip(portraits).find(|(own, _)| Some(&*own.name) == method);
+    if let Some((first, Some(portrait))) = first
+        && (portrait.clusters.len() > 2 || first.has_curved_clusters())
+    {
+        (told, method) = (vec![clusters(first, portrait)], None);
+    }
     for numbered in report.numbered_findings() {
         if Some(numbered.method) == method && has_members(&numbered) && told.len() < FINDINGS {
             told.push(paragraph(numbered, report));
@@ -25,6 +34,12 @@ pub fn render(report: &Report) -> String {
     let nothing = report.nothing_found().map(|words| format!("{words}\n"));
     let parts = told.into_iter().chain([notes]).chain(nothing).filter(|part| !part.is_empty());
     parts.map(|part| format!("\n{part}")).collect()
+}
+
+fn clusters(method: &MethodReport, portrait: &Portrait) -> String {
+    let lines: String =
+        aligned(&portrait.table(COLUMNS), 28).iter().map(|line| format!("  {line}\n")).collect();
+    format!("{}: {}\n{lines}", printable(&method.name), method.clusters_in_words())
 }
 
 fn paragraph(numbered: Numbered<'_>, report: &Report) -> String {

@@ -2,7 +2,7 @@
 
 use super::args::Options;
 use super::output::{ProgressLine, note, print};
-use super::{signals, table};
+use super::{reasons, signals, table};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::job::worker::Opening;
@@ -29,7 +29,11 @@ pub fn run(opening: &Opening, options: &Options, exec: Exec) -> Result<bool> {
         .as_deref()
         .map(|folder| store::folder::save(&outcome, Some(folder)))
         .transpose();
-    let text = if options.json { report.to_json() } else { table::render(&opening.title, report) };
+    let text = if options.json {
+        report.to_json()
+    } else {
+        table::render(&opening.title, report) + &reasons::render(&outcome)
+    };
     let was_read = print(|out| out.write_all(text.as_bytes()))?;
     saved?.iter().for_each(|saved| note(saved));
     match report

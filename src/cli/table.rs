@@ -44,7 +44,7 @@ pub fn render(title: &str, report: &Report) -> String {
         let cells: Vec<_> = columns.iter().map(cell).chain([remark.clone()]).collect();
         text = text + cells.join("  ").trim_end() + "\n";
     }
-    text + &super::reasons::render(report)
+    text
 }
 
 /// The cells of a line, and a remark after them.

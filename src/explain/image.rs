@@ -1,56 +1,72 @@
-//! A finding among images, as pictures.
+//! Findings and clusters among images, as pictures.
 
 use crate::report::Finding;
 use crate::report::explanation::Contrast;
 
 pub struct Image {
-    pub title: &'static str,
+    pub title: String,
     /// Whether its values run from −1 to 1, and not from 0.
     pub is_signed: bool,
     pub rows: Vec<Vec<f64>>,
 }
 
-/// The direction and, where there are members, their mean and the rest's. Blocks of pixels are
-/// averaged until the height and width are within `most`.
+/// The direction and, where there are members, their mean and the rest's, no larger than `most`.
 pub fn images(
     finding: &Finding,
     contrasts: &[Contrast],
-    [height, width]: [usize; 2],
+    shape: [usize; 2],
     most: [usize; 2],
 ) -> Vec<Image> {
-    if finding.weights.len() != height.saturating_mul(width) || most.contains(&0) {
+    if finding.weights.len() != shape[0].saturating_mul(shape[1]) || most.contains(&0) {
         return Vec::new();
     }
-    let block = height.div_ceil(most[0]).max(width.div_ceil(most[1]));
-    let shrunk = |value: &dyn Fn(usize) -> f64| -> Vec<Vec<f64>> {
-        let mean = |top: usize, left: usize| {
-            let pixels = (top..height.min(top + block))
-                .flat_map(|y| (left..width.min(left + block)).map(move |x| y * width + x));
-            pixels.clone().map(value).sum::<f64>() / pixels.count() as f64
-        };
-        (0..height)
-            .step_by(block)
-            .map(|top| (0..width).step_by(block).map(|left| mean(top, left)).collect())
-            .collect()
-    };
-    let mut direction = shrunk(&|j| finding.weights[j]);
+    let size = shrunk(shape, most);
+    let mut direction = resized(&finding.weights, shape, size);
     let largest = direction.iter().flatten().fold(f64::MIN_POSITIVE, |most, x| most.max(x.abs()));
     direction.iter_mut().flatten().for_each(|x| *x /= largest);
-    let mut images = vec![Image { title: "the direction", is_signed: true, rows: direction }];
+    let mut images =
+        vec![Image { title: "the direction".into(), is_signed: true, rows: direction }];
     if !contrasts.is_empty() {
-        let means = contrasts.iter().flat_map(|contrast| [contrast.members, contrast.rest]);
-        let (low, high) =
-            means.fold((f64::MAX, f64::MIN), |(low, high), x| (low.min(x), high.max(x)));
-        let shade = |x: f64| (x - low) / (high - low).max(f64::MIN_POSITIVE);
-        let mean = |title, of: fn(&Contrast) -> f64| Image {
-            title,
-            is_signed: false,
-            rows: shrunk(&|j| shade(of(&contrasts[j]))),
-        };
-        images.extend([
-            mean("members' mean", |contrast| contrast.members),
-            mean("the rest's mean", |contrast| contrast.rest),
-        ]);
+        let means = vec![
+            ("members' mean".into(), contrasts.iter().map(|contrast| contrast.members).collect()),
+            ("the rest's mean".into(), contrasts.iter().map(|contrast| contrast.rest).collect()),
+        ];
+        images.extend(mean_images(means, shape, size));
     }
     images
+}
+
+/// The size that is left when whole blocks of pixels are averaged until it is within `most`.
+pub fn shrunk(shape: [usize; 2], most: [usize; 2]) -> [usize; 2] {
+    let block = shape[0].div_ceil(most[0]).max(shape[1].div_ceil(most[1]));
+    shape.map(|len| len.div_ceil(block))
+}
+
+/// Titled images, all on one scale.
+pub fn mean_images(
+    means: Vec<(String, Vec<f64>)>,
+    shape: [usize; 2],
+    size: [usize; 2],
+) -> Vec<Image> {
+    let all = means.iter().flat_map(|(_, pixels)| pixels);
+    let (low, high) = all.fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)));
+    let image = |(title, mut pixels): (String, Vec<f64>)| {
+        pixels.iter_mut().for_each(|x| *x = (*x - low) / (high - low).max(f64::MIN_POSITIVE));
+        Image { title, is_signed: false, rows: resized(&pixels, shape, size) }
+    };
+    means.into_iter().map(image).collect()
+}
+
+/// Each new pixel is the mean of those that it covers.
+fn resized(pixels: &[f64], shape: [usize; 2], size: [usize; 2]) -> Vec<Vec<f64>> {
+    let covered = |axis: usize, place: usize| {
+        let [first, next] = [place, place + 1].map(|edge| edge * shape[axis] / size[axis]);
+        first..next.max(first + 1)
+    };
+    let mean = |y, x| {
+        let block =
+            covered(0, y).flat_map(|y| covered(1, x).map(move |x| pixels[y * shape[1] + x]));
+        block.clone().sum::<f64>() / block.count() as f64
+    };
+    (0..size[0]).map(|y| (0..size[1]).map(|x| mean(y, x)).collect()).collect()
 }

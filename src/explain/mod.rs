@@ -3,9 +3,11 @@
 mod contrast;
 mod image;
 mod matching;
+mod portrait;
 mod rule;
 
-pub use image::{Image, images};
+pub use image::{Image, images, shrunk};
+pub use portrait::Portrait;
 
 use crate::data::Dataset;
 use crate::report::Finding;

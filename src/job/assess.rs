@@ -8,9 +8,12 @@ use super::Stage;
 use crate::data::{Dataset, Labels};
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::explain::explain;
+use crate::explain::{Portrait, explain};
 use crate::judge::{Direction, Judged, MovedBounds, Partition, Repeats, Trial, clusters, judge};
-use crate::measures::{Histogram, Labelled, clustering_error, information_gain, two_fold_gain};
+use crate::measures::{
+    Histogram, Labelled, clustering_error, information_gain, normalised_mutual_information,
+    two_fold_gain,
+};
 use crate::prepare::Prepared;
 use crate::report::explanation::Contrast;
 use crate::report::{Clustering, Finding, Scorer, metric};
@@ -49,6 +52,7 @@ pub struct Assessed {
     pub clustering: Option<Clustering>,
     /// Each row's cluster, if there is a clustering.
     pub clusters: Arc<[u32]>,
+    pub portrait: Option<Arc<Portrait>>,
 }
 
 /// A finding, with what the dashboard shows of it.
@@ -159,13 +163,20 @@ pub fn assess(
     let found = findings(directions, trial, depth, prepared, stage, exec)?.into();
     let Some(partition) = partition else { return Ok(Assessed { found, ..Assessed::default() }) };
     let (mut clustering, of_row) = clusters(partition, prepared, &stage.data.table, exec)?;
-    let error = stage
-        .data
-        .labels
-        .as_ref()
-        .map(|labels| clustering_error(of_row.iter().copied(), &labels.of_row));
-    clustering.metrics.extend(error.map(|error| (metric::ERROR.into(), error)));
-    Ok(Assessed { found, clustering: Some(clustering), clusters: of_row.into() })
+    if let Some(Labels { of_row: labels, .. }) = &stage.data.labels {
+        clustering.metrics.extend([
+            (metric::ERROR.into(), clustering_error(of_row.iter().copied(), labels)),
+            (metric::NMI.into(), normalised_mutual_information(&of_row, labels)),
+        ]);
+    }
+    let stacks = &stage.stacks;
+    let portrait = Portrait::new(&of_row, &stacks.names, |row| stacks.of_row(row), &stage.data);
+    Ok(Assessed {
+        found,
+        clustering: Some(clustering),
+        clusters: of_row.into(),
+        portrait: Some(portrait.into()),
+    })
 }
 
 fn findings(

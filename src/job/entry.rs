@@ -61,6 +61,7 @@ fn context<'a>(
         kind,
         prepared,
         table: &stage.data.table,
+        image: stage.data.recipe.image,
         examples: &stage.data.examples,
         unseen,
         settings,

@@ -21,6 +21,7 @@ pub use history::Point;
 use crate::data::Dataset;
 use crate::error::{Error, Result};
 use crate::exec::Exec;
+use crate::explain::Portrait;
 use crate::judge::Repeats;
 use crate::prepare::{Input, PrepareSettings, Prepared};
 use crate::preset::{Change, Preset, Settings};
@@ -102,6 +103,8 @@ pub struct Outcome {
     pub traces: Vec<Vec<Point>>,
     /// Likewise each row's cluster; empty where there is no clustering.
     pub clusters: Vec<Arc<[u32]>>,
+    /// Likewise what its clusters are like.
+    pub portraits: Vec<Option<Arc<Portrait>>>,
     /// Likewise its findings.
     pub found: Vec<Arc<[Found]>>,
     pub data: Arc<Dataset>,
@@ -325,7 +328,7 @@ impl Job {
             self.advance(exec)?;
         }
         let (mut methods, mut traces, mut clusters) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut outlier_scorer, mut found) = (None, Vec::new());
+        let (mut outlier_scorer, mut found, mut portraits) = (None, Vec::new(), Vec::new());
         for name in &self.settings.methods {
             let entry = self.entries.iter_mut().find(|entry| entry.name == *name);
             let entry =
@@ -335,6 +338,7 @@ impl Job {
             methods.push(entry.report(&assessed));
             clusters.push(assessed.clusters);
             found.push(assessed.found);
+            portraits.push(assessed.portrait);
             traces.push(entry.trace.clone());
         }
         let report = Report { outlier_scorer, ..self.report_of(methods) };
@@ -344,6 +348,7 @@ impl Job {
             preset: self.replayable(),
             traces,
             clusters,
+            portraits,
             found,
             data,
             stacks: Arc::clone(&self.stage.stacks),

@@ -8,6 +8,7 @@ use super::inspect::Query;
 use super::{Found, Job, State};
 use crate::error::Result;
 use crate::exec::Exec;
+use crate::explain::Portrait;
 use crate::methods::Attempt;
 use crate::preset::{Preset, Settings};
 use crate::report::Report;
@@ -43,6 +44,7 @@ pub struct MethodView {
     pub attempts: Vec<Attempt>,
     /// Best first. On large data, only the first few until the run rests.
     pub found: Arc<[Found]>,
+    pub portrait: Option<Arc<Portrait>>,
     pub error: Option<f64>,
 }
 
@@ -81,6 +83,7 @@ impl Job {
                 race: entry.race.clone(),
                 attempts: entry.attempts(),
                 found: assessed.found,
+                portrait: assessed.portrait,
                 error: report.clustering_error(),
             });
             reports.extend(entry.on.then_some(report));

@@ -8,6 +8,6 @@ mod ticks;
 
 pub use gain::{Labelled, information_gain, two_fold_gain};
 pub use histogram::Histogram;
-pub use matching::clustering_error;
+pub use matching::{clustering_error, normalised_mutual_information};
 pub use scatter::Scatter;
 pub use ticks::ticks;

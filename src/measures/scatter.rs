@@ -21,9 +21,9 @@ impl Scatter {
         let [width, height] = Self::GRID;
         let (mut is_taken, mut groups) =
             (vec![false; groups * width * height], vec![Vec::new(); groups]);
-        for row in 0..scores[0].len() {
-            let place = [0, 1]
-                .map(|k| ((scores[k][row] - ranges[k].0) / (ranges[k].1 - ranges[k].0)) as f32);
+        for (row, (x, y)) in scores[0].iter().zip(scores[1]).enumerate() {
+            let place = [(x, ranges[0]), (y, ranges[1])]
+                .map(|(score, (low, high))| ((score - low) / (high - low)) as f32);
             let [x, y] =
                 [0, 1].map(|k| ((place[k] * Self::GRID[k] as f32) as usize).min(Self::GRID[k] - 1));
             let group = group_of(row);

@@ -4,6 +4,7 @@ use super::ascent::{Ascent, Batches};
 use super::auto::{Auto, Guided};
 use super::baselines::{Axes, Clusters, FastIca, Features};
 use super::cure::Cure;
+use super::general::General;
 use super::spectral::{Rival, Spectral};
 use super::{Context, Method, MethodSettings};
 use crate::error::Result;
@@ -25,6 +26,7 @@ pub enum Family {
     },
     Spectral(Rival),
     Cure,
+    General,
     Pca,
     Clusters(Features),
     FastIca,
@@ -35,7 +37,7 @@ const fn kind(name: &'static str, family: Family) -> Kind {
     Kind { name, family }
 }
 
-pub const KINDS: [Kind; 16] = [
+pub const KINDS: [Kind; 17] = [
     kind("auto", Family::Auto),
     kind("relu2", Family::Ascent { phi: "relu2", psi: "relu2" }),
     kind("kurtosis", Family::Ascent { phi: "kurtosis", psi: "abs" }),
@@ -46,6 +48,7 @@ pub const KINDS: [Kind; 16] = [
     kind("mao-wein", Family::Spectral(Rival::MaoWein)),
     kind("davis-diaz-wang", Family::Spectral(Rival::DavisDiazWang)),
     kind("cure", Family::Cure),
+    kind("cure-general", Family::General),
     kind("pca", Family::Pca),
     kind("kmeans", Family::Clusters(Features::Rows)),
     kind("pca-kmeans", Family::Clusters(Features::Principal)),
@@ -61,12 +64,12 @@ impl Kind {
 
     /// Whether it puts every row in a cluster.
     pub fn clusters(self) -> bool {
-        matches!(self.family, Family::Cure | Family::Clusters(_))
+        self.family == Family::Cure || !self.finds_directions()
     }
 
     /// Whether its findings are directions in their own right, and not pictures of clusters.
     pub fn finds_directions(self) -> bool {
-        !matches!(self.family, Family::Clusters(_))
+        !matches!(self.family, Family::General | Family::Clusters(_))
     }
 
     /// How the rows are prepared for this method.
@@ -113,6 +116,7 @@ impl Kind {
             Family::Ascent { phi, psi } => Box::new(Ascent::start(phi, psi, context)?),
             Family::Spectral(rival) => Box::new(Spectral::start(rival, context)),
             Family::Cure => Box::new(Cure::start(context)?),
+            Family::General => Box::new(General::start(context)?),
             Family::Pca => Box::new(Axes::principal(context)?),
             Family::Clusters(features) => Box::new(Clusters::start(features, context)?),
             Family::FastIca => Box::new(FastIca::start(context)?),

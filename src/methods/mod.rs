@@ -3,7 +3,9 @@
 pub mod ascent;
 mod auto;
 mod baselines;
+mod centres;
 mod cure;
+mod general;
 pub mod index;
 mod kernel;
 mod kinds;
@@ -45,6 +47,8 @@ pub struct Context<'a> {
     pub prepared: &'a Prepared,
     /// The same rows before they were prepared.
     pub table: &'a Table,
+    /// Their height and width, if they are images.
+    pub image: Option<[usize; 2]>,
     /// The rows that the user has named as known members.
     pub examples: &'a [usize],
     /// Further rows of a synthetic model, not yet prepared.

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::chart::{Axis, Chart, colour, document, point, text};
-use crate::explain::{Image, images};
+use crate::explain::{Image, Portrait, images, shrunk};
 use crate::job::inspect::Plane;
 use crate::job::{Found, Point, Stacks};
 use crate::report::Numbered;
 use crate::text::thousands;
+
+const MOST_PIXELS: [usize; 2] = [56, 56];
 
 /// Each label's rows or, with no labels, the members and the rest. Heights are square roots, so
 /// that a handful of rows shows beside thousands.
@@ -113,16 +115,25 @@ pub fn pictures(
     found: &Found,
     shape: Option<[usize; 2]>,
 ) -> Option<String> {
-    const SIDE: f64 = 190.0;
+    let images = images(&found.finding, &found.contrasts, shape?, MOST_PIXELS);
+    Some(gallery(&format!("Pictures of {}", numbered.title()), &images, 3))
+}
+
+pub fn means(method: &str, portrait: &Portrait, shape: [usize; 2]) -> String {
+    let images = portrait.pictures(shape, shrunk(shape, MOST_PIXELS));
+    gallery(&format!("Mean of each cluster of {method}"), &images, 5)
+}
+
+fn gallery(title: &str, images: &[Image], across: usize) -> String {
     const SHADES: f64 = 20.0;
+    let side = 624.0 / across as f64 - 18.0;
+    let top_of = |line: usize| 34.0 + line as f64 * (side + 46.0);
     let mut body = String::new();
-    for (place, Image { title, is_signed, rows }) in
-        (0..).zip(images(&found.finding, &found.contrasts, shape?, [56, 56]))
-    {
-        let (left, pixel) =
-            (12.0 + f64::from(place) * (SIDE + 18.0), SIDE / rows.len().max(rows[0].len()) as f64);
+    for (place, Image { title, is_signed, rows }) in images.iter().enumerate() {
+        let (left, top) = (12.0 + (place % across) as f64 * (side + 18.0), top_of(place / across));
+        let pixel = side / rows.len().max(rows[0].len()) as f64;
         body += &format!(
-            "<g transform='translate({left} 34) scale({pixel:.3})' shape-rendering='crispEdges'>"
+            "<g transform='translate({left:.1} {top:.1}) scale({pixel:.3})' shape-rendering='crispEdges'>"
         );
         let mut of_shade = BTreeMap::<i8, String>::new();
         for (y, row) in rows.iter().enumerate() {
@@ -132,20 +143,16 @@ pub fn pictures(
             }
         }
         for (shade, path) in of_shade.into_iter().filter(|(shade, _)| *shade != 0) {
-            let fill = if is_signed { colour(usize::from(shade > 0)) } else { "black" };
+            let fill = if *is_signed { colour(usize::from(shade > 0)) } else { "black" };
             body += &format!(
                 "<path d='{path}' fill='{fill}' opacity='{:.2}'/>",
                 f64::from(shade).abs() / SHADES
             );
         }
         body += "</g>\n";
-        body += &text(left, SIDE + 52.0, "", title);
-        body += &text(
-            left,
-            SIDE + 68.0,
-            "fill='#666'",
-            if is_signed { "orange raises, blue lowers" } else { "darker is higher" },
-        );
+        body += &text(left, top + side + 18.0, "", title);
+        let key = if *is_signed { "orange raises, blue lowers" } else { "darker is higher" };
+        body += &text(left, top + side + 34.0, "fill='#666'", key);
     }
-    Some(document([640.0, SIDE + 80.0], &format!("Pictures of {}", numbered.title()), &body))
+    document([640.0, top_of(images.len().div_ceil(across)).round()], title, &body)
 }

@@ -1,6 +1,7 @@
 //! `report.html`: one file with no script, which loads nothing.
 
 use super::escaped;
+use crate::explain::Portrait;
 use crate::job::inspect::Members;
 use crate::report::{MethodReport, Numbered, Report};
 use crate::text::counted;
@@ -95,6 +96,16 @@ impl Page {
             escaped(&about)
         );
         self.methods += 1;
+    }
+
+    pub fn clusters(&mut self, method: &MethodReport, portrait: &Portrait, pictures: Option<&str>) {
+        const MEANS: usize = 8;
+        self.html += &format!(
+            "<section><h3>The clusters</h3>{}\n{}{}</section>\n",
+            tag("p", &method.clusters_in_words()),
+            pictures.unwrap_or_default(),
+            table(portrait.table(MEANS).iter().map(Vec::as_slice))
+        );
     }
 
     pub fn end_method(&mut self, figures: &[String]) {

@@ -3,7 +3,7 @@
 /// What opens when neither data nor a preset is given.
 pub const DEMO: &str = "imbalanced";
 
-const ALL: [(&str, &str); 11] = [
+const ALL: [(&str, &str); 13] = [
     ("imbalanced", include_str!("../../presets/imbalanced.toml")),
     ("sparse", include_str!("../../presets/sparse.toml")),
     ("paper", include_str!("../../presets/paper.toml")),
@@ -15,6 +15,8 @@ const ALL: [(&str, &str); 11] = [
     ("fashion-60000", include_str!("../../presets/fashion-60000.toml")),
     ("cure-fashion", include_str!("../../presets/cure-fashion.toml")),
     ("cure-fashion-imbalanced", include_str!("../../presets/cure-fashion-imbalanced.toml")),
+    ("cure-fashion-4", include_str!("../../presets/cure-fashion-4.toml")),
+    ("cure-fashion-10", include_str!("../../presets/cure-fashion-10.toml")),
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {

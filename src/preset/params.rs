@@ -72,10 +72,18 @@ pub static PARAMS: &[Param] = &[
     param("auto.effort", Restart, (Between(0.01, 100.0), &[]), |s| any(s, |kind, _| kind.family == Family::Auto),
         "Trades time for power. Four times the effort doubles the starts and the steps, and climbs on four times the rows."),
 
-    param("cure.eta", Live, (Positive, &["auto"]), cures,
-        "Step size of CURE's descent. With auto each start follows the curvature, and never goes uphill."),
-    param("cure.steps", Live, (Count(1, MILLION), &[]), cures,
-        "The most steps of descent."),
+    param("cure.eta", Live, (Positive, &["auto"]), |s| cures(s) || learns(s),
+        "Step size. With auto, cure follows the curvature; cure-general takes 0.02, or 0.003 for conv, and less near the end."),
+    param("cure.steps", Live, (Count(1, MILLION), &[]), |s| cures(s) || learns(s),
+        "The most steps of descent. A step of cure-general is four batches."),
+    param("cure.decay", Live, (Between(0.0, 10.0), &["auto"]), learns,
+        "Weight decay, which makes the borders seek wide gaps. Auto is 0.02 for linear, 0.01 for hidden and 0.001 for conv."),
+    param("cure.discrepancy", Live, (WordsOnly, &["w1", "mmd"]), learns,
+        "How cure-general measures the distance from its outputs to K point masses."),
+    param("cure.map", Restart, (WordsOnly, &["linear", "hidden", "conv"]), learns,
+        "What cure-general learns: flat borders, one hidden layer, or for images a small convolutional network."),
+    param("cure.shares", Restart, (Numbers, &[]), learns,
+        "The sizes of cure-general's clusters, in any unit. With none they are equal, but two follow cure.share."),
     param("cure.share", Restart, (Share, &["auto"]), cures,
         "The share of the rows on the plus side. Auto tries 0.5 down to 0.1, and keeps the likeliest fit."),
     param("cure.polish", Live, (Flag, &[]), cures,
@@ -88,8 +96,8 @@ pub static PARAMS: &[Param] = &[
         "How much further out it has become a line: b - a."),
     param("cure.descent", Restart, (WordsOnly, &["random", "perturbed"]), cures,
         "Descend from random starts, or from 0 with random kicks. From 0 needs a share of 0.41 to 0.59."),
-    param("cure.starts", Restart, (Count(1, 100_000), &[]), cures,
-        "How many starts descend at once, for each share."),
+    param("cure.starts", Restart, (Count(1, 100_000), &["auto"]), |s| cures(s) || learns(s),
+        "How many starts descend at once. Auto is 48 for each share of cure, and 16 for cure-general."),
     param("cure.intercept", Restart, (Flag, &[]), cures,
         "Fit an intercept. False is vanilla CURE, for balanced clusters."),
     param("cure.clusters", Restart, (Count(2, 200), &[]), |s| any(s, |kind, _| kind.clusters()),
@@ -266,6 +274,10 @@ fn is_spectral(settings: &Settings) -> bool {
 
 fn cures(settings: &Settings) -> bool {
     any(settings, |kind, _| kind.family == Family::Cure)
+}
+
+fn learns(settings: &Settings) -> bool {
+    any(settings, |kind, _| kind.family == Family::General)
 }
 
 fn iterates(settings: &Settings) -> bool {

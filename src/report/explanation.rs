@@ -116,13 +116,16 @@ impl Carrier {
 }
 
 impl Contrast {
-    /// With as many digits as the spread makes worth reading, so that 1e9 ± 1 shows a difference.
     pub fn written(&self, value: f64) -> String {
-        let scale =
-            if self.rest_sd > 0.0 { self.rest_sd } else { (self.members - self.rest).abs() };
-        match 1.0 - scale.log10().floor() {
-            decimals @ -9.0..=6.0 => format!("{value:.0$}", decimals.max(0.0) as usize),
-            _ => short(value),
-        }
+        let gap = (self.members - self.rest).abs();
+        written(value, if self.rest_sd > 0.0 { self.rest_sd } else { gap })
+    }
+}
+
+/// With as many digits as the spread makes worth reading, so that 1e9 ± 1 shows a difference.
+pub fn written(value: f64, spread: f64) -> String {
+    match 1.0 - spread.log10().floor() {
+        decimals @ -9.0..=6.0 => format!("{value:.0$}", decimals.max(0.0) as usize),
+        _ => short(value),
     }
 }

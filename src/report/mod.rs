@@ -1,20 +1,23 @@
 //! What a run found: the contents of `result.json`.
 
+mod cluster_map;
 pub mod explanation;
 mod outliers;
 mod score;
 mod words;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+pub use cluster_map::{ClusterMap, MapInput, Pixels};
 pub use outliers::OutlierScorer;
 pub use score::Scorer;
 
 use crate::error::{Error, Result};
-use crate::rows::Recipe;
 use crate::rows::transform::Transform;
+use crate::rows::{Recipe, Table};
 use crate::warning::Warning;
 
 /// The outcome of a run.
@@ -75,10 +78,27 @@ pub struct MethodReport {
 pub struct Clustering {
     /// How many of the rows searched each has.
     pub sizes: Vec<usize>,
-    /// `clustering_error`, where there are labels.
+    /// `clustering_error` and `nmi`, where there are labels.
     pub metrics: BTreeMap<String, f64>,
     /// A row belongs to the cluster whose score is highest. `None` if the borders are not flat.
     pub scores: Option<Vec<LinearScore>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) map: Option<ClusterMap>,
+}
+
+impl Clustering {
+    /// Whether it has a rule that places any row.
+    pub(crate) fn extends(&self) -> bool {
+        self.scores.is_some() || self.map.is_some()
+    }
+
+    /// The cluster of each row in `range`, if it extends.
+    pub(crate) fn of_rows(&self, table: &Table, range: Range<usize>) -> Option<Vec<u32>> {
+        match &self.scores {
+            Some(scores) => Some(Scorer::of_clusters(scores, table).highest(range)),
+            None => Some(self.map.as_ref()?.clusters(table, range)),
+        }
+    }
 }
 
 /// `weights · row + offset`, in the file's own units.
@@ -167,6 +187,7 @@ pub struct IndexValue {
 pub mod metric {
     pub const OVERLAP: &str = "overlap";
     pub const ERROR: &str = "clustering_error";
+    pub const NMI: &str = "nmi";
     pub const GAIN: &str = "information_gain";
 }
 
@@ -212,6 +233,7 @@ impl Report {
     fn hangs_together(&self) -> bool {
         let Recipe { inputs, imputed, frame, .. } = &self.reading;
         let clusterings = self.methods.iter().flat_map(|method| &method.clustering);
+        let mut maps = clusterings.clone().flat_map(|clustering| &clustering.map);
         let mut lists = (self.numbered_findings().map(|numbered| &numbered.finding.weights))
             .chain(
                 clusterings
@@ -222,6 +244,7 @@ impl Report {
             .chain(frame.iter().flat_map(|frame| [&frame.shift, &frame.unit]))
             .chain(self.outlier_scorer.iter().flat_map(|scorer| [&scorer.centre, &scorer.factor]));
         !self.columns.is_empty()
+            && maps.all(|map| map.suits(self.columns.len()))
             && lists.all(|list| list.len() == self.columns.len())
             && imputed
                 .iter()

@@ -1,6 +1,6 @@
 //! Findings in plain words, for `run` and the dashboard alike.
 
-use super::{Finding, Report};
+use super::{Clustering, Finding, MethodReport, Report, metric};
 use crate::text::{counted, percent, printable, short, some_of, thousands};
 use crate::warning::Warning;
 
@@ -80,6 +80,22 @@ impl Finding {
 
     pub(crate) fn notes_in_words(&self) -> String {
         self.notes.iter().map(|note| &*note.message).collect::<Vec<_>>().join("; ")
+    }
+}
+
+impl MethodReport {
+    /// How many clusters it has and, with labels, how well they fit.
+    pub(crate) fn clusters_in_words(&self) -> String {
+        let Some(Clustering { sizes, metrics, .. }) = &self.clustering else {
+            return String::new();
+        };
+        let fit = metrics.get(metric::ERROR).zip(metrics.get(metric::NMI)).map(|(error, nmi)| {
+            format!(
+                ", which agree with the labels on {:.1}% of the rows (NMI {nmi:.3})",
+                100.0 * (1.0 - error)
+            )
+        });
+        format!("{}{}.", counted(sizes.len(), "cluster"), fit.unwrap_or_default())
     }
 }
 

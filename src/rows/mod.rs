@@ -52,6 +52,10 @@ impl Matrix {
         Self { values, dims }
     }
 
+    pub fn zeros(len: usize, dims: usize) -> Self {
+        Self::new(vec![0.0; len * dims], dims)
+    }
+
     /// Builds a matrix block by block, on all threads.
     pub fn from_blocks(
         len: usize,
@@ -74,6 +78,10 @@ impl Matrix {
         &self.values[row * self.dims..][..self.dims]
     }
 
+    pub fn row_mut(&mut self, row: usize) -> &mut [f32] {
+        &mut self.values[row * self.dims..][..self.dims]
+    }
+
     pub fn into_values(self) -> Vec<f32> {
         self.values
     }
@@ -88,6 +96,15 @@ impl Matrix {
 
     pub fn view(&self) -> MatRef<'_, f32> {
         MatRef::from_row_major_slice(&self.values, self.len(), self.dims)
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut [f32]> {
+        self.values.chunks_mut(self.dims)
+    }
+
+    pub fn view_mut(&mut self) -> MatMut<'_, f32> {
+        let len = self.len();
+        MatMut::from_row_major_slice_mut(&mut self.values, len, self.dims)
     }
 
     pub fn mean(&self) -> Vec<f32> {

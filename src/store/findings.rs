@@ -8,6 +8,7 @@ use super::scores::carried_names;
 use super::tables::escaped;
 use super::write_through;
 use crate::data::short_name;
+use crate::explain::Portrait;
 use crate::job::inspect::{Plane, Ranking};
 use crate::job::{Found, Outcome};
 use crate::plot::figures;
@@ -26,8 +27,18 @@ pub fn write(outcome: &Outcome, folder: &Path) -> io::Result<()> {
     let Outcome { report, data, stacks, exec, .. } = outcome;
     let plot = |name: String, svg: String| fs::write(plots.join(name + ".svg"), &svg).map(|()| svg);
     let mut page = Page::new(&short_name(&outcome.preset.settings.data), report);
-    for ((method, found), trace) in report.methods.iter().zip(&outcome.found).zip(&outcome.traces) {
+    for (place, method) in report.methods.iter().enumerate() {
+        let (found, trace) = (&outcome.found[place], &outcome.traces[place]);
+        let stem = method.name.replace('-', "_");
         page.begin_method(method);
+        if let Some(portrait) = &outcome.portraits[place] {
+            let file = File::create(tables.join(format!("{stem}_means.csv")))?;
+            write_through(&file, |out| means(portrait, outcome, out))?;
+            let pictures = data.recipe.image.map(|shape| {
+                plot(format!("{stem}_means"), figures::means(&method.name, portrait, shape))
+            });
+            page.clusters(method, portrait, pictures.transpose()?.as_deref());
+        }
         for (numbered, found) in method.numbered().zip(found.iter()).take(MOST_FINDINGS) {
             let (stem, size) = (numbered.stem(), found.finding.size);
             let ranking =
@@ -51,7 +62,7 @@ pub fn write(outcome: &Outcome, folder: &Path) -> io::Result<()> {
                 &ranking.members(0..MEMBERS_ON_THE_PAGE, data),
             );
         }
-        let (stem, mut overview) = (method.name.replace('-', "_"), Vec::new());
+        let mut overview = Vec::new();
         if let [first, second] = method.numbered().take(2).collect::<Vec<Numbered<'_>>>()[..] {
             let findings = [(&*first.title(), first.finding), (&*second.title(), second.finding)];
             let plane = Plane::new(findings, data, stacks, exec).map_err(io::Error::other)?;
@@ -93,6 +104,19 @@ fn weights(found: &Found, outcome: &Outcome, out: &mut dyn Write) -> io::Result<
             [Some(c.share), Some(c.members), c.lower_members, Some(c.rest), Some(c.rest_sd)]
         });
         csv.serialize((escaped(name, outcome.escape), weight, cells.unwrap_or_default()))?;
+    }
+    csv.flush()
+}
+
+fn means(portrait: &Portrait, outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
+    let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(out);
+    let mut clusters: Vec<_> = portrait.clusters.iter().collect();
+    clusters.sort_by_key(|cluster| cluster.number);
+    let names: Vec<_> = (0..clusters.len()).map(|number| format!("cluster_{number}")).collect();
+    csv.serialize(("column", names))?;
+    for (j, name) in outcome.data.columns.iter().enumerate() {
+        let means: Vec<_> = clusters.iter().map(|cluster| cluster.mean[j]).collect();
+        csv.serialize((escaped(name, outcome.escape), means))?;
     }
     csv.flush()
 }

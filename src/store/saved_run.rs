@@ -129,6 +129,7 @@ impl SavedRun {
             earlier: None,
             race: Race::default(),
             attempts: Vec::new(),
+            portrait: None,
             error: method.clustering_error(),
             found: method
                 .findings

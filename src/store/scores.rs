@@ -8,7 +8,7 @@ use super::tables::escaped;
 use crate::data::{Block, Cells};
 use crate::exec::{Exec, blocks};
 use crate::job::Outcome;
-use crate::report::{Finding, LinearScore, Report, Scorer};
+use crate::report::{Clustering, Finding, Report, Scorer};
 use crate::rows::{Table, block_len};
 
 pub struct ScoreTable<'a> {
@@ -20,8 +20,8 @@ pub struct ScoreTable<'a> {
 }
 
 enum Clusters<'a> {
-    Highest(&'a [LinearScore]),
-    /// Of the rows searched, so it cannot extend to others.
+    ByRule(&'a Clustering),
+    /// Of the rows searched.
     Listed(&'a [u32]),
 }
 
@@ -54,9 +54,11 @@ impl<'a> ScoreTable<'a> {
         exec: &'a Exec,
     ) -> Self {
         let clusterings = report.methods.iter().enumerate().filter_map(|(place, method)| {
-            let clusters = match &method.clustering.as_ref()?.scores {
-                Some(scores) => Clusters::Highest(scores),
-                None => Clusters::Listed(listed.get(place)?),
+            let clusters = match (method.clustering.as_ref()?, listed.get(place)) {
+                (_, Some(of_row)) => Clusters::Listed(of_row),
+                (clustering, None) => {
+                    clustering.extends().then_some(Clusters::ByRule(clustering))?
+                }
             };
             Some((&*method.name, clusters))
         });
@@ -118,8 +120,8 @@ impl<'a> ScoreTable<'a> {
     ) -> io::Result<Vec<u8>> {
         let scores = Scorer::new(self.findings.iter().copied(), lines.table).block(scored.clone());
         let clusters = |(_, clusters): &(_, Clusters<'_>)| match clusters {
-            Clusters::Highest(scores) => {
-                Scorer::of_clusters(scores, lines.table).highest(scored.clone())
+            Clusters::ByRule(clustering) => {
+                clustering.of_rows(lines.table, scored.clone()).unwrap_or_default()
             }
             Clusters::Listed(of_row) => of_row[scored.clone()].to_vec(),
         };

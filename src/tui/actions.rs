@@ -10,6 +10,7 @@ use super::picker::{Picker, at_home};
 use super::state::{Overlay, Pane, Sort, State, Tab, View};
 use crate::error::{Error, Result};
 use crate::job::worker::Command;
+use crate::methods::Family;
 use crate::preset::{Effect, Nudge, Param, display};
 use crate::report::metric;
 use crate::text::{printable, quoted};
@@ -259,16 +260,19 @@ impl State {
         let rows =
             self.snapshot.as_ref().map_or(self.wanted.data.rows, |snapshot| snapshot.report.rows);
         let rank = self.finding().map_or(self.wanted.data.dims, |(_, found)| found.finding.rank);
-        let own = self
-            .wanted
-            .method(&self.focus.method)
-            .map_or_else(|_| self.wanted.shared.clone(), |(_, own)| own);
+        let (kind, own) = self.wanted.method(&self.focus.method).ok().unzip();
+        let own = own.unwrap_or_else(|| self.wanted.shared.clone());
+        let is_general = kind.is_some_and(|kind| kind.family == Family::General);
         match param.key {
             "ascent.eta1" => own.ascent.eta1(rank, self.wanted.data.p),
             "ascent.steps" => own.ascent.steps(rank) as f64,
             "ascent.batch_size" | "data.sample" => rows as f64,
             "prepare.rank" => rank as f64,
+            "cure.eta" if is_general => own.cure.map.eta(),
             "cure.eta" => 0.1,
+            "cure.starts" if is_general => own.cure.general_starts() as f64,
+            "cure.starts" => own.cure.starts() as f64,
+            "cure.decay" => own.cure.decay(),
             _ => 0.5,
         }
     }

@@ -11,6 +11,7 @@ use crate::job::Found;
 use crate::job::inspect::Answer;
 use crate::job::snapshot::{Focus, MethodView, Snapshot};
 use crate::job::worker::{Opening, Update};
+use crate::methods::Family;
 use crate::preset::{PARAMS, Param, Settings};
 use crate::report::metric;
 
@@ -147,6 +148,11 @@ impl State {
             overlay: None,
             notice: None,
         }
+    }
+
+    /// Of the selected method.
+    pub fn family(&self) -> Option<Family> {
+        self.wanted.method(&self.focus.method).ok().map(|(kind, _)| kind.family)
     }
 
     pub fn receive(&mut self, update: Update) {

@@ -39,3 +39,11 @@ fn cure_parts_t_shirts_from_pullovers_where_k_means_does_not() {
         error(&result, 1)
     );
 }
+
+#[test]
+#[ignore = "needs the package dataset-fashion-mnist; .ci/run runs it"]
+fn general_cure_parts_four_classes_better_than_k_means() {
+    let result = Folder::new().run("--preset cure-fashion-4");
+    let [linear, hidden, k_means] = [0, 1, 2].map(|place| error(&result, place));
+    assert!(linear.max(hidden) < 0.3 && k_means > 0.35, "{linear}, {hidden}, {k_means}");
+}

@@ -12,6 +12,7 @@ mod fashion;
 mod files;
 mod forms;
 mod fuzz;
+mod general;
 mod inspecting;
 mod library;
 mod manual;

@@ -90,3 +90,16 @@ fn a_saved_run_of_format_1_resumes() {
         .into_iter()
         .for_each(|text| terminal.expect(text));
 }
+
+#[test]
+fn a_learnt_map_of_format_1_is_applied() {
+    let (folder, stored) = (Folder::new(), fixture("result-1-maps"));
+    folder.write("stored.csv", read("result-1-maps/scores.csv"));
+    folder.succeeds(&format!("apply {stored} {stored}/images.npy --out applied.csv"));
+    let clusters = |name| {
+        let last_two = |line: Vec<String>| line[line.len() - 2..].to_vec();
+        folder.csv(name).into_iter().map(last_two).collect::<Vec<_>>()
+    };
+    assert_eq!(clusters("applied.csv")[0], ["conv_cluster", "hidden_cluster"]);
+    assert_eq!(clusters("applied.csv"), clusters("stored.csv"));
+}

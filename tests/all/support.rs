@@ -12,7 +12,7 @@ pub const PURSUIT: &str = env!("CARGO_BIN_EXE_pursuit");
 /// A model that is solved in a moment.
 pub const SMALL: &str = "--set data.rows=400 --set data.dims=12 --set ascent.starts=40";
 
-pub const EVERY_METHOD: &str = "--method relu2,kurtosis,abs,absmax,skewness,maxskew,mao-wein,davis-diaz-wang,cure,pca,kmeans,pca-kmeans,spectral-kernel,fastica,ics,auto";
+pub const EVERY_METHOD: &str = "--method relu2,kurtosis,abs,absmax,skewness,maxskew,mao-wein,davis-diaz-wang,cure,cure-general,pca,kmeans,pca-kmeans,spectral-kernel,fastica,ics,auto";
 
 pub struct Folder(tempfile::TempDir);
 

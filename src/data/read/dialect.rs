@@ -55,11 +55,11 @@ pub fn text_file(source: Source, settings: &ReadSettings) -> Result<TextFile> {
 /// Of those that fit the most lines, the last, which is least likely to stand inside a cell.
 /// Spaces often do, so they must also give more numbers than commas.
 fn best(marks: [Cut; 4], spaces: Cut) -> Cut {
-    let fitting = marks.into_iter().filter(|cut| cut.fitting > 0);
+    let mut fitting = marks.into_iter().filter(|cut| cut.fitting > 0);
     // A title may hold any mark, so a line or two more prove nothing.
     let most = marks.iter().map(|cut| cut.fitting).max().unwrap_or(0);
     let is_near = |cut: &Cut| 10 * cut.fitting >= 9 * most;
-    match fitting.filter(is_near).next_back() {
+    match fitting.rfind(is_near) {
         Some(cut) if cut.delimiter != Comma && 2 * cut.fitting > spaces.fitting => cut,
         Some(cut) if is_near(&spaces) && spaces.numeric > cut.numeric => spaces,
         Some(cut) if 2 * cut.fitting > spaces.fitting => cut,

@@ -4,11 +4,11 @@ use faer::Mat;
 
 use super::embedding::Embedding;
 use super::lloyd::{Lloyd, biases, squared_distance};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::judge::{Direction, Partition, distinct};
-use crate::methods::{Context, Method, Status, Stop};
+use crate::methods::{Context, Method, Status, Stop, centres};
 use crate::prepare::principal_axes;
-use crate::rows::products::{add_scaled, dot, multiply_into, narrowed, normalise, product};
+use crate::rows::products::{add_scaled, multiply_into, narrowed, product};
 use crate::rows::{Matrix, Rows};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,12 +39,7 @@ pub struct Clustering {
 impl Clusters {
     pub fn start(features: Features, context: &Context<'_>) -> Result<Self> {
         let (rows, clusters) = (&context.prepared.rows, context.settings.cure.clusters);
-        if clusters >= rows.len() {
-            return Err(Error::input(format!(
-                "cure.clusters is {clusters}, and there are only {} rows",
-                rows.len()
-            )));
-        }
+        centres::ensure_enough_rows(context)?;
         match features {
             Features::Rows => Clustering::start(None, None, context),
             Features::Kernel => Ok(Self::Embedding(Box::new(Embedding::new(context)?))),
@@ -99,12 +94,8 @@ impl Clustering {
                 means
             }
         };
-        let mut order: Vec<usize> = (0..sizes.len()).filter(|&k| sizes[k] > 0.0).collect();
-        order.sort_by(|&a, &b| sizes[a].total_cmp(&sizes[b]));
-        order.pop();
         let inertia = self.lloyd.inertias()[self.lloyd.best()] / context.prepared.rows.len() as f64;
-        self.directions =
-            order.into_iter().filter_map(|k| towards(k, &means, &sizes, inertia)).collect();
+        self.directions = centres::sketches(&means, &sizes, ("inertia", inertia));
     }
 }
 
@@ -124,21 +115,6 @@ fn nearest(
         k as u32
     };
     (features.iter().zip(rows.iter()).map(label).collect(), means)
-}
-
-/// The line from the other clusters' mean to cluster `k`'s, cut halfway. For two k-means clusters
-/// that is exactly their border.
-fn towards(k: usize, means: &Mat<f32>, sizes: &[f64], inertia: f64) -> Option<Direction> {
-    let (mut rest, others) = (vec![0.0; means.nrows()], sizes.iter().sum::<f64>() - sizes[k]);
-    (0..sizes.len())
-        .filter(|&j| j != k)
-        .for_each(|j| add_scaled(&mut rest, (sizes[j] / others) as f32, means.col_as_slice(j)));
-    let mut vector = means.col_as_slice(k).to_vec();
-    add_scaled(&mut vector, -1.0, &rest);
-    normalise(&mut vector);
-    let cut = dot(&vector, &rest).midpoint(dot(&vector, means.col_as_slice(k)));
-    cut.is_finite()
-        .then(|| Direction { cut: Some(cut), ..Direction::new(vector, "inertia", inertia) })
 }
 
 impl Method for Clusters {

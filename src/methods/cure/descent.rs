@@ -38,8 +38,10 @@ impl Descent {
     /// Each of `shares` gets `cure.starts` starts.
     pub fn begin(shares: &[f64], objective: &Objective, context: &Context<'_>) -> Result<Self> {
         let (settings, dims) = (&context.settings.cure, context.prepared.rank());
-        let shares: Vec<f64> =
-            shares.iter().flat_map(|&share| std::iter::repeat_n(share, settings.starts)).collect();
+        let shares: Vec<f64> = shares
+            .iter()
+            .flat_map(|&share| std::iter::repeat_n(share, settings.starts()))
+            .collect();
         starts::ensure_room_for(dims, shares.len())?;
         let mut theta = Mat::zeros(dims + 1, shares.len());
         if settings.descent == DescentKind::Random {

@@ -8,7 +8,7 @@ mod settings;
 
 use faer::Mat;
 
-pub use settings::CureSettings;
+pub use settings::{Auto, CureSettings, Discrepancy, MapKind};
 
 use super::{AGREEMENT, Context, Method, Starts, Status, Stop, all_or_nothing};
 use crate::error::{Error, Result};
@@ -18,7 +18,7 @@ use descent::{Descent, is_balanced};
 use loss::Loss;
 use objective::Objective;
 use polish::Fit;
-use settings::{Auto, DescentKind};
+use settings::DescentKind;
 
 /// The shares that are tried when π is estimated.
 const SHARES: [f64; 5] = [0.5, 0.4, 0.3, 0.2, 0.1];
@@ -44,7 +44,7 @@ impl Cure {
         let shares = match settings.share {
             _ if settings.clusters != 2 => {
                 return Err(Error::input(format!(
-                    "cure finds two clusters, and cure.clusters is {}",
+                    "cure finds two clusters, and cure.clusters is {}; cure-general finds more",
                     settings.clusters
                 )));
             }

@@ -2,19 +2,24 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CureSettings {
     pub clusters: usize,
     pub share: Auto,
     pub eta: Auto,
     pub steps: usize,
-    pub starts: usize,
+    pub starts: Auto<usize>,
     pub descent: DescentKind,
     pub intercept: bool,
     pub loss: LossKind,
     pub clip_start: f64,
     pub clip_width: f64,
     pub polish: bool,
+    // The rest are `cure-general`'s alone.
+    pub map: MapKind,
+    pub shares: Vec<f64>,
+    pub discrepancy: Discrepancy,
+    pub decay: Auto,
 }
 
 impl Default for CureSettings {
@@ -24,24 +29,76 @@ impl Default for CureSettings {
             share: Auto::Given(0.5),
             eta: Auto::Auto,
             steps: 150,
-            starts: 48,
+            starts: Auto::Auto,
             descent: DescentKind::Random,
             intercept: true,
             loss: LossKind::Clipped,
             clip_start: 2.0,
             clip_width: 2.0,
             polish: true,
+            map: MapKind::Linear,
+            shares: Vec::new(),
+            discrepancy: Discrepancy::W1,
+            decay: Auto::Auto,
         }
+    }
+}
+
+impl CureSettings {
+    /// Of `cure`, for each share.
+    pub fn starts(&self) -> usize {
+        self.starts.or(48)
+    }
+
+    /// Of `cure-general`.
+    pub fn general_starts(&self) -> usize {
+        self.starts.or(16)
+    }
+
+    pub fn decay(&self) -> f64 {
+        self.decay.or(match self.map {
+            MapKind::Linear => 0.02,
+            MapKind::Hidden => 0.01,
+            MapKind::Conv => 0.001,
+        })
     }
 }
 
 /// A number, or the word that leaves it to the method.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Auto {
+pub enum Auto<T = f64> {
     Auto,
     #[serde(untagged)]
-    Given(f64),
+    Given(T),
+}
+
+impl<T> Auto<T> {
+    fn or(self, own: T) -> T {
+        if let Self::Given(given) = self { given } else { own }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum MapKind {
+    Linear,
+    Hidden,
+    Conv,
+}
+
+impl MapKind {
+    /// Adam's step size, unless one is given.
+    pub fn eta(self) -> f64 {
+        if self == Self::Conv { 0.003 } else { 0.02 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Discrepancy {
+    W1,
+    Mmd,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -45,7 +45,6 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         return page.explain_absence(inner);
     };
     let (history, earlier) = (&method.history, method.earlier.as_deref());
-    let family = state.wanted.method(&method.name).ok().map(|(kind, _)| kind.family);
     let keys = [(!history.tweaks.is_empty(), "▲ change"), (earlier.is_some(), "··· last run")];
     let keys = keys.into_iter().filter(|(is_shown, _)| *is_shown).map(|(_, key)| key.to_owned());
     let caption: Vec<_> = super::attempts::in_hand(method).into_iter().chain(keys).collect();
@@ -80,7 +79,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
                 last.map(|last| format!("{last}/{}", history.starts)),
             ),
         };
-        let name = match (quantity, family, method.found.first()) {
+        let name = match (quantity, state.family(), method.found.first()) {
             (_, Some(Family::Ascent { .. }), _) | (Quantity::Gradient, Some(Family::Cure), _) => {
                 name
             }

@@ -1,6 +1,7 @@
 //! Lays the panes out. Each draws from the state, and computes nothing about the data.
 
 mod attempts;
+mod clusters;
 mod convergence;
 mod data;
 mod findings;
@@ -29,12 +30,15 @@ use unicode_width::UnicodeWidthStr;
 use super::state::{State, View};
 use super::theme::{ACCENT, BOLD, FAINT, Theme};
 use crate::job;
-use crate::methods::Stop;
+use crate::methods::{Family, Stop};
 use crate::text::cut;
 
 const SMALLEST: (u16, u16) = (60, 18);
 /// From this size on, the overview has room for every pane.
 const LARGE: (u16, u16) = (100, 36);
+
+/// The bit of each dot in a braille cell, by column and line.
+const DOTS: [[u8; 4]; 2] = [[0x01, 0x02, 0x04, 0x40], [0x08, 0x10, 0x20, 0x80]];
 
 /// What a pane draws with.
 struct Page<'a> {
@@ -60,6 +64,7 @@ pub fn draw(state: &State, theme: Theme, buffer: &mut Buffer) {
                 inspection::draw(&mut page, body, tab)
             }
             View::Data if state.snapshot.is_some() => data::draw(&mut page, body),
+            View::Race if shows_clusters(state) => clusters::draw(&mut page, body),
             _ => draw_body(&mut page, body, area.width >= LARGE.0 && area.height >= LARGE.1),
         }
         status::message(&mut page, message);
@@ -97,6 +102,7 @@ fn draw_body(page: &mut Page<'_>, body: Rect, is_large: bool) {
             findings::draw(page, left);
             projection::draw(page, right);
         }
+        _ if matches!(page.state.family(), Some(Family::General)) => clusters::draw(page, charts),
         View::Overview | View::Finding(_) | View::Data => {
             let [upper, lower] =
                 Layout::vertical([Fill(6), Fill(if is_large { 5 } else { 0 })]).areas(charts);
@@ -112,10 +118,16 @@ fn draw_body(page: &mut Page<'_>, body: Rect, is_large: bool) {
     }
 }
 
-/// The starts of one ascent, or the attempts of a method that makes many.
+/// Whether the selected method has clusters to show, and no race of starts.
+fn shows_clusters(state: &State) -> bool {
+    state.method().is_some_and(|method| method.portrait.is_some() && method.race.frames.is_empty())
+}
+
+/// The starts of one ascent, the attempts of a method that makes many, or clusters.
 fn draw_course(page: &mut Page<'_>, area: Rect) {
     match page.state.method().filter(|method| !method.attempts.is_empty()) {
         Some(method) => attempts::draw(page, area, method),
+        None if shows_clusters(page.state) => clusters::draw(page, area),
         None => race::draw(page, area),
     }
 }
@@ -218,6 +230,10 @@ impl Page<'_> {
         }
         lines
     }
+}
+
+fn braille(dots: u8) -> char {
+    char::from_u32(0x2800 + u32::from(dots)).unwrap_or(' ')
 }
 
 fn wrapped(text: &str, width: u16) -> Vec<String> {

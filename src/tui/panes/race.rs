@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 
 use super::convergence::step_axis;
 use super::sparkline::Chart;
-use super::{Page, round_range};
+use super::{DOTS, Page, braille, round_range};
 use crate::job::Stacks;
 use crate::job::history::Race;
 use crate::text::short;
@@ -96,7 +96,6 @@ fn groups(race: &Race, stacks: usize) -> Vec<(usize, Vec<usize>)> {
 
 /// Draws in braille dots. A cell has one colour: that of the group with the most lines through it.
 fn lines(page: &mut Page<'_>, chart: Chart, race: &Race, groups: &[(usize, Vec<usize>)]) {
-    const DOTS: [[u8; 4]; 2] = [[0x01, 0x02, 0x04, 0x40], [0x08, 0x10, 0x20, 0x80]];
     let (width, height) = (usize::from(chart.area.width), usize::from(chart.area.height));
     if width == 0 || height == 0 {
         return;
@@ -138,7 +137,7 @@ fn lines(page: &mut Page<'_>, chart: Chart, race: &Race, groups: &[(usize, Vec<u
         let (fill, style) = page.theme.fill(stack);
         // Without colour or braille, the smaller groups are drawn in their own fills.
         let is_filled = Some(stack) != largest && (page.theme.ascii || !page.theme.colour);
-        let dots = char::from_u32(0x2800 + u32::from(pattern)).unwrap_or(' ').to_string();
+        let dots = braille(pattern).to_string();
         page.glyph(position.x, position.y, if is_filled { fill } else { &dots }, style);
     }
 }

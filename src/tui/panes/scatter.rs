@@ -4,13 +4,11 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::Span;
 
-use super::Page;
+use super::{DOTS, Page, braille};
 use crate::job::inspect::{Answer, Plane};
 use crate::measures::ticks;
 use crate::tui::theme::FAINT;
 
-/// The bit of each dot in a braille cell, by its row and column.
-const DOTS: [[u32; 2]; 4] = [[1, 8], [2, 16], [4, 32], [64, 128]];
 const LABELS: u16 = 6;
 
 pub fn draw(page: &mut Page<'_>, area: Rect) {
@@ -50,14 +48,14 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
                 &mut cells[usize::from(y / 4) * usize::from(plot.width) + usize::from(x / 2)];
             // A cell has one colour, so it shows the smallest group alone.
             *dots = if *owner == group { *dots } else { 0 }
-                | DOTS[usize::from(y % 4)][usize::from(x % 2)];
+                | DOTS[usize::from(x % 2)][usize::from(y % 4)];
             *owner = group;
         }
     }
     for (position, (dots, group)) in plot.positions().zip(cells).filter(|(_, (dots, _))| *dots > 0)
     {
         let (fill, style) = page.theme.fill(group);
-        let braille = char::from_u32(0x2800 + dots).unwrap_or('.').to_string();
+        let braille = braille(dots).to_string();
         let needs_glyph = page.theme.ascii || (group > 0 && !page.theme.colour) || group > 4;
         page.glyph(position.x, position.y, if needs_glyph { fill } else { &braille }, style);
     }

@@ -70,7 +70,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
 
 /// Two cells to a pixel, which makes it about square.
 fn picture(page: &mut Page<'_>, area: Rect, image: &Image) {
-    page.line(area, 0, Span::styled(image.title, FAINT));
+    page.line(area, 0, Span::styled(&image.title, FAINT));
     for (row, values) in (1..).zip(&image.rows) {
         let pixel = |&value: &f64| {
             let shades = match (image.is_signed && !page.theme.colour, page.theme.ascii) {
