@@ -42,18 +42,18 @@ def search(x: Floats, fresh: Floats, *args: str) -> tuple[dict[str, Any], Labels
     return clustering, np.array([int(line[-1]) for line in csv.reader(scores[1:])]), seconds
 
 
-def stretched(dims: int, centres: list[list[float]], seed: int) -> tuple[Floats, Labels]:
+def stretched(dims: int, centres: list[complex], seed: int) -> tuple[Floats, Labels]:
     """Unit Gaussians around the centres, up to 20 times as wide across their plane, rotated."""
     random = np.random.default_rng(seed)
     labels = random.integers(3, size=6000)
     x = random.normal(size=(6000, dims)) * np.r_[1, 1, np.geomspace(20, 1, dims - 2)]
-    x[:, :2] += np.array(centres)[labels]
+    x[:, :2] += np.c_[np.real(centres), np.imag(centres)][labels]
     return x @ np.linalg.qr(random.normal(size=(dims, dims)))[0], labels
 
 
 def three_clusters() -> None:
     print("| Centres | Columns | `linear`, W₁ | `linear`, MMD | `kmeans` |\n" + "| --- " * 5 + "|")
-    shapes = {"a triangle": [[0, 0], [6, 0], [3, 5.2]], "a line": [[0, 0], [6.0, 0], [12, 0]]}
+    shapes = {"a triangle": [0, 6, 3 + 5.2j], "a line": [0j, 6, 12]}
     ways = [["cure-general"], ["cure-general", "--set=cure.discrepancy=mmd"], ["kmeans"]]
     for name, centres in shapes.items():
         for dims in (10, 30):
@@ -81,7 +81,7 @@ def through(layer: dict[str, Any], x: Floats) -> Floats:
         patches = sliding_window_view(padded, (side, side), axis=(1, 2))[:, ::2, ::2]
         filters = weights.reshape(-1, side, side, channels)
         x = np.einsum("nyxcij,fijc->nyxf", patches, filters, optimize=True).reshape(len(x), -1)
-    return np.maximum(x, 0) if layer["relu"] else x
+    return np.asarray(np.maximum(x, 0)) if layer["relu"] else x
 
 
 def features(clustering: dict[str, Any], x: Floats) -> Floats:

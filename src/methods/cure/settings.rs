@@ -57,9 +57,8 @@ impl CureSettings {
 
     pub fn decay(&self) -> f64 {
         self.decay.or(match self.map {
-            MapKind::Linear => 0.02,
             MapKind::Hidden => 0.01,
-            MapKind::Conv => 0.001,
+            MapKind::Linear | MapKind::Conv => 0.001,
         })
     }
 }
@@ -90,7 +89,11 @@ pub enum MapKind {
 impl MapKind {
     /// Adam's step size, unless one is given.
     pub fn eta(self) -> f64 {
-        if self == Self::Conv { 0.003 } else { 0.02 }
+        match self {
+            Self::Linear => 0.1,
+            Self::Hidden => 0.02,
+            Self::Conv => 0.003,
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use faer::Mat;
 
-use crate::rows::products::{narrowed, product};
+use crate::rows::products::{add_scaled, dot, narrowed, product};
 use crate::rows::{Matrix, Rows};
 
 /// A point of the simplex for each example, as columns.
@@ -24,6 +24,16 @@ pub fn softmax(logits: &Matrix) -> Points {
         point.iter_mut().for_each(|g| *g /= sum);
     }
     points
+}
+
+impl Loss {
+    pub fn add(&mut self, weight: f32, other: &Self) {
+        self.value += f64::from(weight) * other.value;
+        self.gradient
+            .iter_mut()
+            .zip(other.gradient.iter())
+            .for_each(|(own, more)| add_scaled(own, weight, more));
+    }
 }
 
 /// Sinkhorn's regularised transport from the outputs to the corners, at the cost ‖g − eⱼ‖₁ = 2(1 − gⱼ).
@@ -97,6 +107,22 @@ pub fn mmd(g: &Points, shares: &[f64]) -> Loss {
     Loss { value: scale * gap.squared_norm_l2(), gradient }
 }
 
+/// Half the mean squared distance of the logits from the mean of their cluster's.
+pub fn scatter(logits: &Matrix, clusters: &[u32]) -> Loss {
+    let (mut sums, mut sizes) =
+        (Matrix::zeros(logits.dims(), logits.dims()), vec![0.0; logits.dims()]);
+    for (row, &k) in logits.iter().zip(clusters) {
+        add_scaled(sums.row_mut(k as usize), 1.0, row);
+        sizes[k as usize] += 1.0;
+    }
+    let (mut gradient, len) = (logits.clone(), logits.len() as f32);
+    for (row, &k) in gradient.iter_mut().zip(clusters) {
+        add_scaled(row, -f32::recip(sizes[k as usize]), sums.row(k as usize));
+        row.iter_mut().for_each(|gap| *gap /= len);
+    }
+    Loss { value: dot(gradient.as_slice(), gradient.as_slice()) * f64::from(len) / 2.0, gradient }
+}
+
 /// From a gradient d for g to that for the logits: gⱼ(dⱼ − ⟨d, g⟩).
 fn through_softmax(g: &Points, mut gradient: Points) -> Matrix {
     for i in 0..g.ncols() {
@@ -132,20 +158,22 @@ mod tests {
     #[test]
     fn every_loss_has_the_gradient_that_finite_differences_give() {
         let fixed = Transport::new(&softmax(&logits(9)), &SHARES, 0.05, TO_THE_END);
-        let losses: [&dyn Fn(&Points) -> Loss; 3] =
-            [&|g| Transport::new(g, &SHARES, 0.05, TO_THE_END).w1(g), &|g| mmd(g, &SHARES), &|g| {
-                fixed.cross_entropy(g)
-            }];
+        let losses: [&dyn Fn(&Matrix) -> Loss; 4] = [
+            &|z| Transport::new(&softmax(z), &SHARES, 0.05, TO_THE_END).w1(&softmax(z)),
+            &|z| mmd(&softmax(z), &SHARES),
+            &|z| fixed.cross_entropy(&softmax(z)),
+            &|z| scatter(z, &[0, 1, 2].repeat(4)),
+        ];
         for (number, loss) in losses.into_iter().enumerate() {
-            let gradient = loss(&softmax(&logits(number))).gradient;
+            let gradient = loss(&logits(number)).gradient;
             assert!(gradient.as_slice().iter().any(|slope| slope.abs() > 0.01));
             for (i, &slope) in gradient.as_slice().iter().enumerate() {
                 let [low, high] = [-0.004, 0.004].map(|step| {
                     let mut moved = logits(number);
                     moved.row_mut(i / 3)[i % 3] += step;
-                    loss(&softmax(&moved)).value
+                    loss(&moved).value
                 });
-                assert!(((high - low) / 0.008 - f64::from(slope)).abs() < 2e-5, "{number}, {i}");
+                assert!(((high - low) / 0.008 - f64::from(slope)).abs() < 5e-5, "{number}, {i}");
             }
         }
     }

@@ -1,6 +1,6 @@
 //! One start: a map's weights, and Adam's descent on them.
 
-use super::discrepancy::{Transport, mmd, softmax};
+use super::discrepancy::{Transport, mmd, scatter, softmax};
 use super::maps::Batch;
 use crate::methods::cure::Discrepancy;
 use crate::network::{Layer, Pass, highest};
@@ -20,6 +20,8 @@ pub struct Lesson<'a> {
     pub discrepancy: Discrepancy,
     pub eta: f32,
     pub decay: f32,
+    /// How much the scatter within the clusters counts.
+    pub tightness: f32,
 }
 
 #[derive(Clone)]
@@ -75,13 +77,16 @@ impl Learner {
         }
 
         let pass = Pass::new(&self.layers, &batch.plain);
-        let (g, clusters) = (softmax(pass.output()), highest(pass.output()).collect());
+        let (g, clusters) = (softmax(pass.output()), highest(pass.output()).collect::<Vec<_>>());
         let transport =
             std::cell::LazyCell::new(|| Transport::new(&g, lesson.shares, EPSILON, SINKHORN));
-        let loss = match lesson.discrepancy {
+        let mut loss = match lesson.discrepancy {
             Discrepancy::W1 => transport.w1(&g),
             Discrepancy::Mmd => mmd(&g, lesson.shares),
         };
+        if lesson.tightness > 0.0 {
+            loss.add(lesson.tightness, &scatter(pass.output(), &clusters));
+        }
         value += loss.value;
         pass.backward(loss.gradient, &mut gradients);
 

@@ -11,10 +11,12 @@ use crate::network::{Layer, Operation, Window};
 use crate::prepare::Rank;
 use crate::report::Pixels;
 use crate::rows::Matrix;
+use crate::rows::products::dot;
 
 const HIDDEN_UNITS: usize = 64;
 /// Convolutions halve an image until it is no larger.
 const LAST_SIDE: usize = 4;
+const MOST_SLAB_STARTS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub enum Map {
@@ -58,6 +60,11 @@ impl Map {
         if let Self::Linear(rank) | Self::Hidden(rank) = self { Some(rank) } else { None }
     }
 
+    /// Among many columns, a linear map can fit a gap into noise. Its clusters are then not tight.
+    pub fn tightness(self) -> f32 {
+        if let Self::Linear(_) = self { 0.05 } else { 0.0 }
+    }
+
     /// With random weights.
     pub fn layers(self, clusters: usize, random: &mut Stream) -> Vec<Layer> {
         let mut layer = |operation: Operation, outputs: usize, relu| {
@@ -90,6 +97,28 @@ impl Map {
         layers.push(layer(Operation::Dense { inputs }, clusters, false));
         layers.push(layer(Operation::Centre, clusters, false));
         layers
+    }
+
+    /// Linear maps that cut the rows into slabs, one map across each of `layers`' own scores.
+    ///
+    /// From random weights, descent finds one gap between clusters in a row and then cuts through noise.
+    pub fn slabs(self, layers: &[Layer], shares: &[f64]) -> Vec<Vec<Layer>> {
+        let (Self::Linear(inputs), 3..) = (self, shares.len()) else { return Vec::new() };
+        // The slabs' middles, were a score of variance 1 spread evenly.
+        let middle = |j: usize| shares[..j].iter().sum::<f64>() + shares[j] / 2.0;
+        let middles: Vec<f32> =
+            (0..shares.len()).map(|j| (3f64.sqrt() * (2.0 * middle(j) - 1.0)) as f32).collect();
+        // Logit j is sharpness·(mⱼt − mⱼ²/2): at its own middle it leads its neighbours' by about 3.
+        let sharpness = shares.len().pow(2) as f32 / 2.0;
+        let across = |score: &[f32]| {
+            let factor = sharpness / (dot(score, score).sqrt() as f32).max(f32::EPSILON);
+            let mut layers = layers.to_vec();
+            layers[0].weights =
+                middles.iter().flat_map(|m| score.iter().map(move |w| factor * m * w)).collect();
+            layers[1].weights = middles.iter().map(|m| -sharpness * m * m / 2.0).collect();
+            layers
+        };
+        layers[0].weights.chunks(inputs).take(MOST_SLAB_STARTS).map(across).collect()
     }
 
     pub fn input(self, rows: &[usize], context: &Context<'_>) -> Matrix {

@@ -40,6 +40,8 @@ pub struct General {
     /// The starts that are left.
     learners: Vec<Learner>,
     taken: usize,
+    /// How many fifths of the steps had gone at the last cut.
+    fifths: usize,
     eta: f64,
     best: usize,
     agreeing: usize,
@@ -66,6 +68,7 @@ impl General {
             starts,
             learners,
             taken: 0,
+            fifths: 0,
             eta: 0.0,
             best: 0,
             agreeing: 0,
@@ -84,7 +87,8 @@ impl General {
             }
         };
         let (eta, decay) = (self.eta as f32, settings.decay() as f32);
-        let lesson = Lesson { shares: &self.shares, discrepancy: settings.discrepancy, eta, decay };
+        let (shares, tightness) = (&self.shares, self.map.tightness());
+        let lesson = Lesson { shares, discrepancy: settings.discrepancy, eta, decay, tightness };
         // Sixteen rows of the smallest cluster, on average.
         let smallest = self.shares.iter().copied().fold(1.0, f64::min);
         let size = ((16.0 / smallest) as usize).clamp(LEAST_BATCH, SAMPLE).min(len);
@@ -117,16 +121,21 @@ impl General {
     }
 
     /// After each fifth of the steps the worse half of the starts is dropped, until two are left.
+    /// After the first, the best one's slabs join them.
     fn drop_the_worst(&mut self, steps: usize) {
-        let halvings = 5 * self.taken / steps.max(1);
-        let kept = (self.starts >> halvings.min(16)).max(2);
-        if kept < self.learners.len() {
-            // An overflow's NaN may have either sign.
-            self.learners.sort_by(|a, b| {
-                a.loss.is_nan().cmp(&b.loss.is_nan()).then(a.loss.total_cmp(&b.loss))
-            });
-            self.learners.truncate(kept);
+        let fifths = 5 * self.taken / steps.max(1);
+        if fifths <= self.fifths {
+            return;
         }
+        // An overflow's NaN may have either sign.
+        self.learners
+            .sort_by(|a, b| a.loss.is_nan().cmp(&b.loss.is_nan()).then(a.loss.total_cmp(&b.loss)));
+        self.learners.truncate((self.starts >> fifths.min(16)).max(2));
+        if self.fifths == 0 {
+            let slabs = self.map.slabs(&self.learners[0].layers, &self.shares);
+            self.learners.extend(slabs.into_iter().map(Learner::new));
+        }
+        self.fifths = fifths;
     }
 }
 
