@@ -28,6 +28,7 @@ mod text;
 mod warning;
 
 mod exec;
+mod formula;
 mod measures;
 mod rows;
 
@@ -47,6 +48,9 @@ mod explain;
 mod preset;
 
 mod job;
+
+#[cfg(feature = "cli")]
+mod sweep;
 
 #[cfg(feature = "cli")]
 mod plot;

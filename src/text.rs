@@ -72,6 +72,15 @@ pub fn short(value: f64) -> String {
     }
 }
 
+/// In round figures.
+pub fn duration(seconds: f64) -> String {
+    match seconds {
+        ..90.0 => format!("{:.0} s", seconds.ceil()),
+        ..5400.0 => format!("{:.0} min", seconds / 60.0),
+        _ => format!("{:.1} h", seconds / 3600.0),
+    }
+}
+
 /// A share as a percentage that never rounds a few rows to nothing.
 pub fn percent(part: usize, whole: usize) -> String {
     let value = 100.0 * part as f64 / whole.max(1) as f64;

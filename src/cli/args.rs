@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand};
 use crate::error::{Error, Result};
 use crate::job::worker::Opening;
 use crate::preset::{Preset, builtin};
+use crate::sweep::Shard;
 use crate::text::{printable, quoted};
 
 const EXAMPLES: &str = "Examples:
@@ -14,6 +15,7 @@ const EXAMPLES: &str = "Examples:
   pursuit data.csv --label diagnosis       your own table
   pursuit run data.csv --out results       the same with no screen
   pursuit apply results new.csv            flag the same groups in new rows
+  pursuit sweep --preset fig1a --quick --out fig1a
   pursuit --preset sparse --set data.p=0.05";
 
 /// Finds the small group hiding in a wide table, and shows the search live.
@@ -39,6 +41,8 @@ pub enum Command {
         /// A file with the result's columns, in any order; - for standard input
         data: String,
     },
+    /// Run a preset's grid of trials into --out; the same command again does what is missing
+    Sweep(Sweep),
     /// Write a synthetic data set to --out, as CSV or NPY
     Generate {
         /// Also write the planted direction and each row's signal, as JSON
@@ -50,6 +54,18 @@ pub enum Command {
     },
     /// List the built-in presets, or print one
     Presets { name: Option<String> },
+}
+
+#[derive(Args)]
+pub struct Sweep {
+    /// A table to search in every trial, or a preset that ends in .toml
+    pub data: Option<String>,
+    /// Take the preset's [quick] grid, which shows the shape sooner
+    #[arg(long)]
+    pub quick: bool,
+    /// Do only the I-th of N shares of the trials, with I from 1
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
 }
 
 #[derive(Args, Default)]
@@ -137,8 +153,16 @@ impl Options {
         flags.into_iter().find(|(_, is_given)| *is_given).map(|(flag, _)| flag)
     }
 
-    /// Options beat the preset, which beats the defaults.
+    pub fn names_preset(&self) -> bool {
+        self.preset.is_some()
+    }
+
     pub fn opening(&self, data: Option<&str>) -> Result<Opening> {
+        self.opening_at(data, false)
+    }
+
+    /// If `is_quick`, its sweep is the quick one.
+    pub fn opening_at(&self, data: Option<&str>, is_quick: bool) -> Result<Opening> {
         let (name, data) = match (self.preset.as_deref(), data) {
             (Some(_), Some(file)) if file.ends_with(".toml") => {
                 return Err(Error::input(format!(
@@ -151,9 +175,19 @@ impl Options {
             (None, None) => (Some(builtin::DEMO), None),
             given => given,
         };
-        let mut preset = name.map(Preset::open).transpose()?.unwrap_or_default();
+        let preset = name.map(Preset::open).transpose()?.unwrap_or_default();
         let own_path = preset.settings.data.path.clone();
 
+        let preset = self.applied_to(if is_quick { preset.quickened() } else { preset }, data)?;
+        let title = match name {
+            Some(name) if preset.settings.data.path == own_path => printable(name),
+            _ => crate::data::short_name(&preset.settings.data),
+        };
+        Ok(Opening::new(title, preset))
+    }
+
+    /// Options beat the preset, which beats the defaults.
+    pub fn applied_to(&self, mut preset: Preset, data: Option<&str>) -> Result<Preset> {
         let verbatim = |key, text: Option<&str>| text.map(|text| (key, toml::Value::from(text)));
         verbatim("data.path", data)
             .into_iter()
@@ -178,11 +212,6 @@ impl Options {
             preset.set(key, &values.join(",")).map_err(|error| error.at(flag))?;
         }
         preset.validate()?;
-
-        let title = match name {
-            Some(name) if preset.settings.data.path == own_path => printable(name),
-            _ => crate::data::short_name(&preset.settings.data),
-        };
-        Ok(Opening::new(title, preset))
+        Ok(preset)
     }
 }

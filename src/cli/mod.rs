@@ -7,6 +7,7 @@ mod output;
 mod reasons;
 mod run;
 mod signals;
+mod sweep;
 mod table;
 
 use std::ffi::OsString;
@@ -55,6 +56,7 @@ fn dispatch(Cli { command, input, options }: Cli) -> Result<u8> {
             return Err(Error::input("the command comes first, as in `pursuit run data.csv`"));
         }
         Some(Command::Run(input)) => return search(&input, false, &options, exec()?),
+        Some(Command::Sweep(own)) => return sweep::sweep(&own, &options, exec()?),
         Some(Command::Apply { result, data }) => apply::apply(&result, &data, &options, &exec()?)?,
         Some(Command::Generate { truth, labels }) => {
             generate::generate(&options, truth.as_deref(), labels.as_deref(), &exec()?)?
@@ -89,6 +91,9 @@ fn search(input: &Input, wants_screen: bool, options: &Options, exec: Exec) -> R
             ascii: options.ascii,
             exec,
         });
+    }
+    if opening.preset.sweep.is_given() {
+        note("hint: this is one run; `pursuit sweep` runs the preset's whole grid");
     }
     if run::run(&opening, options, exec)? && wants_screen {
         note("hint: with a terminal this is a live dashboard; over SSH, use `ssh -t`");

@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result};
-use crate::exec::Progress;
 use crate::text::printable;
 
 /// Returns whether anyone was reading. A closed pipe is no error: the reader has what it wanted.
@@ -40,10 +39,11 @@ impl ProgressLine {
         }
     }
 
-    pub fn show(&self, progress: &Progress) {
+    /// `progress` is asked only when a line is due.
+    pub fn show(&self, progress: impl FnOnce() -> String) {
         let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
         if last.0.elapsed() >= Duration::from_millis(if self.on_terminal { 100 } else { 5000 }) {
-            let line = progress.to_string();
+            let line = progress();
             let _ = match self.on_terminal {
                 true => write!(io::stderr(), "\r{line:0$}", last.1),
                 false => writeln!(io::stderr(), "{line}"),

@@ -13,7 +13,7 @@ pub fn run(opening: &Opening, options: &Options, exec: Exec) -> Result<bool> {
     signals::exit_on_signals();
     let line = ProgressLine::new();
     let watcher = line.clone();
-    let exec = exec.watched_by(move |progress| watcher.show(&progress));
+    let exec = exec.watched_by(move |progress| watcher.show(|| progress.to_string()));
     let outcome = opening.job(false, &exec).and_then(|mut job| {
         job.run("searching", &exec)?;
         job.outcome(&exec)

@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 pub use cells::{Carried, Cells};
 pub use labels::Labels;
-pub use model::Model;
+pub use model::{Model, SignalClass, signal_law};
 pub use roles::Why;
 pub use settings::{DataSettings, Dig, DigAction, ModelKind, Sample, Scaling};
 pub use stream::{Block, Stream};

@@ -14,6 +14,7 @@ use super::settings::Tails;
 use super::{DataSettings, Dataset, Holdout, Labels, ModelKind, nameless};
 use crate::error::Result;
 use crate::exec::{Exec, Stream, stream};
+use crate::measures::normal_below;
 use crate::rows::products::{
     add_scaled, column, dot, eigen, multiply_into, narrowed, normalise, product, widened,
 };
@@ -110,6 +111,40 @@ impl Model {
         (0..directions.ncols()).map(overlap).collect()
     }
 
+    /// How much more often "weights · row > cut" takes one of two classes for the other than the best
+    /// cut along the planted direction does. Either side may stand for either class.
+    pub fn excess_risk(&self, weights: &[f64], cut: f64) -> Option<f64> {
+        let ([low, high], Some(map)) = (&self.classes[..], &self.map) else { return None };
+        let kept = (1.0 - self.noise.powi(2)).sqrt();
+        // The score is along·ν + across·N(0, scale²).
+        let risk = |along: f64, across: f64, cut: f64| {
+            let above = |class: &Class| -> f64 {
+                let at = |scale: &f64| {
+                    let of_signal = (kept * class.deviation * scale).hypot(self.noise);
+                    normal_below(
+                        (along * kept * class.mean - cut)
+                            / (along * of_signal).hypot(across * scale),
+                    )
+                };
+                self.tails.scales().iter().map(at).sum::<f64>() / 2.0
+            };
+            let wrong = low.probability * above(low) + high.probability * (1.0 - above(high));
+            wrong.min(1.0 - wrong)
+        };
+        let mut ends = [low.mean, high.mean].map(|mean| kept * mean);
+        for _ in 0..80 {
+            let inner = [1.0, 2.0].map(|thirds| ends[0] + thirds * (ends[1] - ends[0]) / 3.0);
+            let worse = usize::from(risk(1.0, 0.0, inner[0]) < risk(1.0, 0.0, inner[1]));
+            ends[worse] = inner[worse];
+        }
+        let direction = product(map.matrix.transpose(), column(weights));
+        let along = product(direction.transpose(), wide_column(&self.planted).as_ref())[(0, 0)];
+        let across = (direction.squared_norm_l2() - along * along).max(0.0).sqrt();
+        let at_mean: f64 =
+            weights.iter().zip(&map.mean).map(|(w, &mean)| w * f64::from(mean)).sum();
+        (low.deviation > 0.0).then(|| risk(along, across, cut - at_mean) - risk(1.0, 0.0, ends[0]))
+    }
+
     /// A row's class, its ν, the scale of its Gaussian part, and the stream for that part.
     fn begin_row(&self, row: usize) -> (u32, f64, f64, Stream) {
         let mut random = stream(self.seed, "rows", row);
@@ -121,7 +156,7 @@ impl Model {
         let number = drawn.unwrap_or(self.classes.len() - 1);
         let scale = match self.tails {
             Tails::Gaussian => 1.0,
-            Tails::Mixture => f64::sqrt(if random.random() { 0.5 } else { 1.5 }),
+            Tails::Mixture => self.tails.scales()[usize::from(!random.random::<bool>())],
         };
         let [within, blur]: [f64; 2] =
             [random.sample(StandardNormal), random.sample(StandardNormal)];
@@ -167,6 +202,26 @@ impl Rows for Model {
         );
         scratch
     }
+}
+
+/// One of the Gaussians that ν is a mixture of, noise included.
+pub struct SignalClass {
+    pub probability: f64,
+    pub mean: f64,
+    pub variance: f64,
+}
+
+/// `None` for a file, and for rows that are not Gaussian across the planted direction.
+pub fn signal_law(settings: &DataSettings) -> Option<Vec<SignalClass>> {
+    let is_mixture = settings.model == ModelKind::Stretched && settings.tails == Tails::Mixture;
+    let blur = settings.noise.powi(2);
+    let blurred = |Class { probability, mean, deviation, .. }| SignalClass {
+        probability,
+        mean: mean * (1.0 - blur).sqrt(),
+        variance: (1.0 - blur) * deviation * deviation + blur,
+    };
+    (settings.path.is_empty() && !is_mixture)
+        .then(|| classes(settings).into_iter().map(blurred).collect())
 }
 
 /// The law of ν, standardised to mean 0 and variance 1.

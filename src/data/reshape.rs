@@ -8,6 +8,7 @@ use super::settings::{Dig, DigAction, Scaling};
 use super::{Cells, DataSettings};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
+use crate::measures::normal_below;
 use crate::rows::transform::{Operation, Transform, batch_name, places, score};
 use crate::rows::{Table, TableBuilder};
 use crate::text::{counted, quoted, some_of, thousands};
@@ -219,8 +220,9 @@ fn normal_scores(mut column: Vec<f64>) -> (Vec<f64>, Vec<f64>) {
     column.sort_unstable_by(f64::total_cmp);
     let (len, last) = (column.len() as f64, column.len() - 1);
     let reach = -quantile(0.5 / len);
-    let place =
-        |knot: usize| (cumulative(reach * (2.0 * knot as f64 / KNOTS as f64 - 1.0)) * len) as usize;
+    let place = |knot: usize| {
+        (normal_below(reach * (2.0 * knot as f64 / KNOTS as f64 - 1.0)) * len) as usize
+    };
     let mut values: Vec<_> = (0..=KNOTS).map(|knot| column[place(knot).min(last)]).collect();
     values.dedup();
     let mid_rank = |x: &f64| {
@@ -230,10 +232,7 @@ fn normal_scores(mut column: Vec<f64>) -> (Vec<f64>, Vec<f64>) {
     (values, scores)
 }
 
-fn cumulative(z: f64) -> f64 {
-    libm::erfc(-z / std::f64::consts::SQRT_2) / 2.0
-}
-
 fn quantile(share: f64) -> f64 {
-    (0..40).fold(0.0, |z, halving| z + (share - cumulative(z)).signum() * 4.0 / 2f64.powi(halving))
+    (0..40)
+        .fold(0.0, |z, halving| z + (share - normal_below(z)).signum() * 4.0 / 2f64.powi(halving))
 }

@@ -162,9 +162,23 @@ pub enum ModelKind {
     Stretched,
 }
 
+impl ModelKind {
+    /// As a preset writes it.
+    pub fn name(self) -> String {
+        toml::Value::try_from(self).ok().and_then(|name| name.try_into().ok()).unwrap_or_default()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Tails {
     Gaussian,
     Mixture,
+}
+
+impl Tails {
+    /// A row's Gaussian part has either of these deviations, with even chances.
+    pub fn scales(self) -> [f64; 2] {
+        if self == Self::Mixture { [0.5, 1.5].map(f64::sqrt) } else { [1.0; 2] }
+    }
 }

@@ -70,6 +70,10 @@ impl Exec {
         })
     }
 
+    pub fn threads(&self) -> usize {
+        self.pool.current_num_threads()
+    }
+
     pub fn watched_by(self, watcher: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         Self { watcher: Some(Arc::new(watcher)), ..self }
     }

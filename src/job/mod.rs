@@ -18,7 +18,7 @@ pub use assess::{Found, Picture, Stacks};
 pub use entry::State;
 pub use history::Point;
 
-use crate::data::Dataset;
+use crate::data::{Dataset, Model};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::explain::Portrait;
@@ -170,12 +170,15 @@ impl Job {
         Ok(job)
     }
 
-    /// A new job with these settings, which keeps the rows and their preparation if it can.
     pub fn restarted(&self, settings: Settings, exec: &Exec) -> Result<Self> {
-        let (old, watched) = (&self.settings, self.stage.watched);
+        self.followed_by(Preset::new(settings.stopping_at(None), Vec::new()), exec)
+    }
+
+    /// A new job, which keeps the rows and their preparation if it can.
+    pub fn followed_by(&self, preset: Preset, exec: &Exec) -> Result<Self> {
+        let (settings, old, watched) = (&preset.settings, &self.settings, self.stage.watched);
         let same_rows =
             settings.data == old.data && (settings.seed == old.seed || !settings.data.is_random());
-        let preset = Preset::new(settings.stopping_at(None), Vec::new());
         if !same_rows {
             return Self::open(preset, watched, exec);
         }
@@ -190,6 +193,11 @@ impl Job {
     /// The settings in force.
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    /// Where the rows were drawn from one.
+    pub fn model(&self) -> Option<&Model> {
+        self.stage.data.model.as_deref()
     }
 
     pub fn data_hash(&self) -> &str {
@@ -320,6 +328,16 @@ impl Job {
         };
         report.warnings.extend(report.too_few_rows());
         report
+    }
+
+    /// Every finding with its verdict and measures, but without the reasons that people read.
+    pub fn plain_report(&mut self, exec: &Exec) -> Result<Report> {
+        let (depth, mut methods) = (Depth { thorough: false, ..Depth::WHOLE }, Vec::new());
+        for entry in self.entries.iter_mut().filter(|entry| entry.on) {
+            let assessed = entry.assessed(depth, &self.stage, exec)?;
+            methods.push(entry.report(&assessed));
+        }
+        Ok(self.report_of(methods))
     }
 
     /// The results as they stand, after any interrupted round is done.

@@ -142,6 +142,13 @@ impl Worker {
     }
 }
 
+/// The work in hand is dropped, and the thread then finds its channel closed.
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.interrupts.raise();
+    }
+}
+
 impl Command {
     fn interrupts(&self) -> bool {
         matches!(self, Self::Restart { .. } | Self::Rerun(_) | Self::Open(_))

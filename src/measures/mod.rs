@@ -11,3 +11,8 @@ pub use histogram::Histogram;
 pub use matching::{clustering_error, normalised_mutual_information};
 pub use scatter::Scatter;
 pub use ticks::ticks;
+
+/// The standard Gaussian's distribution function.
+pub fn normal_below(z: f64) -> f64 {
+    libm::erfc(-z / std::f64::consts::SQRT_2) / 2.0
+}

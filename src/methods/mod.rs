@@ -12,6 +12,7 @@ mod kinds;
 mod spectral;
 mod starts;
 mod subspace;
+pub mod typed;
 
 use faer::MatRef;
 use serde::{Deserialize, Serialize};
@@ -39,6 +40,9 @@ pub struct MethodSettings {
     pub cure: cure::CureSettings,
     pub baselines: baselines::BaselineSettings,
     pub findings: FindingSettings,
+    /// Of the formulas in `ascent`.
+    #[serde(default)]
+    pub constants: typed::Constants,
 }
 
 /// All that a method may see. There are no labels here, and no planted direction.

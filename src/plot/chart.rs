@@ -46,13 +46,17 @@ pub fn text(x: f64, y: f64, attributes: &str, words: &str) -> String {
     format!("<text x='{x:.1}' y='{y:.1}' {attributes}>{}</text>\n", escaped(words))
 }
 
-pub fn document([width, height]: [f64; 2], title: &str, body: &str) -> String {
+pub fn document(size: [f64; 2], title: &str, body: &str) -> String {
+    headless(size, title, &(text(12.0, 20.0, "font-size='14' font-weight='bold'", title) + body))
+}
+
+/// The title is not drawn.
+pub fn headless([width, height]: [f64; 2], title: &str, body: &str) -> String {
     format!(
         "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {width} {height}' width='{width}' height='{height}' \
          role='img' font-family='sans-serif' font-size='12' fill='#222'>\n<title>{}</title>\n\
-         <rect width='{width}' height='{height}' fill='white'/>\n{}{body}</svg>\n",
-        escaped(title),
-        text(12.0, 20.0, "font-size='14' font-weight='bold'", title)
+         <rect width='{width}' height='{height}' fill='white'/>\n{body}</svg>\n",
+        escaped(title)
     )
 }
 

@@ -3,6 +3,7 @@
 mod chart;
 pub mod figures;
 pub mod page;
+pub mod phases;
 
 use crate::text::printable;
 

@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::judge::MovedBounds;
 use crate::methods::KINDS;
 use crate::methods::index::index_names;
+use crate::methods::typed::constants_in;
 use crate::text::{printable, quoted, suggestion, thousands};
 
 /// One of `words`, or a value of `form`.
@@ -24,6 +25,7 @@ pub enum Form {
     Flag,
     /// A whole number from the first to the second.
     Count(i64, i64),
+    Number,
     /// Above 0.
     Positive,
     /// Strictly between 0 and 1.
@@ -36,6 +38,7 @@ pub enum Form {
     Numbers,
     /// A count, or a list of counts.
     Counts,
+    /// An index's name, or a formula in y.
     Index,
     Method,
     Methods,
@@ -65,10 +68,21 @@ impl Accepts {
         matches!(self.form, Form::Text | Form::Path | Form::Names | Form::Numbers | Form::Methods)
     }
 
+    pub fn is_index(self) -> bool {
+        self.form == Form::Index
+    }
+
+    pub fn is_numeric(self) -> bool {
+        use Form::{Between, Count, Counts, Number, Positive, Share};
+        matches!(self.form, Count(..) | Counts | Number | Positive | Share | Between(..))
+    }
+
     /// In words, for messages and the manual.
     pub fn describe(self) -> String {
         let form = match self.form {
-            Form::WordsOnly | Form::Index | Form::Method => None,
+            Form::WordsOnly | Form::Method => None,
+            Form::Index => Some("a formula in y".into()),
+            Form::Number => Some("a number".into()),
             Form::Flag => Some("true or false".into()),
             Form::Count(least, i64::MAX) => {
                 Some(format!("a whole number from {least}, below 2^63"))
@@ -115,7 +129,9 @@ impl Accepts {
             {
                 Some(value.clone())
             }
-            Form::WordsOnly | Form::Index | Form::Method => None,
+            Form::WordsOnly | Form::Method => None,
+            Form::Index => value.as_str().map(constants_in).transpose()?.map(|_| value.clone()),
+            Form::Number => number(&|_| true),
             Form::Flag => value.as_bool().map(Value::Boolean),
             Form::Count(least, most) => {
                 whole(&value).filter(|n| (least..=most).contains(n)).map(Value::Integer)
@@ -164,7 +180,7 @@ impl Accepts {
             literal(text).filter(Value::is_array).unwrap_or(Value::Array(items))
         };
         match self.form {
-            Form::Text | Form::Path => string(text),
+            Form::Text | Form::Path | Form::Index => string(text),
             Form::Names | Form::Methods => list(&string),
             Form::Numbers | Form::Digs | Form::Bounds => list(&anything),
             Form::Counts if text.contains(',') => list(&anything),
@@ -193,6 +209,11 @@ impl Accepts {
             }
             Form::Count(least, most) => whole_rung(now, up).clamp(least, most).into(),
             Form::Counts if !value.is_array() => whole_rung(now, up).max(1).into(),
+            // Tenths about 0, and round numbers further out.
+            Form::Number if now.abs() < 2.0 || (now.abs() == 2.0 && up == (now < 0.0)) => {
+                (((now * 10.0).round() + if up { 1.0 } else { -1.0 }) / 10.0 + 0.0).into()
+            }
+            Form::Number => next_rung(now.abs(), up == (now > 0.0)).copysign(now).into(),
             Form::Positive => rung.clamp(1e-9, 1e9).into(),
             Form::Share => rung.clamp(1e-6, 0.9).into(),
             Form::Between(0.0, most) => (((now * 20.0).round() + if up { 1.0 } else { -1.0 })
@@ -241,7 +262,7 @@ fn whole_rung(now: f64, up: bool) -> i64 {
     }
 }
 
-fn number(value: &Value) -> Option<f64> {
+pub fn number(value: &Value) -> Option<f64> {
     value.as_float().or(value.as_integer().map(|n| n as f64)).filter(|n| n.is_finite())
 }
 

@@ -3,7 +3,7 @@
 /// What opens when neither data nor a preset is given.
 pub const DEMO: &str = "imbalanced";
 
-const ALL: [(&str, &str); 13] = [
+const ALL: [(&str, &str); 21] = [
     ("imbalanced", include_str!("../../presets/imbalanced.toml")),
     ("sparse", include_str!("../../presets/sparse.toml")),
     ("paper", include_str!("../../presets/paper.toml")),
@@ -17,6 +17,14 @@ const ALL: [(&str, &str); 13] = [
     ("cure-fashion-imbalanced", include_str!("../../presets/cure-fashion-imbalanced.toml")),
     ("cure-fashion-4", include_str!("../../presets/cure-fashion-4.toml")),
     ("cure-fashion-10", include_str!("../../presets/cure-fashion-10.toml")),
+    ("fig1a", include_str!("../../presets/fig1a.toml")),
+    ("fig1b", include_str!("../../presets/fig1b.toml")),
+    ("fig2a", include_str!("../../presets/fig2a.toml")),
+    ("fig2b", include_str!("../../presets/fig2b.toml")),
+    ("fig3", include_str!("../../presets/fig3.toml")),
+    ("fig4", include_str!("../../presets/fig4.toml")),
+    ("cure-rate", include_str!("../../presets/cure-rate.toml")),
+    ("sample-size", include_str!("../../presets/sample-size.toml")),
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {

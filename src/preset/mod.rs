@@ -2,6 +2,8 @@
 
 mod accepts;
 pub mod builtin;
+mod figure;
+mod grid;
 mod params;
 mod parse;
 mod settings;
@@ -12,7 +14,9 @@ use std::path::Path;
 
 use toml::{Table, Value};
 
-pub use accepts::{Nudge, display};
+pub use accepts::{Nudge, display, number};
+pub use figure::Measure;
+pub use grid::{Axis, Grid};
 pub use params::{Effect, PARAMS, Param};
 pub use settings::{Settings, needs_restart};
 
@@ -28,6 +32,9 @@ pub struct Preset {
     pub(crate) settings: Settings,
     /// In the order of their steps.
     pub(crate) changes: Vec<Change>,
+    pub(crate) sweep: Grid,
+    /// What `--quick` changes in `sweep`.
+    quick: Grid,
     /// Whether its text says anything of the data.
     names_data: bool,
     names_methods: bool,
@@ -79,23 +86,49 @@ impl Preset {
     }
 
     /// Sets a dotted key from text, as `--set` does: `set("ascent.eta1", "2")`. The new value holds
-    /// for the whole run, so any `[[changes]]` to that key are dropped.
+    /// for the whole run, so any `[[changes]]` to that key are dropped, and a `[sweep]` no longer varies it.
     ///
     /// # Errors
     /// If the key is unknown, or the value is of the wrong type or out of range.
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
-        self.set_value(key, Param::of(key)?.read(value))
+        match self.grid_of(key) {
+            Some((grid, own)) => {
+                grid.set(own, Grid::read(own, value)?, Path::new(""))?;
+                self.sweep.lend_constants(&mut self.settings)
+            }
+            None => self.set_value(key, Param::of(key)?.read(value)),
+        }
+    }
+
+    /// For `sweep.KEY` and `quick.KEY`: that table, and the key within it.
+    fn grid_of<'a>(&mut self, key: &'a str) -> Option<(&mut Grid, &'a str)> {
+        match key.split_once('.')? {
+            ("sweep", own) => Some((&mut self.sweep, own.trim_matches('"'))),
+            ("quick", own) => Some((&mut self.quick, own.trim_matches('"'))),
+            _ => None,
+        }
+    }
+
+    /// With `[quick]` laid over `[sweep]`. Without one, a cell has two trials.
+    pub(crate) fn quickened(mut self) -> Self {
+        let Grid { trials, axes } = std::mem::take(&mut self.quick);
+        if self.sweep.is_given() {
+            self.sweep.trials = trials.or(Some(self.sweep.trials().min(2)));
+        }
+        axes.into_iter().for_each(|axis| self.sweep.put(axis));
+        self
     }
 
     pub(crate) fn set_value(&mut self, key: &str, value: Value) -> Result<()> {
         self.settings.set(key, value)?;
         self.names_methods |= key == "methods";
         self.changes.retain(|change| change.key != key);
+        self.sweep.axes.retain(|axis| axis.key != key);
         Ok(())
     }
 
     pub(crate) fn new(settings: Settings, changes: Vec<Change>) -> Self {
-        Self { settings, changes, names_data: true, names_methods: true }
+        Self { settings, changes, names_data: true, names_methods: true, ..Self::default() }
     }
 
     /// Takes the data of `other`, unless it names its own.
@@ -117,8 +150,8 @@ impl Preset {
 
     /// Checks that the keys fit together, at the start and after each change.
     pub(crate) fn validate(&self) -> Result<()> {
-        self.settings.validate()?;
         let mut settings = self.settings.clone();
+        settings.validate()?;
         self.changes.iter().try_for_each(|change| {
             let changed = settings.change(&change.key, change.value.clone());
             changed.map_err(|error| error.at(format!("the change at step {}", change.step)))
@@ -130,6 +163,12 @@ impl Preset {
     pub fn to_toml(&self) -> String {
         let mut table = Table::from_iter([("format".into(), Self::FORMAT.into())]);
         table.extend(settings::nested(self.settings.worth_writing()));
+        let grids = [("sweep", &self.sweep), ("quick", &self.quick)].into_iter();
+        table.extend(
+            grids
+                .filter(|(_, grid)| grid.is_given())
+                .map(|(name, grid)| (name.into(), grid.to_table().into())),
+        );
         let change = |Change { step, key, value }: &Change| {
             let fields = [
                 ("step", (*step as i64).into()),

@@ -1,11 +1,14 @@
 //! The one table of parameters. Checks, the parameter pane and the manual all follow from it.
 
+use std::borrow::Cow;
+
 use toml::Value;
 
-use super::Settings;
 use super::accepts::{Accepts, Form};
+use super::{Measure, Settings};
 use crate::data::{ModelKind, Scaling};
 use crate::error::{Error, Result};
+use crate::formula::Formula;
 use crate::judge::MOST_FINDINGS;
 use crate::methods::ascent::Batches;
 use crate::methods::{Family, Features, Kind, MethodSettings};
@@ -13,8 +16,9 @@ use crate::text::{quoted, suggestion};
 use Effect::{Live, Report, Restart};
 use Form::{Between, Count, Counts, Flag, Names, Numbers, Path, Positive, Share, Text, WordsOnly};
 
+#[derive(Clone)]
 pub struct Param {
-    pub key: &'static str,
+    pub key: Cow<'static, str>,
     pub effect: Effect,
     pub accepts: Accepts,
     /// Whether it bears on a run with these settings.
@@ -39,7 +43,7 @@ const fn param(
     matters: fn(&Settings) -> bool,
     help: &'static str,
 ) -> Param {
-    Param { key, effect, accepts: Accepts { words, form }, matters, help }
+    Param { key: Cow::Borrowed(key), effect, accepts: Accepts { words, form }, matters, help }
 }
 
 const MILLION: i64 = 1_000_000;
@@ -52,12 +56,12 @@ pub static PARAMS: &[Param] = &[
         "Step size of phase 2, which fine-tunes. With auto each start halves its own when it overshoots. The paper's is 0.5."),
     param("ascent.steps", Live, (Count(1, MILLION), &["paper"]), ascends,
         "Steps in each of the two phases. The paper's are 2 * log2(d), rounded up."),
-    param("ascent.starts", Restart, (Count(1, MILLION), &[]), ascends,
-        "How many starts climb at once. About 10/p of them put some in a group of share p."),
+    param("ascent.starts", Restart, (Count(1, MILLION), &["paper"]), ascends,
+        "How many starts climb at once. About 10/p of them put some in a group of share p, and paper takes that many."),
     param("ascent.init", Restart, (WordsOnly, &["samples", "random"]), ascends,
         "Start from rows of the data, or from random directions."),
     param("ascent.phi", Live, (Form::Index, &["auto"]), ascends,
-        "The index that is climbed; auto is the method's own."),
+        "The index that is climbed, such as max(0, y - 1)^2; auto is the method's own."),
     param("ascent.psi", Live, (Form::Index, &["auto"]), ascends,
         "The index that picks the best iterate and start; auto is the method's own."),
     param("ascent.batches", Restart, (WordsOnly, &["full", "resample", "fresh"]), ascends,
@@ -73,11 +77,11 @@ pub static PARAMS: &[Param] = &[
         "Trades time for power. Four times the effort doubles the starts and the steps, and climbs on four times the rows."),
 
     param("cure.eta", Live, (Positive, &["auto"]), |s| cures(s) || learns(s),
-        "Step size. With auto, cure follows the curvature; cure-general takes 0.02, or 0.003 for conv, and less near the end."),
+        "Step size. With auto, cure follows the curvature; cure-general takes 0.1 for linear, 0.02 for hidden and 0.003 for conv, and less near the end."),
     param("cure.steps", Live, (Count(1, MILLION), &[]), |s| cures(s) || learns(s),
         "The most steps of descent. A step of cure-general is four batches."),
     param("cure.decay", Live, (Between(0.0, 10.0), &["auto"]), learns,
-        "Weight decay, which makes the borders seek wide gaps. Auto is 0.02 for linear, 0.01 for hidden and 0.001 for conv."),
+        "Weight decay, which makes the borders seek wide gaps. Auto is 0.001, or 0.01 for hidden."),
     param("cure.discrepancy", Live, (WordsOnly, &["w1", "mmd"]), learns,
         "How cure-general measures the distance from its outputs to K point masses."),
     param("cure.map", Restart, (WordsOnly, &["linear", "hidden", "conv"]), learns,
@@ -221,6 +225,15 @@ pub static PARAMS: &[Param] = &[
     param("data.tails", Restart, (WordsOnly, &["gaussian", "mixture"]), |s| is_model(s, ModelKind::Stretched),
         "Stretched clusters are Gaussian, or an even mixture of Gaussians of variance 0.5 and 1.5."),
 
+    param("figure.measure", Report, (WordsOnly, &Measure::WORDS), |_| false,
+        "What a sweep shows and prints. Auto is the first of these that the data allow."),
+    param("figure.curves", Report, (Flag, &[]), |_| false,
+        "Show a sweep of several keys as curves, and not as heat maps."),
+    param("figure.level", Report, (Share, &[]), |_| false,
+        "The mean overlap, or share detected, that marks a sweep's transition."),
+    param("figure.degree", Report, (Count(2, 100), &[]), |_| false,
+        "The degree D of a sweep's low-degree contour."),
+
     param("export.escape", Report, (Flag, &[]), always,
         "In scores.csv, put an apostrophe before text that a spreadsheet would run as a formula."),
 ];
@@ -295,7 +308,7 @@ pub fn split_variant(key: &str) -> Option<(&str, &str)> {
 
 impl Param {
     /// The parameter behind a dotted key, which may be a variant's.
-    pub fn of(key: &str) -> Result<&'static Self> {
+    pub fn of(key: &str) -> Result<Self> {
         let Some((name, own_key)) = split_variant(key) else {
             return Self::among(key, PARAMS.iter());
         };
@@ -312,22 +325,37 @@ impl Param {
         Self::among(own_key, known).map_err(|error| error.at(format!("variant.{name}")))
     }
 
-    fn among(
-        key: &str,
-        known: impl Iterator<Item = &'static Self> + Clone,
-    ) -> Result<&'static Self> {
-        known.clone().find(|param| param.key == key).ok_or_else(|| {
-            Error::input(format!(
-                "unknown key {}{}",
-                quoted(key),
-                suggestion(key, known.map(|param| param.key))
-            ))
-        })
+    fn among(key: &str, known: impl Iterator<Item = &'static Self> + Clone) -> Result<Self> {
+        match key.strip_prefix("constants.") {
+            Some(name) if Formula::is_free(name) => Ok(Self::constant(name)),
+            Some(name) => Err(Error::input(format!(
+                "{} cannot name a constant: use a word that is not y, pi or a function",
+                quoted(name)
+            ))),
+            None => known.clone().find(|param| param.key == key).cloned().ok_or_else(|| {
+                let nearest = suggestion(key, known.map(|param| &param.key));
+                Error::input(format!("unknown key {}{nearest}", quoted(key)))
+            }),
+        }
+    }
+
+    pub fn constant(name: &str) -> Self {
+        let help = "A constant of the formula in ascent.phi or ascent.psi.";
+        Self {
+            key: format!("constants.{name}").into(),
+            ..param("", Live, (Form::Number, &[]), ascends, help)
+        }
+    }
+
+    pub fn is_constant(key: &str) -> bool {
+        Self::of(key).is_ok_and(|param| param.accepts.form == Form::Number)
     }
 
     /// Whether a variant can have a value of its own.
     pub fn is_of_a_method(&self) -> bool {
-        self.key.split_once('.').is_some_and(|(table, _)| !["data", "export"].contains(&table))
+        self.key
+            .split_once('.')
+            .is_some_and(|(table, _)| !["data", "export", "figure"].contains(&table))
     }
 
     pub fn read(&self, text: &str) -> Value {

@@ -20,9 +20,13 @@ pub fn preset(text: &str, name: &str, folder: &Path) -> Result<Preset> {
     // A later format may have keys that this version does not know, so it is looked at first.
     entries.sort_by_key(|(key, value)| (key != "format", value.span().start));
 
-    let (mut values, mut changes) = (Flat::new(), Vec::new());
+    let (mut values, mut changes, mut grids) = (Flat::new(), Vec::new(), Preset::default());
     for (key, entry) in &entries {
         let here = |error: Error| file.locate(error, entry.span().start);
+        if let Some((grid, own)) = grids.grid_of(key) {
+            grid.set(own, file.value(entry)?, folder).map_err(here)?;
+            continue;
+        }
         match (key.as_str(), entry.get_ref()) {
             ("format", _) => check_format(&file.value(entry)?).map_err(here)?,
             ("changes", DeValue::Array(items)) => {
@@ -57,7 +61,8 @@ pub fn preset(text: &str, name: &str, folder: &Path) -> Result<Preset> {
     }
     let names_data = values.keys().any(|key| key.starts_with("data."));
     let names_methods = values.contains_key("methods");
-    let settings = Settings::default().with(values).map_err(at_named_key)?;
+    let mut settings = Settings::default().with(values).map_err(at_named_key)?;
+    grids.sweep.lend_constants(&mut settings)?;
     // The data file may yet come from the command line.
     let mut with_file = settings.clone();
     with_file.data.path = "-".into();
@@ -74,6 +79,7 @@ pub fn preset(text: &str, name: &str, folder: &Path) -> Result<Preset> {
         names_data,
         names_methods,
         changes: changes.into_iter().map(|(change, _)| change).collect(),
+        ..grids
     })
 }
 
@@ -87,10 +93,17 @@ fn flatten<'a, 'text>(
     for (key, value) in table {
         let key = format!("{prefix}{}", key.get_ref());
         match value.get_ref() {
-            DeValue::Table(inner) => flatten(inner, &format!("{key}."), entries),
+            DeValue::Table(inner) if !is_range(&key, inner) => {
+                flatten(inner, &format!("{key}."), entries)
+            }
             _ => entries.push((key, value)),
         }
     }
+}
+
+fn is_range(key: &str, table: &DeTable<'_>) -> bool {
+    let is_swept = key.starts_with("sweep.") || key.starts_with("quick.");
+    is_swept && table.keys().any(|field| ["from", "to"].contains(&&**field.get_ref()))
 }
 
 fn check_format(value: &Value) -> Result<()> {

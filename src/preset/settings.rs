@@ -6,11 +6,14 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+use super::figure::FigureSettings;
 use super::params::{Effect, Param, split_variant};
 use crate::data::{DataSettings, ModelKind, Sample, Scaling};
 use crate::error::{Error, Result};
 use crate::judge::MovedBounds;
-use crate::methods::{KINDS, Kind, MethodSettings};
+use crate::methods::ascent::Batches;
+use crate::methods::typed::index_from;
+use crate::methods::{Family, KINDS, Kind, MethodSettings};
 use crate::text::{counted, quoted, suggestion};
 
 /// Values by their dotted keys.
@@ -26,6 +29,7 @@ pub struct Settings {
     #[serde(flatten)]
     pub shared: MethodSettings,
     pub export: ExportSettings,
+    pub figure: FigureSettings,
     /// Methods under names of the user's: each has a `method`, and keys that differ from `shared`.
     #[serde(default)]
     pub variant: BTreeMap<String, Table>,
@@ -54,6 +58,7 @@ impl Default for Settings {
             data: DataSettings::default(),
             shared: MethodSettings::default(),
             export: ExportSettings { escape: true },
+            figure: FigureSettings::default(),
             variant: BTreeMap::new(),
         }
     }
@@ -182,6 +187,19 @@ impl Settings {
         Ok((kind, if own.is_empty() { self.shared.clone() } else { self.with(own)?.shared }))
     }
 
+    /// How many rows of a model the method uses in all.
+    pub fn rows_seen(&self, name: &str) -> usize {
+        match self.method(name) {
+            Ok((Kind { family: Family::Ascent { .. }, .. }, MethodSettings { ascent, .. }))
+                if ascent.batches == Batches::Fresh =>
+            {
+                let size = ascent.batch_size.given().unwrap_or(self.data.rows);
+                ascent.starts(self.data.p) + size * ascent.fresh_batches(self.data.dims)
+            }
+            _ => self.data.rows,
+        }
+    }
+
     /// The changes that put a copy of the method `source` in the table as `name`.
     pub fn copying(&self, source: &str, name: &str) -> Result<Vec<(String, Value)>> {
         let mut own = Flat::from_iter([("method".into(), self.method(source)?.0.name.into())]);
@@ -237,7 +255,13 @@ impl Settings {
 
     fn validate_methods(&self) -> Result<()> {
         for (place, name) in self.methods.iter().enumerate() {
-            self.method(name)?;
+            let MethodSettings { ascent, constants, .. } = self.method(name)?.1;
+            for (key, text) in [("ascent.phi", ascent.phi), ("ascent.psi", ascent.psi)] {
+                (text != "auto")
+                    .then(|| index_from(&text, &constants))
+                    .transpose()
+                    .map_err(|error| error.at(key))?;
+            }
             // In scores.csv a hyphen becomes an underscore.
             if self.methods[..place]
                 .iter()

@@ -6,7 +6,7 @@ use super::*;
 #[test]
 fn the_table_and_the_structs_have_the_same_keys() {
     let (mut listed, defaults): (Vec<_>, _) =
-        (PARAMS.iter().map(|param| param.key).collect(), Settings::default().flat());
+        (PARAMS.iter().map(|param| &*param.key).collect(), Settings::default().flat());
     let mut held: Vec<_> = defaults.keys().collect();
     listed.sort_unstable();
     held.sort_unstable();
@@ -17,7 +17,7 @@ fn the_table_and_the_structs_have_the_same_keys() {
 fn every_word_and_every_nudge_is_a_value_that_the_structs_take() {
     for param in PARAMS {
         let mut settings = Settings::default();
-        let default = settings.flat()[param.key].clone();
+        let default = settings.flat()[&*param.key].clone();
         assert_eq!(
             param.read(&display(&default)).type_str().replace("integer", "float"),
             default.type_str().replace("integer", "float")
@@ -26,8 +26,8 @@ fn every_word_and_every_nudge_is_a_value_that_the_structs_take() {
             let next = |value: &Value| param.accepts.nudged(value, nudge, 3.0);
             let words = param.accepts.words.iter().map(|&word| word.into());
             for value in std::iter::successors(Some(default.clone()), next).take(120).chain(words) {
-                settings.set(param.key, value.clone()).unwrap();
-                assert_eq!(settings.flat()[param.key], value, "{}", param.key);
+                settings.set(&param.key, value.clone()).unwrap();
+                assert_eq!(settings.flat()[&*param.key], value, "{}", param.key);
             }
         }
     }
@@ -38,7 +38,7 @@ fn the_manual_lists_every_key() {
     let defaults = Settings::default().flat();
     let line = |param: &Param| {
         let when = if param.effect == Effect::Restart { "restart" } else { "live" };
-        let (default, help) = (&defaults[param.key], param.help.replace(" * ", " × "));
+        let (default, help) = (&defaults[&*param.key], param.help.replace(" * ", " × "));
         format!(
             "| `{}` | `{default}` | {} | {when} | {help} |\n",
             param.key,

@@ -4,6 +4,7 @@ mod findings;
 pub mod folder;
 pub mod saved_run;
 pub mod scores;
+pub mod sweep;
 mod tables;
 
 use std::fs::{self, File, Permissions};

@@ -11,6 +11,7 @@ use super::state::{Overlay, Pane, Sort, State, Tab, View};
 use crate::error::{Error, Result};
 use crate::job::worker::Command;
 use crate::methods::Family;
+use crate::methods::typed::constants_in;
 use crate::preset::{Effect, Nudge, Param, display};
 use crate::report::metric;
 use crate::text::{printable, quoted};
@@ -109,10 +110,11 @@ impl State {
     }
 
     fn press_in_editor(&mut self, mut text: String, code: KeyCode) -> Result<Option<Request>> {
-        let param = self.selected_param();
+        let param = &self.selected_param();
         match code {
             // Text can be cleared; for anything else, typing nothing changes nothing.
             KeyCode::Enter if text.is_empty() && !param.accepts.is_text() => Ok(None),
+            KeyCode::Enter if param.accepts.is_index() => self.set_index(param, text),
             KeyCode::Enter => self.set(self.key_of(param), param.read(&text)),
             _ => {
                 edit(&mut text, code);
@@ -120,6 +122,30 @@ impl State {
                 Ok(None)
             }
         }
+    }
+
+    /// New constants begin at 1. A formula with a mistake stays open, to be mended.
+    fn set_index(&mut self, param: &Param, text: String) -> Result<Option<Request>> {
+        let value = param.read(&text);
+        let names = match constants_in(value.as_str().unwrap_or_default()) {
+            Ok(names) => names,
+            Err(error) => {
+                (self.notice, self.overlay) =
+                    (Some(error.to_string()), Some(Overlay::Editor(text)));
+                return Ok(None);
+            }
+        };
+        let known = self.wanted.method(&self.focus.method)?.1.constants;
+        let new = names.iter().filter(|name| !known.contains_key(*name));
+        let changes: Vec<_> =
+            new.map(|name| (self.key_of(&Param::constant(name)), 1.0.into())).collect();
+        let mut commands = Vec::new();
+        for (key, value) in changes.into_iter().chain([(self.key_of(param), value)]) {
+            if let Some(Request::Worker(more)) = self.set(key, value)? {
+                commands.extend(more);
+            }
+        }
+        Ok(Some(Request::Worker(commands)))
     }
 
     fn press_in_picker(&mut self, mut picker: Picker, code: KeyCode) -> Result<Option<Request>> {
@@ -168,8 +194,12 @@ impl State {
             Action::ToggleMethod => return self.toggle_method(),
             Action::CopyMethod => self.overlay = Some(Overlay::Naming(String::new())),
             Action::Type => {
-                let (param, values) = (self.selected_param(), self.wanted.flat());
-                let text = param.accepts.is_text().then(|| display(&self.value_of(param, &values)));
+                let (param, values) = (&self.selected_param(), self.wanted.flat());
+                let text = Some(display(&self.value_of(param, &values)));
+                let is_formula = |text: &str| {
+                    param.accepts.is_index() && !text.chars().all(char::is_alphanumeric)
+                };
+                let text = text.filter(|text| param.accepts.is_text() || is_formula(text));
                 (self.pane, self.overlay) =
                     (Pane::Parameters, Some(Overlay::Editor(text.unwrap_or_default())));
             }
@@ -246,7 +276,7 @@ impl State {
     }
 
     fn nudge(&mut self, nudge: Nudge) -> Result<Option<Request>> {
-        let param = self.selected_param();
+        let param = &self.selected_param();
         let value = self.value_of(param, &self.wanted.flat());
         match param.accepts.nudged(&value, nudge, self.number_behind(param)) {
             Some(next) if next == value => Ok(None),
@@ -263,9 +293,10 @@ impl State {
         let (kind, own) = self.wanted.method(&self.focus.method).ok().unzip();
         let own = own.unwrap_or_else(|| self.wanted.shared.clone());
         let is_general = kind.is_some_and(|kind| kind.family == Family::General);
-        match param.key {
+        match &*param.key {
             "ascent.eta1" => own.ascent.eta1(rank, self.wanted.data.p),
             "ascent.steps" => own.ascent.steps(rank) as f64,
+            "ascent.starts" => own.ascent.starts(self.wanted.data.p) as f64,
             "ascent.batch_size" | "data.sample" => rows as f64,
             "prepare.rank" => rank as f64,
             "cure.eta" if is_general => own.cure.map.eta(),
@@ -333,7 +364,7 @@ impl State {
         if self.pane == Pane::Parameters {
             let (params, selected) = (self.params(), self.selected_param().key);
             let place = params.iter().position(|param| param.key == selected).unwrap_or(0);
-            self.param = params[beside(place, params.len(), nudge)].key;
+            self.param = params[beside(place, params.len(), nudge)].key.clone();
         } else {
             let names: Vec<_> = self.table().into_iter().map(|line| line.name).collect();
             let place = names.iter().position(|name| *name == self.focus.method).unwrap_or(0);

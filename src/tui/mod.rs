@@ -10,6 +10,8 @@ mod panes;
 mod picker;
 mod screen;
 mod state;
+pub mod sweep;
+mod terminal;
 #[cfg(test)]
 mod tests;
 mod theme;
@@ -19,7 +21,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, after, at, never, select_biased, unbounded};
-use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGTERM, SIGTSTP, SIGWINCH};
+use signal_hook::consts::SIGINT;
 
 use crate::error::{Error, Result};
 use crate::exec::panics::contained;
@@ -31,10 +33,8 @@ use crate::store::folder;
 use crate::store::saved_run::{self, SavedRun, Slot};
 use actions::Request;
 use input::Input;
-use keymap::Key;
-use screen::Screen;
 use state::{Overlay, State};
-use theme::Theme;
+use terminal::Terminal;
 
 pub struct Launch {
     pub opening: Opening,
@@ -55,24 +55,34 @@ pub fn has_terminal() -> bool {
 }
 
 /// Returns the exit status.
-pub fn dashboard(Launch { opening, saved, out, ascii, exec }: Launch) -> Result<u8> {
-    let unusable = |error: io::Error| Error::failure(format!("cannot use the terminal: {error}"));
-    let (keys, inputs) = input::listen().map_err(unusable)?;
-    let screen = Screen::open(Theme::from_environment(ascii)).map_err(unusable)?;
-    input::read_keys(keys).map_err(unusable)?;
+pub fn dashboard(launch: Launch) -> Result<u8> {
+    let mut terminal = Terminal::open(launch.ascii)?;
+    let (ending, words) = visit(launch, None, &mut terminal)?;
+    Ok(ending.conclude(terminal, words))
+}
 
+/// Shows one run until it is left, with `method` selected. Returns how it ended, and what to tell the user.
+fn visit(
+    launch: Launch,
+    method: Option<&str>,
+    terminal: &mut Terminal,
+) -> Result<(Ending, Option<String>)> {
+    let Launch { opening, saved, out, exec, .. } = launch;
     let mut state =
         State::new(&opening, saved.as_ref().and_then(|saved| saved.preview(&opening.preset)));
     if saved.is_some() && saved_run::all().len() > 1 {
         state.notice = Some("There are other saved runs too; o lists them.".into());
     }
+    if let Some(method) = method.filter(|name| state.wanted.methods.iter().any(|own| own == name)) {
+        state.focus.method = method.into();
+        state.notice = Some("q goes back to the sweep, which runs on.".into());
+    }
     let worker = Worker::spawn(opening.clone(), Some(state.pace), exec)?;
     let out = out.or_else(|| saved.as_ref()?.out.clone());
     let mut dashboard = Dashboard {
         state,
-        screen,
+        terminal,
         worker,
-        inputs,
         opening,
         saved,
         slot: Slot::new(),
@@ -88,11 +98,10 @@ pub fn dashboard(Launch { opening, saved, out, ascii, exec }: Launch) -> Result<
     dashboard.end(ending)
 }
 
-struct Dashboard {
+struct Dashboard<'a> {
     state: State,
-    screen: Screen,
+    terminal: &'a mut Terminal,
     worker: Worker,
-    inputs: Receiver<Input>,
     opening: Opening,
     saved: Option<SavedRun>,
     slot: Slot,
@@ -113,7 +122,23 @@ enum Ending {
     Signal(i32),
 }
 
-impl Dashboard {
+impl Ending {
+    /// Gives the terminal back, prints `last_words`, and returns the exit status.
+    fn conclude(self, mut terminal: Terminal, last_words: Option<String>) -> u8 {
+        match self {
+            Self::Quit => terminal.leave_patiently(),
+            Self::Signal(_) => terminal.screen.leave(&after(Duration::from_millis(300))),
+        }
+        if let Some(line) = last_words {
+            let (done, printed) = unbounded();
+            std::thread::spawn(move || done.send(writeln!(io::stderr(), "{line}")));
+            let _ = printed.recv_timeout(Duration::from_millis(100));
+        }
+        if let Self::Signal(signal) = self { 128 + signal as u8 } else { 0 }
+    }
+}
+
+impl Dashboard<'_> {
     fn serve(&mut self) -> Result<Ending> {
         loop {
             if self.focus_sent.as_ref() != Some(&self.state.focus) {
@@ -124,13 +149,13 @@ impl Dashboard {
             let (shown, hidden): (Vec<_>, Vec<_>) =
                 self.progress.iter().partition(|(_, due)| is_due(due));
             self.state.progress = shown.first().map(|(progress, _)| progress.clone());
-            self.screen.show(&self.state);
+            self.terminal.screen.show(self.state.clone());
 
             let wake = hidden.first().map_or_else(never, |(_, due)| at(*due));
             let gone = |_| Error::failure("internal error: a thread has gone");
             let ending = select_biased! {
-                recv(self.inputs) -> input => self.take(input.map_err(gone)?)?,
-                recv(self.screen.faults) -> fault => return Err(fault.map_err(gone)?),
+                recv(self.terminal.inputs) -> input => self.take(input.map_err(gone)?)?,
+                recv(self.terminal.screen.faults) -> fault => return Err(fault.map_err(gone)?),
                 recv(self.worker.events) -> event => self.hear(event.map_err(gone)?)?,
                 recv(self.saves.1) -> saved => self.finish_save(saved.map_err(gone)?),
                 recv(self.worker.updates) -> update => match update {
@@ -163,16 +188,14 @@ impl Dashboard {
     fn take(&mut self, input: Input) -> Result<Option<Ending>> {
         self.state.prompts += 1;
         let request = match input {
-            Input::Key(key) => self.state.press(key),
             Input::Paste(text) => {
                 self.state.paste(&text);
                 None
             }
-            Input::Signal(SIGWINCH) => Some(Request::Repaint),
-            // If the terminal is gone, the hangup is on its way.
-            Input::Signal(SIGCONT) => self.screen.enter().ok().and(None),
-            Input::Signal(SIGTSTP) => Some(Request::Suspend),
-            Input::Signal(signal) => return Ok(Some(Ending::Signal(signal))),
+            other => match self.terminal.key_of(other) {
+                Ok(key) => key.and_then(|key| self.state.press(key)),
+                Err(signal) => return Ok(Some(Ending::Signal(signal))),
+            },
         };
         match request {
             None => {}
@@ -192,12 +215,8 @@ impl Dashboard {
             }
             Some(Request::Quit) => return Ok(Some(Ending::Quit)),
             Some(Request::Interrupt) => return Ok(Some(Ending::Signal(SIGINT))),
-            Some(Request::Suspend) => {
-                self.screen.leave(&after(Duration::from_secs(1)));
-                let _ = signal_hook::low_level::emulate_default_handler(SIGTSTP);
-                let _ = self.screen.enter();
-            }
-            Some(Request::Repaint) => self.screen.repaint(),
+            Some(Request::Suspend) => self.terminal.suspend(),
+            Some(Request::Repaint) => self.terminal.screen.repaint(),
         }
         Ok(None)
     }
@@ -258,55 +277,23 @@ impl Dashboard {
         self.slot.write(&run)
     }
 
-    /// Saves first, since restoring a stalled terminal can block.
-    fn end(mut self, ending: Result<Ending>) -> Result<u8> {
-        let (status, last_words) = match ending {
-            Ok(Ending::Quit) => {
-                // A stalled link may come back, and should find the terminal restored.
-                let ((signalled, give_up), inputs) = (unbounded::<()>(), self.inputs.clone());
-                std::thread::spawn(move || {
-                    inputs.iter().find(|input| {
-                        matches!(
-                            input,
-                            Input::Signal(SIGHUP | SIGINT | SIGTERM)
-                                | Input::Key(Key::Control('c'))
-                        )
-                    });
-                    drop(signalled);
-                });
-                self.screen.leave(&give_up);
-                (0, self.last_save.take())
-            }
-            Ok(Ending::Signal(signal)) => {
-                let saved =
-                    self.save_run().map(|()| "`pursuit --resume` takes this run up again".into());
-                self.screen.leave(&after(Duration::from_millis(300)));
+    /// Saves before the terminal is restored, since that can block.
+    fn end(mut self, ending: Result<Ending>) -> Result<(Ending, Option<String>)> {
+        const RESUME: &str = "`pursuit --resume` takes this run up again";
+        match ending {
+            Ok(Ending::Quit) => Ok((Ending::Quit, self.last_save.take())),
+            Ok(signal) => {
+                let unsaved = |error| format!("error: the run was not saved: {error}");
+                let words = self.save_run().map_or_else(unsaved, |()| RESUME.into());
                 if self.saving > 0 {
                     let _ = self.saves.1.recv_timeout(Duration::from_millis(200));
                 }
-                (
-                    128 + signal as u8,
-                    Some(
-                        saved.unwrap_or_else(|error| {
-                            format!("error: the run was not saved: {error}")
-                        }),
-                    ),
-                )
+                Ok((signal, Some(words)))
             }
-            Err(error) if error.is_bad_input() => return Err(error),
-            Err(error) if self.save_run().is_ok() => {
-                return Err(Error::failure(format!(
-                    "{error}; `pursuit --resume` takes this run up again"
-                )));
+            Err(error) if !error.is_bad_input() && self.save_run().is_ok() => {
+                Err(Error::failure(format!("{error}; {RESUME}")))
             }
-            Err(error) => return Err(error),
-        };
-        drop(self);
-        if let Some(line) = last_words {
-            let (done, printed) = unbounded();
-            std::thread::spawn(move || done.send(writeln!(io::stderr(), "{line}")));
-            let _ = printed.recv_timeout(Duration::from_millis(100));
+            Err(error) => Err(error),
         }
-        Ok(status)
     }
 }

@@ -15,12 +15,19 @@ use crossterm::{cursor, queue};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use super::state::State;
+use super::paint;
 use super::theme::Theme;
-use super::{paint, panes};
 use crate::error::{Error, Result};
 use crate::exec::latest::{self, Latest};
 use crate::exec::panics::contained;
+
+/// All that a frame is drawn from.
+pub trait Scene: Send + 'static {
+    /// A count of the events that deserve a frame at once, such as keys.
+    fn prompts(&self) -> usize;
+
+    fn draw(&self, theme: Theme, frame: &mut Buffer);
+}
 
 enum Order {
     Enter,
@@ -29,7 +36,7 @@ enum Order {
 }
 
 pub struct Screen {
-    states: Latest<State>,
+    states: Latest<Box<dyn Scene>>,
     orders: Sender<Order>,
     entered: bool,
     /// A panic while drawing.
@@ -62,8 +69,8 @@ impl Screen {
         Ok(screen)
     }
 
-    pub fn show(&self, state: &State) {
-        self.states.send(state.clone());
+    pub fn show(&self, state: impl Scene) {
+        self.states.send(Box::new(state));
     }
 
     /// Takes the terminal, or takes it again after another program had it, and paints all of it.
@@ -101,7 +108,7 @@ impl Drop for Screen {
 struct Painter {
     out: File,
     theme: Theme,
-    state: Option<State>,
+    state: Option<Box<dyn Scene>>,
     shown: Option<Buffer>,
     entered: bool,
     /// Whether the state has changed since it was drawn.
@@ -111,7 +118,7 @@ struct Painter {
 
 impl Painter {
     /// Sleeps until there is something to do, so an idle dashboard uses no processor.
-    fn serve(&mut self, states: &Receiver<State>, orders: &Receiver<Order>) -> Result<()> {
+    fn serve(&mut self, states: &Receiver<Box<dyn Scene>>, orders: &Receiver<Order>) -> Result<()> {
         let mut answers_a_key = false;
         loop {
             let due = if self.stale && self.entered {
@@ -128,7 +135,7 @@ impl Painter {
                     Err(_) => return Ok(()),
                 },
                 recv(states) -> state => if let Ok(state) = state {
-                    answers_a_key |= self.state.as_ref().is_none_or(|old| old.prompts != state.prompts);
+                    answers_a_key |= self.state.as_ref().is_none_or(|old| old.prompts() != state.prompts());
                     (self.state, self.stale) = (Some(state), true);
                 },
                 recv(due) -> _ => {},
@@ -163,7 +170,7 @@ impl Painter {
         let size = rustix::termios::tcgetwinsize(&self.out)
             .map_or((0, 0), |size| (size.ws_col, size.ws_row));
         let mut frame = Buffer::empty(Rect::new(0, 0, size.0.min(1000), size.1.min(500)));
-        panes::draw(state, self.theme, &mut frame);
+        state.draw(self.theme, &mut frame);
         // One write, so that a frame does not arrive in pieces. A hangup is noticed elsewhere.
         let bytes = paint::difference(self.shown.as_ref(), &frame);
         let _ = self.out.write_all(bytes.as_bytes());

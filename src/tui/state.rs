@@ -1,5 +1,6 @@
 //! All that the dashboard shows. It is cheap to copy, since every change sends a copy to be drawn.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use crate::job::inspect::Answer;
 use crate::job::snapshot::{Focus, MethodView, Snapshot};
 use crate::job::worker::{Opening, Update};
 use crate::methods::Family;
+use crate::methods::typed::constants_in;
 use crate::preset::{PARAMS, Param, Settings};
 use crate::report::metric;
 
@@ -39,7 +41,7 @@ pub struct State {
     pub view: View,
     pub sort: Sort,
     pub log_scale: bool,
-    pub param: &'static str,
+    pub param: Cow<'static, str>,
     pub focus: Focus,
     /// To the focus's query, or to one just before it.
     pub answer: Option<Arc<Answer>>,
@@ -140,7 +142,7 @@ impl State {
             view: View::Overview,
             sort: Sort::Preset,
             log_scale: false,
-            param: PARAMS[0].key,
+            param: PARAMS[0].key.clone(),
             answer: None,
             cursor: 0,
             marked: BTreeSet::new(),
@@ -236,19 +238,33 @@ impl State {
     }
 
     /// The parameters that bear on the selected method.
-    pub fn params(&self) -> Vec<&'static Param> {
+    pub fn params(&self) -> Vec<Param> {
         let alone = Settings { methods: vec![self.focus.method.clone()], ..(*self.wanted).clone() };
-        PARAMS.iter().filter(|param| (param.matters)(&alone)).collect()
+        let mut params: Vec<_> =
+            PARAMS.iter().filter(|param| (param.matters)(&alone)).cloned().collect();
+        // The constants of its formulas follow them.
+        if let (Some(place), Ok((_, own))) = (
+            params.iter().position(|param| param.key == "ascent.psi"),
+            alone.method(&self.focus.method),
+        ) {
+            let names: BTreeSet<_> = [own.ascent.phi, own.ascent.psi]
+                .iter()
+                .flat_map(|text| constants_in(text))
+                .flatten()
+                .collect();
+            params.splice(place + 1..place + 1, names.iter().map(|name| Param::constant(name)));
+        }
+        params
     }
 
-    pub fn selected_param(&self) -> &'static Param {
+    pub fn selected_param(&self) -> Param {
         let params = self.params();
         params
             .iter()
             .find(|param| param.key == self.param)
             .or(params.first())
-            .copied()
             .unwrap_or(&PARAMS[0])
+            .clone()
     }
 
     /// What a copy of the selected method is called unless the user names it.
@@ -264,12 +280,12 @@ impl State {
     pub fn key_of(&self, param: &Param) -> String {
         match self.wanted.variant.contains_key(&self.focus.method) && param.is_of_a_method() {
             true => format!("variant.{}.{}", self.focus.method, param.key),
-            false => param.key.into(),
+            false => param.key.to_string(),
         }
     }
 
     /// The value of `param` for the selected method, among the flattened settings `values`.
     pub fn value_of(&self, param: &Param, values: &toml::Table) -> Value {
-        values.get(&self.key_of(param)).or(values.get(param.key)).cloned().unwrap_or("".into())
+        values.get(&self.key_of(param)).or(values.get(&*param.key)).cloned().unwrap_or("".into())
     }
 }

@@ -9,6 +9,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::keymap::{BINDINGS, Key, OF_A_FINDING, OF_THE_DATA};
+use super::screen::Scene;
+use super::theme::Theme;
 use super::*;
 use crate::exec::stream;
 use crate::preset::Preset;
@@ -55,7 +57,7 @@ impl Bench {
 
     fn frame(&self, width: u16, height: u16, theme: Theme) -> Buffer {
         let mut frame = Buffer::empty(Rect::new(0, 0, width, height));
-        panes::draw(&self.state, theme, &mut frame);
+        self.state.draw(theme, &mut frame);
         frame
     }
 
@@ -101,7 +103,7 @@ fn a_storm_of_keys_and_window_sizes_never_panics() {
         for _ in 0..900 {
             let sent = bench.state.sent;
             if random.random_ratio(1, 10) {
-                bench.state.param = bench.state.params().choose(&mut random).unwrap().key;
+                bench.state.param = bench.state.params().choose(&mut random).unwrap().key.clone();
             }
             bench.press(*keys.choose(&mut random).unwrap());
             if bench.state.sent > sent {

@@ -122,7 +122,8 @@ fn a_line_of_delimiters_is_no_row_and_the_summary_says_so() {
 fn a_transform_undoes_a_skew() {
     let (folder, rows) = (Folder::new(), planted(200, 3));
     let group: Vec<_> = (0..200).step_by(10).collect();
-    let skews: [(_, fn(f64) -> f64); 3] =
+    type Skew = fn(f64) -> f64;
+    let skews: [(_, Skew); 3] =
         [("log", f64::exp), ("log1p", f64::exp_m1), ("asinh", |x| 5.0 * x.sinh())];
     for (kind, skew) in skews {
         folder.write(

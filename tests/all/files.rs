@@ -50,7 +50,7 @@ fn text_files_give_the_result_of_the_clean_one() {
         (
             "quoted-decimal-commas",
             each_line(&|_, line| {
-                format!("\"{}\"", line.replace(',', "\"|\"").replace('.', ",").replace('|', ","))
+                format!("\"{}\"", line.replace(',', "\"|\"").replace(['.', '|'], ","))
             })
             .into(),
         ),

@@ -6,22 +6,10 @@ use pursuit::{Index, Preset, Report};
 use crate::pty::Terminal;
 use crate::support::*;
 
-/// max(0, y − 1)²
-struct Shifted;
-
-impl Index for Shifted {
-    fn name(&self) -> &str {
-        "shifted"
-    }
-
-    fn value(&self, y: f32) -> f32 {
-        (y - 1.0).max(0.0).powi(2)
-    }
-
-    fn slope(&self, y: f32) -> f32 {
-        2.0 * (y - 1.0).max(0.0)
-    }
-}
+#[expect(dead_code, reason = "the example has a main of its own")]
+#[path = "../../docs/own_index.rs"]
+mod own_index;
+use own_index::Shifted;
 
 struct Faulty;
 

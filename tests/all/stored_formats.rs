@@ -103,3 +103,23 @@ fn a_learnt_map_of_format_1_is_applied() {
     assert_eq!(clusters("applied.csv")[0], ["conv_cluster", "hidden_cluster"]);
     assert_eq!(clusters("applied.csv"), clusters("stored.csv"));
 }
+
+#[test]
+fn a_sweep_of_format_1_is_gathered_with_no_trial_done_again() {
+    let folder = Folder::new();
+    for name in ["sweep.json", "journal/1-of-1.jsonl"] {
+        folder.write(&format!("out/{name}"), read(&format!("sweep-1/{name}")));
+    }
+    folder.write("stored.csv", read("sweep-1/results.csv"));
+    assert!(
+        text(&folder.succeeds("sweep --out out").stderr).contains("8 of 8 trials in out (0 new)")
+    );
+    let (stored, gathered) = (folder.csv("stored.csv"), folder.csv("out/results.csv"));
+    for (old, name) in stored[0].iter().enumerate() {
+        let new = gathered[0].iter().position(|own| own == name).unwrap();
+        assert!(
+            stored.iter().map(|line| &line[old]).eq(gathered.iter().map(|line| &line[new])),
+            "{name}"
+        );
+    }
+}

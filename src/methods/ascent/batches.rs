@@ -3,7 +3,7 @@
 use faer::Mat;
 use rand::RngExt;
 
-use super::settings::{BatchSize, Batches, PsiBatch};
+use super::settings::Batches;
 use crate::error::{Error, Result};
 use crate::methods::Context;
 use crate::methods::index::Index;
@@ -28,10 +28,7 @@ impl Supply {
     /// `unused` lists the rows that are no starts, in random order.
     pub fn new(unused: Vec<usize>, context: &Context<'_>) -> Result<Self> {
         let (settings, len) = (&context.settings.ascent, context.prepared.rows.len());
-        let size = |auto| match settings.batch_size {
-            BatchSize::Auto => auto,
-            BatchSize::Fixed(size) => size,
-        };
+        let size = |auto| settings.batch_size.given().unwrap_or(auto);
         Ok(match settings.batches {
             Batches::Full => Self::Full,
             Batches::Resample => Self::Resample { size: size(len) },
@@ -39,9 +36,7 @@ impl Supply {
                 Self::Fresh { size: size(len), unused: Vec::new() }
             }
             Batches::Fresh => {
-                let count = 2
-                    * (settings.steps(context.prepared.rank())
-                        + usize::from(settings.psi_batch == PsiBatch::Own));
+                let count = settings.fresh_batches(context.prepared.rank());
                 let size = size(unused.len() / count).max(1);
                 if size * count > unused.len() {
                     return Err(Error::input(format!(

@@ -15,8 +15,9 @@ pub use batches::{Batch, Supply};
 pub use climb::{Climb, ranking};
 pub use settings::{AscentSettings, Batches};
 
-use super::index::{Index, index_named};
-use super::{AGREEMENT, Context, Method, Starts, Status, Stop, starts};
+use super::index::Index;
+use super::typed::index_from;
+use super::{AGREEMENT, Context, Method, MethodSettings, Starts, Status, Stop, starts};
 use crate::error::Result;
 use crate::judge::Direction;
 use crate::rows::Matrix;
@@ -84,18 +85,18 @@ impl Ascent {
     pub fn start(phi: &'static str, psi: &'static str, context: &Context<'_>) -> Result<Self> {
         let settings = &context.settings.ascent;
         let starts::Beginnings { directions, origins, unused } = match settings.init {
-            Init::Samples => starts::from_rows(settings.starts, context)?,
-            Init::Random => starts::at_random(settings.starts, context)?,
+            Init::Samples => starts::from_rows(settings.starts(context.p), context)?,
+            Init::Random => starts::at_random(settings.starts(context.p), context)?,
         };
         let (indices, supply) =
-            (chosen_indices([phi, psi], settings)?, Supply::new(unused, context)?);
+            (chosen_indices([phi, psi], context.settings)?, Supply::new(unused, context)?);
         let phase = Phase::new(1, 0, &supply, context)?;
         let climb = Climb::begin(directions.clone(), &phase.batch(&indices, &supply, context))?;
         Ok(Self { own: [phi, psi], indices, supply, beginnings: directions, origins, phase, climb })
     }
 
     fn follow_changed_indices(&mut self, context: &Context<'_>) -> Result<()> {
-        let chosen = chosen_indices(self.own, &context.settings.ascent)?;
+        let chosen = chosen_indices(self.own, context.settings)?;
         if chosen.iter().zip(&self.indices).any(|(new, old)| new.name() != old.name()) {
             self.climb.remeasure(&self.phase.batch(&chosen, &self.supply, context))?;
             self.indices = chosen;
@@ -104,9 +105,11 @@ impl Ascent {
     }
 }
 
-fn chosen_indices([phi, psi]: [&str; 2], settings: &AscentSettings) -> Result<[Arc<dyn Index>; 2]> {
-    let chosen = |given: &str, own| index_named(if given == "auto" { own } else { given });
-    Ok([chosen(&settings.phi, phi)?, chosen(&settings.psi, psi)?])
+fn chosen_indices([phi, psi]: [&str; 2], settings: &MethodSettings) -> Result<[Arc<dyn Index>; 2]> {
+    let chosen = |given: &str, own| {
+        index_from(if given == "auto" { own } else { given }, &settings.constants)
+    };
+    Ok([chosen(&settings.ascent.phi, phi)?, chosen(&settings.ascent.psi, psi)?])
 }
 
 impl Method for Ascent {

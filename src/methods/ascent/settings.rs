@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 pub struct AscentSettings {
     pub eta1: Eta1,
     pub eta2: Eta2,
-    pub steps: Steps,
-    pub starts: usize,
+    pub steps: Count,
+    pub starts: Count,
     pub init: Init,
     pub phi: String,
     pub psi: String,
@@ -22,8 +22,8 @@ impl Default for AscentSettings {
         Self {
             eta1: Eta1::Fixed(2.5),
             eta2: Eta2::Auto,
-            steps: Steps::Fixed(40),
-            starts: 400,
+            steps: Count::Fixed(40),
+            starts: Count::Fixed(400),
             init: Init::Samples,
             phi: "auto".into(),
             psi: "auto".into(),
@@ -54,7 +54,7 @@ pub enum Eta2 {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Steps {
+pub enum Count {
     Paper,
     #[serde(untagged)]
     Fixed(usize),
@@ -90,15 +90,34 @@ pub enum PsiBatch {
     Own,
 }
 
+impl BatchSize {
+    pub fn given(self) -> Option<usize> {
+        if let Self::Fixed(size) = self { Some(size) } else { None }
+    }
+}
+
 impl AscentSettings {
     pub const PAPER_ETA2: f64 = 0.5;
 
     /// Steps in each phase. The paper's are ⌈2·log₂d⌉.
     pub fn steps(&self, dims: usize) -> usize {
         match self.steps {
-            Steps::Paper => ((2.0 * (dims as f64).log2()).ceil() as usize).max(1),
-            Steps::Fixed(steps) => steps,
+            Count::Paper => ((2.0 * (dims as f64).log2()).ceil() as usize).max(1),
+            Count::Fixed(steps) => steps,
         }
+    }
+
+    /// The paper asks for some multiple of 1/p, which we take to be ten.
+    pub fn starts(&self, p: f64) -> usize {
+        match self.starts {
+            Count::Paper => (10.0 / p).ceil().min(1e6) as usize,
+            Count::Fixed(starts) => starts,
+        }
+    }
+
+    /// How many fresh batches both phases use.
+    pub fn fresh_batches(&self, dims: usize) -> usize {
+        2 * (self.steps(dims) + usize::from(self.psi_batch == PsiBatch::Own))
     }
 
     /// The paper's is √d·p.

@@ -11,7 +11,9 @@ mod inspection;
 mod members;
 mod methods;
 mod overlays;
+mod page;
 mod parameters;
+pub mod phases;
 mod projection;
 mod race;
 mod scatter;
@@ -22,56 +24,44 @@ mod why;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
-use ratatui::style::Style;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, BorderType, Paragraph, Widget, Wrap};
-use unicode_width::UnicodeWidthStr;
 
+pub use page::Page;
+
+use super::screen::Scene;
 use super::state::{State, View};
-use super::theme::{ACCENT, BOLD, FAINT, Theme};
+use super::theme::{FAINT, Theme};
 use crate::job;
 use crate::methods::{Family, Stop};
 use crate::text::cut;
 
-const SMALLEST: (u16, u16) = (60, 18);
 /// From this size on, the overview has room for every pane.
 const LARGE: (u16, u16) = (100, 36);
 
 /// The bit of each dot in a braille cell, by column and line.
 const DOTS: [[u8; 4]; 2] = [[0x01, 0x02, 0x04, 0x40], [0x08, 0x10, 0x20, 0x80]];
 
-/// What a pane draws with.
-struct Page<'a> {
-    state: &'a State,
-    theme: Theme,
-    buffer: &'a mut Buffer,
-}
-
-pub fn draw(state: &State, theme: Theme, buffer: &mut Buffer) {
-    let area = buffer.area;
-    let mut page = Page { state, theme, buffer };
-    if area.width < SMALLEST.0 || area.height < SMALLEST.1 {
-        page.remark(
-            area,
-            &format!("The window is too small: it needs {} × {}. q quits.", SMALLEST.0, SMALLEST.1),
-        );
-    } else {
-        let [header, body, message, footer] =
-            Layout::vertical([Length(1), Fill(1), Length(1), Length(1)]).areas(area);
-        status::header(&mut page, header);
-        match state.view {
-            View::Finding(tab) if state.snapshot.is_some() => {
-                inspection::draw(&mut page, body, tab)
-            }
-            View::Data if state.snapshot.is_some() => data::draw(&mut page, body),
-            View::Race if shows_clusters(state) => clusters::draw(&mut page, body),
-            _ => draw_body(&mut page, body, area.width >= LARGE.0 && area.height >= LARGE.1),
-        }
-        status::message(&mut page, message);
-        status::footer(&mut page, footer);
-        overlays::draw(&mut page, body);
+impl Scene for State {
+    fn prompts(&self) -> usize {
+        self.prompts
     }
-    theme.restrict(buffer);
+
+    fn draw(&self, theme: Theme, buffer: &mut Buffer) {
+        Page::fill(self, theme, buffer, |page, area| {
+            let [header, body, message, footer] =
+                Layout::vertical([Length(1), Fill(1), Length(1), Length(1)]).areas(area);
+            status::header(page, header);
+            match self.view {
+                View::Finding(tab) if self.snapshot.is_some() => inspection::draw(page, body, tab),
+                View::Data if self.snapshot.is_some() => data::draw(page, body),
+                View::Race if shows_clusters(self) => clusters::draw(page, body),
+                _ => draw_body(page, body, area.width >= LARGE.0 && area.height >= LARGE.1),
+            }
+            status::message(page, message);
+            status::footer(page, footer);
+            overlays::draw(page, body);
+        });
+    }
 }
 
 fn draw_body(page: &mut Page<'_>, body: Rect, is_large: bool) {
@@ -133,59 +123,6 @@ fn draw_course(page: &mut Page<'_>, area: Rect) {
 }
 
 impl Page<'_> {
-    /// Draws a pane's border, and returns the room inside.
-    fn border(&mut self, area: Rect, title: &str, caption: &str, has_keys: bool) -> Rect {
-        let spaced = |text: &str| {
-            if text.is_empty() {
-                String::new()
-            } else {
-                format!(" {} ", cut(text, area.width.saturating_sub(4)))
-            }
-        };
-        let own = Style::reset();
-        let block = Block::bordered()
-            .border_type(BorderType::Rounded)
-            .border_style(if has_keys { ACCENT } else { FAINT })
-            .title(Span::styled(
-                spaced(title),
-                own.patch(if has_keys { BOLD.patch(ACCENT) } else { BOLD }),
-            ))
-            .title_bottom(Span::styled(spaced(caption), own));
-        let inner = block.inner(area);
-        block.render(area, self.buffer);
-        inner
-    }
-
-    /// Writes in line `row` of `area`, if it has one.
-    fn line<'t>(&mut self, area: Rect, row: u16, line: impl Into<Line<'t>>) {
-        if row < area.height {
-            line.into().render(Rect { y: area.y + row, height: 1, ..area }, self.buffer);
-        }
-    }
-
-    fn glyph(&mut self, x: u16, y: u16, glyph: &str, style: Style) {
-        if let Some(cell) = self.buffer.cell_mut((x, y)) {
-            cell.reset();
-            cell.set_symbol(glyph).set_style(style);
-        }
-    }
-
-    /// A dotted line down column `x`, behind what is drawn already.
-    fn rule(&mut self, area: Rect, x: u16, style: Style) {
-        for y in area.top()..area.bottom() {
-            if self.buffer.cell((x, y)).is_some_and(|cell| cell.symbol() == " ") {
-                self.glyph(x, y, "┊", style);
-            }
-        }
-    }
-
-    /// A few words in the middle of `area`.
-    fn remark(&mut self, area: Rect, text: &str) {
-        let above = area.height.saturating_sub(1 + text.width() as u16 / area.width.max(1)) / 2;
-        let area = Rect { y: area.y + above, height: area.height - above, ..area };
-        Paragraph::new(text).centered().wrap(Wrap { trim: true }).render(area, self.buffer);
-    }
-
     /// Says why the selected method has nothing to show.
     fn explain_absence(&mut self, area: Rect) {
         const NOTHING: &str = "This method has nothing to show here.";
@@ -210,19 +147,14 @@ impl Page<'_> {
         entries: impl Iterator<Item = (usize, String)>,
         area: Rect,
     ) -> Vec<Line<'static>> {
-        let (width, most) = (area.width.saturating_sub(2), usize::from(area.height / 5).max(1));
-        let mut lines: Vec<Line<'_>> = Vec::new();
-        for (stack, text) in entries {
+        let entry = |(stack, text): (usize, String)| {
             let ((glyph, style), text) = (self.theme.fill(stack), format!(" {} ", cut(&text, 28)));
-            let spans = [Span::raw(" "), Span::styled(glyph, style), Span::raw(text)];
-            match lines
-                .last_mut()
-                .filter(|line| line.width() + 1 + spans[2].width() <= width.into())
-            {
-                Some(line) => line.extend(spans),
-                None => lines.push(Line::from_iter(spans)),
-            }
-        }
+            vec![Span::raw(" "), Span::styled(glyph, style), Span::raw(text)]
+        };
+        let (mut lines, most) = (
+            flowed(entries.map(entry), area.width.saturating_sub(1)),
+            usize::from(area.height / 5).max(1),
+        );
         let left_out: usize = lines.iter().skip(most).map(|line| line.spans.len() / 3).sum();
         lines.truncate(most);
         if let Some(last) = lines.last_mut().filter(|_| left_out > 0) {
@@ -230,6 +162,18 @@ impl Page<'_> {
         }
         lines
     }
+}
+
+/// As many entries to a line as fit.
+fn flowed(entries: impl IntoIterator<Item = Vec<Span<'static>>>, width: u16) -> Vec<Line<'static>> {
+    let mut lines: Vec<Line<'_>> = Vec::new();
+    for entry in entries.into_iter().map(Line::from) {
+        match lines.last_mut().filter(|line| line.width() + entry.width() <= width.into()) {
+            Some(line) => line.extend(entry),
+            None => lines.push(entry),
+        }
+    }
+    lines
 }
 
 fn braille(dots: u8) -> char {

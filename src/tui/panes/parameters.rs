@@ -43,7 +43,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     for (row, param) in (0..room).zip(params.iter().skip(first)) {
         let is_selected = param.key == selected.key;
         let name =
-            if is_wide { param.key } else { param.key.rsplit('.').next().unwrap_or(param.key) };
+            if is_wide { &param.key } else { param.key.rsplit('.').next().unwrap_or(&param.key) };
         let name = format!(
             "{} {} ",
             if is_selected { '>' } else { ' ' },

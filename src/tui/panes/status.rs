@@ -62,7 +62,7 @@ pub fn message(page: &mut Page<'_>, area: Rect) {
             return prompt(
                 page,
                 area,
-                &format!("{} =", state.key_of(param)),
+                &format!("{} =", state.key_of(&param)),
                 typed,
                 &param.accepts.describe(),
             );
@@ -134,7 +134,12 @@ fn prompt(page: &mut Page<'_>, area: Rect, question: &str, typed: &str, hint: &s
 }
 
 pub fn footer(page: &mut Page<'_>, area: Rect) {
-    let mut hints: Vec<_> = match page.state.overlay {
+    if let (Some(Overlay::Editor(_)), Some(mistake)) = (&page.state.overlay, &page.state.notice) {
+        // Its end says what is wrong, and the formula is in sight already.
+        let words = mistake.split_once("` at ").map_or(&**mistake, |(_, words)| words);
+        return page.line(area, 0, Span::styled(cut(&format!(" {words}"), area.width), MARK));
+    }
+    let hints: Vec<_> = match page.state.overlay {
         Some(Overlay::Editor(_) | Overlay::Naming(_) | Overlay::SavingIn(_)) => {
             vec![("enter", "set"), ("esc", "cancel")]
         }
@@ -145,18 +150,7 @@ pub fn footer(page: &mut Page<'_>, area: Rect) {
             .filter_map(|binding| Some((binding.shown, binding.hint?)))
             .collect(),
     };
-    // Help and quit come last, and always stay.
-    while hints.iter().map(|(key, hint)| key.len() + hint.len() + 3).sum::<usize>()
-        > area.width.into()
-    {
-        let spare = ["pane", "view", "open", "data", "restart", "pause"];
-        let spare = spare.iter().find_map(|spare| hints.iter().position(|(_, hint)| hint == spare));
-        hints.remove(spare.unwrap_or(hints.len().saturating_sub(3)));
-    }
-    let spans = hints.into_iter().flat_map(|(key, hint)| {
-        [Span::styled(format!(" {key}"), BOLD.patch(ACCENT)), Span::raw(format!(" {hint} "))]
-    });
-    page.line(area, 0, Line::from_iter(spans));
+    page.hints(area, hints, &["pane", "view", "open", "data", "restart", "pause"]);
 }
 
 pub fn loading(page: &mut Page<'_>, area: Rect) {
