@@ -113,9 +113,9 @@ fn findings(tally: &Tally, SweepFolder { plan, panels, .. }: &SweepFolder) -> St
         );
         text +=
             &format!("{title}{}{}\n", if panel.title.is_empty() { "" } else { ": " }, panel.title);
-        text.extend(
-            aligned(&lines, 30).iter().chain(&drawing.remarks).map(|line| format!("  {line}\n")),
-        );
+        // With no swept key, the heading is blank.
+        let table = aligned(&lines, 30).into_iter().filter(|line| !line.trim().is_empty());
+        text.extend(table.chain(drawing.remarks).map(|line| format!("  {line}\n")));
         text += "\n";
     }
     text

@@ -88,7 +88,7 @@ impl Tally {
 
     /// Those that any trial has.
     pub fn measures(&self) -> Vec<Measure> {
-        Measure::ALL.into_iter().filter(|&measure| self.extent(measure).is_some()).collect()
+        Measure::ALL.into_iter().filter(|&measure| self.extent(measure, 0.0).is_some()).collect()
     }
 
     /// The measure of that name if any trial has it, or else the first that one has.
@@ -98,10 +98,14 @@ impl Tally {
         named.or(measures.first()).copied().unwrap_or(Measure::Overlap)
     }
 
-    /// The least and the greatest mean. A log scale has no place for 0.
-    pub fn extent(&self, measure: Measure) -> Option<(f64, f64)> {
-        let means = self.entries.iter().filter_map(|entry| entry.of(measure).mean());
-        let means = means.filter(|&mean| mean > 0.0 || !measure.is_power());
-        means.map(|mean| (mean, mean)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    /// The range of the means, with so many standard errors. A log scale has no place for 0.
+    pub fn extent(&self, measure: Measure, errors: f64) -> Option<(f64, f64)> {
+        let ends = self.entries.iter().filter_map(|entry| {
+            let own = entry.of(measure);
+            let (mean, reach) = (own.mean()?, errors * own.error().unwrap_or(0.0));
+            Some([if measure.is_power() { mean } else { mean - reach }, mean + reach])
+        });
+        let ends = ends.flatten().filter(|&end| end > 0.0 || !measure.is_power());
+        ends.map(|end| (end, end)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     }
 }

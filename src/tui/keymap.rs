@@ -120,7 +120,7 @@ pub static BINDINGS: &[Binding] = &[
     bind("g", None, "the highest-gain finding", &[(key('g'), Action::MostInformative)]),
     bind("e", Some("explain"), "explain it: why, who, dig", &[(key('e'), Action::ShowFinding)]),
     bind("d", Some("data"), "the data and its columns", &[(key('d'), Action::ShowData)]),
-    bind("v", Some("view"), "starts or clusters, and more", &[(key('v'), Action::NextView)]),
+    bind("v", Some("view"), "starts, clusters and more", &[(key('v'), Action::NextView)]),
     bind("l", None, "log scale for histograms", &[(key('l'), Action::LogScale)]),
     bind("w", None, "show the warnings", &[(key('w'), Action::Warnings)]),
     bind("r", Some("restart"), "restart", &[(key('r'), Action::Restart)]),

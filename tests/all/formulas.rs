@@ -18,7 +18,7 @@ fn each_index_as_a_formula_finds_what_the_built_in_one_finds() {
         let keys = format!("{SMALL} --set {model} --method");
         let own = folder.run(&format!("{keys} {method}"));
         let typed =
-            folder.run(&format!("{keys} abs --set ascent.phi={phi} --set ascent.psi={psi}"));
+            folder.run(&format!("{keys} {method} --set ascent.phi={phi} --set ascent.psi={psi}"));
         let [own, typed] = [&own, &typed].map(best);
         let alike = correlation(&numbers(&own["weights"]), &numbers(&typed["weights"]));
         assert!(alike > 0.9999 && own["size"] == typed["size"], "{method}: {alike}");

@@ -15,7 +15,7 @@ ascent = { starts = 30, steps = 6 }
 findings = { count = 1, test = false }
 [sweep]
 trials = 4
-"data.dims" = [8, 16, 32]
+"data.dims" = [16, 24, 32]
 data.rows = { from = 20, to = 640, factor = 2 }
 "#;
 const TRIALS: usize = 72;
@@ -98,7 +98,7 @@ fn a_sweep_has_a_line_for_each_trial_and_method_that_run_gives_again() {
 
     // A smaller grid, in another order, has the same trials.
     folder
-        .write("q.toml", GRID.replace("\"data.dims\" = [8, 16, 32]\n", "") + "\"data.dims\" = 32");
+        .write("q.toml", GRID.replace("\"data.dims\" = [16, 24, 32]\n", "") + "\"data.dims\" = 32");
     folder.succeeds("sweep q.toml --set sweep.data.rows=640 --out part");
     assert_eq!(results(&folder, "part"), lines[lines.len() - 8..]);
 }
@@ -188,7 +188,7 @@ fn another_sweep_and_every_mistake_are_refused_before_any_trial() {
         ("--out new --set sweep.data.row=1", "`data.rows`"),
         ("--out new --set sweep.data.p=0.1,2", "data.p: must be"),
         ("--out new --set sweep.data.p=0.1,0.1", "stands twice"),
-        ("--out new --set sweep.data.p=d/20", "at d = 32"),
+        ("--out new --set sweep.data.p=d/20", "at d = 24"),
         ("--out new --set sweep.data.p=d^", "at the end of"),
         ("--out new --set sweep.data.rows={from=9,to=3}", "a range is"),
         ("--out new --set sweep.data.rows={from=9,to=1e9,factor=1.0000001}", "at most"),
@@ -232,10 +232,10 @@ fn a_failed_trial_has_its_reason_and_a_changed_file_is_refused() {
 #[test]
 fn the_excess_risk_is_what_the_rule_loses_on_many_fresh_rows() {
     let folder = Folder::new();
-    let keys = "--preset stretched --method cure --set data.dims=6 --set data.separation=1.5 --set data.tails=mixture --set data.stretch=3";
+    let keys = "--preset stretched --method cure --set data.dims=6 --set data.separation=1.5 --set data.tails=mixture --set data.stretch=3 --set findings.test=false";
     folder.succeeds(&format!("sweep {keys} --set data.rows=100 --set sweep.trials=1 --out out"));
     let line = &results(&folder, "out")[0];
-    let keys = format!("{keys} --seed {} --set findings.test=false", line["trial_seed"]);
+    let keys = format!("{keys} --seed {}", line["trial_seed"]);
     let result = folder.run(&format!("{keys} --set data.rows=100"));
     folder.succeeds(&format!(
         "generate {keys} --set data.rows=40000 --out x.csv --labels labels.txt"
@@ -280,7 +280,7 @@ fn the_screen_fills_in_and_enter_opens_the_very_trial() {
 #[test]
 fn quitting_or_a_hangup_keeps_the_finished_trials() {
     let folder = with_grid();
-    let command = "sweep p.toml --set data.dims=8 --set sweep.trials=100000 --out out";
+    let command = "sweep p.toml --set data.dims=32 --set sweep.trials=100000 --out out";
     let mut terminal = Terminal::open(&folder, command);
     ["of 600,000 trials, about", "relu2: passes 0.5 at"]
         .into_iter()

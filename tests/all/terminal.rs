@@ -74,10 +74,10 @@ fn without_colour_the_selection_and_the_groups_still_show() {
     tour(&mut terminal);
     assert!(style_codes(&terminal).iter().all(|code| matches!(code, 0 | 1 | 2 | 7)));
     terminal.expect("█ rest  ▒ cluster");
-    assert!(
+    terminal.until("the group's bars and the chosen parameter", |terminal| {
         terminal.text().matches('▒').count() > 5
             && terminal.screen().cell(15, 58).unwrap().inverse()
-    );
+    });
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::sweep::tally::{Moments, Tally};
 use crate::text::{printable, short};
 
 pub fn draw(panel: &Panel, measure: Measure, tally: &Tally, plan: &Plan) -> Drawing {
-    let (x, gauge) = (&panel.x, Gauge::new(measure, tally.extent(measure), 0.04));
+    let (x, gauge) = (&panel.x, Gauge::new(measure, tally.extent(measure, 1.0), 0.04));
     let (settings, mut first_law) = (&plan.preset.settings, None);
     let mut drawing = Drawing { y: gauge.ruler(), ..Drawing::default() };
     for (method, name) in plan.methods.iter().map(|name| printable(name)).enumerate() {

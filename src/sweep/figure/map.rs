@@ -16,7 +16,7 @@ pub fn draw(
     tally: &Tally,
     plan: &Plan,
 ) -> Drawing {
-    let (x, gauge) = (&panel.x, Gauge::new(measure, tally.extent(measure), 0.0));
+    let (x, gauge) = (&panel.x, Gauge::new(measure, tally.extent(measure, 0.0), 0.0));
     let means: Vec<_> =
         panel.cells.iter().map(|&cell| tally.entry(cell, method).of(measure).mean()).collect();
     let tile = |mean: &Option<f64>| mean.map(|mean| (mean, gauge.place_of(mean).clamp(0.0, 1.0)));
