@@ -8,7 +8,7 @@ CASES = [
     ("relu2", "max(0, y)^2", "max(0, y)^2", ["data.rows=2400"]),
     ("kurtosis", "y^4", "-abs(y)", SPARSE),
     ("abs", "-abs(y)", "-abs(y)", SPARSE),
-    ("absmax", "abs(y)", "abs(y)", ["data.p=0.5", "data.rows=9600"]),
+    ("absmax", "abs(y)", "abs(y)", ["data.p=0.5", "data.rows=38400"]),
     ("skewness", "y^3", "y^3", ["data.rows=4800"]),
 ]
 

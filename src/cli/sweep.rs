@@ -7,6 +7,7 @@ use super::output::{ProgressLine, note, print};
 use super::signals;
 use crate::error::{Error, Result};
 use crate::exec::{Exec, Interrupts};
+use crate::plot::phases::MOST_PANELS;
 use crate::store::shown;
 use crate::store::sweep::{SweepFolder, stored_preset};
 use crate::sweep::Plan;
@@ -85,7 +86,6 @@ pub fn sweep(sweep: &Sweep, options: &Options, exec: Exec) -> Result<u8> {
 
 /// Each panel's means, and what was fitted to them.
 fn findings(tally: &Tally, SweepFolder { plan, panels, .. }: &SweepFolder) -> String {
-    const MOST_PANELS: usize = 12;
     let (measure, mut text) =
         (tally.measure_or_first(&plan.preset.settings.figure.measure), String::new());
     for panel in panels.iter().take(MOST_PANELS) {

@@ -20,24 +20,25 @@ pub fn index_from(text: &str, constants: &Constants) -> Result<Arc<dyn Index>> {
     if let Ok(known) = index_named(text) {
         return Ok(known);
     }
-    let formula = Formula::parse(text, "y", &mut |name| {
-        let advice = || format!("{} has no value: set constants.{name}", quoted(name));
-        constants.get(name).copied().ok_or_else(advice)
-    })?;
-    let values =
-        constants_in(text)?.into_iter().map(|name| format!(", {name} = {}", constants[&name]));
+    let (formula, names) = parsed(text, |name| constants.get(name).copied())?;
+    let values = names.into_iter().map(|name| format!(", {name} = {}", constants[&name]));
     Ok(Arc::new(Typed { name: printable(text.trim()) + &values.collect::<String>(), formula }))
 }
 
 /// The constants that an index needs, or the mistake in it.
 pub fn constants_in(text: &str) -> Result<Vec<String>> {
-    let mut names = Vec::new();
     if index_named(text).is_ok() || text == "auto" {
-        return Ok(names);
+        return Ok(Vec::new());
     }
+    Ok(parsed(text, |_| Some(1.0))?.1)
+}
+
+/// The formula, and the names of its constants.
+fn parsed(text: &str, value_of: impl Fn(&str) -> Option<f64>) -> Result<(Formula, Vec<String>)> {
+    let mut names = Vec::new();
     let formula = Formula::parse(text, "y", &mut |name| {
         names.extend((!names.iter().any(|known| known == name)).then(|| name.to_owned()));
-        Ok(1.0)
+        value_of(name).ok_or_else(|| format!("{} has no value: set constants.{name}", quoted(name)))
     })?;
     if formula.is_constant() {
         let known = index_names();
@@ -48,7 +49,7 @@ pub fn constants_in(text: &str) -> Result<Vec<String>> {
             suggestion(text, known.iter().map(String::as_str).chain(["auto"]))
         )));
     }
-    Ok(names)
+    Ok((formula, names))
 }
 
 impl Index for Typed {

@@ -56,6 +56,12 @@ fn staged(
     Ok(file)
 }
 
+/// For a file of our own, whose earlier state nobody needs.
+fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let replaced = staged(path, write).and_then(|file| Ok(file.persist(path)?));
+    replaced.map(drop).map_err(|error| unwritable(path, error))
+}
+
 /// Writes one file. One that stood there is renamed, and its new path returned.
 pub fn write_file(
     path: &Path,

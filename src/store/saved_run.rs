@@ -10,7 +10,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
-use super::{shown, staged, unwritable};
+use super::{replace, shown};
 use crate::error::{Error, Result};
 use crate::job::history::{History, Race};
 use crate::job::snapshot::{MethodView, Snapshot};
@@ -169,11 +169,7 @@ impl Slot {
     }
 
     pub fn write(&self, run: &SavedRun) -> Result<()> {
-        let path = folder()?.join(&self.0);
-        let file = staged(&path, |out| Ok(serde_json::to_writer(out, run)?));
-        file.and_then(|file| Ok(file.persist(&path)?))
-            .map(drop)
-            .map_err(|error| unwritable(&path, error))
+        replace(&folder()?.join(&self.0), |out| Ok(serde_json::to_writer(out, run)?))
     }
 }
 

@@ -143,9 +143,7 @@ fn measure_of(method: &MethodReport, measure: Measure, model: Option<&Model>) ->
     // A search that ends with no direction has found nothing, and must count in the mean.
     let overlap =
         model.map(|_| first.and_then(|first| first.metric(metric::OVERLAP)).unwrap_or(0.0));
-    let mut gains: Vec<f64> =
-        method.findings.iter().filter_map(|own| own.metric(metric::GAIN)).collect();
-    gains.sort_by(f64::total_cmp);
+    let gains = method.findings.iter().filter_map(|own| own.metric(metric::GAIN));
     match measure {
         Measure::Overlap => overlap,
         Measure::Angle => overlap.map(libm::acos),
@@ -153,8 +151,10 @@ fn measure_of(method: &MethodReport, measure: Measure, model: Option<&Model>) ->
             first?.verdict.as_ref().map(|_| f64::from(first.is_some_and(|first| !first.is_noise())))
         }
         Measure::Gain => first?.metric(metric::GAIN),
-        Measure::BestGain => gains.last().copied(),
+        Measure::BestGain => gains.reduce(f64::max),
         Measure::MedianGain => {
+            let mut gains: Vec<f64> = gains.collect();
+            gains.sort_by(f64::total_cmp);
             Some((gains.get(gains.len() / 2)? + gains[(gains.len() - 1) / 2]) / 2.0)
         }
         Measure::Error => method.clustering_error(),

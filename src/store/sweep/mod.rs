@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use identity::stored_preset;
 
-use super::{staged, unwritable};
+use super::{replace, unwritable};
 use crate::error::Result;
 use crate::exec::Interrupts;
 use crate::plot::phases;
@@ -156,11 +156,4 @@ impl SweepFolder {
         books.tally = tally;
         Ok(())
     }
-}
-
-fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
-    staged(path, write)
-        .and_then(|file| Ok(file.persist(path)?))
-        .map(drop)
-        .map_err(|error| unwritable(path, error))
 }

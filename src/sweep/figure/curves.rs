@@ -56,8 +56,8 @@ pub fn draw(panel: &Panel, measure: Measure, tally: &Tally, plan: &Plan) -> Draw
                 .along(|place| Some([place, gauge.place_of(law.at(x.number_at(place)?))])),
         );
     }
-    if let Some(rows) =
-        contour(&x.key, panel.cells[0], &plan.methods[0], plan).filter(|_| measure.is_success())
+    if measure.is_success()
+        && let Some(rows) = contour(&x.key, panel.cells[0], &plan.methods[0], plan)
     {
         drawing.remarks.push(format!("low-degree contour at {}", short(rows)));
         drawing

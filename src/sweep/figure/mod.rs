@@ -86,12 +86,11 @@ pub fn panels(plan: &Plan) -> Vec<Panel> {
     let axes: Vec<_> = plan.grid().swept().collect();
     let mut varied: Vec<usize> =
         (0..axes.len()).filter(|&a| axes[a].values.len() > 1 && axes[a].key != "methods").collect();
-    varied.sort_by_key(|&a| ![ROWS, BATCH_SIZE, "data.sample"].contains(&&*axes[a].key));
-    let is_size_first =
-        varied.first().is_some_and(|&a| [ROWS, BATCH_SIZE, "data.sample"].contains(&&*axes[a].key));
+    let is_size = |a: usize| [ROWS, BATCH_SIZE, "data.sample"].contains(&&*axes[a].key);
+    varied.sort_by_key(|&a| !is_size(a));
     let (x, y) = match varied[..] {
         [first, ..] if plan.preset.settings.figure.curves => (Some(first), None),
-        [first, second, ..] if is_size_first => (Some(second), Some(first)),
+        [first, second, ..] if is_size(first) => (Some(second), Some(first)),
         _ => (varied.first().copied(), varied.get(1).copied()),
     };
     let len = |axis: Option<usize>| axis.map_or(1, |a| axes[a].values.len());
