@@ -71,7 +71,7 @@ pub static PARAMS: &[Param] = &[
     param("ascent.psi_batch", Restart, (WordsOnly, &["first", "own"]), |s| any(s, |_, own| own.ascent.batches == Batches::Fresh),
         "With fresh batches, psi is measured on the phase's first batch, or on one of its own."),
     param("ascent.shortcuts", Restart, (Flag, &[]), ascends,
-        "Whether the starts of the five indices may skip steps. None does at present; false ensures that none ever will."),
+        "With full batches, send a few starts ahead, merge those that meet and stop those that arrive. With false, every start takes every step."),
 
     param("auto.effort", Restart, (Between(0.01, 100.0), &[]), |s| any(s, |kind, _| kind.family == Family::Auto),
         "Trades time for power. Four times the effort doubles the starts and the steps, and climbs on four times the rows."),

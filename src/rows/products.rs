@@ -50,7 +50,9 @@ pub fn column<T>(vector: &[T]) -> MatRef<'_, T> {
 
 /// A copy of these columns.
 pub fn columns(matrix: MatRef<'_, f32>, places: &[usize]) -> Mat<f32> {
-    Mat::from_fn(matrix.nrows(), places.len(), |i, j| matrix[(i, places[j])])
+    let mut copy = Mat::zeros(matrix.nrows(), places.len());
+    copy.col_iter_mut().zip(places).for_each(|(mut own, &j)| own.copy_from(matrix.col(j)));
+    copy
 }
 
 /// Summed in f64, in an order that does not depend on the processor.

@@ -6,7 +6,7 @@ use faer::Mat;
 use super::batches::Batch;
 use super::step_size::{Pace, StepSize};
 use crate::error::Result;
-use crate::rows::products::{add_scaled, columns, dot, normalise};
+use crate::rows::products::{add_scaled, columns, dot, normalise, product};
 
 /// Every matrix has a column for each start.
 #[derive(Clone)]
@@ -75,15 +75,61 @@ impl Climb {
         Ok(())
     }
 
-    /// Goes on with these starts alone.
-    pub fn keep(&mut self, starts: &[usize]) {
-        for matrix in [&mut self.u, &mut self.best].into_iter().chain(&mut self.ahead) {
-            *matrix = columns(matrix.as_ref(), starts);
+    pub fn unmeasured(u: Mat<f32>) -> Self {
+        let unknown = vec![f64::NAN; u.ncols()];
+        Self {
+            best: u.clone(),
+            best_values: unknown.clone(),
+            values: unknown,
+            paces: vec![Pace::default(); u.ncols()],
+            ahead: Some(Mat::zeros(u.nrows(), u.ncols())),
+            u,
         }
-        for values in [&mut self.values, &mut self.best_values] {
-            *values = starts.iter().map(|&j| values[j]).collect();
+    }
+
+    /// These starts alone.
+    pub fn part(&self, starts: &[usize]) -> Self {
+        let of = |values: &[f64]| starts.iter().map(|&j| values[j]).collect();
+        Self {
+            u: columns(self.u.as_ref(), starts),
+            values: of(&self.values),
+            best: columns(self.best.as_ref(), starts),
+            best_values: of(&self.best_values),
+            paces: starts.iter().map(|&j| self.paces[j].clone()).collect(),
+            ahead: self.ahead.as_ref().map(|ahead| columns(ahead.as_ref(), starts)),
         }
-        self.paces = starts.iter().map(|&j| self.paces[j].clone()).collect();
+    }
+
+    /// The inverse of [`part`](Self::part).
+    pub fn put(&mut self, starts: &[usize], part: &Self) {
+        self.ahead = self.ahead.take().filter(|_| part.ahead.is_some());
+        let matrices = [(&mut self.u, &part.u), (&mut self.best, &part.best)];
+        for (all, some) in matrices.into_iter().chain(self.ahead.iter_mut().zip(&part.ahead)) {
+            starts.iter().zip(some.col_iter()).for_each(|(&j, own)| all.col_mut(j).copy_from(own));
+        }
+        for (k, &j) in starts.iter().enumerate() {
+            (self.values[j], self.best_values[j]) = (part.values[k], part.best_values[k]);
+            self.paces[j].clone_from(&part.paces[k]);
+        }
+    }
+
+    /// Puts one start where another is.
+    pub fn copy(&mut self, from: usize, to: usize) {
+        self.put(&[to], &self.part(&[from]));
+    }
+
+    /// For each of these starts, the first one before it whose best iterate is within this cosine
+    /// of its own, and that has met no other itself.
+    pub fn meetings(&self, starts: &[usize], cosine: f32, is_even: bool) -> Vec<Option<usize>> {
+        let best = columns(self.best.as_ref(), starts);
+        let (cosines, mut apart) = (product(best.transpose(), best.as_ref()), Vec::new());
+        let met = |(own, cosines): (usize, faer::ColRef<'_, f32>)| {
+            let is_near = |&&k: &&usize| cosines[k] > cosine || (is_even && cosines[k] < -cosine);
+            let met = apart.iter().find(is_near).map(|&k| starts[k]);
+            apart.extend(met.is_none().then_some(own));
+            met
+        };
+        cosines.col_iter().enumerate().map(met).collect()
     }
 
     /// The starts that are not dropped, best first.

@@ -1,8 +1,11 @@
 //! Algorithm 1 of Eppert, Mukherjee and Ghoshdastidar: climb with large steps, then climb from
-//! each start's best iterate with small ones.
+//! each start's best iterate with small ones. `ascent.shortcuts` adds `scouts`, a sample, and what
+//! `field` does with starts that have met or arrived.
 
 mod batches;
 mod climb;
+mod field;
+mod scouts;
 mod select;
 mod settings;
 mod step_size;
@@ -19,10 +22,13 @@ use super::index::Index;
 use super::typed::index_from;
 use super::{AGREEMENT, Context, Method, MethodSettings, Starts, Status, Stop, starts};
 use crate::error::Result;
-use crate::judge::Direction;
-use crate::rows::Matrix;
+use crate::judge::{Direction, MOST_CORRELATION};
 use crate::rows::products::dot;
+use crate::rows::{Matrix, Rows};
+use field::Field;
+use scouts::Scouting;
 use settings::{Init, PsiBatch};
+use step_size::StepSize;
 
 pub struct Ascent {
     /// The method's own φ and ψ, and those in use.
@@ -32,7 +38,8 @@ pub struct Ascent {
     beginnings: Mat<f32>,
     origins: Vec<usize>,
     phase: Phase,
-    climb: Climb,
+    field: Field,
+    scouting: Scouting,
 }
 
 struct Phase {
@@ -40,6 +47,8 @@ struct Phase {
     taken: usize,
     next_batch: usize,
     judges: Option<Matrix>,
+    /// The rows that it climbs on, if not all.
+    sample: Option<Matrix>,
 }
 
 impl Phase {
@@ -50,7 +59,8 @@ impl Phase {
         context: &Context<'_>,
     ) -> Result<Self> {
         let judges = supply.fresh(first_batch, context)?;
-        Ok(Self { number, taken: 0, next_batch: first_batch + Self::own_batches(context), judges })
+        let next_batch = first_batch + Self::own_batches(context);
+        Ok(Self { number, taken: 0, next_batch, judges, sample: None })
     }
 
     /// How many batches a phase sets aside for ψ alone.
@@ -70,7 +80,7 @@ impl Phase {
         context: &'a Context<'a>,
     ) -> Batch<'a> {
         Batch {
-            rows: &context.prepared.rows,
+            rows: self.sample.as_ref().unwrap_or(&context.prepared.rows),
             phi: &**phi,
             psi: &**psi,
             supply,
@@ -88,17 +98,64 @@ impl Ascent {
             Init::Samples => starts::from_rows(settings.starts(context.p), context)?,
             Init::Random => starts::at_random(settings.starts(context.p), context)?,
         };
+        let (rows, takes_shortcuts) = (&context.prepared.rows, settings.takes_shortcuts());
+        // So many rows are nearly white as they are, and hold 50 members of a group of 0.1%.
+        let enough = (200 * rows.dims()).max(50_000);
+        let sample =
+            (takes_shortcuts && unused.len() > 2 * enough).then(|| rows.select(&unused[..enough]));
         let (indices, supply) =
             (chosen_indices([phi, psi], context.settings)?, Supply::new(unused, context)?);
-        let phase = Phase::new(1, 0, &supply, context)?;
-        let climb = Climb::begin(directions.clone(), &phase.batch(&indices, &supply, context))?;
-        Ok(Self { own: [phi, psi], indices, supply, beginnings: directions, origins, phase, climb })
+        let phase = Phase { sample, ..Phase::new(1, 0, &supply, context)? };
+        let mut field = Field::new(directions.clone());
+        let (first, scouting) = match takes_shortcuts {
+            true => (scouts::chosen(&directions, &origins, rows), Scouting::Looking),
+            false => (field.waiting(), Scouting::Open),
+        };
+        field.launch(&first, (0, None), &phase.batch(&indices, &supply, context))?;
+        let (own, beginnings) = ([phi, psi], directions);
+        Ok(Self { own, indices, supply, beginnings, origins, phase, field, scouting })
+    }
+
+    fn eta(&self, context: &Context<'_>) -> StepSize {
+        let settings = &context.settings.ascent;
+        match self.phase.number {
+            1 => Some(settings.eta1(context.prepared.rank(), context.p)),
+            _ => settings.eta2(),
+        }
+    }
+
+    /// If the scouts settle nothing, the other starts catch up with them.
+    fn hear_scouts(&mut self, context: &Context<'_>) -> Result<()> {
+        let (taken, eta) = (self.phase.taken, self.eta(context));
+        let batch = self.phase.batch(&self.indices, &self.supply, context);
+        self.scouting =
+            self.scouting.next(taken, self.phase.is_over(context), &self.field, &batch)?;
+        let waiting = self.field.waiting();
+        if self.scouting == Scouting::Open && !waiting.is_empty() {
+            self.field.launch(&waiting, (taken, eta), &batch)?;
+        }
+        Ok(())
+    }
+
+    fn begin_second_phase(&mut self, context: &Context<'_>) -> Result<()> {
+        /// One tile of the kernel, and three times the findings that anyone reads.
+        const FINALISTS: usize = 96;
+        let mut starts = self.field.leaders();
+        match self.scouting {
+            Scouting::Settled => starts.truncate(1),
+            _ if context.settings.ascent.takes_shortcuts() => starts.truncate(FINALISTS),
+            _ => starts.sort_unstable(),
+        }
+        let phase = Phase::new(2, self.phase.next_batch, &self.supply, context)?;
+        self.field.relaunch(&starts, &phase.batch(&self.indices, &self.supply, context))?;
+        self.phase = phase;
+        Ok(())
     }
 
     fn follow_changed_indices(&mut self, context: &Context<'_>) -> Result<()> {
         let chosen = chosen_indices(self.own, context.settings)?;
         if chosen.iter().zip(&self.indices).any(|(new, old)| new.name() != old.name()) {
-            self.climb.remeasure(&self.phase.batch(&chosen, &self.supply, context))?;
+            self.field.remeasure(&self.phase.batch(&chosen, &self.supply, context))?;
             self.indices = chosen;
         }
         Ok(())
@@ -115,23 +172,23 @@ fn chosen_indices([phi, psi]: [&str; 2], settings: &MethodSettings) -> Result<[A
 impl Method for Ascent {
     fn step(&mut self, context: &Context<'_>) -> Result<()> {
         self.follow_changed_indices(context)?;
-        if self.phase.is_over(context) {
-            let phase = Phase::new(2, self.phase.next_batch, &self.supply, context)?;
-            let mut best = self.climb.best.clone();
-            for (j, _) in
-                self.climb.best_values.iter().enumerate().filter(|(_, value)| value.is_nan())
-            {
-                best.col_mut(j).fill(f32::NAN); // dropped starts stay dropped
+        if self.phase.number == 1 {
+            self.hear_scouts(context)?;
+            if self.phase.is_over(context) || self.scouting == Scouting::Settled {
+                self.begin_second_phase(context)?;
             }
-            self.climb = Climb::begin(best, &phase.batch(&self.indices, &self.supply, context))?;
-            self.phase = phase;
         }
-        let settings = &context.settings.ascent;
-        let eta = match self.phase.number {
-            1 => Some(settings.eta1(context.prepared.rank(), context.p)),
-            _ => settings.eta2(),
-        };
-        self.climb.step(eta, &self.phase.batch(&self.indices, &self.supply, context))?;
+        let (eta, batch) =
+            (self.eta(context), self.phase.batch(&self.indices, &self.supply, context));
+        self.field.step(eta, &batch)?;
+        if context.settings.ascent.takes_shortcuts() {
+            if self.phase.taken % 4 == 3 {
+                self.field.merge(MOST_CORRELATION as f32, &batch);
+            }
+            if self.phase.number == 2 {
+                self.field.rest_those_on_top();
+            }
+        }
         self.phase.taken += 1;
         self.phase.next_batch += 1;
         Ok(())
@@ -140,8 +197,10 @@ impl Method for Ascent {
     fn stop(&self, context: &Context<'_>) -> Option<Stop> {
         let over = self.phase.is_over(context);
         let needed = self.phase.next_batch + if over { Phase::own_batches(context) } else { 0 };
-        if self.climb.best_values.iter().all(|value| value.is_nan()) {
+        if self.field.leaders().is_empty() && self.field.waiting().is_empty() {
             Some(Stop::Diverged)
+        } else if self.field.is_at_rest() {
+            Some(Stop::Converged)
         } else if over && self.phase.number == 2 {
             Some(Stop::StepLimit)
         } else {
@@ -155,7 +214,7 @@ impl Method for Ascent {
     }
 
     fn status(&self) -> Status<'_> {
-        let (climb, ranking) = (&self.climb, self.climb.ranking());
+        let (climb, ranking) = (&self.field.all, self.field.all.ranking());
         let leader = ranking.first().copied();
         let agrees =
             |a, b| dot(climb.best.col_as_slice(a), climb.best.col_as_slice(b)).abs() >= AGREEMENT;
@@ -166,7 +225,7 @@ impl Method for Ascent {
             gradient: leader.map(|j| climb.paces[j].gradient_norm),
             eta: leader.map(|j| climb.paces[j].eta),
             agreeing: leader.map(|j| {
-                (ranking.iter().filter(|&&other| agrees(j, other)).count(), climb.values.len())
+                (ranking.iter().filter(|&&other| agrees(j, other)).count(), self.field.launched)
             }),
             starts: Some(Starts {
                 directions: climb.u.as_ref(),
@@ -179,7 +238,7 @@ impl Method for Ascent {
 
     fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Direction>> {
         select::best(
-            &self.climb,
+            &self.field.all,
             &self.beginnings,
             count,
             &self.phase.batch(&self.indices, &self.supply, context),

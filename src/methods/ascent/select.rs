@@ -4,6 +4,7 @@ use faer::Mat;
 
 use super::batches::Batch;
 use super::climb::{Climb, ranking};
+use super::scouts::SCOUTS;
 use crate::error::Result;
 use crate::judge::{Direction, distinct};
 use crate::methods::index::is_even;
@@ -20,9 +21,12 @@ pub fn best(
     let without_repeats =
         |directions| distinct(directions, count, settings, context.prepared, context.exec);
     let mut chosen = without_repeats(ranked(&climb.best, &climb.best_values, batch))?;
-    if chosen.is_empty() || !settings.distinct {
+    let takes_shortcuts = context.settings.ascent.takes_shortcuts();
+    if chosen.is_empty() || !(settings.distinct || takes_shortcuts) {
         return Ok(chosen);
     }
+    let wanted = if takes_shortcuts { (4 * count).max(SCOUTS) } else { usize::MAX };
+    let beginnings = &beginnings.get(.., ..wanted.min(beginnings.ncols())).to_owned();
     // The starts often end on fewer hills than were asked for. The rest are filled from where they
     // began: with the directions found taken out or, once those span everything, as they were.
     for take_out in [true, false] {

@@ -115,6 +115,11 @@ impl AscentSettings {
         }
     }
 
+    /// Batches are the paper's way, so they are taken as the paper takes them.
+    pub fn takes_shortcuts(&self) -> bool {
+        self.shortcuts && self.batches == Batches::Full
+    }
+
     /// How many fresh batches both phases use.
     pub fn fresh_batches(&self, dims: usize) -> usize {
         2 * (self.steps(dims) + usize::from(self.psi_batch == PsiBatch::Own))

@@ -34,6 +34,15 @@ impl Pace {
         self.eta as f32
     }
 
+    /// Whether further steps would not move it, where the index has this value. The gradient of an
+    /// index with a corner never vanishes, but there a step size that adapts does.
+    pub fn is_on_top(&self, value: f64) -> bool {
+        let has_adapted = !self.gradient.is_empty() && self.eta < Self::FIRST;
+        self.gradient_norm < 1e-3 * value.abs().min(1.0)
+            || (has_adapted && self.eta * self.gradient_norm < 1e-4)
+            || !value.is_finite()
+    }
+
     /// A gradient that turns back has overshot the top; one that holds its course can go faster.
     fn adapted(&self, gradient: &[f32]) -> f64 {
         if self.gradient.is_empty() {

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::methods::Context;
 use crate::methods::ascent::{Batch, Climb, Supply};
 use crate::methods::index::{Index, index_named, is_even};
-use crate::rows::products::{columns, dot, normalise, product};
+use crate::rows::products::{columns, dot, normalise};
 use crate::rows::{Matrix, Rows};
 
 /// A kind of group, and how to climb to it.
@@ -92,7 +92,7 @@ impl Hunt {
         let mut apart = self.apart(&self.climb);
         // With so few starts left, nearly all have met: there is no more to find.
         if self.large_steps_left > 0 && apart.len() > 2 * self.aim.yields {
-            self.climb.keep(&apart);
+            self.climb = self.climb.part(&apart);
             return Ok(None);
         }
         apart.truncate(16.max(2 * self.aim.yields));
@@ -110,17 +110,9 @@ impl Hunt {
 
     /// The starts whose best iterates have met no better one's, best first.
     fn apart(&self, climb: &Climb) -> Vec<usize> {
-        let (cosines, is_even) =
-            (product(climb.best.transpose(), climb.best.as_ref()), is_even(&*self.index));
-        let have_met =
-            |a: usize, b: usize| cosines[(a, b)] > MET || (is_even && cosines[(a, b)] < -MET);
-        let mut kept = Vec::new();
-        for start in climb.ranking() {
-            if !kept.iter().any(|&other| have_met(other, start)) {
-                kept.push(start);
-            }
-        }
-        kept
+        let ranking = climb.ranking();
+        let meetings = climb.meetings(&ranking, MET, is_even(&*self.index));
+        ranking.into_iter().zip(meetings).filter(|(_, met)| met.is_none()).map(|(j, _)| j).collect()
     }
 }
 
