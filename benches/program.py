@@ -1,16 +1,52 @@
-"""Runs the program under test."""
+"""Runs the program under test, and prints tables of figures."""
 
 import json
 import subprocess
+import time
 from pathlib import Path
 from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def output(*command: str) -> bytes:
+    done = subprocess.run(command, check=False, capture_output=True)
+    if done.returncode != 0:
+        raise SystemExit(done.stderr.decode())
+    return done.stdout
 
 
 def run(*args: str, keep: Path | None = None) -> list[dict[str, Any]]:
     """The methods in the result of `pursuit run ARGS`, which is also written to `keep`."""
-    done = subprocess.run(["pursuit", "run", "--json", *args], check=False, capture_output=True)
-    if done.returncode != 0:
-        raise SystemExit(done.stderr.decode())
+    result = output("pursuit", "run", "--json", *args)
     if keep:
-        keep.write_bytes(done.stdout)
-    return list(json.loads(done.stdout)["methods"])
+        keep.write_bytes(result)
+    return list(json.loads(result)["methods"])
+
+
+def timed(*args: str) -> tuple[float, dict[str, Any]]:
+    """The seconds of `pursuit run ARGS`, from start to exit, and its result."""
+    began = time.perf_counter()
+    result = output("pursuit", "run", "--json", *args)
+    return time.perf_counter() - began, json.loads(result)
+
+
+def generate(path: Path, rows: int, dims: int, truth: bool = False) -> Path:
+    """Writes rows of the default model and, if asked, its truth beside them as JSON."""
+    truths = [path.with_suffix(".json")] if truth else []
+    for old in [path, *truths]:
+        old.unlink(missing_ok=True)
+    keys = [f"--set=data.{key}" for key in (f"rows={rows}", f"dims={dims}", "noise=0")]
+    output("pursuit", "generate", *keys, f"--out={path}", *(f"--truth={own}" for own in truths))
+    return path
+
+
+def spread(values: ArrayLike) -> str:
+    least, median, most = np.quantile(np.asarray(values, dtype=float), [0, 0.5, 1])
+    return f"{median:.2f} ({least:.2f} to {most:.2f})"
+
+
+def line(*cells: str, header: bool = False) -> None:
+    row = f"| {' | '.join(cells)} |"
+    print(f"\n{row}\n{'| --- ' * len(cells)}|" if header else row, flush=True)

@@ -1,4 +1,4 @@
-"""The peer of step.rs: for each line read, times some relu2 steps and prints the mean."""
+"""The peer of step.rs: for each line read, prints the seconds of a step and its peak GFLOPS."""
 
 import sys
 import time
@@ -17,6 +17,7 @@ def main() -> None:
     u = np.ascontiguousarray(x[:starts].T / np.linalg.norm(x[:starts], axis=1))
     y = np.empty((rows, starts), dtype=np.float32)
     best, best_values = u.copy(), np.full(starts, -np.inf, dtype=np.float32)
+    square, product = np.ones((2, 2048, 2048), dtype=np.float32)
 
     for _ in sys.stdin:
         began = time.perf_counter()
@@ -31,7 +32,9 @@ def main() -> None:
             g -= np.einsum("ij,ij->j", g, u) * u
             u += 2.5 * g
             u /= np.linalg.norm(u, axis=0)
-        print((time.perf_counter() - began) / steps, flush=True)
+        step, began = (time.perf_counter() - began) / steps, time.perf_counter()
+        np.matmul(square, square, out=product)
+        print(step, 2e-9 * len(square) ** 3 / (time.perf_counter() - began), flush=True)
 
 
 if __name__ == "__main__":

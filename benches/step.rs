@@ -1,4 +1,4 @@
-//! Times one `relu2` step beside the same step in NumPy. Run it as `benches/run step`.
+//! Times one `relu2` step beside NumPy's and the machine's peak. Run it as `benches/run step`.
 //!
 //! The two sides take turns, so that a busy machine slows both alike.
 
@@ -8,6 +8,8 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use pursuit::Preset;
+use pursuit::faer::linalg::matmul::matmul;
+use pursuit::faer::{Accum, Mat, Par};
 use pursuit::internals::Stepper;
 
 /// Rows, columns, starts, and steps in a turn.
@@ -17,40 +19,70 @@ const TURNS: usize = 11;
 /// OpenBLAS's threads spin for a while after a product.
 const REST: Duration = Duration::from_millis(200);
 
+/// Seconds for a step, and the GFLOPS of a large square product.
+struct Turn {
+    ours: f64,
+    on_one_thread: f64,
+    theirs: f64,
+    /// The higher of OpenBLAS's and faer's.
+    peak: f64,
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let threads = std::thread::available_parallelism()?.get();
-    println!("{threads} threads; medians of {TURNS} turns, and the quartiles of the ratio\n");
+    println!("{threads} threads; medians of {TURNS} turns, with quartiles\n");
     println!(
-        "| rows × columns × starts | pursuit | NumPy | NumPy / pursuit |\n| --- | --- | --- | --- |"
+        "| Rows × columns × starts | Step | NumPy / ours | Peak GFLOPS | Share of it | One thread / all |"
     );
+    println!("{}|", "| --- ".repeat(6));
     for shape @ [rows, dims, starts, _] in SHAPES {
-        let turns = compare(shape, threads)?;
-        let quartiles = |of: fn(&(f64, f64)) -> f64| {
+        let (turns, work) = (compare(shape, threads)?, 4e-9 * (rows * dims * starts) as f64);
+        let quartiles = |of: &dyn Fn(&Turn) -> f64| {
             let mut values: Vec<f64> = turns.iter().map(of).collect();
             values.sort_by(f64::total_cmp);
             [1, 2, 3].map(|quarter| values[quarter * TURNS / 4])
         };
-        let (ours, theirs) = (1e3 * quartiles(|turn| turn.0)[1], 1e3 * quartiles(|turn| turn.1)[1]);
-        let [low, ratio, high] = quartiles(|turn| turn.1 / turn.0);
+        let spread = |of: &dyn Fn(&Turn) -> f64| {
+            let [low, median, high] = quartiles(of);
+            format!("{median:.2} ({low:.2} to {high:.2})")
+        };
         println!(
-            "| {rows} × {dims} × {starts} | {ours:.1} ms | {theirs:.1} ms | {ratio:.2} ({low:.2} to {high:.2}) |"
+            "| {rows} × {dims} × {starts} | {:.1} ms | {} | {:.0} | {} | {} |",
+            quartiles(&|turn| 1e3 * turn.ours)[1],
+            spread(&|turn| turn.theirs / turn.ours),
+            quartiles(&|turn| turn.peak)[1],
+            spread(&|turn| work / turn.ours / turn.peak),
+            spread(&|turn| turn.on_one_thread / turn.ours),
         );
     }
     Ok(())
 }
 
-/// Our seconds for a step, and NumPy's, in each turn.
+/// With a product of its own on each thread.
+fn peak_of_faer(threads: usize) -> f64 {
+    const SIZE: usize = 1536;
+    let square = Mat::<f32>::ones(SIZE, SIZE);
+    let mut products = vec![square.clone(); threads];
+    let began = Instant::now();
+    std::thread::scope(|scope| {
+        for product in &mut products {
+            scope.spawn(|| matmul(product, Accum::Replace, &square, &square, 1.0, Par::Seq));
+        }
+    });
+    2e-9 * (threads * SIZE.pow(3)) as f64 / began.elapsed().as_secs_f64()
+}
+
 fn compare(
     [rows, dims, starts, steps]: [usize; 4],
     threads: usize,
-) -> Result<Vec<(f64, f64)>, Box<dyn Error>> {
+) -> Result<Vec<Turn>, Box<dyn Error>> {
     let preset = Preset::from_toml(&format!(
         "methods = ['relu2']
          data = {{ model = 'gaussian', rows = {rows}, dims = {dims} }}
          prepare = {{ whiten = false }}
          ascent = {{ starts = {starts}, steps = 10000, shortcuts = false }}"
     ))?;
-    let mut ours = Stepper::new(preset, threads)?;
+    let (mut ours, mut alone) = (Stepper::new(preset.clone(), threads)?, Stepper::new(preset, 1)?);
     let mut peer = Command::new("python3")
         .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/step.py"))
         .args([rows, dims, starts, steps, threads].map(|number| number.to_string()))
@@ -63,12 +95,20 @@ fn compare(
     let mut turns = Vec::new();
     for _ in 0..=TURNS {
         writeln!(go)?;
-        let theirs: f64 =
-            answers.next().ok_or("NumPy did not answer; use benches/run")??.parse()?;
+        let answer = answers.next().ok_or("NumPy did not answer; use benches/run")??;
+        let (theirs, their_peak) = answer.split_once(' ').ok_or("NumPy gave no peak")?;
         std::thread::sleep(REST);
-        let began = Instant::now();
-        (0..steps).try_for_each(|_| ours.step())?;
-        turns.push((began.elapsed().as_secs_f64() / steps as f64, theirs));
+        let timed = |stepper: &mut Stepper| {
+            let began = Instant::now();
+            let stepped = (0..steps).try_for_each(|_| stepper.step());
+            stepped.map(|()| began.elapsed().as_secs_f64() / steps as f64)
+        };
+        turns.push(Turn {
+            ours: timed(&mut ours)?,
+            peak: peak_of_faer(threads).max(their_peak.parse()?),
+            on_one_thread: timed(&mut alone)?,
+            theirs: theirs.parse()?,
+        });
     }
     drop(go);
     peer.wait()?;

@@ -1,6 +1,6 @@
 """What the dashboard costs a link and a machine, measured through a pty at 120 x 40. Linux only.
 
-Run it as `benches/run terminal`.
+Run it as `benches/run terminal [link|cost]`.
 """
 
 import fcntl
@@ -9,10 +9,13 @@ import pty
 import select
 import signal
 import struct
+import sys
 import tempfile
 import termios
 import time
 from pathlib import Path
+
+from program import generate, spread, timed
 
 LONG = "--set=ascent.steps=100000"
 
@@ -135,17 +138,60 @@ def fashion() -> None:
     report("`fashion-60000`: hangup mid-step to exit", f"{dashboard.end(hang_up=True):.2f} s")
 
 
+def overhead(case: str, turns: int, *args: str) -> None:
+    ratios = []
+    for _ in range(turns):
+        alone, _ = timed(*args)
+        began = time.perf_counter()
+        dashboard = Dashboard(*args)
+        dashboard.press(b"f")
+        dashboard.wait_for(b"fter")
+        ratios.append((time.perf_counter() - began) / alone)
+        dashboard.end()
+    report(f"Full speed, as a multiple of `run`: {case}", spread(ratios))
+
+
+def largest(folder: Path) -> None:
+    """Keys are timed all through reading, preparing and searching."""
+    path = generate(folder / "rows.npy", 10_000_000, 100)
+    dashboard, waits = Dashboard(str(path), "--set=data.memory_gb=1"), []
+    for _ in range(100):
+        pressed = time.perf_counter()
+        dashboard.press(b"?")
+        dashboard.wait_for(b"Keys")
+        waits.append(time.perf_counter() - pressed)
+        dashboard.press(b"?")
+        dashboard.read_for(0.3)
+    report("10,000,000 × 100: first frame", f"{1000 * dashboard.first_frame:.0f} ms")
+    report("10,000,000 × 100: slowest of 100 keys", f"{1000 * max(waits):.0f} ms")
+    dashboard.end()
+
+
+def link() -> None:
+    traffic("the demo", b"")
+    traffic("`fashion-600`", b"", "--preset=fashion-600")
+    restless = ["--set=data.dims=20", "--set=ascent.batches=resample", LONG]
+    traffic("a small model at full speed", b"f", *restless)
+    idle()
+    stall()
+    fashion()
+
+
+def cost(folder: Path) -> None:
+    overhead("the demo", 5, "--preset=imbalanced")
+    path = generate(folder / "rows.npy", 20_000, 300)
+    overhead("`auto` on 20,000 × 300", 3, str(path), "--method=auto")
+    largest(folder)
+
+
 def main() -> None:
     print("| Measure | Figure |\n| --- | --- |", flush=True)
     with tempfile.TemporaryDirectory() as state:
         os.environ.update(XDG_STATE_HOME=state, TERM="xterm")
-        traffic("the demo", b"")
-        traffic("`fashion-600`", b"", "--preset=fashion-600")
-        restless = ["--set=data.dims=20", "--set=ascent.batches=resample", LONG]
-        traffic("a small model at full speed", b"f", *restless)
-        idle()
-        stall()
-        fashion()
+        if "cost" not in sys.argv:
+            link()
+        if "link" not in sys.argv:
+            cost(Path(state))
 
 
 if __name__ == "__main__":

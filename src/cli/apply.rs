@@ -52,16 +52,7 @@ pub fn apply(result: &Path, data: &str, options: &Options, exec: &Exec) -> Resul
     // A fault of the input must pass through the writer, so that no file is left half written.
     let mut read = Ok(None);
     let write = |out: &mut dyn Write| {
-        let (mut before, mut written) = (0, Ok(()));
-        let streamed = stream.each(&mut |block| {
-            let header =
-                if before == 0 { scores.header(&stream.carried_names(), out) } else { Ok(()) };
-            written = header.and_then(|()| scores.block(before, &block, out));
-            before += block.is_scored.len();
-            if written.is_ok() { Ok(()) } else { Err(Error::cancelled()) }
-        });
-        written?;
-        read = streamed;
+        read = scores.stream(&stream, out)?;
         if read.is_ok() { Ok(()) } else { Err(io::ErrorKind::InvalidInput.into()) }
     };
     let moved = match &options.out {

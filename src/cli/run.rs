@@ -29,6 +29,7 @@ pub fn run(opening: &Opening, options: &Options, exec: Exec) -> Result<bool> {
         .as_deref()
         .map(|folder| store::folder::save(&outcome, Some(folder)))
         .transpose();
+    line.clear();
     let text = if options.json {
         report.to_json()
     } else {

@@ -25,7 +25,7 @@ pub fn find(names: &[String], data: &Dataset) -> Result<(Vec<usize>, Warning)> {
             .parse::<usize>()
             .ok()?
             .checked_sub(1)
-            .filter(|&row| row < data.rows_read)
+            .and_then(|place| data.origin_at(place))
     };
     let numbered = || Some((names.iter().map(row_of).collect::<Option<_>>()?, "row number".into()));
     let of_kind = |why: Why| data.carried.iter().filter(move |column| column.why == why);
@@ -46,7 +46,7 @@ pub fn find(names: &[String], data: &Dataset) -> Result<(Vec<usize>, Warning)> {
                 Some(name) => format!(
                     "{} is no id, and no row number from 1 to {}",
                     quoted(name),
-                    data.rows_read
+                    data.rows_in_file()
                 ),
                 None => format!(
                     "{} are not all in one column of ids; --id names that column",
@@ -60,7 +60,7 @@ pub fn find(names: &[String], data: &Dataset) -> Result<(Vec<usize>, Warning)> {
     if let Some(row) = rows.iter().find(|row| data.origins.binary_search(row).is_err()) {
         return Err(Error::input(format!(
             "row {}{} is left out of the search, so it cannot be an example",
-            row + 1,
+            data.place_in_file(*row) + 1,
             data.ids().map(|ids| format!(" ({})", quoted(ids.cells.get(*row)))).unwrap_or_default()
         )));
     }

@@ -4,10 +4,10 @@ use super::gaps::keep_rows;
 use super::gather::{Gathered, Numbers, gather};
 use super::read::{self, Sheet, source};
 use super::reshape::narrowed;
-use super::{DataSettings, Dataset, Labels};
-use crate::error::Result;
+use super::{Cells, DataSettings, Dataset, Labels};
+use crate::error::{Error, Result};
 use crate::exec::Exec;
-use crate::rows::{Matrix, Rows, Table};
+use crate::rows::{Matrix, Rows, Stored, Table};
 use crate::text::some_of;
 use crate::warning::Warning;
 
@@ -20,13 +20,21 @@ pub fn read(settings: &DataSettings, exec: &Exec) -> Result<Dataset> {
         .then(|| {
             read::labels(
                 &settings.label_file,
-                data.rows_read,
+                data.rows_in_file(),
                 &settings.reading,
                 &exec.doing("reading the labels"),
             )
         })
         .transpose()
         .map_err(|error| error.at(source::name(&settings.label_file)))?;
+    let held =
+        |all: Cells| (0..data.rows_read).map(|row| all.get(data.place_in_file(row))).collect();
+    let of_file = of_file.map(|all| if data.streamed.is_some() { held(all) } else { all });
+    if data.streamed.is_some() && !settings.classes.is_empty() {
+        return Err(Error::input(
+            "data.classes needs the whole file in memory; use --where, or raise data.memory_gb",
+        ));
+    }
     data.labels = of_file.as_ref().or(data.cells_of(&settings.label)).map(|cells| {
         Labels::from_cells(data.origins.iter().map(|&row| cells.get(row)), &settings.label_names)
     });
@@ -41,8 +49,18 @@ pub fn read(settings: &DataSettings, exec: &Exec) -> Result<Dataset> {
 }
 
 pub fn dataset(sheet: &Sheet, settings: &DataSettings, exec: &Exec) -> Result<Dataset> {
-    let Gathered { columns, numbers, gaps, rows_read, mut origins, carried, asides, mut warnings } =
-        gather(sheet, settings, exec)?;
+    let Gathered {
+        columns,
+        numbers,
+        gaps,
+        rows_read,
+        streamed,
+        non_rows,
+        mut origins,
+        carried,
+        asides,
+        mut warnings,
+    } = gather(sheet, settings, exec)?;
     let (mending, dims) = (gaps.mending(settings.missing, &columns), columns.len());
     keep_rows(&mut origins, 1, &mending.keeps);
     let (table, imputed, exact) = match numbers {
@@ -50,20 +68,22 @@ pub fn dataset(sheet: &Sheet, settings: &DataSettings, exec: &Exec) -> Result<Da
             let imputed = mending.apply(&mut cells, dims);
             (narrowed(cells.chunks(dims), &columns, &columns)?, imputed, cells)
         }
-        Numbers::Narrow(Table { stored, frame }) => {
+        Numbers::Narrow((stored, frame)) => {
             let mut cells = stored.into_values();
             let imputed = mending.apply(&mut cells, dims).map(|medians| frame.widen(&medians));
-            (Table { stored: Matrix::new(cells, dims), frame }, imputed, Vec::new())
+            (Table { stored: Stored::Held(Matrix::new(cells, dims)), frame }, imputed, Vec::new())
         }
     };
     warnings.extend(mending.warnings);
     let image = sheet.image.filter(|[height, width]| height * width == dims);
     warnings.extend(image.is_none().then(|| few_levels(&table, &columns)).flatten());
 
-    let mut data = Dataset { rows_read, origins, warnings, ..Dataset::plain(table, columns) };
-    (data.recipe.carried, data.recipe.non_rows) = (asides, sheet.body.non_rows());
+    let mut data =
+        Dataset { rows_read, streamed, origins, warnings, ..Dataset::plain(table, columns) };
+    (data.recipe.carried, data.recipe.non_rows) = (asides, non_rows);
     let (passed, totals) = (mending.keeps.len(), mending.totals);
     data.recipe.leave_out(rows_read - passed, "by data.where");
+    data.recipe.leave_out(data.rows_in_file() - rows_read, "of the search, to fit the memory");
     data.recipe.leave_out(totals, "as totals");
     data.recipe.leave_out(passed - totals - data.origins.len(), "for missing values");
     (data.recipe.form, data.recipe.imputed, data.recipe.image) =
@@ -77,8 +97,8 @@ fn few_levels(table: &Table, columns: &[String]) -> Option<Warning> {
     const MOST: usize = 10;
     let is_coded = |&j: &usize| {
         let mut levels = Vec::new();
-        let is_few = table.stored.iter().all(|row| {
-            levels.extend((!levels.contains(&row[j])).then_some(row[j]));
+        let is_few = (0..table.len()).map(|row| table.stored.row(row)[j]).all(|cell| {
+            levels.extend((!levels.contains(&cell)).then_some(cell));
             levels.len() <= MOST
         });
         let is_whole = |&level: &f32| table.frame.value(level, j).fract() == 0.0;

@@ -47,18 +47,24 @@ impl Gaps {
         }
     }
 
-    pub fn add(&mut self, row: &[f64], missing: usize, number: usize) {
-        let is_total = |(x, sum): &(&f64, &f64)| (*sum - *x).abs() < 1e-3 * x.abs();
-        if self.of_row.len() >= 5
-            && 2 * row.iter().zip(&self.sums).filter(is_total).count() > row.len().max(2)
-        {
+    /// `number` counts from 1.
+    pub fn add(&mut self, row: &[f64], number: usize) {
+        let (missing, totals) = pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                let (mut missing, mut totals) = (0, 0);
+                for (sum, &x) in self.sums.iter_mut().zip(row) {
+                    totals += usize::from((*sum - x).abs() < 1e-3 * x.abs());
+                    missing += usize::from(x.is_nan());
+                    *sum += if x.is_nan() { 0.0 } else { x };
+                }
+                (missing, totals)
+            },
+        );
+        if self.of_row.len() >= 5 && 2 * totals > row.len().max(2) {
             self.totals = Some(self.of_row.len());
         }
         self.of_row.push(missing as u32);
-        self.sums
-            .iter_mut()
-            .zip(row)
-            .for_each(|(sum, x)| *sum += if x.is_nan() { 0.0 } else { *x });
         if missing > 0 {
             for ((count, first), _) in
                 self.of_column.iter_mut().zip(row).filter(|(_, x)| x.is_nan())

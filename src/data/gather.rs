@@ -3,13 +3,15 @@
 use super::filter::Filter;
 use super::gaps::Gaps;
 use super::look::Look;
+use super::picked::Picking;
 use super::picker::Picker;
-use super::read::Sheet;
+use super::ration::{Ration, Streamed};
+use super::read::{Row, Sheet};
 use super::roles::{Roles, Why};
 use super::{Carried, Cells, DataSettings};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
-use crate::rows::{Aside, Table, TableBuilder, ensure_room};
+use crate::rows::{Aside, Frame, Matrix, TableBuilder};
 use crate::text::{counted, some_of, thousands};
 use crate::warning::Warning;
 
@@ -18,7 +20,10 @@ pub struct Gathered {
     pub columns: Vec<String>,
     pub numbers: Numbers,
     pub gaps: Gaps,
+    /// Of a file that is too large, only those held.
     pub rows_read: usize,
+    pub streamed: Option<Streamed>,
+    pub non_rows: usize,
     /// For each row, its place among the rows read.
     pub origins: Vec<usize>,
     pub carried: Vec<Carried>,
@@ -29,7 +34,7 @@ pub struct Gathered {
 pub enum Numbers {
     /// Of a small table, or one that is yet to be transformed.
     Exact(Vec<f64>),
-    Narrow(Table),
+    Narrow((Matrix, Frame)),
 }
 
 /// Columns are judged by their first rows. If the rest say otherwise, the file is read again.
@@ -66,59 +71,94 @@ pub fn gather(sheet: &Sheet, settings: &DataSettings, exec: &Exec) -> Result<Gat
     }
 }
 
-fn pass(sheet: &Sheet, roles: &Roles, settings: &DataSettings, exec: &Exec) -> Result<Gathered> {
-    const MOST_EXACT: usize = 1 << 22;
-    let picker = Picker::new(roles.searched(), &sheet.names, &settings.reading.missing_words);
-    let (filter, dims) = (Filter::new(&settings.conditions, sheet)?, picker.places.len());
-    let (aside, reshapes) = (roles.carried(), settings.reshapes());
-    // As read and as prepared, in f32; and in f64 for a transform.
-    let has_room = |rows| {
-        ensure_room(rows, dims, if reshapes { 16 } else { 8 }).map_err(|error| {
-            Error::input(format!("{error}. --where and --columns take part of a file"))
-        })
-    };
-    sheet.len.filter(|_| settings.conditions.is_empty()).map(has_room).transpose()?;
+/// The rows that one pass has held so far.
+struct Held {
+    exact: Vec<f64>,
+    narrow: Option<TableBuilder>,
+    gaps: Gaps,
+    origins: Vec<usize>,
+    cells: Vec<Cells>,
+    /// In the file, where not every row is held.
+    places: Vec<usize>,
+    len: usize,
+    /// How many rows the file has, and how many of them passed `data.where`.
+    in_file: usize,
+    passed: usize,
+    non_rows: usize,
+}
 
-    let (mut exact, mut narrow) = (Vec::new(), None::<TableBuilder>);
-    let (mut row, mut origins, mut gaps) = (Vec::new(), Vec::new(), Gaps::new(dims));
-    let (mut cells, mut rows_read, mut checked) = (vec![Cells::default(); aside.len()], 0, 1);
-    sheet.body.rows(usize::MAX, &mut |given| {
-        exec.check()?;
-        aside
-            .iter()
-            .zip(&mut cells)
-            .for_each(|((place, _), cells)| cells.push(&given.text(*place)));
-        rows_read += 1;
-        if !filter.passes(given) {
+fn hold(
+    (sheet, picker, carried): (&Sheet, &Picker, &[usize]),
+    ration: &mut Ration,
+    settings: &DataSettings,
+    exec: &Exec,
+) -> Result<Held> {
+    const MOST_EXACT: usize = 1 << 21;
+    let (filter, dims) = (Filter::new(&settings.conditions, sheet)?, picker.places.len());
+    let numbers = |given: &dyn Row, row: &mut Vec<f64>| {
+        Ok(filter.passes(given) && picker.pick(given, row).map(|_| true)?)
+    };
+    let mut held = Held {
+        exact: Vec::new(),
+        narrow: None,
+        gaps: Gaps::new(dims),
+        origins: Vec::new(),
+        cells: vec![Cells::default(); carried.len()],
+        places: Vec::new(),
+        len: 0,
+        in_file: 0,
+        passed: 0,
+        non_rows: 0,
+    };
+    ration.begin_again();
+    held.non_rows = Picking { numbers: &numbers, carried }.each(sheet, exec, &mut |picked| {
+        held.in_file += 1;
+        held.passed += usize::from(picked.numbers.is_some());
+        if !ration.holds(&picked) {
             return Ok(());
         }
-        let missing = picker.pick(given, &mut row)?;
-        gaps.add(&row, missing, rows_read);
-        origins.push(rows_read - 1);
-        if origins.len() >= checked {
-            checked += checked.div_ceil(8);
-            has_room(origins.len())?;
+        held.cells.iter_mut().zip(picked.cells()).for_each(|(cells, cell)| cells.push(cell));
+        held.places.extend(ration.is_sampling().then_some(picked.place));
+        held.len += 1;
+        let Some(row) = picked.numbers else { return Ok(()) };
+        held.gaps.add(row, picked.place + 1);
+        held.origins.push(held.len - 1);
+        if let Some(table) = &mut held.narrow {
+            return table.push(row);
         }
-        if let Some(table) = &mut narrow {
-            return table.push(&row);
-        }
-        exact.extend_from_slice(&row);
-        if exact.len() > MOST_EXACT && !reshapes {
-            let table = narrow.insert(TableBuilder::new(&picker.names));
-            std::mem::take(&mut exact).chunks(dims).try_for_each(|row| table.push(row))?;
+        held.exact.extend_from_slice(row);
+        if held.exact.len() > MOST_EXACT && !settings.reshapes() {
+            let table = held.narrow.insert(TableBuilder::new(&picker.names));
+            std::mem::take(&mut held.exact).chunks(dims).try_for_each(|row| table.push(row))?;
         }
         Ok(())
     })?;
+    Ok(held)
+}
+
+fn pass(sheet: &Sheet, roles: &Roles, settings: &DataSettings, exec: &Exec) -> Result<Gathered> {
+    let picker = Picker::new(roles.searched(), &sheet.names, &settings.reading.missing_words);
+    let aside = roles.carried();
+    let places: Vec<_> = aside.iter().map(|&(place, _)| place).collect();
+    let mut ration = Ration::new(settings, picker.places.len(), sheet.len)?;
+    let Held { exact, narrow, gaps, origins, cells, places, len, in_file, passed, non_rows } = loop {
+        let held = hold((sheet, &picker, &places), &mut ration, settings, exec)?;
+        if !ration.is_exceeded() {
+            break held;
+        }
+        ration.tighten()?;
+    };
 
     let mut warnings = [sheet.warnings.clone(), roles.warnings(&sheet.names)].concat();
-    if origins.len() < rows_read {
-        let (kept, all) = (thousands(origins.len()), counted(rows_read, "row"));
+    if passed < in_file {
+        let (kept, all) = (thousands(passed), counted(in_file, "row"));
         let message = format!("data.where {} keeps {kept} of {all}", some_of(&settings.conditions));
-        if origins.is_empty() {
+        if passed == 0 {
             return Err(Error::input(message));
         }
         warnings.push(Warning::new("rows-chosen", message));
     }
+    warnings.extend(ration.warning(origins.len(), passed));
     let carried =
         |((place, why), cells): ((usize, Why), _)| Carried::new(&sheet.names[place], why, cells);
     let described = |&(place, why): &(usize, Why)| Aside {
@@ -130,11 +170,13 @@ fn pass(sheet: &Sheet, roles: &Roles, settings: &DataSettings, exec: &Exec) -> R
         asides: aside.iter().map(described).collect(),
         columns: picker.names,
         numbers: narrow
-            .map(TableBuilder::finish)
+            .map(TableBuilder::into_parts)
             .transpose()?
             .map_or(Numbers::Exact(exact), Numbers::Narrow),
         gaps,
-        rows_read,
+        rows_read: len,
+        streamed: ration.is_sampling().then_some(Streamed { rows_in_file: in_file, places }),
+        non_rows,
         origins,
         carried: aside.into_iter().zip(cells).map(carried).collect(),
         warnings,

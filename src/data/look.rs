@@ -41,12 +41,16 @@ impl Look {
             return;
         }
         (self.filled, self.numbers) = (self.filled + 1, self.numbers + 1);
-        self.has_fractions |= number.fract() != 0.0;
-        let [year, month, day] =
-            [number as u32 / 10_000, number as u32 / 100 % 100, number as u32 % 100];
-        self.dates += usize::from(
-            (1900..2100).contains(&year) && (1..=12).contains(&month) && (1..=31).contains(&day),
-        );
+        self.has_fractions = self.has_fractions || number.fract() != 0.0;
+        if !self.has_fractions {
+            let [year, month, day] =
+                [number as u32 / 10_000, number as u32 / 100 % 100, number as u32 % 100];
+            self.dates += usize::from(
+                (1900..2100).contains(&year)
+                    && (1..=12).contains(&month)
+                    && (1..=31).contains(&day),
+            );
+        }
         if let Some(last) = self.last.replace(number) {
             self.counts_on += usize::from(number == last + 1.0);
             self.rises += usize::from(number > last);

@@ -23,7 +23,7 @@ pub fn dataset<T: Copy + Into<f64>>(matrix: MatRef<'_, T>) -> Result<Dataset> {
         let missing = picker
             .pick(&&given[..], &mut row)
             .map_err(|error| error.at(format!("row {}", place + 1)))?;
-        gaps.add(&row, missing, place + 1);
+        gaps.add(&row, place + 1);
         if missing == 0 {
             origins.push(place);
             table.push(&row)?;

@@ -10,7 +10,9 @@ mod labels;
 mod look;
 mod matrix;
 mod model;
+mod picked;
 mod picker;
+mod ration;
 mod read;
 mod reshape;
 mod roles;
@@ -34,6 +36,7 @@ use crate::rows::transform::{Operation, Transform};
 use crate::rows::{Recipe, Table, ensure_room};
 use crate::text::counted;
 use crate::warning::Warning;
+use ration::Streamed;
 use read::{nameless, source};
 use reshape::{Reshaping, narrowed, remaining};
 
@@ -50,7 +53,9 @@ pub struct Dataset {
     pub holdout: Option<Holdout>,
     /// The rows of the table that `data.like` names.
     pub examples: Vec<usize>,
+    /// Of a file that is streamed, only those held.
     pub rows_read: usize,
+    streamed: Option<Streamed>,
     /// For each row of the table, its place among the rows read.
     pub origins: Vec<usize>,
     /// The columns that are not searched, with a cell for every row read.
@@ -87,6 +92,36 @@ impl Dataset {
         matrix::dataset(matrix)?.sealed().chosen(&settings, 0)
     }
 
+    /// Leaves the memory to the prepared rows, if the table is large.
+    pub fn filed_away(mut self) -> Self {
+        const LARGE: usize = 40_000_000;
+        let tables = [&mut self.table].into_iter().chain(&mut self.untransformed);
+        tables.for_each(|table| table.stored.file_away(LARGE));
+        self
+    }
+
+    /// Whether the file must be read again to score every row.
+    pub fn is_streamed(&self) -> bool {
+        self.streamed.is_some()
+    }
+
+    pub fn rows_in_file(&self) -> usize {
+        self.streamed.as_ref().map_or(self.rows_read, |streamed| streamed.rows_in_file)
+    }
+
+    /// Of one of the rows read.
+    pub fn place_in_file(&self, origin: usize) -> usize {
+        self.streamed.as_ref().map_or(origin, |streamed| streamed.places[origin])
+    }
+
+    /// The inverse.
+    fn origin_at(&self, place: usize) -> Option<usize> {
+        match &self.streamed {
+            Some(streamed) => streamed.places.binary_search(&place).ok(),
+            None => (place < self.rows_read).then_some(place),
+        }
+    }
+
     /// In the file's own units.
     pub fn as_written(&self) -> &Table {
         self.untransformed.as_ref().unwrap_or(&self.table)
@@ -107,7 +142,7 @@ impl Dataset {
     pub fn name_of(&self, row: usize) -> String {
         let origin = self.origins[row];
         self.ids().map_or_else(
-            || format!("row {}", origin + 1),
+            || format!("row {}", self.place_in_file(origin) + 1),
             |ids| ids.cells.get(origin).trim().into(),
         )
     }
@@ -120,6 +155,7 @@ impl Dataset {
     fn plain(table: Table, columns: Vec<String>) -> Self {
         Self {
             rows_read: table.len(),
+            streamed: None,
             origins: (0..table.len()).collect(),
             table,
             untransformed: None,

@@ -2,7 +2,7 @@
 
 use super::read::Row;
 use crate::error::Result;
-use crate::rows::ensure_computable;
+use crate::rows::{LARGEST, ensure_computable};
 use crate::text::quoted;
 
 pub struct Picker {
@@ -33,6 +33,13 @@ impl Picker {
                 return Err(error.at(at(numbers.len())));
             }
             numbers.push(f64::NAN);
+        }
+        let is_plain = pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || numbers.iter().fold(true, |all, number| all & (number.abs() <= LARGEST)),
+        );
+        if is_plain && self.missing_numbers.is_empty() {
+            return Ok(0);
         }
         let mut missing = 0;
         for (k, number) in numbers.iter_mut().enumerate() {

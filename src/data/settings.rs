@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::gaps::Missing;
-use super::read::ReadSettings;
+use super::read::{OrAuto, ReadSettings};
 use crate::text::some_of;
 
 /// An empty text stands for "none".
@@ -29,6 +29,7 @@ pub struct DataSettings {
     pub like: Vec<String>,
     pub classes: Vec<String>,
     pub sample: Sample,
+    pub memory_gb: OrAuto<f64>,
 
     pub model: ModelKind,
     pub rows: usize,
@@ -64,6 +65,7 @@ impl Default for DataSettings {
             like: Vec::new(),
             classes: Vec::new(),
             sample: Sample::All,
+            memory_gb: OrAuto::Auto,
             model: ModelKind::Imbalanced,
             rows: 2400,
             dims: 300,

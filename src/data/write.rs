@@ -5,10 +5,13 @@ use std::io::{self, Write};
 use npyz::WriterBuilder;
 
 use super::{Dataset, Labels, Model};
+use crate::rows::Rows;
 
 pub fn csv(data: &Dataset, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}", data.columns.join(","))?;
-    for row in data.table.stored.as_slice().chunks(data.table.dims()) {
+    for row in
+        data.table.stored.values(0..data.table.len(), &mut Vec::new()).chunks(data.table.dims())
+    {
         for (place, value) in row.iter().enumerate() {
             write!(out, "{value}{}", if place + 1 == row.len() { '\n' } else { ',' })?;
         }
@@ -20,7 +23,7 @@ pub fn npy(data: &Dataset, out: &mut dyn Write) -> io::Result<()> {
     let shape = [data.table.len() as u64, data.table.dims() as u64];
     let mut array =
         npyz::WriteOptions::new().default_dtype().shape(&shape).writer(out).begin_nd()?;
-    array.extend(data.table.stored.as_slice().iter().copied())?;
+    array.extend(data.table.stored.values(0..data.table.len(), &mut Vec::new()).iter().copied())?;
     array.finish()
 }
 

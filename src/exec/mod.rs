@@ -89,6 +89,11 @@ impl Exec {
         exec
     }
 
+    /// The same threads, for a small part of a task that reports its own progress.
+    pub fn silent(&self) -> Self {
+        Self { task: None, ..self.clone() }
+    }
+
     pub fn report(&self, done: Option<f64>) {
         if let Some(task) = self.task {
             self.report_as(task, done);

@@ -17,13 +17,18 @@ impl Moments {
     fn new(table: &Table, parts: &[u8]) -> Self {
         let (mut counts, mut squares) = ([0.0; 3], vec![0.0; table.dims()]);
         let mut sums = [(); 3].map(|()| vec![0.0; table.dims()]);
-        for (row, &part) in table.stored.iter().zip(parts) {
-            counts[usize::from(part)] += 1.0;
-            sums[usize::from(part)].iter_mut().zip(row).for_each(|(sum, &x)| *sum += f64::from(x));
-            if part == 1 {
-                squares.iter_mut().zip(row).for_each(|(sum, &x)| *sum += f64::from(x).powi(2));
-            }
-        }
+        table.stored.each(
+            0..parts.len(),
+            #[inline(always)]
+            |place, row| {
+                let part = usize::from(parts[place]);
+                counts[part] += 1.0;
+                sums[part].iter_mut().zip(row).for_each(|(sum, &x)| *sum += f64::from(x));
+                if part == 1 {
+                    squares.iter_mut().zip(row).for_each(|(sum, &x)| *sum += f64::from(x).powi(2));
+                }
+            },
+        );
         let (frame, columns) = (&table.frame, 0..table.dims());
         let mean = |part: usize, j: usize| sums[part][j] / f64::max(counts[part], 1.0);
         let sd = |j: usize| {

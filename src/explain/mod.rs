@@ -10,6 +10,7 @@ pub use image::{Image, images, shrunk};
 pub use portrait::Portrait;
 
 use crate::data::Dataset;
+use crate::exec::blocks;
 use crate::report::Finding;
 use crate::report::explanation::{Carrier, Contrast, Explanation};
 
@@ -55,11 +56,15 @@ pub fn most_extreme(finding: &Finding, scores: &[f64], count: usize) -> Vec<usiz
         let sides = [finding.upper.map(|upper| y - upper), finding.lower.map(|lower| lower - y)];
         sides.into_iter().flatten().reduce(f64::max).unwrap_or(y)
     };
-    let mut rows: Vec<_> = scores.iter().map(|&y| beyond(y)).zip(0..).collect();
     let order = |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
-    if count < rows.len() {
-        rows.select_nth_unstable_by(count, order);
-        rows.truncate(count);
+    let mut rows = Vec::new();
+    // A stretch at a time, so that memory follows `count`.
+    for range in blocks(0..scores.len(), (count.min(scores.len()) / 2).max(1 << 16)) {
+        rows.extend(range.map(|row| (beyond(scores[row]), row)));
+        if count < rows.len() {
+            rows.select_nth_unstable_by(count, order);
+            rows.truncate(count);
+        }
     }
     rows.sort_unstable_by(order);
     rows.into_iter().map(|(_, row)| row).collect()
@@ -89,11 +94,19 @@ impl Tally {
     /// The correlation between being among these rows and being a member. Unlike precision and
     /// recall, it is 0 for taking every row.
     fn fit(self, all: Self) -> f64 {
+        let (covariance, spreads) = self.moments(all);
+        covariance / spreads.sqrt()
+    }
+
+    /// Whether its fit is above `fit`, found with no root or division.
+    fn beats(self, fit: f64, all: Self) -> bool {
+        let (covariance, spreads) = self.moments(all);
+        covariance * covariance.abs() > (fit * fit.abs() + 1e-12) * spreads
+    }
+
+    fn moments(self, all: Self) -> (f64, f64) {
         let spreads = self.rows * (all.rows - self.rows) * all.members * (all.rows - all.members);
-        if spreads > 1e-6 {
-            (self.members * all.rows - self.rows * all.members) / spreads.sqrt()
-        } else {
-            0.0
-        }
+        let covariance = self.members * all.rows - self.rows * all.members;
+        if spreads > 1e-6 { (covariance, spreads) } else { (0.0, 1.0) }
     }
 }

@@ -47,15 +47,15 @@ impl Portrait {
         let mut clusters = vec![blank; of_row.iter().max().map_or(0, |&last| last as usize + 1)];
         let mut squares = vec![0.0; table.dims()];
         // Until the end, `mean` holds the sums of the stored values.
-        for (row, (values, &k)) in table.stored.iter().zip(of_row).enumerate() {
-            let cluster = &mut clusters[k as usize];
+        table.stored.each(0..of_row.len(), |row, values| {
+            let cluster = &mut clusters[of_row[row] as usize];
             cluster.size += 1;
             cluster.of_label.get_mut(label_of(row)).into_iter().for_each(|count| *count += 1);
             for ((sum, square), &x) in cluster.mean.iter_mut().zip(&mut squares).zip(values) {
                 *sum += f64::from(x);
                 *square += f64::from(x).powi(2);
             }
-        }
+        });
 
         let share_between = |j: usize| {
             let of_all = clusters.iter().map(|own| own.mean[j]).sum::<f64>().powi(2) / len;

@@ -23,7 +23,8 @@ struct Cut {
 }
 
 struct Search<'a> {
-    table: &'a Table,
+    /// The sample's rows.
+    table: Table,
     is_member: &'a [bool],
     /// Rows, each with how many it stands for.
     sample: Vec<(usize, f64)>,
@@ -44,10 +45,10 @@ pub fn best(
     let ((cuts, _), any) = rules.into_iter().max_by(|a, b| worth(a).total_cmp(&worth(b)))?;
 
     let (mut picked, mut all) = (Tally::default(), Tally::default());
-    for (row, &is) in is_member.iter().enumerate() {
-        all.add(is, 1.0);
-        picked.add(is, f64::from(search.picks(&cuts, any, row)));
-    }
+    data.as_written().stored.each(0..is_member.len(), |place, row| {
+        all.add(is_member[place], 1.0);
+        picked.add(is_member[place], f64::from(search.picks(&cuts, any, row)));
+    });
     let threshold = |cut: &Cut| Threshold {
         column: data.columns[cut.column].clone(),
         above: cut.above,
@@ -63,7 +64,7 @@ pub fn best(
 
 impl<'a> Search<'a> {
     fn new(
-        table: &'a Table,
+        table: &Table,
         is_member: &'a [bool],
         near_misses: &[usize],
         contrasts: &[Contrast],
@@ -91,9 +92,10 @@ impl<'a> Search<'a> {
         };
         let mut columns: Vec<_> = (0..contrasts.len()).collect();
         columns.sort_by(|a, b| effect(b).total_cmp(&effect(a)));
+        let table = table.select(&sample.iter().map(|&(row, _)| row).collect::<Vec<_>>());
         let sorted = |&j: &usize| {
             let mut values: Vec<_> =
-                sample.iter().map(|&(row, _)| table.value(row, j)).zip(0..).collect();
+                (0..sample.len()).map(|place| table.value(place, j)).zip(0..).collect();
             values.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
             (j, values)
         };
@@ -106,8 +108,10 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn picks(&self, cuts: &[Cut], any: bool, row: usize) -> bool {
-        let passes = |cut: &Cut| (self.table.value(row, cut.column) > cut.value) == cut.above;
+    fn picks(&self, cuts: &[Cut], any: bool, row: &[f32]) -> bool {
+        let passes = |cut: &Cut| {
+            (self.table.frame.value(row[cut.column], cut.column) > cut.value) == cut.above
+        };
         if any { cuts.iter().any(passes) } else { cuts.iter().all(passes) }
     }
 
@@ -135,8 +139,9 @@ impl<'a> Search<'a> {
     /// The best cut to join the others, and the fit with it.
     fn next_cut(&self, others: &[Cut], any: bool) -> Option<(Cut, f64)> {
         // The new cut decides only the rows that the others leave open.
-        let is_open: Vec<bool> =
-            self.sample.iter().map(|&(row, _)| self.picks(others, any, row) != any).collect();
+        let mut is_open = Vec::with_capacity(self.sample.len());
+        let visit = |_, row: &[f32]| is_open.push(self.picks(others, any, row) != any);
+        self.table.stored.each(0..self.sample.len(), visit);
         let mut open = Tally::default();
         for (&(row, weight), _) in self.sample.iter().zip(&is_open).filter(|(_, is)| **is) {
             open.add(self.is_member[row], weight);
@@ -147,9 +152,13 @@ impl<'a> Search<'a> {
             let (mut below, mut last) = (Tally::default(), f64::INFINITY);
             for &(value, place) in values.iter().filter(|(_, place)| is_open[*place]) {
                 for (above, picked) in [(true, open.minus(below)), (false, below)] {
-                    let fit = settled.plus(picked).fit(self.all);
-                    if value > last && best.is_none_or(|(most, ..)| fit > most) {
-                        best = Some((fit, Cut { column: *column, above, value }, last));
+                    let picked = settled.plus(picked);
+                    if value > last && best.is_none_or(|(most, ..)| picked.beats(most, self.all)) {
+                        best = Some((
+                            picked.fit(self.all),
+                            Cut { column: *column, above, value },
+                            last,
+                        ));
                     }
                 }
                 let (row, weight) = self.sample[place];

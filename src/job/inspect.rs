@@ -43,7 +43,7 @@ pub struct Members {
 }
 
 pub struct Member {
-    /// Its place among the rows read.
+    /// Its place in the file.
     pub origin: usize,
     pub is_member: bool,
     pub cells: Vec<String>,
@@ -103,7 +103,8 @@ impl Ranking {
             .chain(others.iter().map(|column| &*column.name));
         let member = |&row: &usize| {
             let (origin, score) = (data.origins[row], self.scores[row]);
-            let cells = ([(origin + 1).to_string()].into_iter())
+            let place = data.place_in_file(origin);
+            let cells = ([(place + 1).to_string()].into_iter())
                 .chain(id.map(|id| printable(id.cells.get(origin))))
                 .chain([short(score)])
                 .chain(labels.map(|labels| printable(&labels.names[labels.of_row[row] as usize])))
@@ -113,7 +114,11 @@ impl Ranking {
                         .map(|(j, contrast)| contrast.written(data.as_written().value(row, *j))),
                 )
                 .chain(others.iter().map(|column| printable(column.cells.get(origin))));
-            Member { origin, is_member: self.finding.is_member(score), cells: cells.collect() }
+            Member {
+                origin: place,
+                is_member: self.finding.is_member(score),
+                cells: cells.collect(),
+            }
         };
         Members {
             header: header.map(printable).collect(),

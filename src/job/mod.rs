@@ -4,6 +4,7 @@
 //! in it branches on the clock, so a steered run replays exactly.
 
 mod assess;
+pub mod census;
 mod entry;
 pub mod history;
 pub mod inspect;
@@ -18,7 +19,7 @@ pub use assess::{Found, Picture, Stacks};
 pub use entry::State;
 pub use history::Point;
 
-use crate::data::{Dataset, Model};
+use crate::data::{Dataset, Model, source_name};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::explain::Portrait;
@@ -119,7 +120,7 @@ impl Job {
     pub fn open(preset: Preset, watched: bool, exec: &Exec) -> Result<Self> {
         preset.validate()?;
         let data = Dataset::load(&preset.settings.data, preset.settings.seed, exec)?;
-        Self::on(Arc::new(data), Vec::new(), preset, watched, exec)
+        Self::on(Arc::new(data.filed_away()), Vec::new(), preset, watched, exec)
     }
 
     pub fn on(
@@ -317,7 +318,8 @@ impl Job {
             version: env!("CARGO_PKG_VERSION").into(),
             seed: self.settings.seed,
             data_hash: data.hash.clone(),
-            rows_read: data.rows_read,
+            rows_read: data.rows_in_file(),
+            rows_searched: None,
             rows: data.table.len(),
             columns: data.columns.clone(),
             transforms: data.transforms.clone(),
@@ -359,8 +361,12 @@ impl Job {
             portraits.push(assessed.portrait);
             traces.push(entry.trace.clone());
         }
-        let report = Report { outlier_scorer, ..self.report_of(methods) };
+        let mut report = Report { outlier_scorer, ..self.report_of(methods) };
         let data = Arc::clone(&self.stage.data);
+        if data.is_streamed() {
+            report = census::of_all_rows(&report, &self.settings.data, exec)
+                .map_err(|error| error.at(source_name(&self.settings.data)))?;
+        }
         Ok(Outcome {
             report,
             preset: self.replayable(),

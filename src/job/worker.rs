@@ -352,9 +352,9 @@ impl Runner {
     fn publish(&mut self) -> Result<()> {
         let began = Instant::now();
         self.send_update(Some(self.focus.clone()))?;
-        // A paced run has time to spare; at full speed, snapshots get a tenth of it.
+        // A paced run has time to spare; at full speed, snapshots get a fiftieth of it.
         self.next_snapshot =
-            Instant::now() + began.elapsed() * if self.pace.is_some() { 2 } else { 9 };
+            Instant::now() + began.elapsed() * if self.pace.is_some() { 2 } else { 49 };
         if !self.is_running() && self.links.inbox.is_empty() {
             self.send_update(None)?;
         }

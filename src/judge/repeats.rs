@@ -1,7 +1,5 @@
 //! Rows that repeat others. They are no fresh evidence.
 
-use std::collections::HashMap;
-
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::rows::Table;
@@ -23,20 +21,18 @@ pub struct Repeats {
 
 impl Repeats {
     pub fn new(table: &Table) -> Self {
-        let hashes: Vec<_> =
-            table.stored.iter().map(|row| xxh3_64(bytemuck::cast_slice(row))).collect();
-        let mut copies = HashMap::with_capacity(hashes.len());
-        for (row, &hash) in hashes.iter().enumerate() {
-            copies.entry(hash).or_insert((row, 0)).1 += 1;
+        let mut hashes = Vec::with_capacity(table.len());
+        let hash = |place, row: &[f32]| hashes.push((xxh3_64(bytemuck::cast_slice(row)), place));
+        table.stored.each(0..table.len(), hash);
+        hashes.sort_unstable();
+        let mut repeats = Self { of_row: vec![Kind::First; table.len()], largest_block: None };
+        for copies in hashes.chunk_by(|a, b| a.0 == b.0) {
+            let is_block = copies.len() >= (table.len() / 100).max(5);
+            let kind = if is_block { Kind::OfBlock } else { Kind::Stray };
+            copies[1..].iter().for_each(|&(_, row)| repeats.of_row[row] = kind);
+            repeats.largest_block = repeats.largest_block.max(is_block.then_some(copies.len()));
         }
-        let is_block = |count| count >= (hashes.len() / 100).max(5);
-        let kind = |(row, hash)| match copies[hash] {
-            (first, _) if first == row => Kind::First,
-            (_, count) if is_block(count) => Kind::OfBlock,
-            _ => Kind::Stray,
-        };
-        let blocks = copies.values().map(|&(_, count)| count).filter(|&count| is_block(count));
-        Self { of_row: hashes.iter().enumerate().map(kind).collect(), largest_block: blocks.max() }
+        repeats
     }
 
     /// Of one item for each row, those that a test counts.

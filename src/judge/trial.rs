@@ -1,6 +1,6 @@
 //! Tests findings, and looks for reasons to doubt those that pass.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 use faer::Mat;
 use rand::RngExt;
@@ -40,7 +40,9 @@ impl Trial<'_> {
         judged.iter_mut().for_each(|judged| judged.finding.rank = judged.finding.rank.min(all));
         let mut leverages = BTreeMap::new();
         for rank in judged.iter().map(|judged| judged.finding.rank) {
-            leverages.entry(rank).or_insert_with(|| self.whitened.leverages(rank));
+            if let Entry::Vacant(entry) = leverages.entry(rank) {
+                entry.insert(self.whitened.leverages(rank, exec)?);
+            }
         }
         exec.map(judged, |judged| self.test_one(judged, &leverages[&judged.finding.rank], exec))
             .map(drop)
@@ -120,7 +122,8 @@ impl Trial<'_> {
             return Ok(None);
         };
         let sign = correlations[best].signum();
-        let values = self.table.stored.iter().map(|row| sign * f64::from(row[best]));
+        let values = self.table.stored.column(best);
+        let values = values.iter().map(|&value| sign * f64::from(value));
         let column = Profile::new(values.clone());
         let [lower, _, upper] =
             fit.bounds.parts(fit.profile).map(|part| part.count / fit.profile.len());

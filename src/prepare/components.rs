@@ -21,9 +21,8 @@ pub fn basis(
     let (stored, standardiser) = (&input.table.stored, standardiser.centred());
     let (len, dims) = (input.table.len(), input.table.dims());
     let columns = |range: std::ops::Range<usize>| {
-        Mat::from_fn(len, range.len(), |i, j| {
-            standardiser.value(stored.row(i)[range.start + j], range.start + j)
-        })
+        let part = stored.part(0..len, range.clone());
+        Mat::from_fn(len, range.len(), |i, j| standardiser.value(part.row(i)[j], range.start + j))
     };
     let keep = |available| {
         if available < standardiser.varying.min(len - 1) && !input.images {

@@ -4,13 +4,16 @@ mod components;
 mod spectrum;
 mod standardise;
 
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
 
 pub use spectrum::principal_axes;
 
 use crate::error::Result;
-use crate::exec::Exec;
+use crate::exec::{Exec, blocks};
 use crate::rows::products::{add_product, dot, narrowed, product, widened};
 use crate::rows::{Matrix, Rows, Table, sum_blocks};
 use crate::warning::Warning;
@@ -77,6 +80,8 @@ pub struct Prepared {
     pub settings: PrepareSettings,
     pub warnings: Vec<Warning>,
     map: Map,
+    /// With their rank. They are asked for again and again.
+    last_leverages: Mutex<Option<(usize, Arc<[f32]>)>>,
 }
 
 /// z = basisᵀ · standardised row
@@ -109,7 +114,7 @@ impl Prepared {
         let map = Map { standardiser, basis };
         let rows =
             map.apply(&input.table.stored, 0, input.table.len(), &exec.doing("preparing rows"))?;
-        Ok(Self { rows, settings, warnings, map })
+        Ok(Self { rows, settings, warnings, map, last_leverages: Mutex::default() })
     }
 
     pub fn rank(&self) -> usize {
@@ -146,9 +151,16 @@ impl Prepared {
     }
 
     /// Each row's pull on its own fitted value, in a regression on the first `rank` whitened components.
-    pub fn leverages(&self, rank: usize) -> Vec<f32> {
-        let len = self.rows.len() as f64;
-        self.rows.iter().map(|z| ((1.0 + dot(&z[..rank], &z[..rank])) / len) as f32).collect()
+    pub fn leverages(&self, rank: usize, exec: &Exec) -> Result<Arc<[f32]>> {
+        let last = || self.last_leverages.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, known)) = last().clone().filter(|(own, _)| *own == rank) {
+            return Ok(known);
+        }
+        let len = self.rows.len();
+        let leverage = |z: &[f32]| ((1.0 + dot(&z[..rank], &z[..rank])) / len as f64) as f32;
+        let of_block = |rows: Range<usize>| Ok(rows.map(|i| leverage(self.rows.row(i))).collect());
+        let parts: Vec<Vec<f32>> = exec.map(blocks(0..len, 4096), of_block)?;
+        Ok(Arc::clone(&last().insert((rank, parts.concat().into())).1))
     }
 
     /// For each of the file's columns, what is subtracted from it and what it is then multiplied by.

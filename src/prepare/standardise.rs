@@ -82,14 +82,21 @@ impl Standardiser {
     /// The standardised rows in `range`, as columns.
     pub fn block(&self, rows: &dyn Rows, range: Range<usize>) -> Mat<f64> {
         let mut block = Mat::zeros(rows.dims(), range.len());
-        for (j, row) in rows.values(range, &mut Vec::new()).chunks(rows.dims()).enumerate() {
-            let cells = row.iter().zip(&self.centre).zip(&self.factor);
-            for (out, ((&stored, centre), factor)) in
-                block.col_as_slice_mut(j).iter_mut().zip(cells)
-            {
-                *out = (f64::from(stored) - centre) * factor;
-            }
-        }
+        let mut scratch = Vec::new();
+        let rows = rows.values(range, &mut scratch).chunks(rows.dims());
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                for (j, row) in rows.enumerate() {
+                    let cells = row.iter().zip(&self.centre).zip(&self.factor);
+                    for (out, ((&stored, centre), factor)) in
+                        block.col_as_slice_mut(j).iter_mut().zip(cells)
+                    {
+                        *out = (f64::from(stored) - centre) * factor;
+                    }
+                }
+            },
+        );
         block
     }
 
@@ -123,19 +130,24 @@ impl Standardiser {
 fn moments(table: &Table, exec: &Exec) -> Result<(Vec<f64>, Vec<f64>)> {
     let (len, dims, origin) = (table.len(), table.dims(), table.stored.row(0));
     let parts = exec.map(shares(len, 1024, 64), |share| {
-        let mut sums = vec![[0.0; 2]; dims];
-        for row in share {
-            for ((sums, &value), &origin) in sums.iter_mut().zip(table.stored.row(row)).zip(origin)
-            {
-                let value = f64::from(value) - f64::from(origin);
-                *sums = [sums[0] + value, sums[1] + value * value];
-            }
-        }
+        let mut sums = [(); 2].map(|()| vec![0.0; dims]);
+        let [plain, squares] = &mut sums;
+        table.stored.each(
+            share,
+            #[inline(always)]
+            |_, row| {
+                let sums = plain.iter_mut().zip(&mut *squares);
+                for ((sum, square), (&value, &origin)) in sums.zip(row.iter().zip(&*origin)) {
+                    let value = f64::from(value) - f64::from(origin);
+                    (*sum, *square) = (*sum + value, *square + value * value);
+                }
+            },
+        );
         Ok(sums)
     })?;
     let moments = |j: usize| {
         let [mean, square] =
-            [0, 1].map(|k| parts.iter().map(|sums| sums[j][k]).sum::<f64>() / len as f64);
+            [0, 1].map(|k| parts.iter().map(|sums| sums[k][j]).sum::<f64>() / len as f64);
         (f64::from(origin[j]) + mean, (square - mean * mean).max(0.0).sqrt())
     };
     Ok((0..dims).map(moments).unzip())

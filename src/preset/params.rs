@@ -184,6 +184,8 @@ pub static PARAMS: &[Param] = &[
         "Keep only the rows with these labels."),
     param("data.sample", Restart, (Counts, &["all"]), on_file,
         "Search a seeded sample of this many rows; a list gives a count for each of data.classes."),
+    param("data.memory_gb", Restart, (Between(0.001, 1e6), &["auto"]), on_file,
+        "The memory allowed, in GB; auto is the machine's. A larger file is searched by a sample, and streamed to score every row."),
     param("data.key", Restart, (Text, &[]), on_file,
         "The sheet of an xlsx file, or the array of an NPZ file."),
     param("data.transpose", Restart, (Flag, &[]), on_file,

@@ -34,8 +34,11 @@ pub struct Report {
     pub data_hash: String,
     /// Rows in the input.
     pub rows_read: usize,
-    /// Rows searched.
+    /// Rows used.
     pub rows: usize,
+    /// How many of those were searched, if the memory had no room for all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rows_searched: Option<usize>,
     /// The columns searched, in the order of each finding's weights.
     pub columns: Vec<String>,
     pub(crate) transforms: Vec<Transform>,

@@ -6,9 +6,9 @@ use faer::Mat;
 
 use super::{Finding, LinearScore};
 use crate::error::Result;
-use crate::exec::{Exec, blocks};
+use crate::exec::Exec;
 use crate::rows::products::{add_product, widened};
-use crate::rows::{Rows, Table, block_len};
+use crate::rows::{Rows, Table, block_len, columns_from_blocks};
 
 /// Some findings, ready to score the rows of one table.
 pub struct Scorer<'a> {
@@ -59,9 +59,7 @@ impl<'a> Scorer<'a> {
 
     /// Each finding's scores for all rows.
     pub fn all(&self, exec: &Exec) -> Result<Vec<Vec<f64>>> {
-        let ranges = blocks(0..self.table.len(), block_len(self.table.dims()));
-        let parts = exec.map(ranges, |range| Ok(self.block(range)))?;
-        let column = |k| parts.iter().map(|part| part.col_as_slice(k)).collect::<Vec<_>>().concat();
-        Ok((0..self.offsets.len()).map(column).collect())
+        let shape = (self.table.len(), self.offsets.len());
+        columns_from_blocks(shape, block_len(self.table.dims()), exec, |range| self.block(range))
     }
 }

@@ -3,6 +3,7 @@
 pub mod products;
 mod recipe;
 mod room;
+mod stored;
 mod table;
 pub mod transform;
 
@@ -11,8 +12,9 @@ use std::ops::Range;
 use faer::{Mat, MatMut, MatRef};
 
 pub use recipe::{Aside, Recipe};
-pub use room::ensure_room;
-pub use table::{Frame, Table, TableBuilder, ensure_computable};
+pub use room::{ensure_room, machine_memory};
+pub use stored::Stored;
+pub use table::{Frame, LARGEST, Table, TableBuilder, ensure_computable};
 
 use crate::error::Result;
 use crate::exec::{Exec, blocks, shares};
@@ -139,6 +141,25 @@ impl Rows for Matrix {
     fn values<'a>(&'a self, range: Range<usize>, _: &'a mut Vec<f32>) -> &'a [f32] {
         &self.values[range.start * self.dims..range.end * self.dims]
     }
+}
+
+/// `count` columns of length `len`, which `block` makes `step` rows at a time, on all threads.
+pub fn columns_from_blocks<T: Copy + Default + Send>(
+    (len, count): (usize, usize),
+    step: usize,
+    exec: &Exec,
+    block: impl Fn(Range<usize>) -> Mat<T> + Sync,
+) -> Result<Vec<Vec<T>>> {
+    let mut columns: Vec<_> = (0..count).map(|_| vec![T::default(); len]).collect();
+    let mut pieces: Vec<_> = columns.iter_mut().map(|column| column.chunks_mut(step)).collect();
+    let parts = blocks(0..len, step)
+        .map(|range| (range, pieces.iter_mut().flat_map(Iterator::next).collect::<Vec<_>>()));
+    exec.map(parts, |(range, pieces)| {
+        let block = block(range);
+        (0..).zip(pieces).for_each(|(k, piece)| piece.copy_from_slice(block.col_as_slice(k)));
+        Ok(())
+    })?;
+    Ok(columns)
 }
 
 /// Sums a matrix of this shape over the rows. `add` adds the part of one block, given with its

@@ -10,7 +10,7 @@ use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::traits::ComplexField;
 use faer::traits::math_utils::one;
-use faer::{Accum, Mat, MatMut, MatRef, Par};
+use faer::{Accum, Mat, MatMut, MatRef, Par, unzip, zip};
 
 use super::{Matrix, Rows, ensure_room};
 use crate::error::{Error, Result};
@@ -37,7 +37,12 @@ pub fn product<T: ComplexField>(left: MatRef<'_, T>, right: MatRef<'_, T>) -> Ma
 }
 
 pub fn widened(matrix: MatRef<'_, f32>) -> Mat<f64> {
-    Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| f64::from(matrix[(i, j)]))
+    let mut wide = Mat::zeros(matrix.nrows(), matrix.ncols());
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || zip!(&mut wide, matrix).for_each(|unzip!(wide, narrow)| *wide = f64::from(*narrow)),
+    );
+    wide
 }
 
 pub fn narrowed(matrix: MatRef<'_, f64>) -> Mat<f32> {
@@ -78,13 +83,19 @@ pub fn dot(left: &[f32], right: &[f32]) -> f64 {
 
 /// to += factor · from
 pub fn add_scaled(to: &mut [f32], factor: f32, from: &[f32]) {
-    to.iter_mut().zip(from).for_each(|(to, from)| *to += factor * from);
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || to.iter_mut().zip(from).for_each(|(to, from)| *to += factor * from),
+    );
 }
 
 /// Scales to unit length. A vector with no direction becomes NaN.
 pub fn normalise(vector: &mut [f32]) {
     let inverse = dot(vector, vector).sqrt().recip();
-    vector.iter_mut().for_each(|value| *value = (f64::from(*value) * inverse) as f32);
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || vector.iter_mut().for_each(|value| *value = (f64::from(*value) * inverse) as f32),
+    );
 }
 
 /// mean[weight·xxᵀ] over the rows.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Matrix, Rows};
+use super::{Matrix, Rows, Stored};
 use crate::error::{Error, Result};
 use crate::exec::{Exec, shares};
 
@@ -53,16 +53,16 @@ impl Frame {
 }
 
 /// Rows in a file's own units.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Table {
-    pub stored: Matrix,
+    pub stored: Stored,
     pub frame: Frame,
 }
 
 impl Table {
     /// For numbers that are f32 to begin with.
     pub fn exact(stored: Matrix) -> Self {
-        Self { frame: Frame::identity(stored.dims()), stored }
+        Self { frame: Frame::identity(stored.dims()), stored: Stored::Held(stored) }
     }
 
     pub fn len(&self) -> usize {
@@ -75,7 +75,7 @@ impl Table {
 
     /// In the file's units.
     pub fn row(&self, row: usize) -> Vec<f64> {
-        self.frame.widen(self.stored.row(row))
+        self.frame.widen(&self.stored.row(row))
     }
 
     pub fn value(&self, row: usize, column: usize) -> f64 {
@@ -84,13 +84,15 @@ impl Table {
 
     pub fn of_columns(&self, places: &[usize]) -> Self {
         let pick = |all: &[f64]| places.iter().map(|&j| all[j]).collect();
-        let values = self.stored.iter().flat_map(|row| places.iter().map(|&j| row[j])).collect();
+        let mut values = Vec::with_capacity(self.len() * places.len());
+        self.stored.each(0..self.len(), |_, row| values.extend(places.iter().map(|&j| row[j])));
         let frame = Frame { shift: pick(&self.frame.shift), unit: pick(&self.frame.unit) };
-        Self { stored: Matrix::new(values, places.len()), frame }
+        Self { stored: Stored::Held(Matrix::new(values, places.len())), frame }
     }
 
     pub fn select(&self, rows: &[usize]) -> Self {
-        Self { stored: self.stored.select(rows), frame: self.frame.clone() }
+        let stored = Stored::Held(self.stored.part(rows.iter().copied(), 0..self.dims()));
+        Self { stored, frame: self.frame.clone() }
     }
 
     /// Each column's correlation with the scores; 0 if it is constant.
@@ -99,17 +101,24 @@ impl Table {
         let mean = scores.iter().sum::<f64>() / len;
         let scatter: f64 = scores.iter().map(|y| (y - mean).powi(2)).sum();
         let parts = exec.map(shares(self.len(), 1024, 16), |share| {
-            let mut sums = vec![[0.0; 3]; self.dims()];
-            for (row, y) in share.map(|row| (self.stored.row(row), scores[row] - mean)) {
-                for ((sums, &x), &origin) in sums.iter_mut().zip(row).zip(origin) {
-                    let x = f64::from(x) - f64::from(origin);
-                    *sums = [sums[0] + x, sums[1] + x * x, sums[2] + x * y];
-                }
-            }
+            let mut sums = [(); 3].map(|()| vec![0.0; self.dims()]);
+            let [xs, xxs, xys] = &mut sums;
+            self.stored.each(
+                share,
+                #[inline(always)]
+                |place, row| {
+                    let (y, sums) =
+                        (scores[place] - mean, xs.iter_mut().zip(&mut *xxs).zip(&mut *xys));
+                    for (((xs, xxs), xys), (&x, &origin)) in sums.zip(row.iter().zip(&*origin)) {
+                        let x = f64::from(x) - f64::from(origin);
+                        (*xs, *xxs, *xys) = (*xs + x, *xxs + x * x, *xys + x * y);
+                    }
+                },
+            );
             Ok(sums)
         })?;
         let correlation = |j: usize| {
-            let [x, xx, xy] = [0, 1, 2].map(|k| parts.iter().map(|sums| sums[j][k]).sum::<f64>());
+            let [x, xx, xy] = [0, 1, 2].map(|k| parts.iter().map(|sums| sums[k][j]).sum::<f64>());
             Some(xy / ((xx - x * x / len) * scatter).sqrt())
                 .filter(|r| r.is_finite())
                 .unwrap_or(0.0)
@@ -122,14 +131,15 @@ impl Table {
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
         hasher.update(bytemuck::cast_slice(&self.frame.shift));
         hasher.update(bytemuck::cast_slice(&self.frame.unit));
-        hasher.update(bytemuck::cast_slice(self.stored.as_slice()));
+        hasher.update(bytemuck::cast_slice(self.stored.values(0..self.len(), &mut Vec::new())));
         format!("{:032x}", hasher.digest128())
     }
 }
 
+/// Squares and sums of anything smaller stay far inside f64.
+pub const LARGEST: f64 = 1e100;
+
 pub fn ensure_computable(value: f64) -> Result<()> {
-    /// Squares and sums of anything smaller stay far inside f64.
-    const LARGEST: f64 = 1e100;
     if value.abs() > LARGEST { Err(too_large(value)) } else { Ok(()) }
 }
 
@@ -171,8 +181,18 @@ impl TableBuilder {
         };
         let start = self.stored.len();
         let cells = row.iter().zip(&frame.shift).zip(&frame.unit);
-        self.stored.extend(cells.map(|((value, shift), unit)| ((value - shift) / unit) as f32));
-        match self.stored[start..].iter().position(|stored| stored.is_infinite()) {
+        self.stored.resize(start + row.len(), 0.0);
+        let stored = &mut self.stored[start..];
+        let overflows = pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                for (stored, ((value, shift), unit)) in stored.iter_mut().zip(cells) {
+                    *stored = ((value - shift) / unit) as f32;
+                }
+                stored.iter().fold(false, |any, stored| any | stored.is_infinite())
+            },
+        );
+        match overflows.then(|| stored.iter().position(|stored| stored.is_infinite())).flatten() {
             Some(j) => {
                 Err(too_large(row[j])
                     .at(format!("column {}", crate::text::quoted(&self.columns[j]))))
@@ -187,13 +207,17 @@ impl TableBuilder {
         first_rows.chunks(dims).try_for_each(|row| self.push(row))
     }
 
-    pub fn finish(mut self) -> Result<Table> {
+    pub fn finish(self) -> Result<Table> {
+        self.into_parts().map(|(matrix, frame)| Table { stored: Stored::Held(matrix), frame })
+    }
+
+    pub fn into_parts(mut self) -> Result<(Matrix, Frame)> {
         if self.frame.is_none() {
             self.fit_frame()?;
         }
         let dims = self.columns.len();
         self.stored.shrink_to_fit();
         let frame = self.frame.unwrap_or_else(|| Frame::identity(dims));
-        Ok(Table { stored: Matrix::new(self.stored, dims), frame })
+        Ok((Matrix::new(self.stored, dims), frame))
     }
 }

@@ -44,7 +44,10 @@ pub fn write(outcome: &Outcome, folder: &Path) -> io::Result<()> {
             let ranking =
                 Ranking::new(&found.finding, data, size, exec).map_err(io::Error::other)?;
             let table = |name: &str| File::create(tables.join(format!("{stem}_{name}.csv")));
-            write_through(&table("members")?, |out| members(&ranking, outcome, out))?;
+            write_through(
+                &table(if data.is_streamed() { "sampled_members" } else { "members" })?,
+                |out| members(&ranking, outcome, out),
+            )?;
             write_through(&table("weights")?, |out| weights(found, outcome, out))?;
             if numbered.number > MOST_DRAWN {
                 continue;
@@ -91,7 +94,11 @@ fn members(ranking: &Ranking, outcome: &Outcome, out: &mut dyn Write) -> io::Res
             .carried
             .iter()
             .map(|column| escaped(column.cells.get(data.origins[row]), outcome.escape));
-        csv.serialize((data.origins[row] + 1, cells.collect::<Vec<_>>(), ranking.scores[row]))?;
+        csv.serialize((
+            data.place_in_file(data.origins[row]) + 1,
+            cells.collect::<Vec<_>>(),
+            ranking.scores[row],
+        ))?;
     }
     csv.flush()
 }

@@ -5,11 +5,14 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use super::tables::escaped;
-use crate::data::{Block, Cells};
+use crate::data::{Block, Cells, Stream};
+use crate::error::{Error, Result};
 use crate::exec::{Exec, blocks};
 use crate::job::Outcome;
+use crate::job::census::rows_of;
 use crate::report::{Clustering, Finding, Report, Scorer};
 use crate::rows::{Table, block_len};
+use crate::warning::Warning;
 
 pub struct ScoreTable<'a> {
     report: &'a Report,
@@ -35,8 +38,15 @@ struct Lines<'a> {
 }
 
 pub fn of_the_run(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
-    let data = &outcome.data;
-    let scores = ScoreTable::new(&outcome.report, &outcome.clusters, outcome.escape, &outcome.exec);
+    let Outcome { data, report, exec, .. } = outcome;
+    if data.is_streamed() {
+        let rows =
+            rows_of(report, &outcome.preset.settings.data, &exec.doing("writing the scores"));
+        let (rows, silent) = (rows.map_err(io::Error::other)?, exec.silent());
+        let read = ScoreTable::new(report, &[], outcome.escape, &silent).stream(&rows, out)?;
+        return read.map(drop).map_err(io::Error::other);
+    }
+    let scores = ScoreTable::new(report, &outcome.clusters, outcome.escape, exec);
     let mut is_scored = vec![false; data.rows_read];
     data.origins.iter().for_each(|&row| is_scored[row] = true);
     let (names, carried): (Vec<_>, _) =
@@ -66,7 +76,7 @@ impl<'a> ScoreTable<'a> {
         Self { report, findings, clusterings: clusterings.collect(), escape, exec }
     }
 
-    pub fn header(&self, carried: &[&str], out: &mut dyn Write) -> io::Result<()> {
+    fn header(&self, carried: &[&str], out: &mut dyn Write) -> io::Result<()> {
         let own: Vec<String> = (self.report.numbered_findings().map(|numbered| numbered.stem()))
             .flat_map(|stem| [format!("{stem}_score"), format!("{stem}_member")])
             .chain(
@@ -85,9 +95,26 @@ impl<'a> ScoreTable<'a> {
         csv.flush()
     }
 
-    pub fn block(&self, before: usize, block: &Block, out: &mut dyn Write) -> io::Result<()> {
-        let Block { table, is_scored, carried } = block;
-        self.write(&Lines { before, table, is_scored, carried: carried.iter().collect() }, out)
+    /// The outer error is the writer's, and the inner one the input's.
+    pub fn stream(
+        &self,
+        rows: &Stream<'_>,
+        out: &mut dyn Write,
+    ) -> io::Result<Result<Option<Warning>>> {
+        let (mut before, mut written) = (0, Ok(()));
+        let read = rows.each(&mut |Block { table, is_scored, carried }| {
+            let header = if before == 0 { self.header(&rows.carried_names(), out) } else { Ok(()) };
+            let lines = Lines {
+                before,
+                table: &table,
+                is_scored: &is_scored,
+                carried: carried.iter().collect(),
+            };
+            written = header.and_then(|()| self.write(&lines, out));
+            before += is_scored.len();
+            if written.is_ok() { Ok(()) } else { Err(Error::cancelled()) }
+        });
+        written.map(|()| read)
     }
 
     fn write(&self, lines: &Lines<'_>, out: &mut dyn Write) -> io::Result<()> {
@@ -126,6 +153,13 @@ impl<'a> ScoreTable<'a> {
             Clusters::Listed(of_row) => of_row[scored.clone()].to_vec(),
         };
         let clusters: Vec<_> = self.clusterings.iter().map(clusters).collect();
+        let outlying = self.report.outlier_scorer.as_ref().map(|scorer| {
+            let (table, mut all) = (lines.table, Vec::new());
+            table
+                .stored
+                .each(scored.clone(), |_, row| all.push(scorer.score(&table.frame.widen(row))));
+            all
+        });
         let (mut csv, mut places) =
             (csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new()), 0..);
         for line in range {
@@ -133,7 +167,6 @@ impl<'a> ScoreTable<'a> {
             let of_finding = |(k, finding): (usize, &&Finding)| {
                 place.map(|i| (scores[(i, k)], u8::from(finding.is_member(scores[(i, k)])))).unzip()
             };
-            let outlying = self.report.outlier_scorer.as_ref();
             csv.serialize((
                 lines.before + line + 1,
                 lines
@@ -143,9 +176,7 @@ impl<'a> ScoreTable<'a> {
                     .collect::<Vec<_>>(),
                 self.findings.iter().enumerate().map(of_finding).collect::<Vec<_>>(),
                 clusters.iter().map(|of_row| place.map(|i| of_row[i])).collect::<Vec<_>>(),
-                outlying
-                    .map(|scorer| place.map(|i| scorer.score(&lines.table.row(scored.start + i))))
-                    .as_slice(),
+                outlying.as_ref().map(|all| place.map(|i| all[i])).as_slice(),
             ))?;
         }
         csv.into_inner().map_err(|error| error.into_error())

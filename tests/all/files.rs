@@ -381,7 +381,7 @@ fn a_bad_file_is_refused_with_the_cause_and_the_place() {
             &["line 4", "limit of 64 MB"],
         ),
         (("1,".repeat(1_000_001) + "1\n").repeat(2).into(), &["1,000,002 columns", "limit"]),
-        (gzipped(&npy("<f8", false, "99999999999999, 4", &[0; 40_000])), &["memory", "would fit"]),
+        (gzipped(&npy("<f8", false, "99999999999999, 4", &[0; 40_000])), &["ends before that"]),
         (b"\x89HDF\r\n".into(), &["h5ad", "anndata"]),
         (b"%%MatrixMarket matrix".into(), &["mtx", "mmread"]),
         (gzipped(b"RDX3\nX\n"), &["RData", "Rscript"]),

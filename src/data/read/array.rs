@@ -2,14 +2,19 @@
 
 use std::borrow::Cow;
 use std::io::{self, Read};
+use std::ops::Range;
+use std::sync::Arc;
 
 use npyz::{DType, Deserialize, NpyHeader, Order, TypeChar, TypeRead};
 
 use super::notation::Notation;
-use super::sheet::{Body, Holds, Row, Sheet, Visit, at_row, ensure_few_columns};
+use super::sheet::{
+    Body, Holds, Passed, Piece, Pieces, Row, Sheet, Visit, at_row, ensure_few_columns,
+};
 use super::source::{Bytes, Source, unreadable};
 use crate::data::Cells;
 use crate::error::{Error, Result};
+use crate::exec::blocks;
 use crate::rows::ensure_room;
 
 pub struct Array {
@@ -22,7 +27,7 @@ pub struct Array {
 }
 
 /// Appends the numbers in some bytes.
-type Decoder = Box<dyn Fn(&[u8], &mut Vec<f64>) -> io::Result<()>>;
+type Decoder = Box<dyn Fn(&[u8], &mut Vec<f64>) -> io::Result<()> + Send + Sync>;
 
 impl Array {
     pub fn open(source: Source) -> Result<Self> {
@@ -175,9 +180,9 @@ impl Array {
     }
 
     fn decoder(&self) -> Result<Decoder> {
-        fn decoding<T: Deserialize + 'static>(
+        fn decoding<T: Deserialize<TypeReader: Send + Sync> + 'static>(
             dtype: &DType,
-            widen: impl Fn(T) -> f64 + 'static,
+            widen: impl Fn(T) -> f64 + Send + Sync + 'static,
         ) -> Option<Decoder> {
             let reader = T::reader(dtype).ok()?;
             Some(Box::new(move |mut bytes, numbers| {
@@ -187,7 +192,16 @@ impl Array {
                 Ok(())
             }))
         }
-        let dtype = &self.dtype;
+        // The usual types, in a loop that the compiler can vectorise.
+        fn chunked<const N: usize>(
+            widen: impl Fn([u8; N]) -> f64 + Send + Sync + 'static,
+        ) -> Option<Decoder> {
+            Some(Box::new(move |bytes, numbers| {
+                numbers.extend(bytes.as_chunks().0.iter().map(|&item| widen(item)));
+                Ok(())
+            }))
+        }
+        let (dtype, is_little) = (&self.dtype, self.dtype.descr().contains('<'));
         let plain = if let DType::Plain(plain) = dtype {
             Some((plain.type_char(), plain.size_field()))
         } else {
@@ -199,16 +213,16 @@ impl Array {
             Some((TypeChar::Int, 2)) => decoding::<i16>(dtype, f64::from),
             Some((TypeChar::Int, 4)) => decoding::<i32>(dtype, f64::from),
             Some((TypeChar::Int, 8)) => decoding::<i64>(dtype, |value| value as f64),
-            Some((TypeChar::Uint, 1)) => decoding::<u8>(dtype, f64::from),
+            Some((TypeChar::Uint, 1)) => chunked(|[byte]| byte.into()),
             Some((TypeChar::Uint, 2)) => decoding::<u16>(dtype, f64::from),
             Some((TypeChar::Uint, 4)) => decoding::<u32>(dtype, f64::from),
             Some((TypeChar::Uint, 8)) => decoding::<u64>(dtype, |value| value as f64),
             Some((TypeChar::Float, 2)) => decoding::<npyz::half::f16>(dtype, f64::from),
+            Some((TypeChar::Float, 4)) if is_little => chunked(|x| f32::from_le_bytes(x).into()),
+            Some((TypeChar::Float, 8)) if is_little => chunked(f64::from_le_bytes),
             Some((TypeChar::Float, 4)) => decoding::<f32>(dtype, f64::from),
             Some((TypeChar::Float, 8)) => decoding::<f64>(dtype, f64::from),
-            Some((TypeChar::Float, 16)) if dtype.descr().contains('<') => {
-                Some(Box::new(long_doubles) as Decoder)
-            }
+            Some((TypeChar::Float, 16)) if is_little => Some(Box::new(long_doubles) as Decoder),
             _ => None,
         };
         decoder.ok_or_else(|| {
@@ -262,6 +276,27 @@ impl Body for Numbers {
         }
         Ok(())
     }
+
+    fn pieces(&self) -> Result<Option<Pieces<'_>>> {
+        if self.by_column.is_some() {
+            return Ok(None);
+        }
+        let ([len, height, width], mut array) = (self.shape, Array::open(self.source.clone())?);
+        let (dims, decoder) = (height * width, Arc::new(array.decoder()?));
+        let piece = move |rows: Range<usize>| {
+            let (bytes, decoder) = (array.take(rows.len() * dims)?, Arc::clone(&decoder));
+            Ok(Box::new(move |visit: Visit<'_>| {
+                let mut numbers = Vec::new();
+                for (bytes, row) in bytes.chunks(bytes.len() / rows.len()).zip(rows) {
+                    numbers.clear();
+                    decoder(bytes, &mut numbers).map_err(unreadable)?;
+                    visit(&Beside { numbers: &numbers, cells: &self.beside, row })?;
+                }
+                Ok(Passed::default())
+            }) as Piece<'_>)
+        };
+        Ok(Some(Box::new(blocks(0..len, (1usize << 15).div_ceil(dims)).map(piece))))
+    }
 }
 
 struct Beside<'a> {
@@ -276,6 +311,15 @@ impl Row for Beside<'_> {
             Some(&number) => Ok(number),
             None => Notation::POINT.number(&self.text(place)),
         }
+    }
+
+    fn numbers(&self, places: &[usize], out: &mut Vec<f64>) -> Result<()> {
+        // The whole row, as it is.
+        if places.len() == self.numbers.len() && self.cells.is_empty() && places.is_sorted() {
+            out.extend_from_slice(self.numbers);
+            return Ok(());
+        }
+        places.iter().try_for_each(|&place| self.number(place).map(|number| out.push(number)))
     }
 
     fn text(&self, place: usize) -> Cow<'_, str> {

@@ -172,11 +172,10 @@ impl Top {
             form += " and decimal commas";
         }
         let len = match &lines {
-            // Later rows may be longer, and a refusal must be sure.
             Lines::File(file) => file.source.plain_len().map(|bytes| {
                 let seen: usize =
                     head.iter().map(|record| record.as_slice().len() + record.len()).sum();
-                (bytes as f64 / seen as f64 * head.len() as f64 / 2.0) as usize
+                (bytes as f64 / seen as f64 * head.len() as f64) as usize
             }),
             Lines::Held(lines) => Some(lines.len()),
         };

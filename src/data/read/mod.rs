@@ -9,6 +9,7 @@ mod header;
 mod label_file;
 mod notation;
 mod parquet;
+mod plain;
 mod records;
 mod settings;
 mod sheet;
@@ -18,8 +19,8 @@ mod workbook;
 
 pub use label_file::labels;
 pub use notation::{is_missing, looks_numeric};
-pub use settings::ReadSettings;
-pub use sheet::{Holds, Row, Sheet, nameless};
+pub use settings::{OrAuto, ReadSettings};
+pub use sheet::{Holds, Passed, Pieces, Row, Sheet, at_row, nameless};
 
 use crate::error::{Error, Result};
 use crate::exec::Exec;

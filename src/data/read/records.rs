@@ -1,7 +1,7 @@
 //! The lines of a table, cut into cells.
 
 use std::cell::Cell;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::rc::Rc;
 
 use csv::StringRecord;
@@ -50,7 +50,7 @@ impl Lines {
 
     pub fn each_or_blank(&self, visit: EachLine<'_>) -> Result<()> {
         match self {
-            Self::File(file) => file.each(visit),
+            Self::File(file) => file.each(file.text()?, visit),
             Self::Held(lines) => {
                 let mut visited = lines.iter().map(|(line, record)| visit(record, &|| *line));
                 visited.find(|more| *more != Ok(true)).transpose().map(drop)
@@ -82,14 +82,44 @@ impl TextFile {
         Ok(Self { source, encoding, delimiter: Delimiter::Comma, width: 0 })
     }
 
-    fn text(&self) -> Result<impl Read + use<>> {
+    fn text(&self) -> Result<impl Read + Send + use<>> {
         let mut decoder = DecodeReaderBytesBuilder::new();
         Ok(decoder.encoding(Some(self.encoding)).bom_override(true).build(self.source.bytes()?))
     }
 
-    fn each(&self, visit: EachLine<'_>) -> Result<()> {
+    /// The text, in stretches that end with a line break.
+    pub fn stretches(&self) -> Result<impl Iterator<Item = Result<Vec<u8>>> + Send + use<>> {
+        const STRETCH: usize = 1 << 18;
+        let mut text = BufReader::with_capacity(1 << 16, self.text()?);
+        Ok(std::iter::from_fn(move || {
+            let mut bytes = Vec::with_capacity(STRETCH + (1 << 14));
+            let read =
+                (text.by_ref().take(STRETCH as u64).read_to_end(&mut bytes)).and_then(|_| {
+                    text.by_ref().take(LONGEST_LINE as u64).read_until(b'\n', &mut bytes)
+                });
+            match read {
+                Ok(LONGEST_LINE) => Some(Err(Error::input("a line is too long"))),
+                Ok(_) if bytes.is_empty() => None,
+                Ok(_) => {
+                    bytes.extend((!bytes.ends_with(b"\n")).then_some(b'\n'));
+                    Some(Ok(bytes))
+                }
+                Err(error) => Some(Err(unreadable(error))),
+            }
+        }))
+    }
+
+    /// Takes a run of spaces for one delimiter, where that is meant.
+    pub fn tidy(&self, record: &mut StringRecord) {
+        if self.delimiter == Delimiter::Space && record.len() != self.width {
+            *record = record.iter().filter(|cell| !cell.is_empty()).collect();
+        }
+    }
+
+    /// Lines are numbered rightly only if `text` is the whole file's.
+    pub fn each(&self, text: impl Read, visit: EachLine<'_>) -> Result<()> {
         let in_line = Rc::new(Cell::new(0));
-        let text = self.text()?.chain(&b"\n"[..]).chain(END_MARK.as_bytes());
+        let text = text.chain(&b"\n"[..]).chain(END_MARK.as_bytes());
         let mut reader = csv::ReaderBuilder::new()
             .delimiter(self.delimiter.byte())
             .has_headers(false)
@@ -117,9 +147,7 @@ impl TextFile {
                     line()
                 )));
             }
-            if self.delimiter == Delimiter::Space && record.len() != self.width {
-                record = record.iter().filter(|cell| !cell.is_empty()).collect();
-            }
+            self.tidy(&mut record);
             if !visit(&record, &line)? {
                 return Ok(());
             }
@@ -140,7 +168,7 @@ impl TextFile {
 }
 
 impl Delimiter {
-    fn byte(self) -> u8 {
+    pub fn byte(self) -> u8 {
         match self {
             Self::Comma => b',',
             Self::Semicolon => b';',

@@ -39,9 +39,33 @@ pub enum Holds {
 
 pub type Visit<'a> = &'a mut dyn FnMut(&dyn Row) -> Result<()>;
 
+/// Some rows, which any thread can visit. Its errors have no place.
+pub type Piece<'a> = Box<dyn FnOnce(Visit<'_>) -> Result<Passed> + Send + 'a>;
+pub type Pieces<'a> = Box<dyn Iterator<Item = Result<Piece<'a>>> + Send + 'a>;
+
+/// Counts lines that are no rows.
+#[derive(Clone, Copy, Default)]
+pub struct Passed {
+    /// Those before the last row.
+    pub among: usize,
+    pub all: usize,
+}
+
+impl Passed {
+    pub fn then(self, next: Self, has_rows: bool) -> Self {
+        let among = if has_rows { self.all + next.among } else { self.among };
+        Self { among, all: self.all + next.all }
+    }
+}
+
 pub trait Body {
     /// Visits up to `most` rows. An error gains the place of its row.
     fn rows(&self, most: usize, visit: Visit<'_>) -> Result<()>;
+
+    /// All rows in order, if the format can be cut up.
+    fn pieces(&self) -> Result<Option<Pieces<'_>>> {
+        Ok(None)
+    }
 
     /// How many lines the last visit passed over between its rows.
     fn non_rows(&self) -> usize {

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::text::printable;
 
-pub type Bytes = Box<dyn BufRead>;
+pub type Bytes = Box<dyn BufRead + Send>;
 
 /// What messages call the file.
 pub fn name(path: &str) -> String {

@@ -138,8 +138,10 @@ impl Examples {
         }
 
         // A group far larger than the examples' own reach would rank the rows worse.
-        let (leverages, most) =
-            (context.prepared.leverages(all.dims()), 4.0 * self.left_out_rank(context));
+        let (leverages, most) = (
+            context.prepared.leverages(all.dims(), context.exec)?,
+            4.0 * self.left_out_rank(context),
+        );
         let proven = Measured::polished(&reached, context)?.into_iter().filter_map(|found| {
             let ruling = found.ruling(&leverages, context);
             let position = |&row: &usize| found.profile.position(found.scores[row].into());

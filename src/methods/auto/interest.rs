@@ -7,6 +7,7 @@ use super::measured::Measured;
 use super::neighbours::{Lie, Neighbours};
 use super::remote::Remote;
 use crate::error::Result;
+use crate::exec::blocks;
 use crate::judge::{Profile, Ruling, Verdict};
 use crate::methods::Context;
 use crate::rows::Matrix;
@@ -36,23 +37,27 @@ struct Column {
 }
 
 impl Backdrop {
-    /// `places` are the rows that `remote` was fitted to.
+    /// `remote` was fitted to the first of the rows in `places`.
     pub fn new(places: &[usize], remote: &Remote, context: &Context<'_>) -> Result<Self> {
         const MOST_CELLS: usize = 10_000_000;
         let (table, exec) = (context.table, context.exec);
-        let places = &places[..places.len().min(Neighbours::MOST_ROWS)];
+        let places = &places[..remote.scores.len().min(Neighbours::MOST_ROWS)];
         let clipped = places.iter().flat_map(|&row| remote.scorer.clipped(&table.row(row)));
         let rows = Matrix::new(clipped.collect(), table.dims());
         let neighbours = Neighbours::new(&rows, places, &remote.scores[..places.len()], exec)?;
 
         let stride = (table.len() / (MOST_CELLS / table.dims()).max(places.len())).max(1);
-        let columns = exec.map(remote.scorer.factor.iter().enumerate(), |(j, &factor)| {
-            let rows = (0..table.len()).step_by(stride);
-            let values: Vec<f64> = rows.map(|row| table.stored.row(row)[j].into()).collect();
-            let profile = Profile::new(values.into_iter());
-            let is_tied = profile.bins.iter().any(|bin| bin.count >= 0.2 * profile.len());
-            Ok(Column { negentropy: negentropy(&profile), is_tied, factor })
+        // A few columns at a time, since a row is read whole.
+        let columns = exec.map(blocks(0..table.dims(), 16), |some| {
+            let part = table.stored.part((0..table.len()).step_by(stride), some.clone());
+            let column = |(k, &factor): (usize, &f64)| {
+                let profile = Profile::new(part.iter().map(|row| row[k].into()));
+                let is_tied = profile.bins.iter().any(|bin| bin.count >= 0.2 * profile.len());
+                Column { negentropy: negentropy(&profile), is_tied, factor }
+            };
+            Ok(remote.scorer.factor[some].iter().enumerate().map(column).collect::<Vec<_>>())
         })?;
+        let columns: Vec<_> = columns.into_iter().flatten().collect();
         let varying = columns.iter().filter(|column| column.factor > 0.0);
         let mean =
             varying.clone().map(|column| column.negentropy).sum::<f64>() / varying.count() as f64;

@@ -5,8 +5,8 @@ use faer::{Mat, MatRef};
 use crate::error::Result;
 use crate::judge::{Fit, Profile, Ruling, Searched, split};
 use crate::methods::Context;
-use crate::rows::products::{add_product, dot, multiply_into, narrowed, normalise};
-use crate::rows::{Rows, block_len, sum_blocks};
+use crate::rows::products::{add_product, dot, narrowed, normalise, product};
+use crate::rows::{Rows, block_len, columns_from_blocks, sum_blocks};
 
 pub struct Measured {
     /// A unit direction among the leading components, with its longer tail on the positive side.
@@ -18,21 +18,12 @@ pub struct Measured {
 impl Measured {
     pub fn all(directions: MatRef<'_, f32>, context: &Context<'_>) -> Result<Vec<Self>> {
         let (rows, rank) = (&context.prepared.rows, directions.nrows());
-        let mut scores = Mat::zeros(rows.len(), directions.ncols());
-        let (mut rest, mut parts, mut first) = (scores.as_mut(), Vec::new(), 0);
-        while rest.nrows() > 0 {
-            let len = block_len(rank).min(rest.nrows());
-            let (part, later) = rest.split_at_row_mut(len);
-            parts.push((first..first + len, part));
-            (rest, first) = (later, first + len);
-        }
-        context.exec.map(parts, |(range, part)| {
-            multiply_into(part, rows.view().get(range, ..rank), directions);
-            Ok(())
+        let shape = (rows.len(), directions.ncols());
+        let scores = columns_from_blocks(shape, block_len(rank), context.exec, |range| {
+            product(rows.view().get(range, ..rank), directions)
         })?;
-        context.exec.map(directions.col_iter().enumerate(), |(j, direction)| {
-            let (mut vector, mut scores): (Vec<_>, _) =
-                (direction.iter().copied().collect(), scores.col_as_slice(j).to_vec());
+        context.exec.map(directions.col_iter().zip(scores), |(direction, mut scores)| {
+            let mut vector: Vec<_> = direction.iter().copied().collect();
             let mut profile = Profile::new(scores.iter().map(|&y| y.into()));
             if profile.skewness() < 0.0 {
                 vector.iter_mut().chain(&mut scores).for_each(|value| *value = -*value);

@@ -145,7 +145,7 @@ impl Auto {
         let rung = match self.rung.take().filter(|rung| rung.rows.dims() == rank) {
             Some(rung) => rung,
             None => {
-                let rows = Arc::new(self.sample.rows().leading(rank));
+                let rows = self.sample.at_rank(rank);
                 let hints = spectral::directions(&rows, context.exec)?;
                 self.admit_from_sample(hints.as_ref(), context)?;
                 Rung { rows, hints }

@@ -9,6 +9,7 @@ use super::measured::Measured;
 use crate::error::Result;
 use crate::judge::{Direction, MOST_CORRELATION, Verdict};
 use crate::methods::Context;
+use crate::rows::Rows;
 use crate::rows::products::{columns, dot};
 
 /// Two candidates are the same if their correlation is above this.
@@ -45,6 +46,10 @@ fn correlation(a: &[f32], b: &[f32]) -> f64 {
     dot(&a[..shared], &b[..shared]).abs()
 }
 
+fn most_interesting(candidates: Vec<Arc<Candidate>>) -> Option<Arc<Candidate>> {
+    candidates.into_iter().max_by(|a, b| a.interest.value().total_cmp(&b.interest.value()))
+}
+
 impl Pool {
     /// Measures these unit directions, polishes them, and keeps what is new. Gives the best.
     pub fn admit(
@@ -55,9 +60,24 @@ impl Pool {
     ) -> Result<Option<Arc<Candidate>>> {
         let finite: Vec<_> =
             (0..directions.ncols()).filter(|&j| directions.col(j).is_all_finite()).collect();
-        let raw = Measured::all(columns(directions, &finite).as_ref(), context)?;
-        let (polished, leverages) =
-            (Measured::polished(&raw, context)?, context.prepared.leverages(directions.nrows()));
+        // A few at a time, since each holds several scores for every row.
+        let at_once = (2_000_000 / context.prepared.rows.len()).max(2);
+        let mut best = Vec::new();
+        for some in finite.chunks(at_once) {
+            best.extend(self.admit_few(columns(directions, some).as_ref(), backdrop, context)?);
+        }
+        Ok(most_interesting(best))
+    }
+
+    fn admit_few(
+        &mut self,
+        directions: MatRef<'_, f32>,
+        backdrop: &Backdrop,
+        context: &Context<'_>,
+    ) -> Result<Option<Arc<Candidate>>> {
+        let raw = Measured::all(directions, context)?;
+        let polished = Measured::polished(&raw, context)?;
+        let leverages = context.prepared.leverages(directions.nrows(), context.exec)?;
         let appraise = |measured: Measured| {
             let ruling = measured.ruling(&leverages, context);
             let interest = Interest::new(&measured, ruling, backdrop, context);
@@ -94,7 +114,7 @@ impl Pool {
                 self.0.insert(place, Arc::clone(candidate));
             }
         }
-        Ok(new.into_iter().max_by(|a, b| a.interest.value().total_cmp(&b.interest.value())))
+        Ok(most_interesting(new))
     }
 
     pub fn best(&self) -> Option<&Candidate> {

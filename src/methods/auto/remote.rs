@@ -13,6 +13,8 @@ use crate::rows::{Matrix, Rows};
 
 const CLIP: f64 = 3.0;
 const AXES: usize = 8;
+/// It holds several copies of the rows that it is fitted to.
+const MOST_CELLS: usize = 3_200_000;
 /// Added to each variance of the ordinary rows, so that their faintest components are no axes.
 const RIDGE: f64 = 0.1;
 
@@ -21,7 +23,7 @@ pub struct Remote {
     pub scorer: OutlierScorer,
     /// Of each row that it was fitted to, standardised.
     pub scores: Vec<f64>,
-    /// Those rows' scores along each axis, a column each.
+    /// The scores of all rows given along each axis, a column each.
     pub along_axes: Mat<f32>,
 }
 
@@ -44,7 +46,8 @@ impl Remote {
             lone: Vec::new(),
             lone_weight: 0.0,
         };
-        let clipped = places.iter().flat_map(|&row| scorer.clipped(&context.table.row(row)));
+        let fitted = places.iter().take((MOST_CELLS / dims).max(landmarks));
+        let clipped = fitted.flat_map(|&row| scorer.clipped(&context.table.row(row)));
         let rows = Matrix::new(clipped.collect(), dims);
         // Two decimals keep result.json small.
         let rounded =
@@ -65,9 +68,15 @@ impl Remote {
         scorer.lone_weight = 2.0 * (most - least).max(1.0);
         let (factor, offset) = standardising(&scores);
         scores.iter_mut().for_each(|score| *score = *score * factor + offset);
-        let along_axes = Mat::from_fn(rows.len(), scorer.axes.len(), |i, k| {
-            scorer.axes[k].of(rows.row(i)) as f32
-        });
+        let along = exec.map(places.chunks(128), |some| {
+            let of_row = |&row: &usize| {
+                let clipped = scorer.clipped(&context.table.row(row));
+                scorer.axes.iter().map(move |axis| axis.of(&clipped) as f32)
+            };
+            Ok(some.iter().flat_map(of_row).collect::<Vec<_>>())
+        })?;
+        let (along, axes) = (along.concat(), scorer.axes.len());
+        let along_axes = Mat::from_fn(places.len(), axes, |i, k| along[i * axes + k]);
         Ok(Self { scorer, scores, along_axes })
     }
 

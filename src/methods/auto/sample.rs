@@ -1,5 +1,7 @@
 //! The rows that `auto` climbs on: all of a small table, and a sample of a large one.
 
+use std::sync::Arc;
+
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::{Mat, MatRef, Par, Side};
 
@@ -12,7 +14,7 @@ pub struct Sample {
     /// Each row's place among the prepared ones, in random order.
     pub places: Vec<usize>,
     /// Centred and whitened anew: the ascent needs many more rows if they are only nearly white.
-    rows: Matrix,
+    rows: Arc<Matrix>,
     /// From prepared rows to these. It is triangular, so a lower rank is still a prefix.
     whitener: Option<Mat<f32>>,
 }
@@ -24,7 +26,7 @@ impl Sample {
         places.truncate(((8000.0 * effort) as usize).max(2000).max(16 * all.dims()));
         let drawn = all.select(&places);
         if places.len() == all.len() {
-            return Ok(Self { places, rows: drawn, whitener: None });
+            return Ok(Self { places, rows: drawn.into(), whitener: None });
         }
         let (dims, mean) = (all.dims(), drawn.mean());
         let moment = second_moment(&drawn, &vec![1.0; places.len()], context.exec)?;
@@ -42,11 +44,19 @@ impl Sample {
                 Mat::from_fn(dims, range.len(), |i, j| drawn.row(range.start + j)[i] - mean[i]);
             multiply_into(out.transpose_mut(), whitener.as_ref(), centred.as_ref());
         })?;
-        Ok(Self { places, rows, whitener: Some(whitener) })
+        Ok(Self { places, rows: rows.into(), whitener: Some(whitener) })
     }
 
     pub fn rows(&self) -> &Matrix {
         &self.rows
+    }
+
+    pub fn at_rank(&self, rank: usize) -> Arc<Matrix> {
+        if rank == self.rows.dims() {
+            Arc::clone(&self.rows)
+        } else {
+            self.rows.leading(rank).into()
+        }
     }
 
     /// Directions among the leading components of these rows, as unit ones among the prepared rows.

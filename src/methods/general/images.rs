@@ -12,7 +12,7 @@ use crate::rows::{Matrix, Table};
 pub fn pixel_units(table: &Table, [height, width]: [usize; 2], rows: &[usize]) -> Pixels {
     let is_edge =
         |j: &usize| [0, height - 1].contains(&(j / width)) || [0, width - 1].contains(&(j % width));
-    let edge = |&row| (0..table.dims()).filter(is_edge).map(move |j| table.value(row, j));
+    let edge = |&row| (0..).zip(table.row(row)).filter(|(j, _)| is_edge(j)).map(|(_, pixel)| pixel);
     let mut edges: Vec<f64> = rows.iter().flat_map(edge).collect();
     let middle = edges.len() / 2;
     let background = *edges.select_nth_unstable_by(middle, f64::total_cmp).1;
