@@ -38,6 +38,9 @@ pub fn can_impute(missing: usize, dims: usize) -> bool {
 }
 
 impl Gaps {
+    /// How many rows at the end can be totals.
+    pub const MOST_TOTALS: usize = 3;
+
     pub fn new(dims: usize) -> Self {
         Self {
             of_column: vec![(0, 0); dims],
@@ -89,7 +92,11 @@ impl Gaps {
         let mut mending = Mending {
             keeps: self.of_row.iter().map(keeps).collect(),
             imputes,
-            totals: self.totals.map(|row| len - row).filter(|&rows| rows <= 3).unwrap_or(0),
+            totals: self
+                .totals
+                .map(|row| len - row)
+                .filter(|&rows| rows <= Self::MOST_TOTALS)
+                .unwrap_or(0),
             warnings: Vec::new(),
         };
 

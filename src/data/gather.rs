@@ -32,7 +32,7 @@ pub struct Gathered {
 }
 
 pub enum Numbers {
-    /// Of a small table, or one that is yet to be transformed.
+    /// Of a small table with early gaps, or one that is yet to be transformed.
     Exact(Vec<f64>),
     Narrow((Matrix, Frame)),
 }
@@ -127,8 +127,14 @@ fn hold(
             return table.push(row);
         }
         held.exact.extend_from_slice(row);
-        if held.exact.len() > MOST_EXACT && !settings.reshapes() {
-            let table = held.narrow.insert(TableBuilder::new(&picker.names));
+        // The frame is fitted to the first rows that are kept, which are known if none has a gap.
+        let is_clean = held.origins.len() == TableBuilder::FITTED_ROWS + Gaps::MOST_TOTALS + 1
+            && !held.exact.iter().any(|x| x.is_nan());
+        if (is_clean || held.exact.len() > MOST_EXACT) && !settings.reshapes() {
+            let expected =
+                sheet.len.filter(|_| !ration.is_sampling() && settings.conditions.is_empty());
+            let table = TableBuilder::new(&picker.names).expecting(expected.unwrap_or(0));
+            let table = held.narrow.insert(table);
             std::mem::take(&mut held.exact).chunks(dims).try_for_each(|row| table.push(row))?;
         }
         Ok(())

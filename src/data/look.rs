@@ -58,6 +58,11 @@ impl Look {
         }
     }
 
+    /// Whether no further number could make it a counter, an identifier or a time.
+    pub fn is_measurement(&self) -> bool {
+        self.has_fractions && self.falls > 0 && self.filled == self.cells
+    }
+
     /// Why the column is no measurement, if it is none.
     pub fn judge(&self, name: &str) -> Option<Why> {
         /// Fewer numbers could be in order by chance.

@@ -34,6 +34,8 @@ pub type Take<'a> = &'a mut dyn FnMut(Picked<'_>) -> Result<()>;
 /// Some rows, picked. Its buffers serve again and again.
 #[derive(Default)]
 struct Part {
+    /// The number of its piece and, unless that failed, the lines passed over in it.
+    piece: Option<(usize, Option<Passed>)>,
     row: Vec<f64>,
     numbers: Vec<f64>,
     /// Where each row's numbers end, if it has any.
@@ -103,29 +105,39 @@ impl Picking<'_> {
         take: Take<'_>,
     ) -> Result<Option<usize>> {
         let (pieces, mut passed) = (Mutex::new(pieces.fuse().enumerate()), Passed::default());
-        let mut parts: Vec<_> =
-            (0..(4 * exec.threads()).min(32)).map(|_| Part::default()).collect();
-        loop {
-            let mut filled = exec.map(&mut parts, |part| {
-                let next = pieces.lock().unwrap_or_else(PoisonError::into_inner).next();
-                part.clear(self);
-                Ok(next.map(|(number, piece)| {
-                    let read = piece.and_then(|piece| piece(&mut |given| part.add(given, self)));
-                    (number, read, &*part)
-                }))
-            })?;
-            filled.sort_by_key(|filled| filled.as_ref().map(|(number, ..)| *number));
-            if filled.iter().all(Option::is_none) {
-                return Ok(Some(passed.among));
-            }
-            for (_, read, part) in filled.into_iter().flatten() {
-                let Ok(own) = read else { return Ok(None) };
+        let fill = |part: &mut Part| {
+            let next = pieces.lock().unwrap_or_else(PoisonError::into_inner).next();
+            part.clear(self);
+            part.piece = next.map(|(number, piece)| {
+                (number, piece.and_then(|piece| piece(&mut |given| part.add(given, self))).ok())
+            });
+            Ok(())
+        };
+        let mut hand_on = |parts: &[Part]| {
+            for (part, (_, own)) in parts.iter().filter_map(|part| Some((part, part.piece?))) {
+                let Some(own) = own else { return Ok(false) };
                 for row in part.rows(*taken) {
-                    take(row).map_err(|error: Error| at_row(*taken)(error))?;
+                    take(row).map_err(|error| at_row(*taken)(error))?;
                     *taken += 1;
                 }
                 passed = passed.then(own, !part.ends.is_empty());
             }
+            Ok::<_, Error>(true)
+        };
+        // One wave of pieces is handed on while the next is read.
+        let wave = || (0..(3 * exec.threads()).min(24)).map(|_| Part::default()).collect();
+        let (mut ready, mut next): (Vec<_>, Vec<_>) = (wave(), wave());
+        loop {
+            let (filled, is_whole) = exec.beside(|| exec.map(&mut next, fill), || hand_on(&ready));
+            if !is_whole? {
+                return Ok(None);
+            }
+            filled?;
+            if next.iter().all(|part| part.piece.is_none()) {
+                return Ok(Some(passed.among));
+            }
+            next.sort_by_key(|part| part.piece.map(|(number, _)| number));
+            std::mem::swap(&mut ready, &mut next);
         }
     }
 }

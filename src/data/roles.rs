@@ -174,13 +174,17 @@ impl Roles {
 
 fn first_looks(sheet: &Sheet, settings: &DataSettings) -> Result<Vec<Look>> {
     let mut looks = vec![Look::default(); sheet.names.len()];
+    let mut open: Vec<_> = (0..looks.len()).collect();
     sheet.body.rows(Sheet::head_len(looks.len()), &mut |row| {
-        for (place, look) in looks.iter_mut().enumerate() {
+        for &place in &open {
             match sheet.holds[place] {
-                Holds::Numbers => look.add_number(row.number(place)?),
-                _ => look.add_text(&row.text(place), &settings.reading.missing_words),
+                Holds::Numbers => looks[place].add_number(row.number(place)?),
+                _ => looks[place].add_text(&row.text(place), &settings.reading.missing_words),
             }
         }
+        open.retain(|&place| {
+            sheet.holds[place] != Holds::Numbers || !looks[place].is_measurement()
+        });
         Ok(())
     })?;
     Ok(looks)

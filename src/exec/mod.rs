@@ -58,6 +58,9 @@ pub struct Exec {
 impl Exec {
     /// With no count given, one thread a core.
     pub fn new(threads: Option<usize>) -> Result<Self> {
+        // glibc gives a freed block back to the system unless it has seen a larger one, and
+        // faulting our blocks in again took a tenth of a short run.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(threads.unwrap_or(0))
             .build()
@@ -114,6 +117,23 @@ impl Exec {
     /// Runs `work` on one of the threads, which saves waking the caller after each [`map`](Self::map).
     pub fn within<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         self.pool.install(work)
+    }
+
+    /// Runs `near` on the caller's thread while the others do `far`; with one thread, after it.
+    pub fn beside<F: Send, N>(
+        &self,
+        far: impl FnOnce() -> F + Send,
+        near: impl FnOnce() -> N,
+    ) -> (F, N) {
+        if self.threads() == 1 {
+            return (far(), near());
+        }
+        let mut of_far = None;
+        let of_near = self.pool.in_place_scope(|scope| {
+            scope.spawn(|_| of_far = Some(far()));
+            near()
+        });
+        (of_far.expect("a scope waits for its work"), of_near)
     }
 
     /// Does `work` on every item, on all threads. The results keep the items' order.

@@ -17,19 +17,21 @@ const LEAST_GAIN: f64 = 0.02;
 
 #[derive(Clone, Copy)]
 struct Cut {
+    /// Its place among those that may be cut.
     column: usize,
     above: bool,
     value: f64,
 }
 
 struct Search<'a> {
-    /// The sample's rows.
-    table: Table,
+    /// The columns that may be cut, and the sample's values in them, row after row.
+    columns: Vec<usize>,
+    values: Vec<f64>,
     is_member: &'a [bool],
     /// Rows, each with how many it stands for.
     sample: Vec<(usize, f64)>,
-    /// Columns, each with the sample's values and places in rising order.
-    sorted: Vec<(usize, Vec<(f64, usize)>)>,
+    /// For each of those columns, the sample's values and places in rising order.
+    sorted: Vec<Vec<(f64, usize)>>,
     all: Tally,
 }
 
@@ -39,18 +41,24 @@ pub fn best(
     near_misses: &[usize],
     contrasts: &[Contrast],
 ) -> Option<Rule> {
-    let search = Search::new(data.as_written(), is_member, near_misses, contrasts);
-    let rules = [true, false].map(|any| (search.grow(any), any));
+    let table = data.as_written();
+    let search = Search::new(table, is_member, near_misses, contrasts);
+    let first = search.next_cut(&[], true)?;
+    let rules = [true, false].map(|any| (search.grow(first, any), any));
     let worth = |((cuts, fit), _): &((Vec<Cut>, f64), bool)| fit - LEAST_GAIN * cuts.len() as f64;
-    let ((cuts, _), any) = rules.into_iter().max_by(|a, b| worth(a).total_cmp(&worth(b)))?;
+    let ((cuts, fit), any) = rules.into_iter().max_by(|a, b| worth(a).total_cmp(&worth(b)))?;
+    if fit < LEAST_FIT / 2.0 {
+        return None;
+    }
 
     let (mut picked, mut all) = (Tally::default(), Tally::default());
-    data.as_written().stored.each(0..is_member.len(), |place, row| {
+    table.stored.each(0..is_member.len(), |place, row| {
+        let value = |k: usize| table.frame.value(row[search.columns[k]], search.columns[k]);
         all.add(is_member[place], 1.0);
-        picked.add(is_member[place], f64::from(search.picks(&cuts, any, row)));
+        picked.add(is_member[place], f64::from(picks(&cuts, any, value)));
     });
     let threshold = |cut: &Cut| Threshold {
-        column: data.columns[cut.column].clone(),
+        column: data.columns[search.columns[cut.column]].clone(),
         above: cut.above,
         value: cut.value,
     };
@@ -92,32 +100,32 @@ impl<'a> Search<'a> {
         };
         let mut columns: Vec<_> = (0..contrasts.len()).collect();
         columns.sort_by(|a, b| effect(b).total_cmp(&effect(a)));
-        let table = table.select(&sample.iter().map(|&(row, _)| row).collect::<Vec<_>>());
-        let sorted = |&j: &usize| {
-            let mut values: Vec<_> =
-                (0..sample.len()).map(|place| table.value(place, j)).zip(0..).collect();
-            values.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-            (j, values)
-        };
-        Self {
-            sorted: columns.iter().take(COLUMNS).map(sorted).collect(),
-            table,
-            is_member,
-            sample,
-            all,
+        columns.truncate(COLUMNS);
+        let mut stored = Vec::with_capacity(sample.len() * columns.len());
+        for row in sample.iter().map(|&(row, _)| table.stored.row(row)) {
+            stored.extend(columns.iter().map(|&j| row[j]));
         }
-    }
-
-    fn picks(&self, cuts: &[Cut], any: bool, row: &[f32]) -> bool {
-        let passes = |cut: &Cut| {
-            (self.table.frame.value(row[cut.column], cut.column) > cut.value) == cut.above
+        let rows = stored.chunks(columns.len());
+        let mut values = Vec::with_capacity(stored.len());
+        for row in rows.clone() {
+            values.extend(row.iter().zip(&columns).map(|(&x, &j)| table.frame.value(x, j)));
+        }
+        let sorted = |k: usize| {
+            let places = rising(rows.clone().map(|row| row[k]));
+            places.map(|place| (values[place * columns.len() + k], place)).collect()
         };
-        if any { cuts.iter().any(passes) } else { cuts.iter().all(passes) }
+        let sorted = (0..columns.len()).map(sorted).collect();
+        Self { columns, values, sorted, is_member, sample, all }
     }
 
-    fn grow(&self, any: bool) -> (Vec<Cut>, f64) {
-        let mut best = (Vec::new(), 0.0);
-        while best.0.len() < MOST_THRESHOLDS {
+    fn grow(&self, (first, fit): (Cut, f64), any: bool) -> (Vec<Cut>, f64) {
+        // Of three independent cuts that pick a share p, each multiplies the fit by p^(−1/3).
+        let most_gain = (self.all.rows / self.all.members).cbrt().max(2.0);
+        let is_hopeful = |cuts: &[Cut], fit: f64| {
+            fit * most_gain.powi((MOST_THRESHOLDS - cuts.len()) as i32) >= 0.8 * LEAST_FIT
+        };
+        let mut best = (vec![first], fit);
+        while best.0.len() < MOST_THRESHOLDS && is_hopeful(&best.0, best.1) {
             let (mut cuts, mut fit) = (best.0.clone(), 0.0);
             // The first round adds a cut; each later one takes the oldest away and places it again.
             for round in 0..=2 * cuts.len() {
@@ -139,35 +147,55 @@ impl<'a> Search<'a> {
     /// The best cut to join the others, and the fit with it.
     fn next_cut(&self, others: &[Cut], any: bool) -> Option<(Cut, f64)> {
         // The new cut decides only the rows that the others leave open.
-        let mut is_open = Vec::with_capacity(self.sample.len());
-        let visit = |_, row: &[f32]| is_open.push(self.picks(others, any, row) != any);
-        self.table.stored.each(0..self.sample.len(), visit);
+        let rows = self.values.chunks(self.columns.len());
+        let is_open: Vec<bool> = rows.map(|row| picks(others, any, |k| row[k]) != any).collect();
         let mut open = Tally::default();
         for (&(row, weight), _) in self.sample.iter().zip(&is_open).filter(|(_, is)| **is) {
             open.add(self.is_member[row], weight);
         }
         let settled = if any { self.all.minus(open) } else { Tally::default() };
         let mut best: Option<(f64, Cut, f64)> = None;
-        for (column, values) in &self.sorted {
-            let (mut below, mut last) = (Tally::default(), f64::INFINITY);
+        for (column, values) in self.sorted.iter().enumerate() {
+            let mut consider = |above: bool, (below, low, high): (Tally, f64, f64)| {
+                let picked = settled.plus(if above { open.minus(below) } else { below });
+                if high > low && best.is_none_or(|(most, ..)| picked.beats(most, self.all)) {
+                    best = Some((picked.fit(self.all), Cut { column, above, value: high }, low));
+                }
+            };
+            // The last gap between two values: the rows below it, and its ends.
+            let (mut below, mut gap) = (Tally::default(), (Tally::default(), f64::NAN, f64::NAN));
             for &(value, place) in values.iter().filter(|(_, place)| is_open[*place]) {
-                for (above, picked) in [(true, open.minus(below)), (false, below)] {
-                    let picked = settled.plus(picked);
-                    if value > last && best.is_none_or(|(most, ..)| picked.beats(most, self.all)) {
-                        best = Some((
-                            picked.fit(self.all),
-                            Cut { column: *column, above, value },
-                            last,
-                        ));
+                // The best cut has a member next to it, on the side that it picks.
+                if value != gap.2 {
+                    let follows_member = below.members > gap.0.members;
+                    gap = (below, gap.2, value);
+                    if follows_member {
+                        consider(false, gap);
                     }
                 }
                 let (row, weight) = self.sample[place];
+                if self.is_member[row] {
+                    consider(true, gap);
+                }
                 below.add(self.is_member[row], weight);
-                last = value;
             }
         }
         best.map(|(fit, cut, last)| (Cut { value: roundest_between(last, cut.value), ..cut }, fit))
     }
+}
+
+/// The places of the values, lowest first. Whole numbers sort twice as fast as pairs.
+fn rising(values: impl Iterator<Item = f32>) -> impl Iterator<Item = usize> {
+    let in_order = |bits: i32| i64::from(bits ^ (bits >> 31 & i32::MAX));
+    let key = |(value, place): (f32, i64)| in_order(value.to_bits() as i32) << 32 | place;
+    let mut keys: Vec<i64> = values.zip(0..).map(key).collect();
+    keys.sort_unstable();
+    keys.into_iter().map(|key| key as u32 as usize)
+}
+
+fn picks(cuts: &[Cut], any: bool, value: impl Fn(usize) -> f64) -> bool {
+    let passes = |cut: &Cut| (value(cut.column) > cut.value) == cut.above;
+    if any { cuts.iter().any(passes) } else { cuts.iter().all(passes) }
 }
 
 /// The number with the fewest digits that lies well inside.

@@ -192,7 +192,7 @@ fn findings(
     const EXPLAINED: usize = 30;
     let mut found: Vec<Found> = Vec::new();
     // A few at a time, since each holds a score for every row.
-    for some in directions.chunks((2_000_000 / data.table.len()).clamp(2, 32)) {
+    for some in directions.chunks((5_000_000 / data.table.len()).clamp(2, 32)) {
         let mut judged = judge(some, prepared, &data.table, exec)?;
         trial.map(|trial| trial.test(&mut judged, exec)).transpose()?;
         let held_out = match &data.holdout {

@@ -24,7 +24,7 @@ use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::explain::Portrait;
 use crate::judge::Repeats;
-use crate::prepare::{Input, PrepareSettings, Prepared};
+use crate::prepare::{Input, PrepareSettings, Prepared, Rank};
 use crate::preset::{Change, Preset, Settings};
 use crate::report::{MethodReport, Report};
 use crate::rows::Recipe;
@@ -61,7 +61,16 @@ struct Stage {
 }
 
 impl Stage {
+    /// Principal components serve every method, so another basis is worth a copy of its own only
+    /// in a small table of many columns. The examples' mean is shrunk along them.
+    fn shared(&self, settings: PrepareSettings) -> PrepareSettings {
+        let Dataset { table, examples, .. } = &*self.data;
+        let pays = table.dims() >= 100 && table.len() * table.dims() <= 2_000_000;
+        PrepareSettings { any_basis: settings.any_basis && pays && examples.is_empty(), ..settings }
+    }
+
     fn prepared(&mut self, settings: PrepareSettings, exec: &Exec) -> Result<Arc<Prepared>> {
+        let settings = self.shared(settings);
         if let Some(known) = self.prepared.iter().find(|known| known.settings == settings) {
             return Ok(Arc::clone(known));
         }
@@ -120,7 +129,15 @@ impl Job {
     pub fn open(preset: Preset, watched: bool, exec: &Exec) -> Result<Self> {
         preset.validate()?;
         let data = Dataset::load(&preset.settings.data, preset.settings.seed, exec)?;
-        Self::on(Arc::new(data.filed_away()), Vec::new(), preset, watched, exec)
+        // Of images, few components are searched unless a method asks otherwise.
+        let is_cut = |name: &String| {
+            let asked = preset.settings.method(name).map(|(kind, own)| kind.preparation(&own));
+            data.recipe.image.is_some()
+                && asked.is_ok_and(|own| own.whiten && own.rank == Rank::Auto)
+        };
+        let data =
+            if preset.settings.methods.iter().all(is_cut) { data } else { data.filed_away() };
+        Self::on(Arc::new(data), Vec::new(), preset, watched, exec)
     }
 
     pub fn on(
@@ -153,7 +170,8 @@ impl Job {
             ranking: None,
         };
         job.follow_settings(exec)?;
-        let wanted: Vec<_> = job.entries.iter().map(Entry::preparation).collect();
+        let wanted: Vec<_> =
+            job.entries.iter().map(|entry| job.stage.shared(entry.preparation())).collect();
         job.stage.prepared.retain(|prepared| wanted.contains(&prepared.settings));
         for entry in &mut job.entries {
             entry.start(&mut job.stage, exec)?;

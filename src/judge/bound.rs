@@ -86,9 +86,16 @@ pub fn split(profile: &Profile) -> Bounds {
 
 /// The same split as `cut`, made midway between two rows; none if all are on one side.
 pub fn between_rows(cut: f64, scores: &[f64]) -> Option<f64> {
-    let below = scores.iter().copied().filter(|&y| y <= cut).reduce(f64::max);
-    let above = scores.iter().copied().filter(|&y| y > cut).reduce(f64::min);
-    Some(below?.midpoint(above?))
+    let (mut below, mut above) = (f64::NEG_INFINITY, f64::INFINITY);
+    // A nearer row is soon rare, so these branches are foreseen.
+    for &y in scores {
+        if (y > below) & (y <= cut) {
+            below = y;
+        } else if (y < above) & (y > cut) {
+            above = y;
+        }
+    }
+    Some(below.midpoint(above)).filter(|between| between.is_finite())
 }
 
 #[cfg(test)]

@@ -100,7 +100,7 @@ pub fn judge(
         directions.iter().map(|direction| in_file_units(direction, prepared)).collect();
     let scores = Scorer::new(&findings, table).all(exec)?;
     exec.map(findings.into_iter().zip(scores).zip(directions), |((finding, scores), direction)| {
-        let mut profile = Profile::new(scores.iter().copied());
+        let mut profile = Profile::of(&scores);
         let mut judged = Judged { finding, scores, has_own_cut: direction.cut.is_some() };
         if direction.cut.is_none() && !direction.signed && profile.skewness() < 0.0 {
             judged.turn_round();

@@ -47,20 +47,26 @@ impl Part {
 impl Profile {
     pub const BIN_WIDTH: f64 = 1.0 / 128.0;
 
-    pub fn new(scores: impl Iterator<Item = f64> + Clone) -> Self {
-        let (len, sum) = scores.clone().fold((0.0, 0.0), |(len, sum), y| (len + 1.0, sum + y));
-        let mean = sum / len;
-        let (squares, reach) = scores.clone().fold((0.0, 0f64), |(squares, reach), y| {
-            (squares + (y - mean) * (y - mean), reach.max((y - mean).abs()))
-        });
+    pub fn new(scores: impl Iterator<Item = f64>) -> Self {
+        Self::of(&scores.collect::<Vec<_>>())
+    }
+
+    pub fn of<T: Copy + Into<f64>>(scores: &[T]) -> Self {
+        let (len, add) = (scores.len() as f64, |sum: f64, term: f64| sum + term);
+        let mean = in_lanes(scores, |y| y, add) / len;
+        let squares = in_lanes(scores, |y| (y - mean) * (y - mean), add);
+        let reach = in_lanes(scores, |y| (y - mean).abs(), |a, b| if b > a { b } else { a });
         let deviation = Some((squares / len).sqrt()).filter(|deviation| deviation.is_normal());
         let mut bins = vec![Bin { at: 0.0, count: len }];
         if let Some(deviation) = deviation {
             // No row lies beyond √n, which bounds the number of bins.
             let (factor, middle) = (deviation.recip(), reach / deviation / Self::BIN_WIDTH + 1.0);
             bins = vec![Bin { at: 0.0, count: 0.0 }; 2 * middle as usize + 2];
-            for at in scores.map(|y| (y - mean) * factor) {
-                let bin = &mut bins[(at / Self::BIN_WIDTH + middle) as usize];
+            for at in scores.iter().map(|&y| (y.into() - mean) * factor) {
+                // Adding 2⁵² leaves the nearest whole number in the low bits, sooner than a cast.
+                let place =
+                    (at / Self::BIN_WIDTH + (middle - 0.5) + 2f64.powi(52)).to_bits() as u32;
+                let bin = &mut bins[place as usize];
                 (bin.at, bin.count) = (bin.at + at, bin.count + 1.0);
             }
             bins.retain(|bin| bin.count > 0.0);
@@ -156,6 +162,30 @@ impl Profile {
         }
         Blurred { counts, first: (first - REACH as f64) * width, width, len: self.len() }
     }
+}
+
+/// Joins each score's term to 0, in an order that does not depend on the processor.
+#[inline(always)]
+fn in_lanes<T: Copy + Into<f64>>(
+    scores: &[T],
+    term: impl Fn(f64) -> f64,
+    join: impl Fn(f64, f64) -> f64,
+) -> f64 {
+    const LANES: usize = 16;
+    let (chunks, rest) = scores.as_chunks::<LANES>();
+    let lanes = pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            let mut lanes = [0.0; LANES];
+            for chunk in chunks {
+                for lane in 0..LANES {
+                    lanes[lane] = join(lanes[lane], term(chunk[lane].into()));
+                }
+            }
+            lanes
+        },
+    );
+    lanes.into_iter().chain(rest.iter().map(|&y| term(y.into()))).fold(0.0, &join)
 }
 
 pub struct Blurred {

@@ -122,9 +122,9 @@ impl Trial<'_> {
             return Ok(None);
         };
         let sign = correlations[best].signum();
-        let values = self.table.stored.column(best);
-        let values = values.iter().map(|&value| sign * f64::from(value));
-        let column = Profile::new(values.clone());
+        let mut values = self.table.stored.column(best);
+        values.iter_mut().for_each(|value| *value *= sign as f32);
+        let column = Profile::of(&values);
         let [lower, _, upper] =
             fit.bounds.parts(fit.profile).map(|part| part.count / fit.profile.len());
         let edge = |share: f64| column.bins[column.place_of_rank(share * column.len())].at;
@@ -140,7 +140,8 @@ impl Trial<'_> {
         let picked = |&(value, &score): &(f64, &f64)| {
             judged.finding.is_member(score) && alone.part_of(column.position(value)) != 1
         };
-        let agreed = values.zip(&judged.scores).filter(picked).count() as f64;
+        let agreed =
+            values.into_iter().map(f64::from).zip(&judged.scores).filter(picked).count() as f64;
         let explains =
             correlations[best].abs() >= NEARLY || agreed >= NEARLY * judged.finding.size as f64;
         let message = format!("column {} alone explains it", quoted(&self.columns[best]));

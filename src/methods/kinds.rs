@@ -81,7 +81,9 @@ impl Kind {
             Family::Ascent { .. } if settings.ascent.batches == Batches::Fresh => {
                 PrepareSettings { whiten: false, ..asked }
             }
-            Family::Ascent { .. } => asked,
+            Family::Ascent { .. } => {
+                PrepareSettings { any_basis: settings.ascent.takes_shortcuts(), ..asked }
+            }
             Family::Cure => PrepareSettings {
                 center: asked.center || asked.whiten || !settings.cure.intercept,
                 ..asked

@@ -6,6 +6,7 @@ use faer::Mat;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::Context;
 use crate::error::Result;
@@ -29,7 +30,7 @@ pub fn from_rows(count: usize, context: &Context<'_>) -> Result<Beginnings> {
             let row = rows.row(row);
             seen.len() < count
                 && dot(row, row) > 0.0
-                && seen.insert(bytemuck::cast_slice::<f32, u32>(row))
+                && seen.insert(xxh3_64(bytemuck::cast_slice(row)))
         });
     let directions = unit_columns(rows.dims(), origins.len(), |i, j| rows.row(origins[j])[i])?;
     Ok(Beginnings { directions, origins, unused })

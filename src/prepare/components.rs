@@ -2,6 +2,7 @@
 
 use faer::Mat;
 
+use super::quick::Covariance;
 use super::spectrum::Centred;
 use super::standardise::Standardiser;
 use super::{Input, PrepareSettings, Rank, Scale};
@@ -45,6 +46,23 @@ pub fn basis(
         Centred { len, dims, rows: &rows, columns: &columns }.principal(keep, exec)?;
     let scale = |k: usize| if settings.whiten { variances[k].sqrt() } else { 1.0 };
     Ok(Mat::from_fn(dims, axes.ncols(), |i, k| axes[(i, k)] / scale(k)))
+}
+
+/// The same by a quicker way, in the two cases where that matters and is sound.
+pub fn quick_basis(
+    Input { table, images, .. }: Input<'_>,
+    standardiser: &Standardiser,
+    settings: PrepareSettings,
+    exec: &Exec,
+) -> Result<Option<Mat<f64>>> {
+    let (len, dims) = (table.len(), table.dims());
+    let is_usual = settings.whiten && settings.rank == Rank::Auto && settings.scale != Scale::None;
+    let covariance = || Covariance::new(table, &standardiser.centred(), exec);
+    Ok(match auto_rank(len, dims, images) {
+        rank if is_usual && settings.any_basis && rank == dims => covariance()?.any_basis(),
+        rank if is_usual && images && len >= 20 * dims => covariance()?.leading_basis(rank, exec),
+        _ => None,
+    })
 }
 
 fn choose_rank(

@@ -1,6 +1,7 @@
 //! Centres, scales and whitens the rows, and maps a direction back to the file's units.
 
 mod components;
+mod quick;
 mod spectrum;
 mod standardise;
 
@@ -14,7 +15,7 @@ pub use spectrum::principal_axes;
 
 use crate::error::Result;
 use crate::exec::{Exec, blocks};
-use crate::rows::products::{add_product, dot, narrowed, product, widened};
+use crate::rows::products::{add_product, dot, multiply_into, narrowed, product, widened};
 use crate::rows::{Matrix, Rows, Table, sum_blocks};
 use crate::warning::Warning;
 use standardise::Standardiser;
@@ -26,6 +27,9 @@ pub struct PrepareSettings {
     pub scale: Scale,
     pub whiten: bool,
     pub rank: Rank,
+    /// Whether whitened rows need not be principal components, if all are kept.
+    #[serde(skip)]
+    pub any_basis: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,7 +52,7 @@ pub enum Rank {
 
 impl Default for PrepareSettings {
     fn default() -> Self {
-        Self { center: true, scale: Scale::Auto, whiten: true, rank: Rank::Auto }
+        Self { center: true, scale: Scale::Auto, whiten: true, rank: Rank::Auto, any_basis: false }
     }
 }
 
@@ -75,7 +79,7 @@ pub struct Input<'a> {
 
 /// Rows as a method sees them, with the way there and back.
 pub struct Prepared {
-    /// Components, where there are any, come by falling variance.
+    /// Components, where there are any, come by falling variance, unless `any_basis` allows others.
     pub rows: Matrix,
     pub settings: PrepareSettings,
     pub warnings: Vec<Warning>,
@@ -88,13 +92,20 @@ pub struct Prepared {
 struct Map {
     standardiser: Standardiser,
     basis: Option<Mat<f64>>,
+    /// The same, if f32 is exact enough.
+    narrow: Option<Mat<f32>>,
 }
 
 impl Map {
     fn apply(&self, rows: &dyn Rows, first: usize, len: usize, exec: &Exec) -> Result<Matrix> {
         let dims = self.basis.as_ref().map_or(rows.dims(), Mat::ncols);
         Matrix::from_blocks(len, dims, exec, |range, out| {
-            let mut z = self.standardiser.block(rows, first + range.start..first + range.end);
+            let range = first + range.start..first + range.end;
+            if let Some(basis) = &self.narrow {
+                let x = self.standardiser.block(rows, range);
+                return multiply_into(out.transpose_mut(), basis.transpose(), x.as_ref());
+            }
+            let mut z = self.standardiser.block::<f64>(rows, range);
             if let Some(basis) = &self.basis {
                 z = product(basis.transpose(), z.as_ref());
             }
@@ -108,10 +119,12 @@ impl Prepared {
         let mut warnings = Vec::new();
         let standardiser =
             Standardiser::fit(input, settings, &mut warnings, &exec.doing("measuring columns"))?;
-        let basis = (settings.whiten || matches!(settings.rank, Rank::Top(_)))
-            .then(|| components::basis(input, &standardiser, settings, &mut warnings, exec))
-            .transpose()?;
-        let map = Map { standardiser, basis };
+        let mut basis = components::quick_basis(input, &standardiser, settings, exec)?;
+        let narrow = basis.as_ref().map(|basis| narrowed(basis.as_ref()));
+        if basis.is_none() && (settings.whiten || matches!(settings.rank, Rank::Top(_))) {
+            basis = Some(components::basis(input, &standardiser, settings, &mut warnings, exec)?);
+        }
+        let map = Map { standardiser, basis, narrow };
         let rows =
             map.apply(&input.table.stored, 0, input.table.len(), &exec.doing("preparing rows"))?;
         Ok(Self { rows, settings, warnings, map, last_leverages: Mutex::default() })

@@ -6,7 +6,7 @@ use faer::Mat;
 
 use crate::error::Result;
 use crate::exec::{Exec, blocks};
-use crate::rows::products::{eigen, mean_outer_product, product, widened};
+use crate::rows::products::{eigen, mean_outer_product, multiply_into, widened};
 use crate::rows::{Matrix, Rows};
 
 /// A component with less than this share of the largest variance is the rounding error of a
@@ -51,12 +51,19 @@ impl Centred<'_> {
             return Ok((variances, vectors.to_owned()));
         }
         // v = Xᵀw / √(nλ) for an eigenvector w of the Gram matrix.
-        let parts = working.map(blocks(0..dims, 256), |range| {
-            Ok(product((self.columns)(range).transpose(), vectors))
-        })?;
-        let axes = Mat::from_fn(dims, variances.len(), |i, k| {
-            parts[i / 256][(i % 256, k)] / (len as f64 * variances[k]).sqrt()
+        let scale = |i, k: usize| vectors[(i, k)] / (len as f64 * variances[k]).sqrt();
+        let scaled = Mat::from_fn(len, variances.len(), scale);
+        let mut axes = Mat::zeros(dims, variances.len());
+        let mut rest = Some(axes.as_mut());
+        let parts = blocks(0..dims, 256).filter_map(|range| {
+            let (part, later) = rest.take()?.split_at_row_mut(range.len());
+            rest = Some(later);
+            Some((range, part))
         });
+        working.map(parts, |(range, part)| {
+            multiply_into(part, (self.columns)(range).transpose(), scaled.as_ref());
+            Ok(())
+        })?;
         Ok((variances, axes))
     }
 }

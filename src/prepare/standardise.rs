@@ -3,6 +3,8 @@
 use std::ops::Range;
 
 use faer::Mat;
+use faer::traits::RealField;
+use faer::traits::math_utils::from_f64;
 
 use super::{Input, PrepareSettings, Scale};
 use crate::error::{Error, Result};
@@ -80,7 +82,7 @@ impl Standardiser {
     }
 
     /// The standardised rows in `range`, as columns.
-    pub fn block(&self, rows: &dyn Rows, range: Range<usize>) -> Mat<f64> {
+    pub fn block<T: RealField>(&self, rows: &dyn Rows, range: Range<usize>) -> Mat<T> {
         let mut block = Mat::zeros(rows.dims(), range.len());
         let mut scratch = Vec::new();
         let rows = rows.values(range, &mut scratch).chunks(rows.dims());
@@ -92,7 +94,7 @@ impl Standardiser {
                     for (out, ((&stored, centre), factor)) in
                         block.col_as_slice_mut(j).iter_mut().zip(cells)
                     {
-                        *out = (f64::from(stored) - centre) * factor;
+                        *out = from_f64((f64::from(stored) - centre) * factor);
                     }
                 }
             },

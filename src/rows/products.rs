@@ -8,9 +8,10 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd;
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::traits::ComplexField;
-use faer::traits::math_utils::one;
-use faer::{Accum, Mat, MatMut, MatRef, Par, unzip, zip};
+use faer::linalg::triangular_inverse::invert_lower_triangular;
+use faer::traits::math_utils::{from_f64, one};
+use faer::traits::{ComplexField, RealField};
+use faer::{Accum, Mat, MatMut, MatRef, Par, Side, unzip, zip};
 
 use super::{Matrix, Rows, ensure_room};
 use crate::error::{Error, Result};
@@ -107,17 +108,18 @@ pub fn second_moment(rows: &Matrix, weights: &[f64], exec: &Exec) -> Result<Mat<
 
 /// The mean of weight·vvᵀ over `count` vectors of length `size`, which `vectors` hands over a block at a
 /// time, as columns. Only the lower triangle is filled.
-pub fn mean_outer_product(
+pub fn mean_outer_product<T: RealField>(
     size: usize,
     count: usize,
-    weights: Option<&[f64]>,
+    weights: Option<&[T]>,
     exec: &Exec,
-    vectors: impl Fn(Range<usize>) -> Mat<f64> + Sync,
-) -> Result<Mat<f64>> {
+    vectors: impl Fn(Range<usize>) -> Mat<T> + Sync,
+) -> Result<Mat<T>> {
     // Each share has a sum of its own; together they stay near 64 MB.
     let most_shares = ((1 << 23) / (size * size)).clamp(2, 64);
     ensure_room(size, size, 5 * size_of::<f64>())?;
-    let sums = exec.map(shares(count, 256, most_shares), |share| {
+    let least = (3 * size).min(count / 2).max(256);
+    let sums = exec.map(shares(count, least, most_shares), |share| {
         let mut sum = Mat::zeros(size, size);
         for range in blocks(share, 256) {
             exec.check()?;
@@ -125,7 +127,6 @@ pub fn mean_outer_product(
             let weighted =
                 weights.map(|all| &block * faer::ColRef::from_slice(&all[range]).as_diagonal());
             let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-            let share = 1.0 / count as f64;
             triangular::matmul(
                 &mut sum,
                 lower,
@@ -134,13 +135,25 @@ pub fn mean_outer_product(
                 whole,
                 block.transpose(),
                 whole,
-                share,
+                from_f64::<T>(1.0 / count as f64),
                 Par::Seq,
             );
         }
         Ok(sum)
     })?;
-    Ok(sums.into_iter().fold(Mat::zeros(size, size), |total, sum| total + sum))
+    let add = |mut total, sum| {
+        total += sum;
+        total
+    };
+    Ok(sums.into_iter().reduce(add).unwrap_or_else(|| Mat::zeros(size, size)))
+}
+
+/// The lower triangular W with W·C·Wᵀ = I, unless C is singular. Only C's lower triangle is read.
+pub fn inverse_root(covariance: MatRef<'_, f64>) -> Option<Mat<f64>> {
+    let root = covariance.llt(Side::Lower).ok()?;
+    let mut inverse = Mat::zeros(covariance.nrows(), covariance.nrows());
+    invert_lower_triangular(inverse.as_mut(), root.L(), Par::Seq);
+    Some(inverse)
 }
 
 /// Eigenvalues of a symmetric matrix, largest first, and their eigenvectors as columns. Only the

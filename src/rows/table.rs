@@ -35,13 +35,8 @@ impl Frame {
         };
         let (shift, unit) = (0..dims)
             .map(|column| {
-                let mut cells: Vec<f64> = values
-                    .iter()
-                    .skip(column)
-                    .step_by(dims)
-                    .copied()
-                    .filter(|x| !x.is_nan())
-                    .collect();
+                let mut cells: Vec<f64> = values.chunks(dims).map(|row| row[column]).collect();
+                cells.retain(|x| !x.is_nan());
                 let shift = median(&mut cells).unwrap_or(0.0);
                 cells.iter_mut().for_each(|cell| *cell = (*cell - shift).abs());
                 cells.retain(|distance| distance.is_normal());
@@ -159,7 +154,7 @@ pub struct TableBuilder {
 }
 
 impl TableBuilder {
-    const FITTED_ROWS: usize = 256;
+    pub const FITTED_ROWS: usize = 256;
 
     pub fn new(columns: &[String]) -> Self {
         Self { columns: columns.to_vec(), first_rows: Vec::new(), frame: None, stored: Vec::new() }
@@ -168,6 +163,12 @@ impl TableBuilder {
     /// In this frame, if one is given, and not one that is fitted.
     pub fn in_frame(self, frame: Option<Frame>) -> Self {
         Self { frame, ..self }
+    }
+
+    /// Makes room for about this many rows, if there is that much.
+    pub fn expecting(mut self, rows: usize) -> Self {
+        let _ = self.stored.try_reserve(rows.saturating_mul(self.columns.len()));
+        self
     }
 
     /// NaN stays NaN.

@@ -295,7 +295,7 @@ impl Body for Numbers {
                 Ok(Passed::default())
             }) as Piece<'_>)
         };
-        Ok(Some(Box::new(blocks(0..len, (1usize << 15).div_ceil(dims)).map(piece))))
+        Ok(Some(Box::new(blocks(0..len, (1usize << 14).div_ceil(dims)).map(piece))))
     }
 }
 

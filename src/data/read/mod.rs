@@ -2,6 +2,7 @@
 
 mod archive;
 mod array;
+mod decimal;
 mod delimited;
 mod dialect;
 mod fcs;

@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use super::decimal::leading_decimal;
+
 /// One line's cells.
 #[derive(Default)]
 pub struct PlainLine {
@@ -20,17 +22,20 @@ impl PlainLine {
         self.numbers.clear();
         loop {
             let rest = &text[at..];
-            let (number, span, len) = match fast_float2::parse_partial(rest) {
-                Ok((number, len)) if ends_cell(rest[len]) => (number, 0..len, len),
-                _ if rest[0] == b'"' => {
-                    let close = 1 + memchr::memchr(b'"', &rest[1..])?;
-                    ends_cell(rest[close + 1]).then_some((f64::NAN, 1..close, close + 1))?
-                }
-                _ => rest
-                    .iter()
-                    .position(|&byte| ends_cell(byte))
-                    .map(|len| (f64::NAN, 0..len, len))?,
-            };
+            let fills_cell = |&(_, len): &(f64, usize)| ends_cell(rest[len]);
+            let any_number = || fast_float2::parse_partial(rest).ok().filter(fills_cell);
+            let (number, span, len) =
+                match leading_decimal(rest).filter(fills_cell).or_else(any_number) {
+                    Some((number, len)) => (number, 0..len, len),
+                    _ if rest[0] == b'"' => {
+                        let close = 1 + memchr::memchr(b'"', &rest[1..])?;
+                        ends_cell(rest[close + 1]).then_some((f64::NAN, 1..close, close + 1))?
+                    }
+                    _ => rest
+                        .iter()
+                        .position(|&byte| ends_cell(byte))
+                        .map(|len| (f64::NAN, 0..len, len))?,
+                };
             self.numbers.push(number);
             self.spans.push(at + span.start..at + span.end);
             at += len + 1;
@@ -63,7 +68,7 @@ mod tests {
         fn it_cuts_as_the_csv_crate_and_reads_as_the_standard_library(
             text in r#"[^\r\n\u{feff}]([0-9]{1,20}|[-+.eE,, "é\r\n]|inf|nan|NA|e-3[0-9]{2}){0,12}"#,
         ) {
-            let (text, mut line) = (text + "\n", PlainLine::default());
+            let (text, mut line) = (text + &"\n".repeat(32), PlainLine::default());
             if line.cut(text.as_bytes(), 0, b',').is_some() {
                 let mut csv = csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes());
                 let record = csv.records().next().unwrap().unwrap();

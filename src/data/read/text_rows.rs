@@ -159,7 +159,18 @@ struct PlainRow<'a> {
 }
 
 impl Row for PlainRow<'_> {
-    #[inline]
+    fn numbers(&self, places: &[usize], out: &mut Vec<f64>) -> Result<()> {
+        let (before, read) = (out.len(), &self.line.numbers[..]);
+        out.extend(places.iter().map(|&place| read.get(place).copied().unwrap_or(f64::NAN)));
+        if out.iter().fold(false, |any, number| any | number.is_nan()) {
+            out.truncate(before);
+            for &place in places {
+                out.push(self.number(place)?);
+            }
+        }
+        Ok(())
+    }
+
     fn number(&self, place: usize) -> Result<f64> {
         match self.line.numbers.get(place) {
             Some(number) if !number.is_nan() => Ok(*number),

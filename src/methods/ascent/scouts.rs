@@ -6,7 +6,7 @@ use super::batches::Batch;
 use super::climb::ranking;
 use super::field::Field;
 use crate::error::Result;
-use crate::judge::{Fit, Profile, Searched, Verdict, split};
+use crate::judge::{Bounds, Fit, Profile, Searched, Verdict, split};
 use crate::rows::products::{add_scaled, column, dot, product};
 use crate::rows::{Matrix, Rows};
 
@@ -49,7 +49,10 @@ impl Scouting {
         let Some(&leader) = leaders.first() else {
             return Ok(if self == Self::Settled { self } else { Self::Open });
         };
-        let is_clear = || verdict(best(leader), batch.rows).is_clear_cut();
+        let is_clear = || {
+            let score = Score::along(best(leader), batch.rows);
+            score.bounds.gain(&score.profile) > 0.05 && score.verdict().is_clear_cut()
+        };
         Ok(match self {
             Self::Looking if is_last => Self::Open,
             Self::Looking if taken > 0 && taken.is_multiple_of(2) && is_clear() => {
@@ -77,18 +80,30 @@ fn is_alone<'a>(
     let verdicts = batch.context.exec.map(elsewhere, |other| {
         let mut own = other.to_vec();
         add_scaled(&mut own, -dot(other, leader) as f32, leader);
-        Ok(verdict(&own, batch.rows))
+        Ok(Score::along(&own, batch.rows).verdict())
     })?;
     Ok(verdicts.into_iter().all(|verdict| verdict == Verdict::Noise))
 }
 
-/// As the findings will get it, but with every row's leverage taken as the mean.
-fn verdict(direction: &[f32], rows: &Matrix) -> Verdict {
-    let scores = product(rows.view(), column(direction));
-    let scores = scores.col_as_slice(0).iter().map(|&y| f64::from(y));
-    let (profile, rank) = (Profile::new(scores.clone()), rows.dims());
-    let fit =
-        Fit { profile: &profile, bounds: split(&profile), searched: Searched { rank, all: rank } };
-    let leverage = (rank + 1) as f64 / rows.len() as f64;
-    fit.rule(scores.map(|y| (y, leverage))).verdict
+struct Score {
+    values: Mat<f32>,
+    profile: Profile,
+    bounds: Bounds,
+    rank: usize,
+}
+
+impl Score {
+    fn along(direction: &[f32], rows: &Matrix) -> Self {
+        let values = product(rows.view(), column(direction));
+        let profile = Profile::of(values.col_as_slice(0));
+        Self { values, bounds: split(&profile), profile, rank: rows.dims() }
+    }
+
+    /// As a finding would get it, but with every row's leverage taken as the mean.
+    fn verdict(&self) -> Verdict {
+        let searched = Searched { rank: self.rank, all: self.rank };
+        let leverage = (self.rank + 1) as f64 / self.profile.len();
+        let rows = self.values.col_as_slice(0).iter().map(|&y| (y.into(), leverage));
+        Fit { profile: &self.profile, bounds: self.bounds, searched }.rule(rows).verdict
+    }
 }

@@ -5,12 +5,11 @@
 
 use super::measured::Measured;
 use super::neighbours::{Lie, Neighbours};
-use super::remote::Remote;
+use super::remote::{self, Remote};
 use crate::error::Result;
-use crate::exec::blocks;
 use crate::judge::{Profile, Ruling, Verdict};
 use crate::methods::Context;
-use crate::rows::Matrix;
+use crate::rows::columns_from_blocks;
 use crate::rows::products::column;
 
 /// Negentropy is measured at this blur, beyond which sharper is no better.
@@ -39,25 +38,22 @@ struct Column {
 impl Backdrop {
     /// `remote` was fitted to the first of the rows in `places`.
     pub fn new(places: &[usize], remote: &Remote, context: &Context<'_>) -> Result<Self> {
-        const MOST_CELLS: usize = 10_000_000;
+        const MOST_CELLS: usize = 4_000_000;
         let (table, exec) = (context.table, context.exec);
         let places = &places[..remote.scores.len().min(Neighbours::MOST_ROWS)];
-        let clipped = places.iter().flat_map(|&row| remote.scorer.clipped(&table.row(row)));
-        let rows = Matrix::new(clipped.collect(), table.dims());
+        let rows = remote::clipped(&remote.scorer, places, context)?;
         let neighbours = Neighbours::new(&rows, places, &remote.scores[..places.len()], exec)?;
 
         let stride = (table.len() / (MOST_CELLS / table.dims()).max(places.len())).max(1);
-        // A few columns at a time, since a row is read whole.
-        let columns = exec.map(blocks(0..table.dims(), 16), |some| {
-            let part = table.stored.part((0..table.len()).step_by(stride), some.clone());
-            let column = |(k, &factor): (usize, &f64)| {
-                let profile = Profile::new(part.iter().map(|row| row[k].into()));
-                let is_tied = profile.bins.iter().any(|bin| bin.count >= 0.2 * profile.len());
-                Column { negentropy: negentropy(&profile), is_tied, factor }
-            };
-            Ok(remote.scorer.factor[some].iter().enumerate().map(column).collect::<Vec<_>>())
+        let shape = (table.len().div_ceil(stride), table.dims());
+        let values = columns_from_blocks(shape, 128, exec, |some| {
+            table.stored.part(some.map(|k| k * stride), 0..table.dims()).view().to_owned()
         })?;
-        let columns: Vec<_> = columns.into_iter().flatten().collect();
+        let columns = exec.map(values.iter().zip(&remote.scorer.factor), |(values, &factor)| {
+            let profile = Profile::of(values);
+            let is_tied = profile.bins.iter().any(|bin| bin.count >= 0.2 * profile.len());
+            Ok(Column { negentropy: negentropy(&profile), is_tied, factor })
+        })?;
         let varying = columns.iter().filter(|column| column.factor > 0.0);
         let mean =
             varying.clone().map(|column| column.negentropy).sum::<f64>() / varying.count() as f64;

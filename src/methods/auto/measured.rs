@@ -24,7 +24,7 @@ impl Measured {
         })?;
         context.exec.map(directions.col_iter().zip(scores), |(direction, mut scores)| {
             let mut vector: Vec<_> = direction.iter().copied().collect();
-            let mut profile = Profile::new(scores.iter().map(|&y| y.into()));
+            let mut profile = Profile::of(&scores);
             if profile.skewness() < 0.0 {
                 vector.iter_mut().chain(&mut scores).for_each(|value| *value = -*value);
                 profile = profile.mirrored();
@@ -69,10 +69,15 @@ impl Measured {
         };
         let (rows, exec) = (&context.prepared.rows, context.exec);
         let sums = sum_blocks(rows, (rank, splits.len()), exec, |range, z, sum| {
-            let targets = Mat::from_fn(range.len(), splits.len(), |i, j| {
-                let (measured, bounds, means) = &splits[j];
-                means[bounds.part_of(measured.scores[range.start + i].into())]
-            });
+            let mut targets = Mat::zeros(range.len(), splits.len());
+            for (j, (measured, bounds, [below, between, above])) in splits.iter().enumerate() {
+                let (lower, upper) = (bounds.lower as f32, bounds.upper as f32);
+                let scores = &measured.scores[range.clone()];
+                for (target, &y) in targets.col_as_slice_mut(j).iter_mut().zip(scores) {
+                    let of_rest = if y > lower { *between } else { *below };
+                    *target = if y > upper { *above } else { of_rest };
+                }
+            }
             add_product(sum.as_mut(), z.get(.., ..rank).transpose(), targets.as_ref());
         })?;
         let mut next = narrowed(sums.as_ref());

@@ -3,12 +3,15 @@
 
 use faer::Mat;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::exec::{Exec, blocks};
 use crate::methods::Context;
 use crate::prepare::principal_axes;
 use crate::report::{LinearScore, OutlierScorer};
-use crate::rows::products::{column, narrowed, normalise, product, widened};
+use crate::rows::products::{
+    add_product, add_scaled, column, inverse_root, narrowed, normalise, product, second_moment,
+    widened,
+};
 use crate::rows::{Matrix, Rows};
 
 const CLIP: f64 = 3.0;
@@ -46,9 +49,8 @@ impl Remote {
             lone: Vec::new(),
             lone_weight: 0.0,
         };
-        let fitted = places.iter().take((MOST_CELLS / dims).max(landmarks));
-        let clipped = fitted.flat_map(|&row| scorer.clipped(&context.table.row(row)));
-        let rows = Matrix::new(clipped.collect(), dims);
+        let fitted = places.len().min((MOST_CELLS / dims).max(landmarks));
+        let rows = clipped(&scorer, &places[..fitted], context)?;
         // Two decimals keep result.json small.
         let rounded =
             |j: usize| (0..landmarks).map(|i| (rows.row(i)[j] * 100.0).round() / 100.0).collect();
@@ -68,15 +70,15 @@ impl Remote {
         scorer.lone_weight = 2.0 * (most - least).max(1.0);
         let (factor, offset) = standardising(&scores);
         scores.iter_mut().for_each(|score| *score = *score * factor + offset);
-        let along = exec.map(places.chunks(128), |some| {
-            let of_row = |&row: &usize| {
-                let clipped = scorer.clipped(&context.table.row(row));
-                scorer.axes.iter().map(move |axis| axis.of(&clipped) as f32)
-            };
-            Ok(some.iter().flat_map(of_row).collect::<Vec<_>>())
-        })?;
-        let (along, axes) = (along.concat(), scorer.axes.len());
-        let along_axes = Mat::from_fn(places.len(), axes, |i, k| along[i * axes + k]);
+        let axes = Mat::from_fn(dims, scorer.axes.len(), |j, k| scorer.axes[k].weights[j] as f32);
+        let mut along_axes =
+            Mat::from_fn(places.len(), axes.ncols(), |_, k| scorer.axes[k].offset as f32);
+        add_product(along_axes.get_mut(..fitted, ..), rows.view(), axes.as_ref());
+        drop(rows);
+        for some in blocks(fitted..places.len(), fitted) {
+            let rows = clipped(&scorer, &places[some.clone()], context)?;
+            add_product(along_axes.get_mut(some, ..), rows.view(), axes.as_ref());
+        }
         Ok(Self { scorer, scores, along_axes })
     }
 
@@ -106,6 +108,15 @@ impl Remote {
     }
 }
 
+/// These rows of the table, as the scorer sees them.
+pub fn clipped(scorer: &OutlierScorer, places: &[usize], context: &Context<'_>) -> Result<Matrix> {
+    Matrix::from_blocks(places.len(), context.table.dims(), context.exec, |range, out| {
+        for (mut out, &row) in out.row_iter_mut().zip(&places[range]) {
+            out.copy_from(faer::RowRef::from_slice(&scorer.clipped(&context.table.row(row))));
+        }
+    })
+}
+
 fn for_each_row(
     rows: &Matrix,
     exec: &Exec,
@@ -133,21 +144,13 @@ fn shared_axes(rows: &Matrix, remoteness: &[f64], exec: &Exec) -> Result<Vec<Lin
     let (tail, ordinary) = order.split_at(rows.len().div_ceil(20));
     let mean = rows.select(ordinary).mean();
     let centred = |places: &[usize]| {
-        let cells =
-            places.iter().flat_map(|&row| rows.row(row).iter().zip(&mean).map(|(x, m)| x - m));
-        Matrix::new(cells.collect(), rows.dims())
+        let mut some = rows.select(places);
+        some.iter_mut().for_each(|row| add_scaled(row, -1.0, &mean));
+        some
     };
-    let (variances, components) = principal_axes(&centred(ordinary), usize::MAX, exec)?;
-    // (C + ridge)^−½, which across the components is 1/√ridge.
-    let whiten = |vectors: Mat<f64>| {
-        let mut along = product(components.transpose(), vectors.as_ref());
-        for (row, variance) in along.row_iter_mut().zip(&variances) {
-            let change = (variance + RIDGE).sqrt().recip() - RIDGE.sqrt().recip();
-            row.iter_mut().for_each(|value| *value *= change);
-        }
-        product(components.as_ref(), along.as_ref()) + vectors / RIDGE.sqrt()
-    };
-    let mut directions = narrowed(whiten(widened(centred(tail).view().transpose())).as_ref());
+    let whitener = Whitener::new(&centred(ordinary), exec)?;
+    let mut directions =
+        narrowed(whitener.times(widened(centred(tail).view().transpose()), false).as_ref());
     (0..tail.len()).for_each(|j| normalise(directions.col_as_slice_mut(j)));
     let cells =
         directions.col_iter().flat_map(|v| v.iter().map(|&x| if x.is_finite() { x } else { 0.0 }));
@@ -157,10 +160,46 @@ fn shared_axes(rows: &Matrix, remoteness: &[f64], exec: &Exec) -> Result<Vec<Lin
             LinearScore { weights: axis.iter().map(|w| w * share).collect(), offset: 0.0 };
         LinearScore { offset: -through_zero.of(&mean), ..through_zero }
     };
-    Ok(whiten(axes)
+    Ok(whitener
+        .times(axes, true)
         .col_iter()
         .zip(shares)
         .map(axis)
         .filter(|axis| axis.offset.is_finite())
         .collect())
+}
+
+/// A matrix W with WᵀW = (C + ridge)⁻¹, for the covariance C of centred rows.
+enum Whitener {
+    Triangular(Mat<f64>),
+    /// With more columns than rows, by its variances and components; across those it is 1/√ridge.
+    Symmetric(Vec<f64>, Mat<f64>),
+}
+
+impl Whitener {
+    fn new(rows: &Matrix, exec: &Exec) -> Result<Self> {
+        if rows.dims() > rows.len() {
+            let (variances, components) = principal_axes(rows, usize::MAX, exec)?;
+            return Ok(Self::Symmetric(variances, components));
+        }
+        let mut covariance = second_moment(rows, &vec![1.0; rows.len()], exec)?;
+        (0..rows.dims()).for_each(|j| covariance[(j, j)] += RIDGE);
+        let whitener = inverse_root(covariance.as_ref()).map(Self::Triangular);
+        whitener.ok_or_else(|| Error::failure("cannot whiten the ordinary rows"))
+    }
+
+    fn times(&self, vectors: Mat<f64>, transposed: bool) -> Mat<f64> {
+        match self {
+            Self::Triangular(w) if transposed => product(w.transpose(), vectors.as_ref()),
+            Self::Triangular(w) => product(w.as_ref(), vectors.as_ref()),
+            Self::Symmetric(variances, components) => {
+                let mut along = product(components.transpose(), vectors.as_ref());
+                for (row, variance) in along.row_iter_mut().zip(variances) {
+                    let change = (variance + RIDGE).sqrt().recip() - RIDGE.sqrt().recip();
+                    row.iter_mut().for_each(|value| *value *= change);
+                }
+                product(components.as_ref(), along.as_ref()) + vectors / RIDGE.sqrt()
+            }
+        }
+    }
 }

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
-use faer::{Mat, MatRef, Par, Side};
+use faer::{Mat, MatRef};
 
 use crate::error::{Error, Result};
 use crate::methods::{Context, starts};
-use crate::rows::products::{multiply_into, narrowed, normalise, product, second_moment};
+use crate::rows::products::{
+    inverse_root, multiply_into, narrowed, normalise, product, second_moment,
+};
 use crate::rows::{Matrix, Rows};
 
 pub struct Sample {
@@ -34,10 +35,8 @@ impl Sample {
         let covariance = Mat::from_fn(dims, dims, |i, j| {
             moment[(i, j)] - f64::from(mean[i] * mean[j]) + if i == j { 0.005 } else { 0.0 }
         });
-        let root =
-            covariance.llt(Side::Lower).map_err(|_| Error::failure("cannot whiten a sample"))?;
-        let mut whitener = Mat::identity(dims, dims);
-        solve_lower_triangular_in_place(root.L(), whitener.as_mut(), Par::Seq);
+        let whitener = inverse_root(covariance.as_ref());
+        let whitener = whitener.ok_or_else(|| Error::failure("cannot whiten a sample"))?;
         let whitener = narrowed(whitener.as_ref());
         let rows = Matrix::from_blocks(places.len(), dims, context.exec, |range, out| {
             let centred =
