@@ -7,7 +7,7 @@ fn the_four_files_agree_with_each_other_and_with_the_input() {
     let (folder, rows) = (Folder::new(), planted(90, 3));
     folder.write("x.csv", to_csv(&rows));
     let printed = folder
-        .run("x.csv --method relu2,abs --set ascent.steps=6 --set findings.count=2 --out a/b");
+        .run("x.csv --method relu2,abs --set ascent.steps=6 --set ascent.shortcuts=false --set findings.count=2 --out a/b");
     let result = folder.json("a/b/result.json");
     assert_eq!(printed, result);
     assert_eq!(

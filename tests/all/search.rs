@@ -241,7 +241,7 @@ fn fresh_batches_share_out_a_file_or_say_how_many_rows_they_need() {
 fn a_variant_has_settings_of_its_own() {
     let folder = Folder::new();
     folder.write("p.toml", "methods = ['relu2', 'brief']\n[variant.brief]\nmethod = 'relu2'\nascent.steps = 2\nprepare.rank = 3");
-    let result = folder.run(&format!("p.toml {SMALL}"));
+    let result = folder.run(&format!("p.toml {SMALL} --set ascent.shortcuts=false"));
     let facts = |place: usize| {
         (
             result["methods"][place]["steps"].clone(),
