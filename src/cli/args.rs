@@ -52,8 +52,12 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         labels: Option<PathBuf>,
     },
-    /// List the built-in presets, or print one
+    /// List the built-in presets and your own, or print one
     Presets { name: Option<String> },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page; read it with `pursuit man | man -l -`
+    Man,
 }
 
 #[derive(Args)]
@@ -80,7 +84,7 @@ pub struct Input {
 
 #[derive(Args)]
 pub struct Options {
-    /// A built-in preset, or a TOML file
+    /// A built-in preset, one of yours in ~/.config/pursuit/presets, or a TOML file
     #[arg(long, global = true, value_name = "NAME|FILE")]
     preset: Option<String>,
     /// The methods to compare

@@ -13,14 +13,14 @@ mod table;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::exec::panics::contained;
-use crate::preset::builtin;
+use crate::preset::catalogue;
 use crate::store::saved_run::{self, SavedRun};
-use crate::text::{padded, quoted, suggestion};
+use crate::text::{padded, printable, quoted, suggestion};
 use crate::{store, tui};
 use args::{Cli, Command, Input, Options};
 use output::{note, print};
@@ -62,6 +62,13 @@ fn dispatch(Cli { command, input, options }: Cli) -> Result<u8> {
             generate::generate(&options, truth.as_deref(), labels.as_deref(), &exec()?)?
         }
         Some(Command::Presets { name }) => presets(name.as_deref())?,
+        Some(Command::Completions { shell }) => {
+            // It would panic on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "pursuit", &mut script);
+            print(|out| out.write_all(&script))?;
+        }
+        Some(Command::Man) => drop(print(|out| clap_mangen::Man::new(Cli::command()).render(out))?),
     }
     Ok(0)
 }
@@ -104,17 +111,18 @@ fn search(input: &Input, wants_screen: bool, options: &Options, exec: Exec) -> R
 fn presets(name: Option<&str>) -> Result<()> {
     let text = match name {
         None => {
-            let width = builtin::names().map(str::len).max().unwrap_or(0);
-            builtin::summaries()
+            let summaries = catalogue::summaries().into_iter();
+            let lines: Vec<_> =
+                summaries.map(|(name, summary)| (printable(&name), summary)).collect();
+            let width = lines.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+            lines
+                .iter()
                 .map(|(name, summary)| format!("{}  {summary}\n", padded(name, width)))
                 .collect()
         }
-        Some(name) => builtin::text(name).map(str::to_owned).ok_or_else(|| {
-            Error::input(format!(
-                "there is no built-in preset {}{}",
-                quoted(name),
-                suggestion(name, builtin::names())
-            ))
+        Some(name) => catalogue::text(name).ok_or_else(|| {
+            let nearest = suggestion(name, catalogue::names());
+            Error::input(format!("there is no preset {}{nearest}", quoted(name)))
         })?,
     };
     print(|out| out.write_all(text.as_bytes())).map(drop)

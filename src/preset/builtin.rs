@@ -34,10 +34,3 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 pub fn text(name: &str) -> Option<&'static str> {
     ALL.into_iter().find(|(known, _)| *known == name).map(|(_, text)| text)
 }
-
-/// Each name with its first line, a comment that says what it shows.
-pub fn summaries() -> impl Iterator<Item = (&'static str, &'static str)> {
-    ALL.into_iter().map(|(name, text)| {
-        (name, text.lines().next().unwrap_or_default().trim_start_matches("# "))
-    })
-}

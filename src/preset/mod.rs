@@ -2,6 +2,7 @@
 
 mod accepts;
 pub mod builtin;
+pub mod catalogue;
 mod figure;
 mod grid;
 mod params;
@@ -59,7 +60,8 @@ impl Preset {
         parse::preset(text, "preset", Path::new(""))
     }
 
-    /// Opens a built-in preset by its name, or a file by its path.
+    /// Opens a built-in preset by its name, a file by its path, or one of the user's own, from
+    /// `$XDG_CONFIG_HOME/pursuit/presets`, by its name.
     ///
     /// # Errors
     /// If there is none, or as for [`from_toml`](Self::from_toml).
@@ -67,7 +69,9 @@ impl Preset {
         if let Some(text) = builtin::text(name_or_path) {
             return parse::preset(text, name_or_path, Path::new(""));
         }
-        let (path, name) = (Path::new(name_or_path), printable(name_or_path));
+        let (given, name) = (Path::new(name_or_path), printable(name_or_path));
+        let own = catalogue::own().into_iter().find(|(own, _)| own == name_or_path);
+        let path = own.as_ref().filter(|_| !given.is_file()).map_or(given, |(_, path)| path);
         match std::fs::read(path) {
             Ok(bytes) => parse::preset(
                 &encoding_rs::UTF_8.decode(&bytes).0,
@@ -78,7 +82,7 @@ impl Preset {
                 Err(Error::input(format!(
                     "there is no preset or file {}{}",
                     quoted(name_or_path),
-                    suggestion(name_or_path, builtin::names())
+                    suggestion(name_or_path, catalogue::names())
                 )))
             }
             Err(error) => Err(Error::input(error.to_string()).at(name)),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::job::worker::Opening;
-use crate::preset::{Preset, Settings, builtin};
+use crate::preset::{Preset, Settings, catalogue};
 use crate::store::saved_run::{self, SavedRun};
 use crate::store::shown;
 use crate::text::{counted, printable};
@@ -37,7 +37,7 @@ impl Picker {
     const MOST_SAVED_RUNS: usize = 10;
 
     pub fn new() -> Self {
-        let built_in = builtin::summaries().map(|(name, about)| preset(name, about));
+        let named = catalogue::summaries().into_iter().map(|(name, about)| preset(&name, &about));
         let files = nearby_presets()
             .into_iter()
             .filter_map(|path| Some(preset(path.to_str()?, "a preset")));
@@ -48,7 +48,7 @@ impl Picker {
                 source: Source::Saved(path),
             });
         Self {
-            choices: built_in.chain(files).chain(nearby_data()).chain(saved).collect(),
+            choices: named.chain(files).chain(nearby_data()).chain(saved).collect(),
             typed: String::new(),
             selected: 0,
         }

@@ -56,3 +56,12 @@ fn a_signal_gives_its_number_plus_128() {
     kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(143));
 }
+
+#[test]
+fn completions_and_the_manual_page_know_the_options() {
+    let folder = Folder::new();
+    for command in ["completions bash", "completions zsh", "completions fish", "man"] {
+        let printed = text(&folder.succeeds(command).stdout).replace('\\', "");
+        assert!(printed.contains("label-file") && printed.contains("sweep"), "{command}");
+    }
+}

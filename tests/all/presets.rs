@@ -91,3 +91,23 @@ fn changes_take_effect_at_their_steps_and_stop_at_stops() {
     );
     assert_eq!(timeless(folder.run("out/preset.toml")), timeless(result));
 }
+
+#[test]
+fn the_users_own_presets_open_by_name() {
+    let folder = Folder::new();
+    std::fs::create_dir_all(folder.path("config/pursuit/presets")).unwrap();
+    let mine = "# Small and quick\nmethods = ['pca']\n[data]\nrows = 77\ndims = 3\n";
+    folder.write("config/pursuit/presets/mine.toml", mine);
+    folder.write("config/pursuit/presets/noise.toml", mine);
+    let said = |args: &str| {
+        let output = folder.command(args).env("XDG_CONFIG_HOME", folder.path("config")).output();
+        output.map(|output| text(&output.stdout) + &text(&output.stderr)).unwrap()
+    };
+    assert!(said("run --preset mine").contains("77 rows"));
+    assert!(
+        said("presets").lines().any(|line| line.starts_with("mine") && line.ends_with("quick"))
+    );
+    assert_eq!(said("presets mine"), mine);
+    assert_ne!(said("presets noise"), mine);
+    assert!(said("run --preset mien").contains("`mine`"));
+}
