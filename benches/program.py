@@ -32,12 +32,13 @@ def timed(*args: str) -> tuple[float, dict[str, Any]]:
     return time.perf_counter() - began, json.loads(result)
 
 
-def generate(path: Path, rows: int, dims: int, truth: bool = False) -> Path:
+def generate(path: Path, rows: int, dims: int, truth: bool = False, seed: int = 1) -> Path:
     """Writes rows of the default model and, if asked, its truth beside them as JSON."""
     truths = [path.with_suffix(".json")] if truth else []
     for old in [path, *truths]:
         old.unlink(missing_ok=True)
     keys = [f"--set=data.{key}" for key in (f"rows={rows}", f"dims={dims}", "noise=0")]
+    keys.append(f"--seed={seed}")
     output("pursuit", "generate", *keys, f"--out={path}", *(f"--truth={own}" for own in truths))
     return path
 

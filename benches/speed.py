@@ -27,17 +27,20 @@ REST = 0.3  # OpenBLAS's threads spin for a while after a product
 
 def in_turn(
     turns: int, peer: Callable[[], tuple[float, Floats]], *args: str
-) -> tuple[list[str], dict[str, Any], Floats]:
-    """The cells for both times and their ratio, our last result, and the peer's."""
-    ours, theirs = [], []
+) -> tuple[list[tuple[float, float]], dict[str, Any], Floats]:
+    """Our seconds and the peer's in each turn, our last result, and the peer's."""
+    times = []
     for _ in range(turns):
-        seconds, found = peer()
-        theirs.append(seconds)
+        theirs, found = peer()
         time.sleep(REST)
-        seconds, result = timed(*args)
-        ours.append(seconds)
-    times = [f"{np.median(own):.2f} s" for own in (ours, theirs)]
-    return [*times, spread(np.divide(theirs, ours))], result, found
+        ours, result = timed(*args)
+        times.append((ours, theirs))
+    return times, result, found
+
+
+def cells(times: list[tuple[float, float]]) -> list[str]:
+    ours, theirs = np.transpose(times)
+    return [f"{np.median(ours):.2f} s", f"{np.median(theirs):.2f} s", spread(theirs / ours)]
 
 
 def scores(result: dict[str, Any], path: Path) -> Floats:
@@ -53,35 +56,39 @@ def overlap(found: Floats, path: Path) -> float:
 
 def relu2(folder: Path) -> None:
     line("Shape", "`relu2`", "NumPy", "Ratio", "Overlap, ours and NumPy's", header=True)
-    for rows, dims, turns in [(2400, 300, 11), (20_000, 300, 3), (1_000_000, 32, 3)]:
-        path = generate(folder / "rows.npy", rows, dims, truth=True)
-        keys = ["--method=relu2", "--set=findings.test=false"]
-        cells, result, found = in_turn(turns, partial(peers.relu2, path), str(path), *keys)
-        ours, theirs = overlap(scores(result, path)[:, :1], path), overlap(found, path)
-        line(f"{rows:,} × {dims}", *cells, f"{ours:.3f}, {theirs:.3f}")
-        if ours < theirs - 0.005:
-            sys.exit("our answer is the worse one, so the times cannot be compared")
+    for rows, dims, seeds in [(2400, 300, 15), (20_000, 300, 3), (1_000_000, 32, 2)]:
+        times, overlaps = [], []
+        for seed in range(1, seeds + 1):  # our time depends on the rows
+            path = generate(folder / "rows.npy", rows, dims, truth=True, seed=seed)
+            keys = ["--method=relu2", "--set=findings.test=false"]
+            own, result, found = in_turn(1, partial(peers.relu2, path), str(path), *keys)
+            times += own
+            overlaps.append([overlap(scores(result, path)[:, :1], path), overlap(found, path)])
+            if overlaps[-1][0] < overlaps[-1][1] - 0.005:
+                sys.exit("our answer is the worse one, so the times cannot be compared")
+        means = ", ".join(f"{mean:.3f}" for mean in np.mean(overlaps, axis=0))
+        line(f"{rows:,} × {dims}", *cells(times), means)
 
 
 def auto(folder: Path) -> None:
     line("Data", "`auto`", "FastICA", "Ratio", "Quality, ours and FastICA's", header=True)
     path = generate(folder / "rows.npy", 20_000, 300, truth=True)
-    cells, result, found = in_turn(2, partial(peers.fastica, path, None), str(path))
+    times, result, found = in_turn(2, partial(peers.fastica, path, None), str(path))
     ours, theirs = overlap(scores(result, path), path), overlap(found, path)
-    line("20,000 × 300", *cells, f"overlap {ours:.3f}, {theirs:.3f}")
+    line("20,000 × 300", *cells(times), f"overlap {ours:.3f}, {theirs:.3f}")
 
     path = FASHION / "train-images-idx3-ubyte.gz"
     packed = (FASHION / "train-labels-idx1-ubyte.gz").read_bytes()
     labels = np.frombuffer(gzip.decompress(packed), np.uint8, offset=8)
     # 50 components are what auto searches in images.
-    cells, result, found = in_turn(3, partial(peers.fastica, path, 50), str(path))
+    times, result, found = in_turn(3, partial(peers.fastica, path, 50), str(path))
     areas = [
         max(
             abs(roc_auc_score(labels == k, score) - 0.5) + 0.5 for k in range(10) for score in own.T
         )
         for own in (scores(result, path), found)
     ]
-    line("Fashion-MNIST", *cells, f"best AUC for a class {areas[0]:.3f}, {areas[1]:.3f}")
+    line("Fashion-MNIST", *cells(times), f"best AUC for a class {areas[0]:.3f}, {areas[1]:.3f}")
 
     for table in (path for given in sys.argv[2:] for path in sorted(Path(given).glob("*.csv*"))):
         runs = [timed(str(table), "--label=rare") for _ in range(3)]
@@ -95,10 +102,10 @@ def csv(folder: Path) -> None:
         path = generate(folder / "rows.csv", rows, dims)
         # The whole file is read, and then next to nothing is done.
         keys = ["--method=pca", "--set=data.sample=10", "--set=findings.test=false"]
-        cells, result, frame = in_turn(5, partial(peers.read_csv, path), str(path), *keys)
+        times, result, frame = in_turn(5, partial(peers.read_csv, path), str(path), *keys)
         if (result["rows_read"], len(result["columns"])) != frame.shape:
             sys.exit("the two read different tables")
-        line(f"{rows:,} × {dims}", *cells)
+        line(f"{rows:,} × {dims}", *cells(times))
 
 
 def main() -> None:

@@ -9,15 +9,17 @@ use crate::data::{Dataset, Labels};
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::explain::{Portrait, explain};
-use crate::judge::{Direction, Judged, MovedBounds, Partition, Repeats, Trial, clusters, judge};
+use crate::judge::{
+    Direction, Judged, MovedBounds, Partition, Profile, Repeats, Trial, clusters, judge,
+};
 use crate::measures::{
     Histogram, Labelled, clustering_error, information_gain, normalised_mutual_information,
     two_fold_gain,
 };
 use crate::prepare::Prepared;
 use crate::report::explanation::Contrast;
-use crate::report::{Clustering, Finding, Scorer, metric};
-use crate::rows::products::column;
+use crate::report::{Clustering, Finding, LinearScore, Scorer, metric};
+use crate::rows::products::{add_scaled, column};
 use crate::text::counted;
 use crate::warning::Warning;
 
@@ -38,6 +40,21 @@ impl Depth {
 }
 
 impl Stage {
+    /// Each whitened component's correlation with a model's planted score, among the rows. A
+    /// direction's is then one dot product, while its exact overlap would cost a third of a step.
+    pub(super) fn planted(&self, prepared: &Prepared) -> Option<Vec<f32>> {
+        let is_white = prepared.settings.center && prepared.settings.whiten;
+        let (table, weights) =
+            (&self.data.table, self.data.model.as_ref().filter(|_| is_white)?.direction());
+        let (planted, mut scores) = (LinearScore { weights, offset: 0.0 }, Vec::new());
+        table.stored.each(0..table.len(), |_, row| scores.push(planted.of(row)));
+        let (profile, mut sums) = (Profile::of(&scores), vec![0.0; prepared.rank()]);
+        for (z, score) in prepared.rows.iter().zip(scores) {
+            add_scaled(&mut sums, (profile.position(score) / profile.len()) as f32, z);
+        }
+        Some(sums)
+    }
+
     pub(super) fn trial<'a>(&'a self, whitened: &'a Prepared, depth: Depth) -> Trial<'a> {
         let Dataset { table, columns, .. } = &*self.data;
         let repeats = self.repeats.get_or_init(|| Repeats::new(table));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use faer::MatRef;
+use faer::{ColRef, MatRef};
 
 use super::Stage;
 use super::assess::{Assessed, Depth, Found, assess};
@@ -16,7 +16,7 @@ use crate::methods::{Attempt, Context, Kind, Method, MethodSettings, Stop};
 use crate::prepare::{PrepareSettings, Prepared};
 use crate::report::{MethodReport, OutlierScorer};
 use crate::rows::Rows;
-use crate::rows::products::column;
+use crate::rows::products::{column, product};
 
 pub struct Entry {
     pub name: String,
@@ -35,11 +35,15 @@ pub struct Entry {
     bounds: Vec<MovedBounds>,
     /// The same with those bounds.
     moved: Option<Assessed>,
+    /// What the last snapshot showed, which may be some steps old.
+    pub shown: Assessed,
 }
 
 struct Search {
     method: Box<dyn Method>,
     prepared: Arc<Prepared>,
+    /// Only to describe the race of the starts; see [`Stage::planted`].
+    planted: Option<Vec<f32>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -88,6 +92,7 @@ impl Entry {
             found: None,
             bounds: Vec::new(),
             moved: None,
+            shown: Assessed::default(),
         }
     }
 
@@ -138,7 +143,9 @@ impl Entry {
             let method =
                 entry.kind.start(&context(entry.kind, &entry.settings, &prepared, stage, exec))?;
             entry.seconds += began.elapsed().as_secs_f64();
-            (entry.search, entry.found) = (Some(Search { method, prepared }), None);
+            let has_race = stage.watched && method.status().starts.is_some();
+            let planted = has_race.then(|| stage.planted(&prepared)).flatten();
+            (entry.search, entry.found) = (Some(Search { method, prepared, planted }), None);
             entry.record(0, stage, exec);
             Ok(())
         });
@@ -153,7 +160,7 @@ impl Entry {
             return Ok(());
         }
         let stepped = self.attempt(|entry| {
-            let Some(Search { method, prepared }) = &mut entry.search else { return Ok(()) };
+            let Some(Search { method, prepared, .. }) = &mut entry.search else { return Ok(()) };
             let began = Instant::now();
             method.step(&context(entry.kind, &entry.settings, prepared, stage, exec))?;
             entry.seconds += began.elapsed().as_secs_f64();
@@ -165,7 +172,7 @@ impl Entry {
     }
 
     fn look_ahead(&mut self, stage: &Stage, exec: &Exec) {
-        if let Some(Search { method, prepared }) = &self.search {
+        if let Some(Search { method, prepared, .. }) = &self.search {
             let context = context(self.kind, &self.settings, prepared, stage, exec);
             self.state = method.stop(&context).map_or(State::Running, State::Stopped);
             self.remaining =
@@ -176,7 +183,7 @@ impl Entry {
     /// The truth is consulted here, after the step, and only to describe it.
     fn record(&mut self, step: usize, stage: &Stage, exec: &Exec) {
         self.look_ahead(stage, exec);
-        let Some(Search { method, prepared }) = &self.search else { return };
+        let Some(Search { method, prepared, planted }) = &self.search else { return };
         let status = method.status();
         let overlaps = |directions: MatRef<'_, f32>| {
             stage
@@ -187,8 +194,19 @@ impl Entry {
         };
         if let Some(starts) = status.starts.filter(|_| stage.watched) {
             let groups = || starts.origins.iter().map(|&row| stage.stacks.of_row(row)).collect();
-            self.race.record(step, groups, || {
-                overlaps(starts.directions).unwrap_or_else(|| starts.values.to_vec())
+            self.race.record(step, groups, || match planted {
+                Some(planted) => {
+                    let along = product(starts.directions.transpose(), column(planted));
+                    let cosine = |(along, u): (&f32, ColRef<'_, f32>)| along.abs() / u.norm_l2();
+                    along
+                        .col(0)
+                        .iter()
+                        .zip(starts.directions.col_iter())
+                        .map(cosine)
+                        .map(f64::from)
+                        .collect()
+                }
+                None => overlaps(starts.directions).unwrap_or_else(|| starts.values.to_vec()),
             });
         }
         if step > 0 {
@@ -253,7 +271,7 @@ impl Entry {
             return Ok(assessed.clone());
         }
         let assessed = self.attempt(|entry| {
-            let Some(Search { method, prepared }) = &entry.search else {
+            let Some(Search { method, prepared, .. }) = &entry.search else {
                 return Ok(Assessed::default());
             };
             let directions = method.directions(

@@ -56,21 +56,36 @@ pub struct Focus {
     pub query: Query,
 }
 
+/// Which findings a snapshot measures.
+#[derive(Clone, Copy)]
+pub enum Detail<'a> {
+    All,
+    /// The first of each method, and more of the one in focus.
+    Around(&'a Focus),
+    /// None: they are as in the last snapshot.
+    Unchanged,
+}
+
 impl Job {
-    /// With no focus, every finding of every method.
-    pub fn snapshot(&mut self, focus: Option<&Focus>, exec: &Exec) -> Result<Snapshot> {
+    pub fn snapshot(&mut self, detail: Detail<'_>, exec: &Exec) -> Result<Snapshot> {
         /// Scoring this many cells takes a few milliseconds.
         const CHEAP: usize = 20_000_000;
         let cells = self.stage.data.table.len() * self.stage.data.table.dims().max(100);
         let (mut methods, mut reports) = (Vec::new(), Vec::new());
         for entry in &mut self.entries {
-            let most = match focus {
-                Some(focus) if focus.method == entry.name => (focus.finding + 1).max(CHEAP / cells),
-                Some(_) => 1,
-                None => usize::MAX,
+            let most = match detail {
+                Detail::All => Some(usize::MAX),
+                Detail::Around(focus) if focus.method == entry.name => {
+                    Some((focus.finding + 1).max(CHEAP / cells))
+                }
+                Detail::Around(_) => Some(1),
+                Detail::Unchanged => None,
             };
-            let depth = Depth { count: most, thorough: !entry.is_running() };
-            let assessed = entry.assessed(depth, &self.stage, exec)?;
+            if let Some(count) = most {
+                let depth = Depth { count, thorough: !entry.is_running() };
+                entry.shown = entry.assessed(depth, &self.stage, exec)?;
+            }
+            let assessed = entry.shown.clone();
             let report = entry.report(&assessed);
             methods.push(MethodView {
                 name: entry.name.clone(),

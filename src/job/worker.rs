@@ -10,8 +10,8 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
 use toml::Value;
 
 use super::history::History;
-use super::inspect::{Answer, Side};
-use super::snapshot::{Focus, Snapshot};
+use super::inspect::{Answer, Query, Side};
+use super::snapshot::{Detail, Focus, Snapshot};
 use super::{Job, Outcome};
 use crate::error::{Error, Result};
 use crate::exec::latest::{self, Latest};
@@ -183,8 +183,9 @@ struct Runner {
     /// When the last step began, and the smoothed seconds from one to the next.
     last_step: Option<Instant>,
     interval: Option<f64>,
-    /// Before this, a snapshot would take too much of the search's time.
-    next_snapshot: Instant,
+    /// Before this, measuring the findings would take too much of the search's time.
+    next_findings: Instant,
+    last_update: Instant,
     links: Links,
 }
 
@@ -202,7 +203,8 @@ impl Runner {
             commands: 0,
             last_step: None,
             interval: None,
-            next_snapshot: Instant::now(),
+            next_findings: Instant::now(),
+            last_update: Instant::now(),
             links,
         };
         runner.settle_in(opening)?;
@@ -223,11 +225,8 @@ impl Runner {
     fn serve(mut self) -> Result<()> {
         let mut must_publish = true;
         loop {
-            if self.links.inbox.is_empty()
-                && (must_publish || !self.is_running() || Instant::now() >= self.next_snapshot)
-            {
-                unless_cancelled(self.publish())?;
-                must_publish = false;
+            if self.links.inbox.is_empty() {
+                unless_cancelled(self.publish(std::mem::take(&mut must_publish)))?;
             }
             let command = match self.is_running() {
                 true => self.links.inbox.recv_deadline(self.next_step()),
@@ -349,20 +348,29 @@ impl Runner {
         Ok(())
     }
 
-    fn publish(&mut self) -> Result<()> {
-        let began = Instant::now();
-        self.send_update(Some(self.focus.clone()))?;
-        // A paced run has time to spare; at full speed, snapshots get a fiftieth of it.
-        self.next_snapshot =
-            Instant::now() + began.elapsed() * if self.pace.is_some() { 2 } else { 49 };
-        if !self.is_running() && self.links.inbox.is_empty() {
-            self.send_update(None)?;
+    fn publish(&mut self, must: bool) -> Result<()> {
+        const BETWEEN_CURVES: Duration = Duration::from_millis(150);
+        let (began, focus) = (Instant::now(), self.focus.clone());
+        if must || !self.is_running() || began >= self.next_findings {
+            // What is in focus comes first, unless the end has brought all within reach.
+            if !self.job.is_finished() || self.pace.is_some() {
+                self.send_update(Detail::Around(&focus))?;
+            }
+            // A paced run has time to spare; at full speed, findings get a sixtieth of it.
+            let rest = began.elapsed() * if self.pace.is_some() { 2 } else { 60 };
+            self.next_findings = Instant::now() + rest;
+            if !self.is_running() && self.links.inbox.is_empty() {
+                self.send_update(Detail::All)?;
+            }
+        } else if began >= self.last_update + BETWEEN_CURVES && focus.query == Query::Nothing {
+            self.send_update(Detail::Unchanged)?;
         }
         Ok(())
     }
 
-    fn send_update(&mut self, focus: Option<Focus>) -> Result<()> {
-        let mut snapshot = self.job.snapshot(focus.as_ref(), &self.links.exec)?;
+    fn send_update(&mut self, detail: Detail<'_>) -> Result<()> {
+        let mut snapshot = self.job.snapshot(detail, &self.links.exec)?;
+        self.last_update = Instant::now();
         for view in &mut snapshot.methods {
             view.earlier = self
                 .earlier

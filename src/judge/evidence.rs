@@ -42,6 +42,11 @@ impl Evidence {
         }
     }
 
+    /// A quick look, which is true wherever [`shows_a_group`](Self::shows_a_group) is.
+    pub fn may_show_a_group(profile: &Profile, bounds: Bounds, rank: usize) -> bool {
+        rank as f64 <= profile.len() - 2.0 && of_group(profile, bounds, rank as f64) >= -LEVEL.ln()
+    }
+
     pub fn nats(self) -> f64 {
         self.group.max(self.shape).max(0.0)
     }

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use bound::{Bounds, between_rows, split};
 pub use distinct::{MOST_CORRELATION, distinct};
-pub use evidence::Searched;
+pub use evidence::{Evidence, Searched};
 pub use partition::{Partition, clusters};
 pub use profile::Profile;
 pub use repeats::Repeats;

@@ -6,7 +6,7 @@ use super::batches::Batch;
 use super::climb::ranking;
 use super::field::Field;
 use crate::error::Result;
-use crate::judge::{Bounds, Fit, Profile, Searched, Verdict, split};
+use crate::judge::{Bounds, Evidence, Fit, Profile, Searched, Verdict, split};
 use crate::rows::products::{add_scaled, column, dot, product};
 use crate::rows::{Matrix, Rows};
 
@@ -51,16 +51,15 @@ impl Scouting {
         };
         let is_clear = || {
             let score = Score::along(best(leader), batch.rows);
-            score.bounds.gain(&score.profile) > 0.05 && score.verdict().is_clear_cut()
+            Evidence::may_show_a_group(&score.profile, score.bounds, score.rank)
+                && score.verdict().is_clear_cut()
         };
         Ok(match self {
             Self::Looking if is_last => Self::Open,
-            Self::Looking if taken > 0 && taken.is_multiple_of(2) && is_clear() => {
-                Self::Seen(taken)
-            }
+            Self::Looking if taken >= 4 && is_clear() => Self::Seen(taken),
             Self::Looking if taken >= PATIENCE => Self::Open,
             // A second group gets as long again to show.
-            Self::Seen(step) if is_last || taken >= 2 * step.max(4) => {
+            Self::Seen(step) if is_last || taken >= 2 * step => {
                 let is_alone = is_alone(best(leader), leaders.iter().map(|&j| best(j)), batch)?;
                 if is_alone && is_clear() { Self::Settled } else { Self::Open }
             }

@@ -38,7 +38,7 @@ impl Pace {
     /// index with a corner never vanishes, but there a step size that adapts does.
     pub fn is_on_top(&self, value: f64) -> bool {
         let has_adapted = !self.gradient.is_empty() && self.eta < Self::FIRST;
-        self.gradient_norm < 1e-3 * value.abs().min(1.0)
+        self.gradient_norm < 3e-3 * value.abs().min(1.0)
             || (has_adapted && self.eta * self.gradient_norm < 1e-4)
             || !value.is_finite()
     }
