@@ -45,6 +45,17 @@ class Dashboard:
     def press(self, keys: bytes) -> None:
         os.write(self.pty, keys)
 
+    def slowest_key(self, count: int) -> str:
+        waits = []
+        for _ in range(count):
+            pressed = time.perf_counter()
+            self.press(b"?")
+            self.wait_for(b"Keys")
+            waits.append(time.perf_counter() - pressed)
+            self.press(b"?")
+            self.read_for(0.3)
+        return f"{1000 * max(waits):.0f} ms"
+
     def cpu_seconds(self) -> float:
         fields = Path(f"/proc/{self.pid}/stat").read_text().split()
         return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
@@ -118,18 +129,11 @@ def stall() -> None:
 
 def fashion() -> None:
     dashboard = Dashboard("--preset=fashion-60000")
-    began, waits = time.perf_counter(), []
+    began = time.perf_counter()
     report("`fashion-60000`: first frame", f"{1000 * dashboard.first_frame:.0f} ms")
     dashboard.wait_for(b"agreeing")
     report("`fashion-60000`: first step", f"{time.perf_counter() - began:.1f} s")
-    for _ in range(20):
-        pressed = time.perf_counter()
-        dashboard.press(b"?")
-        dashboard.wait_for(b"Keys")
-        waits.append(time.perf_counter() - pressed)
-        dashboard.press(b"?")
-        dashboard.read_for(0.3)
-    report("`fashion-60000`: slowest of 20 keys", f"{1000 * max(waits):.0f} ms")
+    report("`fashion-60000`: slowest of 20 keys", dashboard.slowest_key(20))
     dashboard.wait_for(b"fter")
     dashboard.read_for(3)
     report("`fashion-60000`: peak memory", f"{dashboard.megabytes('VmHWM'):.0f} MB")
@@ -154,16 +158,9 @@ def overhead(case: str, turns: int, *args: str) -> None:
 def largest(folder: Path) -> None:
     """Keys are timed all through reading, preparing and searching."""
     path = generate(folder / "rows.npy", 10_000_000, 100)
-    dashboard, waits = Dashboard(str(path), "--set=data.memory_gb=1"), []
-    for _ in range(100):
-        pressed = time.perf_counter()
-        dashboard.press(b"?")
-        dashboard.wait_for(b"Keys")
-        waits.append(time.perf_counter() - pressed)
-        dashboard.press(b"?")
-        dashboard.read_for(0.3)
+    dashboard = Dashboard(str(path), "--set=data.memory_gb=1")
     report("10,000,000 × 100: first frame", f"{1000 * dashboard.first_frame:.0f} ms")
-    report("10,000,000 × 100: slowest of 100 keys", f"{1000 * max(waits):.0f} ms")
+    report("10,000,000 × 100: slowest of 100 keys", dashboard.slowest_key(100))
     dashboard.end()
 
 

@@ -7,10 +7,12 @@ use super::read::{Passed, Pieces, Row, Sheet, at_row};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 
+/// Fills in a row's numbers, or says that they are not wanted.
+type Numbers<'a> = &'a (dyn Fn(&dyn Row, &mut Vec<f64>) -> Result<bool> + Sync);
+
 /// What is wanted of each row.
 pub struct Picking<'a> {
-    /// Fills in its numbers, or says that they are not wanted.
-    pub numbers: &'a (dyn Fn(&dyn Row, &mut Vec<f64>) -> Result<bool> + Sync),
+    pub numbers: Numbers<'a>,
     /// The places of the cells that are wanted as text.
     pub carried: &'a [usize],
 }

@@ -4,22 +4,21 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Stage;
+use super::stacks::Stacks;
+use super::stage::Stage;
 use crate::data::{Dataset, Labels};
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::explain::{Portrait, explain};
-use crate::judge::{
-    Direction, Judged, MovedBounds, Partition, Profile, Repeats, Trial, clusters, judge,
-};
+use crate::judge::{Direction, Judged, MovedBounds, Partition, Trial, clusters, judge};
 use crate::measures::{
     Histogram, Labelled, clustering_error, information_gain, normalised_mutual_information,
     two_fold_gain,
 };
 use crate::prepare::Prepared;
 use crate::report::explanation::Contrast;
-use crate::report::{Clustering, Finding, LinearScore, Scorer, metric};
-use crate::rows::products::{add_scaled, column};
+use crate::report::{Clustering, Finding, Scorer, metric};
+use crate::rows::products::column;
 use crate::text::counted;
 use crate::warning::Warning;
 
@@ -36,29 +35,6 @@ impl Depth {
 
     pub fn covers(self, other: Self) -> bool {
         self.count >= other.count && (self.thorough || !other.thorough)
-    }
-}
-
-impl Stage {
-    /// Each whitened component's correlation with a model's planted score, among the rows. A
-    /// direction's is then one dot product, while its exact overlap would cost a third of a step.
-    pub(super) fn planted(&self, prepared: &Prepared) -> Option<Vec<f32>> {
-        let is_white = prepared.settings.center && prepared.settings.whiten;
-        let (table, weights) =
-            (&self.data.table, self.data.model.as_ref().filter(|_| is_white)?.direction());
-        let (planted, mut scores) = (LinearScore { weights, offset: 0.0 }, Vec::new());
-        table.stored.each(0..table.len(), |_, row| scores.push(planted.of(row)));
-        let (profile, mut sums) = (Profile::of(&scores), vec![0.0; prepared.rank()]);
-        for (z, score) in prepared.rows.iter().zip(scores) {
-            add_scaled(&mut sums, (profile.position(score) / profile.len()) as f32, z);
-        }
-        Some(sums)
-    }
-
-    pub(super) fn trial<'a>(&'a self, whitened: &'a Prepared, depth: Depth) -> Trial<'a> {
-        let Dataset { table, columns, .. } = &*self.data;
-        let repeats = self.repeats.get_or_init(|| Repeats::new(table));
-        Trial { table, columns, whitened, repeats, seed: self.seed, thorough: depth.thorough }
     }
 }
 
@@ -121,51 +97,6 @@ pub struct Picture {
     pub histogram: Histogram,
     /// How many members each stack has.
     pub members: Vec<usize>,
-}
-
-/// The classes as histograms stack them: the largest first, and the smallest lumped together.
-#[derive(Debug, Default)]
-pub struct Stacks {
-    /// Empty without labels.
-    pub names: Vec<String>,
-    of_row: Vec<u8>,
-}
-
-impl Stacks {
-    pub const MOST: usize = 10;
-
-    pub fn new(labels: Option<&Labels>) -> Self {
-        let Some(labels) = labels else { return Self::default() };
-        let mut sizes = vec![0usize; labels.names.len()];
-        labels.of_row.iter().for_each(|&class| sizes[class as usize] += 1);
-        let mut order: Vec<_> = (0..sizes.len()).filter(|&class| sizes[class] > 0).collect();
-        // Classes of about one size keep their own order, and so their colours from seed to seed.
-        if order.len() > Self::MOST || sizes.iter().any(|&size| 3 * size > 2 * labels.of_row.len())
-        {
-            order.sort_by_key(|&class| std::cmp::Reverse(sizes[class]));
-        }
-        let mut stack_of = vec![0; sizes.len()];
-        order
-            .iter()
-            .enumerate()
-            .for_each(|(place, &class)| stack_of[class] = place.min(Self::MOST - 1) as u8);
-        let mut names: Vec<_> = order
-            .iter()
-            .take(Self::MOST)
-            .map(|&class| crate::text::printable(&labels.names[class]))
-            .collect();
-        if order.len() > Self::MOST {
-            names[Self::MOST - 1] = "others".into();
-        }
-        Self {
-            names,
-            of_row: labels.of_row.iter().map(|&class| stack_of[class as usize]).collect(),
-        }
-    }
-
-    pub fn of_row(&self, row: usize) -> usize {
-        self.of_row.get(row).map_or(0, |&stack| stack.into())
-    }
 }
 
 pub fn assess(

@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use faer::{ColRef, MatRef};
 
-use super::Stage;
 use super::assess::{Assessed, Depth, Found, assess};
 use super::history::{History, Point, Race};
+use super::stage::Stage;
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::exec::panics::contained;
@@ -16,7 +16,7 @@ use crate::methods::{Attempt, Context, Kind, Method, MethodSettings, Stop};
 use crate::prepare::{PrepareSettings, Prepared};
 use crate::report::{MethodReport, OutlierScorer};
 use crate::rows::Rows;
-use crate::rows::products::{column, product};
+use crate::rows::products::{column, dot};
 
 pub struct Entry {
     pub name: String,
@@ -196,15 +196,10 @@ impl Entry {
             let groups = || starts.origins.iter().map(|&row| stage.stacks.of_row(row)).collect();
             self.race.record(step, groups, || match planted {
                 Some(planted) => {
-                    let along = product(starts.directions.transpose(), column(planted));
-                    let cosine = |(along, u): (&f32, ColRef<'_, f32>)| along.abs() / u.norm_l2();
-                    along
-                        .col(0)
-                        .iter()
-                        .zip(starts.directions.col_iter())
-                        .map(cosine)
-                        .map(f64::from)
-                        .collect()
+                    let cosine = |u: &[f32]| dot(u, planted).abs() / dot(u, u).sqrt();
+                    let of_start =
+                        |u: ColRef<'_, f32>| u.try_as_col_major().map(|u| cosine(u.as_slice()));
+                    starts.directions.col_iter().map(|u| of_start(u).unwrap_or(f64::NAN)).collect()
                 }
                 None => overlaps(starts.directions).unwrap_or_else(|| starts.values.to_vec()),
             });
@@ -281,7 +276,7 @@ impl Entry {
             let whitened = (entry.settings.findings.test && entry.kind.finds_directions())
                 .then(|| stage.whitened(prepared, exec))
                 .transpose()?;
-            let trial = whitened.as_deref().map(|whitened| stage.trial(whitened, depth));
+            let trial = whitened.as_deref().map(|whitened| stage.trial(whitened, depth.thorough));
             assess(&directions, method.partition(), trial, depth, prepared, stage, exec)
         })?;
         self.moved = None;

@@ -9,28 +9,31 @@ mod entry;
 pub mod history;
 pub mod inspect;
 pub mod snapshot;
+mod stacks;
+mod stage;
 pub mod worker;
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::Arc;
 
 use toml::Value;
 
-pub use assess::{Found, Picture, Stacks};
+pub use assess::{Found, Picture};
 pub use entry::State;
 pub use history::Point;
+pub use stacks::Stacks;
 
 use crate::data::{Dataset, Model, source_name};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::explain::Portrait;
-use crate::judge::Repeats;
-use crate::prepare::{Input, PrepareSettings, Prepared, Rank};
+use crate::prepare::{Prepared, Rank};
 use crate::preset::{Change, Preset, Settings};
 use crate::report::{MethodReport, Report};
 use crate::rows::Recipe;
 use crate::warning::Warning;
 use assess::Depth;
 use entry::Entry;
+use stage::Stage;
 
 pub struct Job {
     preset: Preset,
@@ -44,64 +47,6 @@ pub struct Job {
     /// How many entries have had their turn in a round that was interrupted.
     turns: usize,
     ranking: Option<Arc<inspect::Ranking>>,
-}
-
-/// What the methods of a job share.
-struct Stage {
-    data: Arc<Dataset>,
-    stacks: Arc<Stacks>,
-    prepared: Vec<Arc<Prepared>>,
-    /// These two are made when a finding is first tested.
-    for_tests: Mutex<Vec<Arc<Prepared>>>,
-    repeats: OnceLock<Repeats>,
-    seed: u64,
-    p: f64,
-    /// Whether someone will look at the histograms and the race of the starts.
-    watched: bool,
-}
-
-impl Stage {
-    /// Principal components serve every method, so another basis is worth a copy of its own only
-    /// in a small table of many columns. The examples' mean is shrunk along them.
-    fn shared(&self, settings: PrepareSettings) -> PrepareSettings {
-        let Dataset { table, examples, .. } = &*self.data;
-        let pays = table.dims() >= 100 && table.len() * table.dims() <= 2_000_000;
-        PrepareSettings { any_basis: settings.any_basis && pays && examples.is_empty(), ..settings }
-    }
-
-    fn prepared(&mut self, settings: PrepareSettings, exec: &Exec) -> Result<Arc<Prepared>> {
-        let settings = self.shared(settings);
-        if let Some(known) = self.prepared.iter().find(|known| known.settings == settings) {
-            return Ok(Arc::clone(known));
-        }
-        let prepared = self.prepare(settings, exec)?;
-        self.prepared.push(Arc::clone(&prepared));
-        Ok(prepared)
-    }
-
-    fn prepare(&self, settings: PrepareSettings, exec: &Exec) -> Result<Arc<Prepared>> {
-        let Dataset { table, columns, recipe, .. } = &*self.data;
-        Ok(Arc::new(Prepared::fit(
-            Input { table, columns, images: recipe.image.is_some() },
-            settings,
-            exec,
-        )?))
-    }
-
-    /// The same span of scores as `prepared` has, centred and whitened, as the tests need it.
-    fn whitened(&self, prepared: &Arc<Prepared>, exec: &Exec) -> Result<Arc<Prepared>> {
-        let settings = prepared.settings.whitened();
-        if prepared.settings == settings {
-            return Ok(Arc::clone(prepared));
-        }
-        let mut known = self.for_tests.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = known.iter().find(|known| known.settings == settings) {
-            return Ok(Arc::clone(known));
-        }
-        let whitened = self.prepare(settings, exec)?;
-        known.push(Arc::clone(&whitened));
-        Ok(whitened)
-    }
 }
 
 /// All that is saved of a job.
@@ -148,17 +93,7 @@ impl Job {
         exec: &Exec,
     ) -> Result<Self> {
         let settings = preset.settings.clone();
-        let stacks = Arc::new(Stacks::new(data.labels.as_ref()));
-        let stage = Stage {
-            data,
-            stacks,
-            prepared,
-            for_tests: Mutex::default(),
-            repeats: OnceLock::new(),
-            seed: settings.seed,
-            p: settings.data.p,
-            watched,
-        };
+        let stage = Stage::new(data, prepared, &settings, watched);
         let mut job = Self {
             preset,
             applied: 0,

@@ -349,7 +349,7 @@ impl Runner {
     }
 
     fn publish(&mut self, must: bool) -> Result<()> {
-        const BETWEEN_CURVES: Duration = Duration::from_millis(150);
+        const BETWEEN_CURVES: Duration = Duration::from_millis(250);
         let (began, focus) = (Instant::now(), self.focus.clone());
         if must || !self.is_running() || began >= self.next_findings {
             // What is in focus comes first, unless the end has brought all within reach.

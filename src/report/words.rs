@@ -111,6 +111,9 @@ impl Report {
             left_out.map(|(why, &rows)| format!(", {} left out {why}", thousands(rows))).collect();
         let mut lines =
             vec![printable(&format!("read as {}: {read}{left_out}", self.reading.form))];
+        lines.extend(self.rows_searched.map(|rows| {
+            format!("searched: a random {} of them; sizes are of all", thousands(rows))
+        }));
         lines.extend((self.reading.non_rows > 0).then(|| {
             format!(
                 "not counted as rows: {} of nothing but delimiters or a comment",

@@ -100,7 +100,7 @@ fn the_users_own_presets_open_by_name() {
     folder.write("config/pursuit/presets/mine.toml", mine);
     folder.write("config/pursuit/presets/noise.toml", mine);
     let said = |args: &str| {
-        let output = folder.command(args).env("XDG_CONFIG_HOME", folder.path("config")).output();
+        let output = folder.command(args).output();
         output.map(|output| text(&output.stdout) + &text(&output.stderr)).unwrap()
     };
     assert!(said("run --preset mine").contains("77 rows"));

@@ -51,6 +51,7 @@ impl Folder {
         command
             .args(args.split_whitespace())
             .current_dir(self.path(""))
+            .env("XDG_CONFIG_HOME", self.path("config"))
             .env("XDG_STATE_HOME", self.path("state"));
         command
     }

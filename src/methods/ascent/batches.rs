@@ -6,7 +6,7 @@ use rand::RngExt;
 use super::settings::Batches;
 use crate::error::{Error, Result};
 use crate::methods::Context;
-use crate::methods::index::Index;
+use crate::methods::index::{Index, is_even};
 use crate::methods::kernel::{Means, Pass};
 use crate::rows::{Matrix, Rows};
 use crate::text::thousands;
@@ -88,6 +88,11 @@ pub struct Batch<'a> {
 impl Batch<'_> {
     pub fn following(&self) -> Self {
         Self { number: self.number + 1, ..*self }
+    }
+
+    /// Whether u and −u are one direction to it.
+    pub fn is_even(&self) -> bool {
+        is_even(self.phi) && is_even(self.psi)
     }
 
     pub fn values(&self, u: &Mat<f32>) -> Result<Vec<f64>> {

@@ -6,7 +6,6 @@ use super::batches::Batch;
 use super::climb::Climb;
 use super::step_size::StepSize;
 use crate::error::Result;
-use crate::methods::index::is_even;
 use crate::rows::products::columns;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,6 +29,9 @@ pub struct Field {
 }
 
 impl Field {
+    /// Two starts have met if the cosine between their best iterates is above this.
+    pub const MET: f32 = 0.99;
+
     /// With every start waiting.
     pub fn new(beginnings: Mat<f32>) -> Self {
         let roles = vec![Role::Waiting; beginnings.ncols()];
@@ -53,6 +55,24 @@ impl Field {
         let mut ranking = self.all.ranking();
         ranking.retain(|&j| matches!(self.roles[j], Role::Climbing | Role::Resting));
         ranking
+    }
+
+    /// In their own order.
+    pub fn still_climbing(&self) -> Vec<usize> {
+        let mut starts = self.leaders();
+        starts.sort_unstable();
+        starts
+    }
+
+    /// As many leaders as are cheap to finish on all rows, and at least one tile of the kernel.
+    /// Large steps scatter one hill's starts widely, so each hill's best goes before any second.
+    pub fn finalists(&self, batch: &Batch<'_>) -> Vec<usize> {
+        let (leaders, rows) = (self.leaders(), &batch.context.prepared.rows);
+        let meetings = self.all.meetings(&leaders, 0.7, batch.is_even());
+        let mut starts: Vec<_> = leaders.into_iter().zip(meetings).collect();
+        starts.sort_by_key(|(_, met)| met.is_some());
+        let most = (100_000_000 / rows.as_slice().len()).max(96);
+        starts.into_iter().take(most).map(|(j, _)| j).collect()
     }
 
     /// These starts begin, and take `missed` steps at once.
@@ -107,8 +127,8 @@ impl Field {
 
     /// A start whose best iterate is within this cosine of a better one's follows that from now on.
     pub fn merge(&mut self, cosine: f32, batch: &Batch<'_>) {
-        let (leaders, is_even) = (self.leaders(), is_even(batch.phi) && is_even(batch.psi));
-        for (&j, met) in leaders.iter().zip(self.all.meetings(&leaders, cosine, is_even)) {
+        let leaders = self.leaders();
+        for (&j, met) in leaders.iter().zip(self.all.meetings(&leaders, cosine, batch.is_even())) {
             let Some(better) = met else { continue };
             let party = self.roles.iter_mut().filter(|role| **role == Role::Follows(j));
             party.for_each(|role| *role = Role::Follows(better));

@@ -22,7 +22,7 @@ use super::index::Index;
 use super::typed::index_from;
 use super::{AGREEMENT, Context, Method, MethodSettings, Starts, Status, Stop, starts};
 use crate::error::Result;
-use crate::judge::{Direction, MOST_CORRELATION};
+use crate::judge::Direction;
 use crate::rows::products::dot;
 use crate::rows::{Matrix, Rows};
 use field::Field;
@@ -138,14 +138,15 @@ impl Ascent {
     }
 
     fn begin_second_phase(&mut self, context: &Context<'_>) -> Result<()> {
-        /// One tile of the kernel, and three times the findings that anyone reads.
-        const FINALISTS: usize = 96;
-        let mut starts = self.field.leaders();
-        match self.scouting {
-            Scouting::Settled => starts.truncate(1),
-            _ if context.settings.ascent.takes_shortcuts() => starts.truncate(FINALISTS),
-            _ => starts.sort_unstable(),
-        }
+        let batch = self.phase.batch(&self.indices, &self.supply, context);
+        let starts = match self.scouting {
+            Scouting::Settled => {
+                self.field.merge(scouts::ON_ITS_WAY, &batch);
+                self.field.leaders().into_iter().take(1).collect()
+            }
+            _ if context.settings.ascent.takes_shortcuts() => self.field.finalists(&batch),
+            _ => self.field.still_climbing(),
+        };
         let phase = Phase::new(2, self.phase.next_batch, &self.supply, context)?;
         self.field.relaunch(&starts, &phase.batch(&self.indices, &self.supply, context))?;
         self.phase = phase;
@@ -183,7 +184,7 @@ impl Method for Ascent {
         self.field.step(eta, &batch)?;
         if context.settings.ascent.takes_shortcuts() {
             if self.phase.taken % 4 == 3 {
-                self.field.merge(MOST_CORRELATION as f32, &batch);
+                self.field.merge(Field::MET, &batch);
             }
             if self.phase.number == 2 {
                 self.field.rest_those_on_top();

@@ -11,6 +11,8 @@ use crate::rows::products::{add_scaled, column, dot, product};
 use crate::rows::{Matrix, Rows};
 
 pub const SCOUTS: usize = 48;
+/// A start within this cosine of a clear group is climbing to it.
+pub const ON_ITS_WAY: f32 = 0.7;
 /// The steps in which they must show something.
 const PATIENCE: usize = 20;
 
@@ -74,8 +76,7 @@ fn is_alone<'a>(
     others: impl Iterator<Item = &'a [f32]>,
     batch: &Batch<'_>,
 ) -> Result<bool> {
-    const ON_ITS_WAY: f64 = 0.7;
-    let elsewhere = others.filter(|other| dot(other, leader).abs() < ON_ITS_WAY).take(4);
+    let elsewhere = others.filter(|other| dot(other, leader).abs() < ON_ITS_WAY.into()).take(4);
     let verdicts = batch.context.exec.map(elsewhere, |other| {
         let mut own = other.to_vec();
         add_scaled(&mut own, -dot(other, leader) as f32, leader);
