@@ -90,6 +90,12 @@ impl Batch<'_> {
         Self { number: self.number + 1, ..*self }
     }
 
+    /// Whether a step of so many starts takes over a millisecond or so. If not, saving on it is not
+    /// worth the smallest hill.
+    pub fn is_dear(&self, starts: usize) -> bool {
+        self.rows.as_slice().len().saturating_mul(starts) > 20_000_000
+    }
+
     /// Whether u and −u are one direction to it.
     pub fn is_even(&self) -> bool {
         is_even(self.phi) && is_even(self.psi)

@@ -183,7 +183,7 @@ impl Method for Ascent {
             (self.eta(context), self.phase.batch(&self.indices, &self.supply, context));
         self.field.step(eta, &batch)?;
         if context.settings.ascent.takes_shortcuts() {
-            if self.phase.taken % 4 == 3 {
+            if self.phase.taken % 4 == 3 && batch.is_dear(self.beginnings.ncols()) {
                 self.field.merge(Field::MET, &batch);
             }
             if self.phase.number == 2 {

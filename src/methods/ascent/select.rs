@@ -25,7 +25,11 @@ pub fn best(
     if chosen.is_empty() || !(settings.distinct || takes_shortcuts) {
         return Ok(chosen);
     }
-    let wanted = if takes_shortcuts { (4 * count).max(SCOUTS) } else { usize::MAX };
+    let wanted = if takes_shortcuts && batch.is_dear(beginnings.ncols()) {
+        (4 * count).max(SCOUTS)
+    } else {
+        usize::MAX
+    };
     let beginnings = &beginnings.get(.., ..wanted.min(beginnings.ncols())).to_owned();
     // The starts often end on fewer hills than were asked for. The rest are filled from where they
     // began: with the directions found taken out or, once those span everything, as they were.
