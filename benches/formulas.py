@@ -1,4 +1,6 @@
-"""Each index typed as a formula, against the built-in one. Run it as `benches/run formulas`."""
+"""Each index as a formula, against the built-in one. Run it as `benches/run formulas [NAME...]`."""
+
+import sys
 
 import numpy as np
 from program import run
@@ -8,14 +10,16 @@ CASES = [
     ("relu2", "max(0, y)^2", "max(0, y)^2", ["data.rows=2400"]),
     ("kurtosis", "y^4", "-abs(y)", SPARSE),
     ("abs", "-abs(y)", "-abs(y)", SPARSE),
-    ("absmax", "abs(y)", "abs(y)", ["data.p=0.5", "data.rows=38400"]),
+    # Balanced clusters need about d² rows, so absmax finds them only in fewer columns.
+    ("absmax", "abs(y)", "abs(y)", ["data.p=0.5", "data.rows=2400"]),
+    ("absmax", "abs(y)", "abs(y)", ["data.p=0.5", "data.rows=4800", "data.dims=50"]),
     ("skewness", "y^3", "y^3", ["data.rows=4800"]),
 ]
 
 
 def main() -> None:
     print("| Index | Overlap | As a formula | Time, as a multiple |\n" + "| --- " * 4 + "|")
-    for method, phi, psi, model in CASES:
+    for method, phi, psi, model in (case for case in CASES if case[0] in (sys.argv[1:] or case)):
         figures = []
         for seed in range(1, 6):
             keys = ["data.dims=300", "findings.test=false", *model]
@@ -26,7 +30,8 @@ def main() -> None:
             overlaps = [own["findings"][0]["metrics"]["overlap"] for own in both]
             figures.append([*overlaps, both[1]["seconds"] / both[0]["seconds"]])
         built_in, typed, ratio = np.mean(figures, axis=0)
-        print(f"| `{method}` | {built_in:.3f} | {typed:.3f} | {ratio:.2f} |", flush=True)
+        name = f"`{method}`" + (", at d = 50" if "data.dims=50" in model else "")
+        print(f"| {name} | {built_in:.3f} | {typed:.3f} | {ratio:.2f} |", flush=True)
 
 
 if __name__ == "__main__":
