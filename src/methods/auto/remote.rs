@@ -18,6 +18,8 @@ const CLIP: f64 = 3.0;
 const AXES: usize = 8;
 /// It holds several copies of the rows that it is fitted to.
 const MOST_CELLS: usize = 3_200_000;
+/// Fewer would hold too few of a rare group, however wide they are.
+const FEWEST_ROWS: usize = 1000;
 /// Added to each variance of the ordinary rows, so that their faintest components are no axes.
 const RIDGE: f64 = 0.1;
 
@@ -49,7 +51,7 @@ impl Remote {
             lone: Vec::new(),
             lone_weight: 0.0,
         };
-        let fitted = places.len().min((MOST_CELLS / dims).max(landmarks));
+        let fitted = places.len().min((MOST_CELLS / dims).max(FEWEST_ROWS));
         let rows = clipped(&scorer, &places[..fitted], context)?;
         // Two decimals keep result.json small.
         let rounded =
