@@ -2,7 +2,10 @@
 
 import json
 import subprocess
+import sys
+import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +44,14 @@ def generate(path: Path, rows: int, dims: int, truth: bool = False, seed: int = 
     keys.append(f"--seed={seed}")
     output("pursuit", "generate", *keys, f"--out={path}", *(f"--truth={own}" for own in truths))
     return path
+
+
+def in_scratch_folders(*parts: Callable[[Path], None]) -> None:
+    """Runs the part that the first argument names, or else all."""
+    named = {part.__name__: part for part in parts}
+    for name in sys.argv[1:2] or named:
+        with tempfile.TemporaryDirectory() as folder:
+            named[name](Path(folder))
 
 
 def spread(values: ArrayLike) -> str:

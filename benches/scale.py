@@ -5,13 +5,12 @@ Linux only. `stream` writes 6 GB of temporary files.
 
 import json
 import sys
-import tempfile
 import time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from program import generate, line, output
+from program import generate, in_scratch_folders, line, output
 
 METHODS = (
     "auto relu2 kurtosis abs absmax skewness maxskew mao-wein davis-diaz-wang cure cure-general "
@@ -80,10 +79,7 @@ def stream(folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {"memory": memory, "growth": growth, "stream": stream}
-    for name in sys.argv[1:2] or parts:
-        with tempfile.TemporaryDirectory() as folder:
-            parts[name](Path(folder))
+    in_scratch_folders(memory, growth, stream)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ include start-up, and Python's do not. `auto` is also timed on each table in FOL
 import gzip
 import json
 import sys
-import tempfile
 import time
 import warnings
 from collections.abc import Callable
@@ -18,7 +17,7 @@ from typing import Any
 import numpy as np
 import peers
 from peers import Floats
-from program import generate, line, spread, timed
+from program import generate, in_scratch_folders, line, spread, timed
 from sklearn.metrics import roc_auc_score
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")
@@ -110,10 +109,7 @@ def csv(folder: Path) -> None:
 
 def main() -> None:
     warnings.filterwarnings("ignore", module="sklearn")  # FastICA cannot converge on noise
-    parts = {"relu2": relu2, "auto": auto, "csv": csv}
-    for name in sys.argv[1:2] or parts:
-        with tempfile.TemporaryDirectory() as folder:
-            parts[name](Path(folder))
+    in_scratch_folders(relu2, auto, csv)
 
 
 if __name__ == "__main__":
