@@ -21,7 +21,9 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // Each module uses only those above it; docs/architecture.md says what each is for.
+mod choice;
 mod error;
+mod home;
 #[cfg(test)]
 mod manual;
 mod text;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use crate::error::{Error, Result};
-use crate::job::worker::Opening;
+use crate::job::Opening;
 use crate::preset::{Preset, builtin};
 use crate::sweep::Shard;
 use crate::text::{printable, quoted};

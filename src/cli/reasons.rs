@@ -10,12 +10,14 @@ const COLUMNS: usize = 4;
 
 /// The first few findings with members, of the first method that has any, and the doubts about all others.
 /// Clusters that no one finding parts are described in their findings' place.
-pub fn render(Outcome { report, portraits, .. }: &Outcome) -> String {
+pub fn render(outcome: &Outcome) -> String {
+    let report = &outcome.report;
     let has_members = |numbered: &Numbered<'_>| numbered.finding.size > 0;
     let mut method = report.numbered_findings().find(has_members).map(|numbered| numbered.method);
     let (mut told, mut notes) = (Vec::new(), String::new());
-    let first = report.methods.iter().zip(portraits).find(|(own, _)| Some(&*own.name) == method);
-    if let Some((first, Some(portrait))) = first
+    let first = outcome.methods().find(|(own, _)| Some(&*own.name) == method);
+    if let Some((first, record)) = first
+        && let Some(portrait) = &record.assessed.portrait
         && (portrait.clusters.len() > 2 || first.has_curved_clusters())
     {
         (told, method) = (vec![clusters(first, portrait)], None);

@@ -5,7 +5,7 @@ use super::output::{ProgressLine, note, print};
 use super::{reasons, signals, table};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
-use crate::job::worker::Opening;
+use crate::job::Opening;
 use crate::store;
 
 /// Returns whether anyone read the output.
@@ -30,12 +30,12 @@ pub fn run(opening: &Opening, options: &Options, exec: Exec) -> Result<bool> {
         .map(|folder| store::folder::save(&outcome, Some(folder)))
         .transpose();
     line.clear();
-    let text = if options.json {
-        report.to_json()
-    } else {
-        table::render(&opening.title, report) + &reasons::render(&outcome)
-    };
-    let was_read = print(|out| out.write_all(text.as_bytes()))?;
+    let was_read = print(|out| match options.json {
+        true => report.write_json(out),
+        false => {
+            write!(out, "{}{}", table::render(&opening.title, report), reasons::render(&outcome))
+        }
+    })?;
     saved?.iter().for_each(|saved| note(saved));
     match report
         .methods

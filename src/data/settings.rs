@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::gaps::Missing;
-use super::read::{OrAuto, ReadSettings};
+use super::read::ReadSettings;
+use crate::choice::OrAuto;
 use crate::text::some_of;
 
 /// An empty text stands for "none".

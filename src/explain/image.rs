@@ -1,5 +1,6 @@
 //! Findings and clusters among images, as pictures.
 
+use crate::measures::extent;
 use crate::report::Finding;
 use crate::report::explanation::Contrast;
 
@@ -48,8 +49,7 @@ pub fn mean_images(
     shape: [usize; 2],
     size: [usize; 2],
 ) -> Vec<Image> {
-    let all = means.iter().flat_map(|(_, pixels)| pixels);
-    let (low, high) = all.fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)));
+    let (low, high) = extent(means.iter().flat_map(|(_, pixels)| pixels).copied());
     let image = |(title, mut pixels): (String, Vec<f64>)| {
         pixels.iter_mut().for_each(|x| *x = (*x - low) / (high - low).max(f64::MIN_POSITIVE));
         Image { title, is_signed: false, rows: resized(&pixels, shape, size) }

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::explain::most_extreme;
 use crate::judge::{MovedBounds, between_rows};
-use crate::measures::Scatter;
+use crate::measures::{Scatter, extent};
 use crate::preset::Nudge;
 use crate::report::{Finding, Scorer};
 use crate::text::{printable, short};
@@ -246,7 +246,8 @@ fn nudged(upper: Option<f64>, lower: Option<f64>, nudge: Nudge, scores: &[f64]) 
     let extreme = |pick: fn(f64, f64) -> f64, among: &dyn Fn(f64) -> bool| {
         scores.iter().copied().filter(|&y| among(y)).reduce(pick)
     };
-    let stride = (extreme(f64::max, &|_| true)? - extreme(f64::min, &|_| true)?) / 100.0;
+    let (least, most) = extent(scores.iter().copied());
+    let stride = (most - least) / 100.0;
     let now = upper.unwrap_or(f64::INFINITY);
     match nudge {
         Nudge::Up => {

@@ -8,6 +8,8 @@ pub mod census;
 mod entry;
 pub mod history;
 pub mod inspect;
+mod opening;
+mod outcome;
 pub mod snapshot;
 mod stacks;
 mod stage;
@@ -20,18 +22,15 @@ use toml::Value;
 pub use assess::{Found, Picture};
 pub use entry::State;
 pub use history::Point;
+pub use opening::Opening;
+pub use outcome::Outcome;
 pub use stacks::Stacks;
 
-use crate::data::{Dataset, Model, source_name};
-use crate::error::{Error, Result};
+use crate::data::{Dataset, Model};
+use crate::error::Result;
 use crate::exec::Exec;
-use crate::explain::Portrait;
 use crate::prepare::{Prepared, Rank};
 use crate::preset::{Change, Preset, Settings};
-use crate::report::{MethodReport, Report};
-use crate::rows::Recipe;
-use crate::warning::Warning;
-use assess::Depth;
 use entry::Entry;
 use stage::Stage;
 
@@ -47,26 +46,6 @@ pub struct Job {
     /// How many entries have had their turn in a round that was interrupted.
     turns: usize,
     ranking: Option<Arc<inspect::Ranking>>,
-}
-
-/// All that is saved of a job.
-pub struct Outcome {
-    pub report: Report,
-    /// Replays to the same report.
-    pub preset: Preset,
-    /// For each method of the report.
-    pub traces: Vec<Vec<Point>>,
-    /// Likewise each row's cluster; empty where there is no clustering.
-    pub clusters: Vec<Arc<[u32]>>,
-    /// Likewise what its clusters are like.
-    pub portraits: Vec<Option<Arc<Portrait>>>,
-    /// Likewise its findings.
-    pub found: Vec<Arc<[Found]>>,
-    pub data: Arc<Dataset>,
-    pub stacks: Arc<Stacks>,
-    pub escape: bool,
-    /// For the work of saving it.
-    pub exec: Exec,
 }
 
 impl Job {
@@ -245,92 +224,5 @@ impl Job {
             entry.follow_bounds(&self.settings.bounds);
         }
         Ok(())
-    }
-
-    /// The preset that replays to this very step.
-    fn replayable(&self) -> Preset {
-        let settings =
-            self.preset.settings.clone().stopping_at((!self.is_finished()).then_some(self.step));
-        Preset::new(settings, self.preset.changes.clone())
-    }
-
-    fn warnings(&self) -> Vec<Warning> {
-        let mut warnings = self.stage.data.warnings.clone();
-        for warning in self.stage.prepared.iter().flat_map(|prepared| &prepared.warnings) {
-            warnings.extend((!warnings.contains(warning)).then(|| warning.clone()));
-        }
-        warnings
-    }
-
-    fn report_of(&self, methods: Vec<MethodReport>) -> Report {
-        let data = &self.stage.data;
-        let keys = self.settings.reading_keys().into_iter();
-        let keys = keys.filter_map(|(key, value)| Some((key, serde_json::to_value(value).ok()?)));
-        let mut report = Report {
-            format: Report::FORMAT,
-            version: env!("CARGO_PKG_VERSION").into(),
-            seed: self.settings.seed,
-            data_hash: data.hash.clone(),
-            rows_read: data.rows_in_file(),
-            rows_searched: None,
-            rows: data.table.len(),
-            columns: data.columns.clone(),
-            transforms: data.transforms.clone(),
-            reading: Recipe { keys: keys.collect(), ..data.recipe.clone() },
-            warnings: self.warnings(),
-            methods,
-            outlier_scorer: None,
-        };
-        report.warnings.extend(report.too_few_rows());
-        report
-    }
-
-    /// Every finding with its verdict and measures, but without the reasons that people read.
-    pub fn plain_report(&mut self, exec: &Exec) -> Result<Report> {
-        let (depth, mut methods) = (Depth { thorough: false, ..Depth::WHOLE }, Vec::new());
-        for entry in self.entries.iter_mut().filter(|entry| entry.on) {
-            let assessed = entry.assessed(depth, &self.stage, exec)?;
-            methods.push(entry.report(&assessed));
-        }
-        Ok(self.report_of(methods))
-    }
-
-    /// The results as they stand, after any interrupted round is done.
-    pub fn outcome(&mut self, exec: &Exec) -> Result<Outcome> {
-        if self.turns > 0 {
-            self.advance(exec)?;
-        }
-        let (mut methods, mut traces, mut clusters) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut outlier_scorer, mut found, mut portraits) = (None, Vec::new(), Vec::new());
-        for name in &self.settings.methods {
-            let entry = self.entries.iter_mut().find(|entry| entry.name == *name);
-            let entry =
-                entry.ok_or_else(|| Error::failure(format!("{name} is not in the table")))?;
-            let assessed = entry.assessed(Depth::WHOLE, &self.stage, exec)?;
-            outlier_scorer = outlier_scorer.or_else(|| entry.outlier_scorer().cloned());
-            methods.push(entry.report(&assessed));
-            clusters.push(assessed.clusters);
-            found.push(assessed.found);
-            portraits.push(assessed.portrait);
-            traces.push(entry.trace.clone());
-        }
-        let mut report = Report { outlier_scorer, ..self.report_of(methods) };
-        let data = Arc::clone(&self.stage.data);
-        if data.is_streamed() {
-            report = census::of_all_rows(&report, &self.settings.data, exec)
-                .map_err(|error| error.at(source_name(&self.settings.data)))?;
-        }
-        Ok(Outcome {
-            report,
-            preset: self.replayable(),
-            traces,
-            clusters,
-            portraits,
-            found,
-            data,
-            stacks: Arc::clone(&self.stage.stacks),
-            escape: self.settings.export.escape,
-            exec: exec.clone(),
-        })
     }
 }

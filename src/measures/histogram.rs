@@ -15,9 +15,7 @@ impl Histogram {
 
     /// `rows` gives each row's score and stack.
     pub fn new(rows: impl Iterator<Item = (f64, usize)> + Clone, stacks: usize) -> Self {
-        let (least, most) = rows
-            .clone()
-            .fold((f64::MAX, f64::MIN), |(low, high), (y, _)| (low.min(y), high.max(y)));
+        let (least, most) = super::extent(rows.clone().map(|(y, _)| y));
         // Round ends keep the axis still while the scores move.
         let grain = if most > least { ((most - least) / 8.0).log2().floor().exp2() } else { 1.0 };
         let (low, high) =

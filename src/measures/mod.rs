@@ -16,3 +16,8 @@ pub use ticks::ticks;
 pub fn normal_below(z: f64) -> f64 {
     libm::erfc(-z / std::f64::consts::SQRT_2) / 2.0
 }
+
+/// The least and the greatest.
+pub fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
+    values.into_iter().fold((f64::MAX, f64::MIN), |(low, high), y| (low.min(y), high.max(y)))
+}

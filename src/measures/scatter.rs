@@ -12,9 +12,7 @@ impl Scatter {
 
     pub fn new(scores: [&[f64]; 2], group_of: impl Fn(usize) -> usize, groups: usize) -> Self {
         let ranges = scores.map(|scores| {
-            let (low, high) = scores
-                .iter()
-                .fold((f64::MAX, f64::MIN), |(low, high), &y| (low.min(y), high.max(y)));
+            let (low, high) = super::extent(scores.iter().copied());
             let margin = if high > low { (high - low) / 40.0 } else { 1.0 };
             (low - margin, high + margin)
         });

@@ -6,6 +6,7 @@ use super::chart::{Axis, Chart, colour, document, point, text};
 use crate::explain::{Image, Portrait, images, shrunk};
 use crate::job::inspect::Plane;
 use crate::job::{Found, Point, Stacks};
+use crate::measures::extent;
 use crate::report::Numbered;
 use crate::text::thousands;
 
@@ -16,8 +17,7 @@ const MOST_PIXELS: [usize; 2] = [56, 56];
 pub fn histogram(numbered: Numbered<'_>, scores: &[f64], stacks: &Stacks) -> String {
     const BARS: usize = 70;
     let finding = numbered.finding;
-    let (low, high) =
-        scores.iter().fold((f64::MAX, f64::MIN), |(low, high), &y| (low.min(y), high.max(y)));
+    let (low, high) = extent(scores.iter().copied());
     let x = Axis::new("score", (low - (high - low) / 40.0, high + (high - low) / 40.0));
     let plain =
         [if finding.size > 0 { "the rest" } else { "all rows" }, "members"].map(String::from);
@@ -91,8 +91,7 @@ pub fn convergence(method: &str, trace: &[Point]) -> Option<String> {
         .map(|(step, point)| (step.into(), point.index.into()))
         .collect();
     points.get(1)?;
-    let (low, high) =
-        points.iter().fold((f64::MAX, f64::MIN), |(low, high), &(_, y)| (low.min(y), high.max(y)));
+    let (low, high) = extent(points.iter().map(|&(_, y)| y));
     let margin = ((high - low) / 20.0).max(high.abs() / 200.0);
     let axes = [
         Axis::new("step", (0.0, trace.len().max(8) as f64)),

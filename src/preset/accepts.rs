@@ -6,6 +6,7 @@ use toml::Value;
 
 use crate::data::Dig;
 use crate::error::{Error, Result};
+use crate::home;
 use crate::judge::MovedBounds;
 use crate::methods::KINDS;
 use crate::methods::index::index_names;
@@ -290,8 +291,7 @@ fn absolute(path: &str, folder: &Path) -> Result<String> {
     if matches!(path, "" | "-") {
         return Ok(path.into());
     }
-    let in_home = path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    let whole = std::path::absolute(in_home.unwrap_or(folder.join(path)));
+    let whole = std::path::absolute(folder.join(home::expanded(path)));
     let whole =
         whole.map_err(|error| Error::input(error.to_string()))?.into_os_string().into_string();
     whole.map_err(|_| {

@@ -3,18 +3,13 @@
 use std::path::PathBuf;
 
 use super::builtin;
+use crate::home;
 use crate::text::printable;
-
-/// `$XDG_CONFIG_HOME/pursuit/presets`
-fn own_folder() -> Option<PathBuf> {
-    let given = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from);
-    let config = given.filter(|folder| folder.is_absolute());
-    Some(config.or_else(|| Some(std::env::home_dir()?.join(".config")))?.join("pursuit/presets"))
-}
 
 /// A built-in name always means the built-in preset.
 pub fn own() -> Vec<(String, PathBuf)> {
-    let entries = own_folder().into_iter().flat_map(std::fs::read_dir).flatten().flatten();
+    let folder = home::config().map(|config| config.join("presets"));
+    let entries = folder.into_iter().flat_map(std::fs::read_dir).flatten().flatten();
     let named = |entry: std::fs::DirEntry| {
         let name = entry.file_name().to_str()?.strip_suffix(".toml")?.to_owned();
         builtin::text(&name).is_none().then(|| (name, entry.path()))

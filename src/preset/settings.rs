@@ -14,6 +14,7 @@ use crate::judge::MovedBounds;
 use crate::methods::ascent::Batches;
 use crate::methods::typed::index_from;
 use crate::methods::{Family, KINDS, Kind, MethodSettings};
+use crate::report::stem;
 use crate::text::{counted, quoted, suggestion};
 
 /// Values by their dotted keys.
@@ -193,7 +194,7 @@ impl Settings {
             Ok((Kind { family: Family::Ascent { .. }, .. }, MethodSettings { ascent, .. }))
                 if ascent.batches == Batches::Fresh =>
             {
-                let size = ascent.batch_size.given().unwrap_or(self.data.rows);
+                let size = ascent.batch_size.or(self.data.rows);
                 ascent.starts(self.data.p) + size * ascent.fresh_batches(self.data.dims)
             }
             _ => self.data.rows,
@@ -262,11 +263,8 @@ impl Settings {
                     .transpose()
                     .map_err(|error| error.at(key))?;
             }
-            // In scores.csv a hyphen becomes an underscore.
-            if self.methods[..place]
-                .iter()
-                .any(|other| other.replace('-', "_") == name.replace('-', "_"))
-            {
+
+            if self.methods[..place].iter().any(|other| stem(other) == stem(name)) {
                 return Err(Error::input(format!(
                     "methods: {} stands twice (- and _ count as one); a [variant.NAME] names a second copy",
                     quoted(name)

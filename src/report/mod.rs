@@ -2,6 +2,7 @@
 
 mod cluster_map;
 pub mod explanation;
+mod json;
 mod outliers;
 mod score;
 mod words;
@@ -12,10 +13,10 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 pub use cluster_map::{ClusterMap, MapInput, Pixels};
+pub use json::from_versioned_json;
 pub use outliers::OutlierScorer;
 pub use score::Scorer;
 
-use crate::error::{Error, Result};
 use crate::rows::transform::Transform;
 use crate::rows::{Recipe, Table};
 use crate::warning::Warning;
@@ -211,49 +212,6 @@ impl Finding {
 }
 
 impl Report {
-    pub(crate) const FORMAT: u32 = 1;
-
-    /// The text of `result.json`.
-    pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).expect("a report has only string keys") + "\n"
-    }
-
-    /// Reads the text of a `result.json` from this or an earlier version.
-    ///
-    /// # Errors
-    /// If it is no result, or comes from a later version.
-    pub fn from_json(text: &str) -> Result<Self> {
-        let report: Self = from_versioned_json(text, "result", Self::FORMAT)?;
-        match report.hangs_together() {
-            true => Ok(report),
-            false => {
-                Err(Error::input("not a result of pursuit: its weights do not match its columns"))
-            }
-        }
-    }
-
-    /// Whether every list has an item for each column.
-    fn hangs_together(&self) -> bool {
-        let Recipe { inputs, imputed, frame, .. } = &self.reading;
-        let clusterings = self.methods.iter().flat_map(|method| &method.clustering);
-        let mut maps = clusterings.clone().flat_map(|clustering| &clustering.map);
-        let mut lists = (self.numbered_findings().map(|numbered| &numbered.finding.weights))
-            .chain(
-                clusterings
-                    .flat_map(|clustering| &clustering.scores)
-                    .flatten()
-                    .map(|score| &score.weights),
-            )
-            .chain(frame.iter().flat_map(|frame| [&frame.shift, &frame.unit]))
-            .chain(self.outlier_scorer.iter().flat_map(|scorer| [&scorer.centre, &scorer.factor]));
-        !self.columns.is_empty()
-            && maps.all(|map| map.suits(self.columns.len()))
-            && lists.all(|list| list.len() == self.columns.len())
-            && imputed
-                .iter()
-                .all(|list| list.len() == inputs.as_ref().unwrap_or(&self.columns).len())
-    }
-
     /// The file's columns in its own order, each with why it is not searched.
     pub(crate) fn all_columns(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
         let (mut carried, mut searched) =
@@ -284,7 +242,7 @@ pub struct Numbered<'a> {
 impl Numbered<'_> {
     /// How the names of its columns and files begin.
     pub fn stem(self) -> String {
-        format!("{}_{}", self.method.replace('-', "_"), self.number)
+        format!("{}_{}", stem(self.method), self.number)
     }
 
     pub fn title(self) -> String {
@@ -292,21 +250,7 @@ impl Numbered<'_> {
     }
 }
 
-/// Reads JSON whose `format` is at most `newest`.
-pub fn from_versioned_json<T: serde::de::DeserializeOwned>(
-    text: &str,
-    what: &str,
-    newest: u32,
-) -> Result<T> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        format: u32,
-    }
-    let unreadable = |error| Error::input(format!("not a {what} of pursuit: {error}"));
-    match serde_json::from_str(text).map_err(unreadable)? {
-        Versioned { format } if format > newest => Err(Error::input(format!(
-            "this {what} has format {format}, and this version reads up to {newest}; upgrade pursuit"
-        ))),
-        _ => serde_json::from_str(text).map_err(unreadable),
-    }
+/// A method's name, as those of columns and files have it.
+pub fn stem(method: &str) -> String {
+    method.replace('-', "_")
 }

@@ -13,7 +13,7 @@ use crate::job::inspect::{Plane, Ranking};
 use crate::job::{Found, Outcome};
 use crate::plot::figures;
 use crate::plot::page::Page;
-use crate::report::Numbered;
+use crate::report::{Numbered, stem};
 
 pub const ENTRIES: [&str; 3] = ["findings", "plots", "report.html"];
 /// Of each method. `scores.csv` and `result.json` have all.
@@ -27,11 +27,11 @@ pub fn write(outcome: &Outcome, folder: &Path) -> io::Result<()> {
     let Outcome { report, data, stacks, exec, .. } = outcome;
     let plot = |name: String, svg: String| fs::write(plots.join(name + ".svg"), &svg).map(|()| svg);
     let mut page = Page::new(&short_name(&outcome.preset.settings.data), report);
-    for (place, method) in report.methods.iter().enumerate() {
-        let (found, trace) = (&outcome.found[place], &outcome.traces[place]);
-        let stem = method.name.replace('-', "_");
+    for (method, record) in outcome.methods() {
+        let (found, trace) = (&record.assessed.found, &record.trace);
+        let stem = stem(&method.name);
         page.begin_method(method);
-        if let Some(portrait) = &outcome.portraits[place] {
+        if let Some(portrait) = &record.assessed.portrait {
             let file = File::create(tables.join(format!("{stem}_means.csv")))?;
             write_through(&file, |out| means(portrait, outcome, out))?;
             let pictures = data.recipe.image.map(|shape| {

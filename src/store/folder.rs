@@ -15,7 +15,7 @@ const FILES: [(&str, Writer); 4] = [
     ("preset.toml", |outcome, out| out.write_all(outcome.preset.to_toml().as_bytes())),
     ("trace.csv", tables::trace),
     ("scores.csv", scores::of_the_run),
-    ("result.json", |outcome, out| out.write_all(outcome.report.to_json().as_bytes())),
+    ("result.json", |outcome, out| outcome.report.write_json(out)),
 ];
 
 /// `result.json` arrives last and leaves first, so a folder that has it is complete.

@@ -12,9 +12,10 @@ use toml::Value;
 
 use super::{replace, shown};
 use crate::error::{Error, Result};
+use crate::home;
+use crate::job::Opening;
 use crate::job::history::{History, Race};
 use crate::job::snapshot::{MethodView, Snapshot};
-use crate::job::worker::Opening;
 use crate::job::{Found, Picture, State};
 use crate::preset::{Preset, Settings};
 use crate::report::{Report, from_versioned_json};
@@ -174,14 +175,8 @@ impl Slot {
 }
 
 fn folder() -> Result<PathBuf> {
-    let given =
-        std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-    let state = given.or_else(|| Some(std::env::home_dir()?.join(".local/state")));
-    Ok(state
-        .ok_or_else(|| {
-            Error::failure("there is no home folder for saved runs; set XDG_STATE_HOME")
-        })?
-        .join("pursuit"))
+    home::state()
+        .ok_or_else(|| Error::failure("there is no home folder for saved runs; set XDG_STATE_HOME"))
 }
 
 /// Every saved run's file and time, newest first.

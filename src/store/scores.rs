@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::exec::{Exec, blocks};
 use crate::job::Outcome;
 use crate::job::census::rows_of;
-use crate::report::{Clustering, Finding, Report, Scorer};
+use crate::report::{Clustering, Finding, Report, Scorer, stem};
 use crate::rows::{Table, block_len};
 use crate::warning::Warning;
 
@@ -46,7 +46,8 @@ pub fn of_the_run(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
         let read = ScoreTable::new(report, &[], outcome.escape, &silent).stream(&rows, out)?;
         return read.map(drop).map_err(io::Error::other);
     }
-    let scores = ScoreTable::new(report, &outcome.clusters, outcome.escape, exec);
+    let listed: Vec<_> = outcome.methods().map(|(_, record)| &*record.assessed.clusters).collect();
+    let scores = ScoreTable::new(report, &listed, outcome.escape, exec);
     let mut is_scored = vec![false; data.rows_read];
     data.origins.iter().for_each(|&row| is_scored[row] = true);
     let (names, carried): (Vec<_>, _) =
@@ -57,12 +58,7 @@ pub fn of_the_run(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
 
 impl<'a> ScoreTable<'a> {
     /// `listed` has each method's clusters of the rows searched, if those are the rows to score.
-    pub fn new(
-        report: &'a Report,
-        listed: &'a [std::sync::Arc<[u32]>],
-        escape: bool,
-        exec: &'a Exec,
-    ) -> Self {
+    pub fn new(report: &'a Report, listed: &[&'a [u32]], escape: bool, exec: &'a Exec) -> Self {
         let clusterings = report.methods.iter().enumerate().filter_map(|(place, method)| {
             let clusters = match (method.clustering.as_ref()?, listed.get(place)) {
                 (_, Some(of_row)) => Clusters::Listed(of_row),
@@ -79,11 +75,7 @@ impl<'a> ScoreTable<'a> {
     fn header(&self, carried: &[&str], out: &mut dyn Write) -> io::Result<()> {
         let own: Vec<String> = (self.report.numbered_findings().map(|numbered| numbered.stem()))
             .flat_map(|stem| [format!("{stem}_score"), format!("{stem}_member")])
-            .chain(
-                self.clusterings
-                    .iter()
-                    .map(|(name, _)| format!("{}_cluster", name.replace('-', "_"))),
-            )
+            .chain(self.clusterings.iter().map(|(name, _)| format!("{}_cluster", stem(name))))
             .chain(self.report.outlier_scorer.iter().map(|_| "outlier_score".into()))
             .collect();
         let names = ["row".into()]

@@ -17,8 +17,8 @@ pub fn trace(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
         "agreeing",
         "overlap",
     ])?;
-    for (method, trace) in outcome.report.methods.iter().zip(&outcome.traces) {
-        for (step, point) in (1..).zip(trace) {
+    for (method, record) in outcome.methods() {
+        for (step, point) in (1..).zip(&record.trace) {
             let known = |value: f32| value.is_finite().then_some(value);
             let (figures, agreeing) = (
                 [point.eta, point.index, point.gradient].map(known),

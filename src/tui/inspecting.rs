@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use toml::Value;
 
-use super::actions::{Request, after, beside};
 use super::keymap::{Choose, Inspect};
-use super::state::{State, Tab, View};
+use super::lists::{after, beside};
+use super::state::{Request, State, Tab, View};
 use crate::data::{Dig, DigAction};
 use crate::error::{Error, Result};
 use crate::job::inspect::{Answer, Query};

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::Result;
-use crate::job::worker::Opening;
+use crate::home;
+use crate::job::Opening;
 use crate::preset::{Preset, Settings, catalogue};
 use crate::store::saved_run::{self, SavedRun};
 use crate::store::shown;
@@ -63,7 +64,7 @@ impl Picker {
             .collect();
         matches.sort_by_key(|choice| choice.name != self.typed);
         if matches.is_empty() {
-            let path = at_home(self.typed.trim()).to_string_lossy().into_owned();
+            let path = home::expanded(self.typed.trim()).to_string_lossy().into_owned();
             matches.push(if path.ends_with(".toml") {
                 preset(&path, "open this preset")
             } else {
@@ -96,14 +97,6 @@ fn preset(name: &str, about: &str) -> Choice {
 
 fn data(path: &str, about: &str) -> Choice {
     Choice { name: printable(path), about: about.into(), source: Source::Data(path.into()) }
-}
-
-/// A typed path, with `~/` as a shell would take it.
-pub fn at_home(typed: &str) -> PathBuf {
-    typed
-        .strip_prefix("~/")
-        .zip(std::env::home_dir())
-        .map_or(typed.into(), |(rest, home)| home.join(rest))
 }
 
 fn entries(folder: &str) -> impl Iterator<Item = PathBuf> {

@@ -6,15 +6,18 @@ use std::sync::Arc;
 
 use toml::Value;
 
+use super::lists::beside;
 use super::picker::Picker;
+use crate::error::Error;
 use crate::exec::Progress;
 use crate::job::Found;
+use crate::job::Opening;
 use crate::job::inspect::Answer;
 use crate::job::snapshot::{Focus, MethodView, Snapshot};
-use crate::job::worker::{Opening, Update};
+use crate::job::worker::{Command, Update};
 use crate::methods::Family;
 use crate::methods::typed::constants_in;
-use crate::preset::{PARAMS, Param, Settings};
+use crate::preset::{Nudge, PARAMS, Param, Settings};
 use crate::report::metric;
 
 #[derive(Clone)]
@@ -99,12 +102,29 @@ pub enum Overlay {
         lines: Vec<String>,
     },
     Picker(Picker),
-    /// A value being typed for the selected parameter.
-    Editor(String),
-    /// A name being typed for a copy of the selected method.
-    Naming(String),
-    /// A folder being typed to save in.
-    SavingIn(String),
+    /// A line being typed.
+    Prompt(Asking, String),
+}
+
+#[derive(Clone, Copy)]
+pub enum Asking {
+    /// For the selected parameter.
+    Value,
+    /// For a copy of the selected method.
+    Name,
+    /// To save in.
+    Folder,
+}
+
+/// What the main loop is to do.
+pub enum Request {
+    Worker(Vec<Command>),
+    /// In this folder from now on, if one is given.
+    Save(Option<std::path::PathBuf>),
+    Quit,
+    Interrupt,
+    Suspend,
+    Repaint,
 }
 
 /// A line of the comparison table. A method that has never been on has no view.
@@ -179,6 +199,33 @@ impl State {
             };
         }
         self.ask();
+    }
+
+    pub fn refuse(&mut self, error: &Error) {
+        self.notice = None;
+        self.overlay = Some(Overlay::Message {
+            title: "Error: the run goes on as it was",
+            lines: vec![error.to_string()],
+        });
+    }
+
+    pub fn has_own_keys(&self) -> bool {
+        matches!(self.view, View::Finding(_) | View::Data)
+    }
+
+    pub fn select_finding(&mut self, nudge: Nudge) {
+        (self.focus.finding, self.cursor) =
+            (beside(self.focus.finding, self.finding_count(), nudge), 0);
+    }
+
+    /// Mid-run, the snapshot may hold fewer findings than there are.
+    fn finding_count(&self) -> usize {
+        match self.paused || self.is_finished() {
+            true => self.method().map_or(0, |method| method.found.len()),
+            false => {
+                self.wanted.method(&self.focus.method).map_or(0, |(_, own)| own.findings.count)
+            }
+        }
     }
 
     pub fn is_finished(&self) -> bool {

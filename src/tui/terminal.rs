@@ -1,6 +1,6 @@
 //! The screen and the keyboard, which a sweep lends to the dashboard of one of its trials.
 
-use std::io;
+use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, after, unbounded};
@@ -11,6 +11,15 @@ use super::keymap::Key;
 use super::screen::Screen;
 use super::theme::Theme;
 use crate::error::{Error, Result};
+
+/// Whether there is a screen to draw on and a keyboard to read. With data on standard input, the
+/// keys come from the controlling terminal.
+pub fn has_terminal() -> bool {
+    let has_keys = io::stdin().is_terminal() || std::fs::File::open("/dev/tty").is_ok();
+    io::stdout().is_terminal()
+        && has_keys
+        && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+}
 
 pub struct Terminal {
     pub screen: Screen,
@@ -60,5 +69,26 @@ impl Terminal {
             drop(signalled);
         });
         self.screen.leave(&give_up);
+    }
+}
+
+pub enum Ending {
+    Quit,
+    Signal(i32),
+}
+
+impl Ending {
+    /// Gives the terminal back, prints `last_words`, and returns the exit status.
+    pub fn conclude(self, mut terminal: Terminal, last_words: Option<String>) -> u8 {
+        match self {
+            Self::Quit => terminal.leave_patiently(),
+            Self::Signal(_) => terminal.screen.leave(&after(Duration::from_millis(300))),
+        }
+        if let Some(line) = last_words {
+            let (done, printed) = unbounded();
+            std::thread::spawn(move || done.send(writeln!(io::stderr(), "{line}")));
+            let _ = printed.recv_timeout(Duration::from_millis(100));
+        }
+        if let Self::Signal(signal) = self { 128 + signal as u8 } else { 0 }
     }
 }

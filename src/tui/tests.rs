@@ -9,10 +9,14 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::keymap::{BINDINGS, Key, OF_A_FINDING, OF_THE_DATA};
+use super::paint;
 use super::screen::Scene;
+use super::state::{Request, State};
 use super::theme::Theme;
-use super::*;
-use crate::exec::stream;
+
+use crate::exec::{Exec, stream};
+use crate::job::Opening;
+use crate::job::worker::{Command, Event, Worker};
 use crate::preset::Preset;
 
 struct Bench {

@@ -10,10 +10,11 @@ use super::header::{
 };
 use super::notation::{Notation, Votes, ambiguous};
 use super::records::Lines;
-use super::settings::{Decimal, Delimiter, OrAuto};
+use super::settings::{Decimal, Delimiter};
 use super::sheet::{Holds, Sheet, ensure_few_columns};
 use super::source::Source;
 use super::text_rows::{TextRows, ragged};
+use crate::choice::OrAuto;
 use crate::error::{Error, Result};
 use crate::rows::ensure_room;
 use crate::text::{quoted, some_of};

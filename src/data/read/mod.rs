@@ -20,7 +20,7 @@ mod workbook;
 
 pub use label_file::labels;
 pub use notation::{is_missing, looks_numeric};
-pub use settings::{OrAuto, ReadSettings};
+pub use settings::ReadSettings;
 pub use sheet::{Holds, Passed, Pieces, Row, Sheet, at_row, nameless};
 
 use crate::error::{Error, Result};

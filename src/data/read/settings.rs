@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::choice::OrAuto;
 use crate::error::Error;
 use crate::text::{quoted, some_of, suggestion};
 
@@ -29,20 +30,6 @@ impl Default for ReadSettings {
             transpose: false,
             missing_words: Vec::new(),
         }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum OrAuto<T> {
-    Auto,
-    #[serde(untagged)]
-    Given(T),
-}
-
-impl<T> OrAuto<T> {
-    pub fn given(self) -> Option<T> {
-        if let Self::Given(value) = self { Some(value) } else { None }
     }
 }
 

@@ -28,7 +28,7 @@ impl Supply {
     /// `unused` lists the rows that are no starts, in random order.
     pub fn new(unused: Vec<usize>, context: &Context<'_>) -> Result<Self> {
         let (settings, len) = (&context.settings.ascent, context.prepared.rows.len());
-        let size = |auto| settings.batch_size.given().unwrap_or(auto);
+        let size = |auto| settings.batch_size.or(auto);
         Ok(match settings.batches {
             Batches::Full => Self::Full,
             Batches::Resample => Self::Resample { size: size(len) },

@@ -2,17 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::choice::{OrAuto, OrPaper};
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AscentSettings {
-    pub eta1: Eta1,
+    pub eta1: OrPaper<f64>,
     pub eta2: Eta2,
-    pub steps: Count,
-    pub starts: Count,
+    pub steps: OrPaper<usize>,
+    pub starts: OrPaper<usize>,
     pub init: Init,
     pub phi: String,
     pub psi: String,
     pub batches: Batches,
-    pub batch_size: BatchSize,
+    pub batch_size: OrAuto<usize>,
     pub psi_batch: PsiBatch,
     pub shortcuts: bool,
 }
@@ -20,27 +22,19 @@ pub struct AscentSettings {
 impl Default for AscentSettings {
     fn default() -> Self {
         Self {
-            eta1: Eta1::Fixed(2.5),
+            eta1: OrPaper::Given(2.5),
             eta2: Eta2::Auto,
-            steps: Count::Fixed(40),
-            starts: Count::Fixed(400),
+            steps: OrPaper::Given(40),
+            starts: OrPaper::Given(400),
             init: Init::Samples,
             phi: "auto".into(),
             psi: "auto".into(),
             batches: Batches::Full,
-            batch_size: BatchSize::Auto,
+            batch_size: OrAuto::Auto,
             psi_batch: PsiBatch::First,
             shortcuts: true,
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Eta1 {
-    Paper,
-    #[serde(untagged)]
-    Fixed(f64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,14 +44,6 @@ pub enum Eta2 {
     Paper,
     #[serde(untagged)]
     Fixed(f64),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Count {
-    Paper,
-    #[serde(untagged)]
-    Fixed(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -77,23 +63,9 @@ pub enum Batches {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum BatchSize {
-    Auto,
-    #[serde(untagged)]
-    Fixed(usize),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
 pub enum PsiBatch {
     First,
     Own,
-}
-
-impl BatchSize {
-    pub fn given(self) -> Option<usize> {
-        if let Self::Fixed(size) = self { Some(size) } else { None }
-    }
 }
 
 impl AscentSettings {
@@ -101,18 +73,12 @@ impl AscentSettings {
 
     /// Steps in each phase. The paper's are ⌈2·log₂d⌉.
     pub fn steps(&self, dims: usize) -> usize {
-        match self.steps {
-            Count::Paper => ((2.0 * (dims as f64).log2()).ceil() as usize).max(1),
-            Count::Fixed(steps) => steps,
-        }
+        self.steps.or(((2.0 * (dims as f64).log2()).ceil() as usize).max(1))
     }
 
     /// The paper asks for some multiple of 1/p, which we take to be ten.
     pub fn starts(&self, p: f64) -> usize {
-        match self.starts {
-            Count::Paper => (10.0 / p).ceil().min(1e6) as usize,
-            Count::Fixed(starts) => starts,
-        }
+        self.starts.or((10.0 / p).ceil().min(1e6) as usize)
     }
 
     /// Batches are the paper's way, so they are taken as the paper takes them.
@@ -127,10 +93,7 @@ impl AscentSettings {
 
     /// The paper's is √d·p.
     pub fn eta1(&self, dims: usize, p: f64) -> f64 {
-        match self.eta1 {
-            Eta1::Paper => (dims as f64).sqrt() * p,
-            Eta1::Fixed(eta) => eta,
-        }
+        self.eta1.or((dims as f64).sqrt() * p)
     }
 
     /// `None` if each start is to find its own.

@@ -3,7 +3,8 @@
 use faer::Mat;
 
 use super::objective::Objective;
-use super::settings::{Auto, DescentKind};
+use super::settings::DescentKind;
+use crate::choice::OrAuto;
 use crate::error::Result;
 use crate::methods::kernel::Means;
 use crate::methods::{Context, starts};
@@ -89,7 +90,7 @@ impl Descent {
             let (theta, gradient, loss) =
                 (next.col_as_slice_mut(j), self.at.gradients.col_as_slice(j), self.at.values[j]);
             let is_flat = dot(gradient, gradient).sqrt() < FLAT;
-            if let Auto::Given(eta) = settings.eta {
+            if let OrAuto::Given(eta) = settings.eta {
                 runner.eta = eta;
             }
             jumped[j] = settings.descent == DescentKind::Perturbed
@@ -103,7 +104,7 @@ impl Descent {
         let there = objective.at(&next, &self.shares, context)?;
         for (j, runner) in runners.iter_mut().enumerate().filter(|(j, _)| !self.runners[*j].is_done)
         {
-            let is_checked = settings.eta == Auto::Auto && !jumped[j];
+            let is_checked = settings.eta == OrAuto::Auto && !jumped[j];
             if is_checked && (there.values[j] > self.at.values[j] || there.values[j].is_nan()) {
                 runner.eta /= 3.0;
                 // Rounding hides any further descent.

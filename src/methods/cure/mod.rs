@@ -8,9 +8,10 @@ mod settings;
 
 use faer::Mat;
 
-pub use settings::{Auto, CureSettings, Discrepancy, MapKind};
+pub use settings::{CureSettings, Discrepancy, MapKind};
 
 use super::{AGREEMENT, Context, Method, Starts, Status, Stop, all_or_nothing};
+use crate::choice::OrAuto;
 use crate::error::{Error, Result};
 use crate::judge::{Direction, Partition, distinct};
 use crate::rows::products::{dot, normalise};
@@ -48,14 +49,14 @@ impl Cure {
                     settings.clusters
                 )));
             }
-            Auto::Given(share) if !settings.intercept && share != 0.5 => {
+            OrAuto::Given(share) if !settings.intercept && share != 0.5 => {
                 return Err(Error::input(
                     "without cure.intercept the clusters are balanced, so cure.share must be 0.5",
                 ));
             }
             // With a small share the loss often has no minimum but the constant one, even when
             // that share is right. Milder ones stand by for that case.
-            Auto::Given(share)
+            OrAuto::Given(share)
                 if !is_balanced(share) && settings.descent == DescentKind::Random =>
             {
                 let mirrored =
@@ -67,9 +68,9 @@ impl Cure {
                     )
                     .collect()
             }
-            Auto::Given(share) => vec![share],
-            Auto::Auto if settings.intercept => SHARES.to_vec(),
-            Auto::Auto => vec![0.5],
+            OrAuto::Given(share) => vec![share],
+            OrAuto::Auto if settings.intercept => SHARES.to_vec(),
+            OrAuto::Auto => vec![0.5],
         };
         let objective = Objective::new(context);
         let descent = Descent::begin(&shares, &objective, context)?;
@@ -120,7 +121,7 @@ impl Cure {
             }
         }
         if let Some(&given) =
-            best.iter().find(|&&j| context.settings.cure.share == Auto::Given(descent.shares[j]))
+            best.iter().find(|&&j| context.settings.cure.share == OrAuto::Given(descent.shares[j]))
         {
             best = vec![given];
         }

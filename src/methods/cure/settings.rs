@@ -2,13 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::choice::OrAuto;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CureSettings {
     pub clusters: usize,
-    pub share: Auto,
-    pub eta: Auto,
+    pub share: OrAuto<f64>,
+    pub eta: OrAuto<f64>,
     pub steps: usize,
-    pub starts: Auto<usize>,
+    pub starts: OrAuto<usize>,
     pub descent: DescentKind,
     pub intercept: bool,
     pub loss: LossKind,
@@ -19,17 +21,17 @@ pub struct CureSettings {
     pub map: MapKind,
     pub shares: Vec<f64>,
     pub discrepancy: Discrepancy,
-    pub decay: Auto,
+    pub decay: OrAuto<f64>,
 }
 
 impl Default for CureSettings {
     fn default() -> Self {
         Self {
             clusters: 2,
-            share: Auto::Given(0.5),
-            eta: Auto::Auto,
+            share: OrAuto::Given(0.5),
+            eta: OrAuto::Auto,
             steps: 150,
-            starts: Auto::Auto,
+            starts: OrAuto::Auto,
             descent: DescentKind::Random,
             intercept: true,
             loss: LossKind::Clipped,
@@ -39,7 +41,7 @@ impl Default for CureSettings {
             map: MapKind::Linear,
             shares: Vec::new(),
             discrepancy: Discrepancy::W1,
-            decay: Auto::Auto,
+            decay: OrAuto::Auto,
         }
     }
 }
@@ -60,21 +62,6 @@ impl CureSettings {
             MapKind::Hidden => 0.01,
             MapKind::Linear | MapKind::Conv => 0.001,
         })
-    }
-}
-
-/// A number, or the word that leaves it to the method.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Auto<T = f64> {
-    Auto,
-    #[serde(untagged)]
-    Given(T),
-}
-
-impl<T> Auto<T> {
-    fn or(self, own: T) -> T {
-        if let Self::Given(given) = self { given } else { own }
     }
 }
 

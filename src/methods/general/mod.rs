@@ -10,8 +10,9 @@ use std::sync::Arc;
 
 use rand::seq::index::sample;
 
-use super::cure::{Auto, CureSettings};
+use super::cure::CureSettings;
 use super::{Context, Method, Status, Stop, all_or_nothing, centres};
+use crate::choice::OrAuto;
 use crate::error::{Error, Result};
 use crate::judge::{Direction, Partition, distinct};
 use crate::measures::clustering_error;
@@ -80,8 +81,8 @@ impl General {
         let (settings, len) = (&context.settings.cure, context.prepared.rows.len());
         self.drop_the_worst(settings.steps);
         self.eta = match settings.eta {
-            Auto::Given(eta) => eta,
-            Auto::Auto => {
+            OrAuto::Given(eta) => eta,
+            OrAuto::Auto => {
                 let left = 1.0 - self.taken as f64 / settings.steps as f64;
                 settings.map.eta() * (left / COOLING).min(1.0)
             }
@@ -142,7 +143,7 @@ impl General {
 /// The shares that the clusters should have.
 fn target_shares(settings: &CureSettings) -> Result<Vec<f64>> {
     let given = match (&settings.shares[..], settings.share) {
-        ([], Auto::Given(share)) if settings.clusters == 2 => vec![1.0 - share, share],
+        ([], OrAuto::Given(share)) if settings.clusters == 2 => vec![1.0 - share, share],
         ([], _) => vec![1.0; settings.clusters],
         (given, _) => given.to_vec(),
     };

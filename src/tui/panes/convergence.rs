@@ -7,6 +7,7 @@ use ratatui::text::{Line, Span};
 use super::sparkline::Chart;
 use super::{Page, round_range};
 use crate::job::history::{History, Series};
+use crate::measures::extent;
 use crate::methods::Family;
 use crate::text::short;
 use crate::tui::theme::{ACCENT, BOLD, FAINT, MARK};
@@ -68,8 +69,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         let extents = [Some(history), earlier]
             .into_iter()
             .filter_map(|history| quantity.of(history?).whole_extent());
-        let (least, most) =
-            extents.fold((f64::MAX, f64::MIN), |all, one| (all.0.min(one.0), all.1.max(one.1)));
+        let (least, most) = extent(extents.flat_map(<[f64; 2]>::from));
         let (range, value) = match (quantity, series.last) {
             (Quantity::Index, last) => (round_range((least, most)), last.map(short)),
             (Quantity::Overlap, last) => ((0.0, 1.0), last.map(|last| format!("{last:.3}"))),

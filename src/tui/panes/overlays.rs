@@ -21,7 +21,7 @@ pub fn draw(page: &mut Page<'_>, body: Rect) {
         Some(Overlay::Help) => help(page, body),
         Some(Overlay::Message { title, lines }) => message(page, body, title, lines),
         Some(Overlay::Picker(list)) => picker(page, body, list),
-        Some(Overlay::Editor(_) | Overlay::Naming(_) | Overlay::SavingIn(_)) | None => {}
+        Some(Overlay::Prompt(..)) | None => {}
     }
 }
 

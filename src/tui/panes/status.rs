@@ -8,7 +8,7 @@ use super::{Page, cut};
 use crate::report::Report;
 use crate::text::{counted, printable, thousands};
 use crate::tui::keymap::in_force;
-use crate::tui::state::{Overlay, Pane, State, View};
+use crate::tui::state::{Asking, Overlay, Pane, State, View};
 use crate::tui::theme::{ACCENT, BOLD, FAINT, MARK, SELECTED};
 
 pub fn header(page: &mut Page<'_>, area: Rect) {
@@ -58,27 +58,7 @@ pub fn message(page: &mut Page<'_>, area: Rect) {
     let nothing = report.and_then(Report::nothing_found);
     let is_untouched = state.param == crate::preset::PARAMS[0].key;
     let (text, style) = match (&state.overlay, &state.notice) {
-        (Some(Overlay::Editor(typed)), _) => {
-            return prompt(
-                page,
-                area,
-                &format!("{} =", state.key_of(&param)),
-                typed,
-                &param.accepts.describe(),
-            );
-        }
-        (Some(Overlay::Naming(typed)), _) => {
-            return prompt(
-                page,
-                area,
-                &format!("Copy {} as", state.focus.method),
-                typed,
-                &format!("a name, or enter for {}", state.name_for_copy()),
-            );
-        }
-        (Some(Overlay::SavingIn(typed)), _) => {
-            return prompt(page, area, "Save in", typed, "a folder");
-        }
+        (Some(Overlay::Prompt(asking, typed)), _) => return prompt(page, area, *asking, typed),
         (_, Some(notice)) => (notice.clone(), BOLD),
         _ if state.view == View::Data => ("A change of role searches again.".into(), FAINT),
         _ if state.has_own_keys() => (
@@ -112,7 +92,16 @@ pub fn message(page: &mut Page<'_>, area: Rect) {
     page.line(area, 0, Span::styled(format!(" {text}"), style));
 }
 
-fn prompt(page: &mut Page<'_>, area: Rect, question: &str, typed: &str, hint: &str) {
+fn prompt(page: &mut Page<'_>, area: Rect, asking: Asking, typed: &str) {
+    let (state, param) = (page.state, page.state.selected_param());
+    let (question, hint) = match asking {
+        Asking::Value => (format!("{} =", state.key_of(&param)), param.accepts.describe()),
+        Asking::Name => (
+            format!("Copy {} as", state.focus.method),
+            format!("a name, or enter for {}", state.name_for_copy()),
+        ),
+        Asking::Folder => ("Save in".into(), "a folder".into()),
+    };
     let prompt = format!(" {question} ");
     let room = usize::from(area.width).saturating_sub(prompt.width() + 2);
     let tail = typed
@@ -134,13 +123,13 @@ fn prompt(page: &mut Page<'_>, area: Rect, question: &str, typed: &str, hint: &s
 }
 
 pub fn footer(page: &mut Page<'_>, area: Rect) {
-    if let (Some(Overlay::Editor(_)), Some(mistake)) = (&page.state.overlay, &page.state.notice) {
+    if let (Some(Overlay::Prompt(..)), Some(mistake)) = (&page.state.overlay, &page.state.notice) {
         // Its end says what is wrong, and the formula is in sight already.
         let words = mistake.split_once("` at ").map_or(&**mistake, |(_, words)| words);
         return page.line(area, 0, Span::styled(cut(&format!(" {words}"), area.width), MARK));
     }
     let hints: Vec<_> = match page.state.overlay {
-        Some(Overlay::Editor(_) | Overlay::Naming(_) | Overlay::SavingIn(_)) => {
+        Some(Overlay::Prompt(..)) => {
             vec![("enter", "set"), ("esc", "cancel")]
         }
         Some(Overlay::Picker(_)) => {

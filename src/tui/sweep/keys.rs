@@ -4,8 +4,8 @@ use crossterm::event::KeyCode::{BackTab, Char, Down, Enter, Left, Right, Tab, Up
 
 use super::Board;
 use crate::preset::Nudge;
-use crate::tui::actions::{after, beside};
 use crate::tui::keymap::Key::{self, Control, Plain};
+use crate::tui::lists::{after, beside};
 
 pub enum Request {
     Open,

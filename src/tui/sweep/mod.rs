@@ -11,12 +11,12 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{at, bounded, never, select_biased};
 use signal_hook::consts::SIGINT;
 
-use super::terminal::Terminal;
-use super::{Ending, Launch};
+use super::dashboard::{Launch, visit};
+use super::terminal::{Ending, Terminal};
 use crate::error::{Error, Result};
 use crate::exec::panics::contained;
 use crate::exec::{Exec, Interrupts};
-use crate::job::worker::Opening;
+use crate::job::Opening;
 use crate::preset::Measure;
 use crate::store::sweep::SweepFolder;
 use crate::sweep::Slot;
@@ -134,7 +134,7 @@ pub fn dashboard(title: &str, folder: &Arc<SweepFolder>, ascii: bool, exec: &Exe
                     exec: exec.clone(),
                 };
                 let method = &folder.plan.methods[board.selected().1];
-                match super::visit(launch, Some(method), &mut terminal) {
+                match visit(launch, Some(method), &mut terminal) {
                     Ok((Ending::Quit, saved)) => board.notice = saved,
                     Ok((signal, _)) => break signal,
                     Err(error) => board.notice = Some(format!("error: {error}")),

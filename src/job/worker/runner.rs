@@ -1,167 +1,30 @@
-//! The thread that runs a job for the dashboard: commands in, snapshots out.
-//!
-//! Snapshots and progress go through channels that keep only the newest, so a slow terminal
-//! neither stalls the search nor grows a queue.
+//! The worker's loop: it obeys commands, paces the steps, and chooses when to send a snapshot.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use toml::Value;
 
-use super::history::History;
-use super::inspect::{Answer, Query, Side};
-use super::snapshot::{Detail, Focus, Snapshot};
-use super::{Job, Outcome};
+use super::messages::{Command, Event, Update};
 use crate::error::{Error, Result};
-use crate::exec::latest::{self, Latest};
+use crate::exec::latest::Latest;
 use crate::exec::panics::contained;
 use crate::exec::{Exec, Interrupts, Progress};
-use crate::preset::{Effect, Nudge, Param, Preset, Settings};
+use crate::job::history::History;
+use crate::job::inspect::Query;
+use crate::job::snapshot::{Detail, Focus};
+use crate::job::{Job, Opening};
+use crate::preset::{Effect, Param, Settings};
 
-pub enum Command {
-    Set {
-        key: String,
-        value: Value,
-    },
-    Pause(bool),
-    /// One step, then pause.
-    Step,
-    /// Steps a second; `None` is full speed.
-    Pace(Option<u32>),
-    Restart {
-        seed: Option<u64>,
-    },
-    /// Restarts with these keys set or, if that fails, leaves them as they were.
-    Rerun(Vec<(String, Value)>),
-    /// Of the finding in focus; `None` puts its bounds back.
-    MoveBound(Option<(Side, Nudge)>),
-    Open(Box<Opening>),
-    Focus(Focus),
-    /// Answered by [`Event::Outcome`].
-    Report,
-}
-
-/// A preset to open.
-#[derive(Clone)]
-pub struct Opening {
-    /// What the screen calls it.
-    pub title: String,
-    pub preset: Preset,
-    /// The data must have this hash.
-    pub data_hash: Option<String>,
-    /// Keys to set once it is open.
-    pub pending: Vec<(String, Value)>,
-}
-
-impl Opening {
-    pub fn new(title: impl Into<String>, preset: Preset) -> Self {
-        Self { title: title.into(), preset, data_hash: None, pending: Vec::new() }
-    }
-
-    /// Reads the data, and makes sure that it is the data expected.
-    pub fn job(&self, watched: bool, exec: &Exec) -> Result<Job> {
-        let job = Job::open(self.preset.clone(), watched, exec)?;
-        if self.data_hash.as_ref().is_some_and(|hash| hash != job.data_hash()) {
-            let data = crate::data::source_name(&self.preset.settings.data);
-            return Err(Error::input(format!(
-                "{data} has changed since this run was saved, so it cannot be resumed"
-            )));
-        }
-        Ok(job)
-    }
-}
-
-/// What must not be skipped. Each answers a command, so they cannot pile up either.
-pub enum Event {
-    /// The run goes on as it was.
-    Refused(Error),
-    Outcome(Result<Box<Outcome>>),
-    /// There is no run, and the worker is gone.
-    Ended(Error),
-}
-
-/// A snapshot, with the state of the worker that took it.
-pub struct Update {
-    pub snapshot: Snapshot,
-    /// To the query in focus.
-    pub answer: Option<Arc<Answer>>,
-    pub title: String,
-    /// The settings in force, and those that wait for a restart.
-    pub wanted: Settings,
-    pub paused: bool,
-    /// Steps a second, as measured.
-    pub rate: Option<f64>,
-    /// How many commands have been dealt with.
-    pub commands: usize,
-}
-
-/// The dashboard's end of the channels. The thread is never joined: an eigendecomposition cannot
-/// be cancelled, and quitting must not wait for one.
-pub struct Worker {
-    commands: Sender<Command>,
-    interrupts: Interrupts,
-    pub updates: Receiver<Update>,
-    /// `None` once the work in hand is done.
-    pub progress: Receiver<Option<Progress>>,
-    pub events: Receiver<Event>,
-}
-
-impl Worker {
-    pub fn spawn(opening: Opening, pace: Option<u32>, exec: Exec) -> Result<Self> {
-        let ((commands, inbox), (outbox, events)) = (unbounded(), unbounded());
-        let ((updater, updates), (reporter, progress)) = (latest::channel(), latest::channel());
-        let (interrupts, reporter) = (Interrupts::default(), Arc::new(reporter));
-        let watcher = Arc::clone(&reporter);
-        let exec = exec
-            .watched_by(move |progress| watcher.send(Some(progress)))
-            .interrupted_by(interrupts.clone());
-        let links = Links {
-            inbox,
-            outbox: outbox.clone(),
-            updater,
-            reporter,
-            interrupts: interrupts.clone(),
-            exec,
-        };
-        let work = move || {
-            if let Err(error) = contained(|| Runner::new(opening, pace, links)?.serve()) {
-                let _ = outbox.send(Event::Ended(error));
-            }
-        };
-        let spawned = std::thread::Builder::new().name("worker".into()).spawn(work);
-        spawned.map_err(|error| Error::failure(format!("cannot start the worker: {error}")))?;
-        Ok(Self { commands, interrupts, updates, progress, events })
-    }
-
-    pub fn send(&self, command: Command) {
-        if command.interrupts() {
-            self.interrupts.raise();
-        }
-        let _ = self.commands.send(command);
-    }
-}
-
-/// The work in hand is dropped, and the thread then finds its channel closed.
-impl Drop for Worker {
-    fn drop(&mut self) {
-        self.interrupts.raise();
-    }
-}
-
-impl Command {
-    fn interrupts(&self) -> bool {
-        matches!(self, Self::Restart { .. } | Self::Rerun(_) | Self::Open(_))
-    }
-}
-
-struct Links {
-    inbox: Receiver<Command>,
-    outbox: Sender<Event>,
-    updater: Latest<Update>,
-    reporter: Arc<Latest<Option<Progress>>>,
-    interrupts: Interrupts,
-    exec: Exec,
+/// The worker's end of the channels.
+pub struct Links {
+    pub inbox: Receiver<Command>,
+    pub outbox: Sender<Event>,
+    pub updater: Latest<Update>,
+    pub reporter: Arc<Latest<Option<Progress>>>,
+    pub interrupts: Interrupts,
+    pub exec: Exec,
 }
 
 impl Links {
@@ -171,7 +34,7 @@ impl Links {
     }
 }
 
-struct Runner {
+pub struct Runner {
     job: Job,
     title: String,
     wanted: Settings,
@@ -190,7 +53,7 @@ struct Runner {
 }
 
 impl Runner {
-    fn new(opening: Opening, pace: Option<u32>, links: Links) -> Result<Self> {
+    pub fn new(opening: Opening, pace: Option<u32>, links: Links) -> Result<Self> {
         let job = replayed(&opening, &links.steady())?;
         let mut runner = Self {
             wanted: job.settings().clone(),
@@ -222,7 +85,7 @@ impl Runner {
         !self.paused && !self.job.is_finished()
     }
 
-    fn serve(mut self) -> Result<()> {
+    pub fn serve(mut self) -> Result<()> {
         let mut must_publish = true;
         loop {
             if self.links.inbox.is_empty() {

@@ -1,0 +1,162 @@
+//! What the keys do to the search: its pace, its parameters and its methods.
+
+use std::sync::Arc;
+
+use toml::Value;
+
+use super::lists::beside;
+use super::state::{Asking, Overlay, Pane, Request, State};
+use crate::error::{Error, Result};
+use crate::job::worker::Command;
+use crate::methods::Family;
+use crate::methods::typed::constants_in;
+use crate::preset::{Effect, Nudge, Param, display};
+use crate::text::quoted;
+
+const PACES: [u32; 7] = [1, 2, 5, 10, 20, 50, 100];
+
+impl State {
+    /// Full speed lies beyond the fastest pace. With no nudge, it is turned on or off.
+    pub(super) fn change_pace(&mut self, nudge: Option<Nudge>) -> Command {
+        let place = PACES.iter().position(|&pace| pace == self.pace).unwrap_or(0);
+        match nudge {
+            None => self.full_speed = !self.full_speed,
+            Some(nudge) if self.full_speed => self.full_speed = nudge == Nudge::Up,
+            Some(Nudge::Up) if place + 1 == PACES.len() => self.full_speed = true,
+            Some(nudge) => self.pace = PACES[beside(place, PACES.len(), nudge)],
+        }
+        self.notice = Some(if self.full_speed {
+            "Full speed.".into()
+        } else {
+            format!("Up to {} steps a second.", self.pace)
+        });
+        Command::Pace((!self.full_speed).then_some(self.pace))
+    }
+
+    pub(super) fn restart(&mut self, seed: Option<u64>) -> Command {
+        Arc::make_mut(&mut self.wanted).seed = seed.unwrap_or(self.wanted.seed);
+        self.notice = Some("Restarted; the dotted line is the last run.".into());
+        Command::Restart { seed }
+    }
+
+    pub(super) fn nudge(&mut self, nudge: Nudge) -> Result<Option<Request>> {
+        let param = &self.selected_param();
+        let value = self.value_of(param, &self.wanted.flat());
+        match param.accepts.nudged(&value, nudge, self.number_behind(param)) {
+            Some(next) if next == value => Ok(None),
+            Some(next) => self.set(self.key_of(param), next),
+            None => {
+                self.begin_value();
+                Ok(None)
+            }
+        }
+    }
+
+    /// What a word like "auto" stands for here, so that + and − go on from there.
+    fn number_behind(&self, param: &Param) -> f64 {
+        let rows =
+            self.snapshot.as_ref().map_or(self.wanted.data.rows, |snapshot| snapshot.report.rows);
+        let rank = self.finding().map_or(self.wanted.data.dims, |(_, found)| found.finding.rank);
+        let (kind, own) = self.wanted.method(&self.focus.method).ok().unzip();
+        let own = own.unwrap_or_else(|| self.wanted.shared.clone());
+        let is_general = kind.is_some_and(|kind| kind.family == Family::General);
+        match &*param.key {
+            "ascent.eta1" => own.ascent.eta1(rank, self.wanted.data.p),
+            "ascent.steps" => own.ascent.steps(rank) as f64,
+            "ascent.starts" => own.ascent.starts(self.wanted.data.p) as f64,
+            "ascent.batch_size" | "data.sample" => rows as f64,
+            "prepare.rank" => rank as f64,
+            "cure.eta" if is_general => own.cure.map.eta(),
+            "cure.eta" => 0.1,
+            "cure.starts" if is_general => own.cure.general_starts() as f64,
+            "cure.starts" => own.cure.starts() as f64,
+            "cure.decay" => own.cure.decay(),
+            _ => 0.5,
+        }
+    }
+
+    pub(super) fn set(&mut self, key: String, value: Value) -> Result<Option<Request>> {
+        let effect = Param::of(&key)?.effect;
+        let mut wanted = (*self.wanted).clone();
+        if effect == Effect::Restart {
+            wanted.set(&key, value.clone())
+        } else {
+            wanted.change(&key, value.clone())
+        }?;
+        let is_late = key.ends_with("ascent.eta1")
+            && self.method().is_some_and(|method| method.history.phase > 1);
+        let when = match effect {
+            Effect::Report => ".",
+            _ if self.is_finished() => "; restarted with it.",
+            Effect::Restart => " needs a restart: press r.",
+            Effect::Live if is_late => ", but phase 1 is over: r restarts with it.",
+            Effect::Live => " from the next step.",
+        };
+        self.notice = Some(format!("{key} = {}{when}", display(&value)));
+        self.wanted = Arc::new(wanted);
+        Ok(Some(Request::Worker(vec![Command::Set { key, value }])))
+    }
+
+    /// New constants begin at 1. A formula with a mistake stays open, to be mended.
+    pub(super) fn set_index(&mut self, param: &Param, text: String) -> Result<Option<Request>> {
+        let value = param.read(&text);
+        let names = match constants_in(value.as_str().unwrap_or_default()) {
+            Ok(names) => names,
+            Err(error) => {
+                (self.notice, self.overlay) =
+                    (Some(error.to_string()), Some(Overlay::Prompt(Asking::Value, text)));
+                return Ok(None);
+            }
+        };
+        let known = self.wanted.method(&self.focus.method)?.1.constants;
+        let new = names.iter().filter(|name| !known.contains_key(*name));
+        let changes: Vec<_> =
+            new.map(|name| (self.key_of(&Param::constant(name)), 1.0.into())).collect();
+        let mut commands = Vec::new();
+        for (key, value) in changes.into_iter().chain([(self.key_of(param), value)]) {
+            if let Some(Request::Worker(more)) = self.set(key, value)? {
+                commands.extend(more);
+            }
+        }
+        Ok(Some(Request::Worker(commands)))
+    }
+
+    pub(super) fn toggle_method(&mut self) -> Result<Option<Request>> {
+        let (name, mut methods) = (&self.focus.method, self.wanted.methods.clone());
+        if methods == [name.clone()] {
+            self.notice = Some("One method must stay on.".into());
+            return Ok(None);
+        }
+        match methods.iter().position(|method| method == name) {
+            Some(place) => drop(methods.remove(place)),
+            None => methods.push(name.clone()),
+        }
+        self.set("methods".into(), methods.into())
+    }
+
+    /// Adds a variant that is like the selected method, and selects it.
+    pub(super) fn copy_method(&mut self, name: &str) -> Result<Option<Request>> {
+        let name = if name.is_empty() { self.name_for_copy() } else { name.into() };
+        if self.wanted.method_names().contains(&name) {
+            return Err(Error::input(format!("there is a method {} already", quoted(&name))));
+        }
+        let (mut wanted, changes) =
+            ((*self.wanted).clone(), self.wanted.copying(&self.focus.method, &name)?);
+        changes.iter().try_for_each(|(key, value)| wanted.change(key, value.clone()))?;
+        self.notice = Some(format!("While {name} is selected, the parameters are its own."));
+        (self.wanted, self.focus.method, self.focus.finding, self.pane) =
+            (Arc::new(wanted), name, 0, Pane::Parameters);
+        Ok(Some(Request::Worker(
+            changes.into_iter().map(|(key, value)| Command::Set { key, value }).collect(),
+        )))
+    }
+
+    /// Text and formulas are edited; any other value is typed afresh.
+    pub(super) fn begin_value(&mut self) {
+        let param = &self.selected_param();
+        let text = display(&self.value_of(param, &self.wanted.flat()));
+        let is_formula = param.accepts.is_index() && !text.chars().all(char::is_alphanumeric);
+        let text = if param.accepts.is_text() || is_formula { text } else { String::new() };
+        (self.pane, self.overlay) = (Pane::Parameters, Some(Overlay::Prompt(Asking::Value, text)));
+    }
+}

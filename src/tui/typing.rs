@@ -1,0 +1,75 @@
+//! What the keys do while a line is typed: at a prompt, or in the picker.
+
+use crossterm::event::KeyCode;
+
+use super::lists::beside;
+use super::picker::Picker;
+use super::state::{Asking, Overlay, Request, State, View};
+use crate::error::Result;
+use crate::home;
+use crate::job::worker::Command;
+use crate::preset::Nudge;
+use crate::text::printable;
+
+fn edit(text: &mut String, code: KeyCode) {
+    match code {
+        KeyCode::Char(letter) => text.push(letter),
+        KeyCode::Backspace => drop(text.pop()),
+        _ => {}
+    }
+}
+
+impl State {
+    /// Pasted text is never taken for keys.
+    pub fn paste(&mut self, pasted: &str) {
+        if let Some(Overlay::Prompt(_, text) | Overlay::Picker(Picker { typed: text, .. })) =
+            &mut self.overlay
+        {
+            text.push_str(&printable(pasted.trim()));
+        }
+    }
+
+    pub(super) fn press_at_prompt(
+        &mut self,
+        asking: Asking,
+        mut text: String,
+        code: KeyCode,
+    ) -> Result<Option<Request>> {
+        if code != KeyCode::Enter {
+            edit(&mut text, code);
+            self.overlay = Some(Overlay::Prompt(asking, text));
+            return Ok(None);
+        }
+        let (param, trimmed) = (&self.selected_param(), text.trim());
+        match asking {
+            // Text can be cleared; for anything else, typing nothing changes nothing.
+            Asking::Value if text.is_empty() && !param.accepts.is_text() => Ok(None),
+            Asking::Value if param.accepts.is_index() => self.set_index(param, text),
+            Asking::Value => self.set(self.key_of(param), param.read(&text)),
+            Asking::Name => self.copy_method(trimmed),
+            Asking::Folder if trimmed.is_empty() => Ok(None),
+            Asking::Folder => Ok(Some(Request::Save(Some(home::expanded(trimmed))))),
+        }
+    }
+
+    pub(super) fn press_in_picker(
+        &mut self,
+        mut picker: Picker,
+        code: KeyCode,
+    ) -> Result<Option<Request>> {
+        let moved = |nudge| beside(picker.selected, picker.matches().len(), nudge);
+        picker.selected = match code {
+            KeyCode::Enter => {
+                let (opening, is_data) = picker.opening(&self.wanted)?;
+                (self.view, self.cursor) = (if is_data { View::Data } else { View::Overview }, 0);
+                return Ok(Some(Request::Worker(vec![Command::Open(Box::new(opening))])));
+            }
+            KeyCode::Up => moved(Nudge::Down),
+            KeyCode::Down | KeyCode::Tab => moved(Nudge::Up),
+            _ => 0,
+        };
+        edit(&mut picker.typed, code);
+        self.overlay = Some(Overlay::Picker(picker));
+        Ok(None)
+    }
+}
