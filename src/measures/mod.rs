@@ -21,3 +21,10 @@ pub fn normal_below(z: f64) -> f64 {
 pub fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
     values.into_iter().fold((f64::MAX, f64::MIN), |(low, high), y| (low.min(y), high.max(y)))
 }
+
+/// The places of the finite values, highest first.
+pub fn ranking(values: &[f64]) -> Vec<usize> {
+    let mut order: Vec<_> = (0..values.len()).filter(|&j| values[j].is_finite()).collect();
+    order.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
+    order
+}

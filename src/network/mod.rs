@@ -35,7 +35,8 @@ pub enum Operation {
     Centre,
 }
 
-fn on_one_line<S: Serializer>(list: &[f32], out: S) -> Result<S::Ok, S::Error> {
+/// Pretty JSON would give each number a line.
+pub fn on_one_line<S: Serializer>(list: &[f32], out: S) -> Result<S::Ok, S::Error> {
     serde_json::value::to_raw_value(list).map_err(serde::ser::Error::custom)?.serialize(out)
 }
 

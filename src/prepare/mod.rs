@@ -8,7 +8,7 @@ mod standardise;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use faer::{Mat, MatRef};
+use faer::{Mat, MatMut, MatRef};
 use serde::{Deserialize, Serialize};
 
 pub use spectrum::principal_axes;
@@ -99,18 +99,30 @@ struct Map {
 impl Map {
     fn apply(&self, rows: &dyn Rows, first: usize, len: usize, exec: &Exec) -> Result<Matrix> {
         let dims = self.basis.as_ref().map_or(rows.dims(), Mat::ncols);
-        Matrix::from_blocks(len, dims, exec, |range, out| {
-            let range = first + range.start..first + range.end;
-            if let Some(basis) = &self.narrow {
-                let x = self.standardiser.block(rows, range);
-                return multiply_into(out.transpose_mut(), basis.transpose(), x.as_ref());
+        // A block of the output can stand for far more numbers than it has.
+        let at_once = ((1 << 19) / rows.dims()).max(dims.min(128));
+        Matrix::from_blocks(len, dims, exec, |range, mut out| {
+            let first = first + range.start;
+            for some in blocks(0..range.len(), at_once) {
+                self.fill(
+                    rows,
+                    first + some.start..first + some.end,
+                    out.as_mut().get_mut(some, ..),
+                );
             }
-            let mut z = self.standardiser.block::<f64>(rows, range);
-            if let Some(basis) = &self.basis {
-                z = product(basis.transpose(), z.as_ref());
-            }
-            faer::zip!(out.transpose_mut(), &z).for_each(|faer::unzip!(out, z)| *out = *z as f32);
         })
+    }
+
+    fn fill(&self, rows: &dyn Rows, range: Range<usize>, out: MatMut<'_, f32>) {
+        if let Some(basis) = &self.narrow {
+            let x = self.standardiser.block(rows, range);
+            return multiply_into(out.transpose_mut(), basis.transpose(), x.as_ref());
+        }
+        let mut z = self.standardiser.block::<f64>(rows, range);
+        if let Some(basis) = &self.basis {
+            z = product(basis.transpose(), z.as_ref());
+        }
+        faer::zip!(out.transpose_mut(), &z).for_each(|faer::unzip!(out, z)| *out = *z as f32);
     }
 }
 

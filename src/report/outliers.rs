@@ -1,8 +1,11 @@
 //! `outlier_score`: a function of one row, whole in `result.json`.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::LinearScore;
+use crate::network::on_one_line;
 
 /// Scores how outlying a row is. `docs/auto.md` gives the formula.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,7 +16,7 @@ pub struct OutlierScorer {
     pub(crate) clip: f64,
     /// For each column, its value in some stored c.
     #[serde(serialize_with = "a_line_each")]
-    pub(crate) landmarks: Vec<Vec<f32>>,
+    pub(crate) landmarks: Arc<[Vec<f32>]>,
     pub(crate) neighbours: usize,
     /// Scores of c, along which the most remote rows lie.
     pub(crate) axes: Vec<LinearScore>,
@@ -26,8 +29,9 @@ pub struct OutlierScorer {
 }
 
 fn a_line_each<S: Serializer>(lists: &[Vec<f32>], out: S) -> Result<S::Ok, S::Error> {
-    let lines: Result<Vec<_>, _> = lists.iter().map(serde_json::value::to_raw_value).collect();
-    lines.map_err(serde::ser::Error::custom)?.serialize(out)
+    #[derive(Serialize)]
+    struct Line<'a>(#[serde(serialize_with = "on_one_line")] &'a [f32]);
+    out.collect_seq(lists.iter().map(|list| Line(list)))
 }
 
 impl LinearScore {

@@ -51,3 +51,25 @@ fn a_large_table_is_searched_by_a_sample_and_finished_on_all_rows() {
     assert!(1.0 - overlap(&result) < 1e-4, "{}", overlap(&result));
     assert_eq!(best(&result)["verdict"], "cluster");
 }
+
+#[test]
+fn very_many_starts_are_compared_in_little_memory() {
+    let (folder, keys) = (
+        Folder::new(),
+        "data.rows=30 data.dims=2 ascent.init=random ascent.starts=30000 ascent.steps=2",
+    );
+    let args = keys.split(' ').map(|key| format!("--set={key}"));
+    // Their cosines would take 3.6 GB at once.
+    let mut shell = std::process::Command::new("sh");
+    shell.args([
+        "-c",
+        "ulimit -v 2000000 && exec \"$@\"",
+        "sh",
+        PURSUIT,
+        "run",
+        "--method=relu2",
+        "--threads=2",
+    ]);
+    let output = shell.args(args).current_dir(folder.path("")).output().unwrap();
+    assert!(output.status.success(), "{}", text(&output.stderr));
+}

@@ -24,8 +24,6 @@ pub struct Field {
     /// A start that waits or was dropped has no best value.
     pub all: Climb,
     roles: Vec<Role>,
-    /// How many have begun.
-    pub launched: usize,
 }
 
 impl Field {
@@ -35,7 +33,7 @@ impl Field {
     /// With every start waiting.
     pub fn new(beginnings: Mat<f32>) -> Self {
         let roles = vec![Role::Waiting; beginnings.ncols()];
-        Self { all: Climb::unmeasured(beginnings), roles, launched: 0 }
+        Self { all: Climb::unmeasured(beginnings), roles }
     }
 
     fn those(&self, role: Role) -> Vec<usize> {
@@ -44,6 +42,11 @@ impl Field {
 
     pub fn waiting(&self) -> Vec<usize> {
         self.those(Role::Waiting)
+    }
+
+    /// How many have begun.
+    pub fn launched(&self) -> usize {
+        self.roles.iter().filter(|&&role| role != Role::Waiting).count()
     }
 
     pub fn is_at_rest(&self) -> bool {
@@ -86,16 +89,16 @@ impl Field {
         (0..missed).try_for_each(|_| climb.step(eta, batch))?;
         self.all.put(starts, &climb);
         starts.iter().for_each(|&j| self.roles[j] = Role::Climbing);
-        self.launched += starts.len();
+
         Ok(())
     }
 
-    /// These starts begin again from their best iterates. The rest, unless they follow, are dropped.
+    /// These starts begin again from their best iterates. The rest, unless they follow or wait, are dropped.
     pub fn relaunch(&mut self, starts: &[usize], batch: &Batch<'_>) -> Result<()> {
         let climb = Climb::begin(columns(self.all.best.as_ref(), starts), batch)?;
         self.all.put(starts, &climb);
         for (j, role) in self.roles.iter_mut().enumerate() {
-            if !matches!(role, Role::Follows(_)) {
+            if !matches!(role, Role::Follows(_) | Role::Waiting) {
                 (*role, self.all.best_values[j]) = (Role::Dropped, f64::NAN);
             }
         }

@@ -3,6 +3,7 @@
 //! `field` does with starts that have met or arrived.
 
 mod batches;
+mod bookkeeping;
 mod climb;
 mod field;
 mod scouts;
@@ -15,7 +16,7 @@ use std::sync::Arc;
 use faer::Mat;
 
 pub use batches::{Batch, Supply};
-pub use climb::{Climb, ranking};
+pub use climb::Climb;
 pub use settings::{AscentSettings, Batches};
 
 use super::index::Index;
@@ -198,7 +199,9 @@ impl Method for Ascent {
     fn stop(&self, context: &Context<'_>) -> Option<Stop> {
         let over = self.phase.is_over(context);
         let needed = self.phase.next_batch + if over { Phase::own_batches(context) } else { 0 };
-        if self.field.leaders().is_empty() && self.field.waiting().is_empty() {
+        if self.field.leaders().is_empty()
+            && (self.phase.number == 2 || self.field.waiting().is_empty())
+        {
             Some(Stop::Diverged)
         } else if self.field.is_at_rest() {
             Some(Stop::Converged)
@@ -226,7 +229,7 @@ impl Method for Ascent {
             gradient: leader.map(|j| climb.paces[j].gradient_norm),
             eta: leader.map(|j| climb.paces[j].eta),
             agreeing: leader.map(|j| {
-                (ranking.iter().filter(|&&other| agrees(j, other)).count(), self.field.launched)
+                (ranking.iter().filter(|&&other| agrees(j, other)).count(), self.field.launched())
             }),
             starts: Some(Starts {
                 directions: climb.u.as_ref(),

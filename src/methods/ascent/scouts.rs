@@ -3,10 +3,10 @@
 use faer::Mat;
 
 use super::batches::Batch;
-use super::climb::ranking;
 use super::field::Field;
 use crate::error::Result;
 use crate::judge::{Bounds, Evidence, Fit, Profile, Searched, Verdict, split};
+use crate::measures::ranking;
 use crate::rows::products::{add_scaled, column, dot, product};
 use crate::rows::{Matrix, Rows};
 

@@ -3,10 +3,11 @@
 use faer::Mat;
 
 use super::batches::Batch;
-use super::climb::{Climb, ranking};
+use super::climb::Climb;
 use super::scouts::SCOUTS;
 use crate::error::Result;
 use crate::judge::{Direction, distinct};
+use crate::measures::ranking;
 use crate::methods::index::is_even;
 use crate::rows::products::{add_scaled, dot, normalise};
 

@@ -9,8 +9,8 @@ use super::remote::{self, Remote};
 use crate::error::Result;
 use crate::judge::{Profile, Ruling, Verdict};
 use crate::methods::Context;
-use crate::rows::columns_from_blocks;
 use crate::rows::products::column;
+use crate::rows::{block_len, columns_from_blocks};
 
 /// Negentropy is measured at this blur, beyond which sharper is no better.
 const BLUR: f64 = 0.15;
@@ -44,9 +44,10 @@ impl Backdrop {
         let rows = remote::clipped(&remote.scorer, places, context)?;
         let neighbours = Neighbours::new(&rows, places, &remote.scores[..places.len()], exec)?;
 
+        drop(rows);
         let stride = (table.len() / (MOST_CELLS / table.dims()).max(places.len())).max(1);
         let shape = (table.len().div_ceil(stride), table.dims());
-        let values = columns_from_blocks(shape, 128, exec, |some| {
+        let values = columns_from_blocks(shape, block_len(table.dims()), exec, |some| {
             table.stored.part(some.map(|k| k * stride), 0..table.dims()).view().to_owned()
         })?;
         let columns = exec.map(values.iter().zip(&remote.scorer.factor), |(values, &factor)| {

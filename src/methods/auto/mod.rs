@@ -10,6 +10,7 @@ mod pool;
 mod remote;
 mod sample;
 mod spectral;
+mod whitener;
 
 use std::sync::Arc;
 
@@ -21,6 +22,7 @@ pub use guided::Guided;
 use super::{Attempt, Context, Method, Status, Stop, all_or_nothing};
 use crate::error::Result;
 use crate::judge::{Direction, Verdict};
+use crate::measures::ranking;
 use crate::report::OutlierScorer;
 use crate::rows::products::{dot, normalise, product};
 use crate::rows::{Matrix, Rows};
@@ -127,7 +129,7 @@ impl Auto {
                 (Arc::make_mut(&mut self.remote), if j == 0 { 1.225 } else { 2.0 });
             remote.note_lone_rows(directions.col_as_slice(j), further, context);
         }
-        for &row in by_falling(rows.iter().map(|z| dot(z, z)).collect()).iter().take(FARTHEST) {
+        for &row in farthest_first(rows).iter().take(FARTHEST) {
             let mut direction = rows.row(row).to_vec();
             normalise(&mut direction);
             directions.push_col(faer::ColRef::from_slice(&direction));
@@ -152,7 +154,7 @@ impl Auto {
             }
         };
         // A row of a rare group is further out than most.
-        let likely = by_falling(rung.rows.iter().map(|z| dot(z, z)).collect());
+        let likely = farthest_first(&rung.rows);
         let begun = (Arc::clone(&rung.rows), &rung.hints);
         let hunt = Hunt::begin(aim, budget, begun, &likely, self.attempts.len(), context);
         self.rung = Some(rung);
@@ -199,9 +201,8 @@ impl Auto {
     }
 }
 
-/// The places of the values, highest first.
-fn by_falling(values: Vec<f64>) -> Vec<usize> {
-    super::ascent::ranking(&values)
+fn farthest_first(rows: &Matrix) -> Vec<usize> {
+    ranking(&rows.iter().map(|z| dot(z, z)).collect::<Vec<_>>())
 }
 
 impl Method for Auto {

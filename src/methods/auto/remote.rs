@@ -3,14 +3,14 @@
 
 use faer::Mat;
 
-use crate::error::{Error, Result};
+use super::whitener::Whitener;
+use crate::error::Result;
 use crate::exec::{Exec, blocks};
 use crate::methods::Context;
 use crate::prepare::principal_axes;
 use crate::report::{LinearScore, OutlierScorer};
 use crate::rows::products::{
-    add_product, add_scaled, column, inverse_root, narrowed, normalise, product, second_moment,
-    widened,
+    add_product, add_scaled, column, narrowed, normalise, product, widened,
 };
 use crate::rows::{Matrix, Rows};
 
@@ -20,8 +20,6 @@ const AXES: usize = 8;
 const MOST_CELLS: usize = 3_200_000;
 /// Fewer would hold too few of a rare group, however wide they are.
 const FEWEST_ROWS: usize = 1000;
-/// Added to each variance of the ordinary rows, so that their faintest components are no axes.
-const RIDGE: f64 = 0.1;
 
 #[derive(Clone)]
 pub struct Remote {
@@ -42,7 +40,7 @@ impl Remote {
             centre,
             factor,
             clip: CLIP,
-            landmarks: Vec::new(),
+            landmarks: [].into(),
             neighbours: (landmarks / 10).max(2),
             axes: Vec::new(),
             remoteness_weight: 0.0,
@@ -150,7 +148,7 @@ fn shared_axes(rows: &Matrix, remoteness: &[f64], exec: &Exec) -> Result<Vec<Lin
         some.iter_mut().for_each(|row| add_scaled(row, -1.0, &mean));
         some
     };
-    let whitener = Whitener::new(&centred(ordinary), exec)?;
+    let whitener = Whitener::new(centred(ordinary), exec)?;
     let mut directions =
         narrowed(whitener.times(widened(centred(tail).view().transpose()), false).as_ref());
     (0..tail.len()).for_each(|j| normalise(directions.col_as_slice_mut(j)));
@@ -169,39 +167,4 @@ fn shared_axes(rows: &Matrix, remoteness: &[f64], exec: &Exec) -> Result<Vec<Lin
         .map(axis)
         .filter(|axis| axis.offset.is_finite())
         .collect())
-}
-
-/// A matrix W with WᵀW = (C + ridge)⁻¹, for the covariance C of centred rows.
-enum Whitener {
-    Triangular(Mat<f64>),
-    /// With more columns than rows, by its variances and components; across those it is 1/√ridge.
-    Symmetric(Vec<f64>, Mat<f64>),
-}
-
-impl Whitener {
-    fn new(rows: &Matrix, exec: &Exec) -> Result<Self> {
-        if rows.dims() > rows.len() {
-            let (variances, components) = principal_axes(rows, usize::MAX, exec)?;
-            return Ok(Self::Symmetric(variances, components));
-        }
-        let mut covariance = second_moment(rows, &vec![1.0; rows.len()], exec)?;
-        (0..rows.dims()).for_each(|j| covariance[(j, j)] += RIDGE);
-        let whitener = inverse_root(covariance.as_ref()).map(Self::Triangular);
-        whitener.ok_or_else(|| Error::failure("cannot whiten the ordinary rows"))
-    }
-
-    fn times(&self, vectors: Mat<f64>, transposed: bool) -> Mat<f64> {
-        match self {
-            Self::Triangular(w) if transposed => product(w.transpose(), vectors.as_ref()),
-            Self::Triangular(w) => product(w.as_ref(), vectors.as_ref()),
-            Self::Symmetric(variances, components) => {
-                let mut along = product(components.transpose(), vectors.as_ref());
-                for (row, variance) in along.row_iter_mut().zip(variances) {
-                    let change = (variance + RIDGE).sqrt().recip() - RIDGE.sqrt().recip();
-                    row.iter_mut().for_each(|value| *value *= change);
-                }
-                product(components.as_ref(), along.as_ref()) + vectors / RIDGE.sqrt()
-            }
-        }
-    }
 }
