@@ -44,6 +44,10 @@ impl Interrupts {
     pub fn answer(&self) {
         self.0.fetch_sub(1, SeqCst);
     }
+
+    pub fn check(&self) -> Result<()> {
+        if self.0.load(SeqCst) > 0 { Err(Error::cancelled()) } else { Ok(()) }
+    }
 }
 
 /// The threads that work runs on, with its ties to whoever watches it.
@@ -111,7 +115,7 @@ impl Exec {
 
     /// Fails if the work in hand is no longer wanted.
     pub fn check(&self) -> Result<()> {
-        if self.interrupts.0.load(SeqCst) > 0 { Err(Error::cancelled()) } else { Ok(()) }
+        self.interrupts.check()
     }
 
     /// Runs `work` on one of the threads, which saves waking the caller after each [`map`](Self::map).

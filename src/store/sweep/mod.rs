@@ -124,6 +124,8 @@ impl SweepFolder {
         let slots = self.plan.slots(self.shard.unwrap_or(Shard::WHOLE)).filter_map(unless_done);
         run_all(&self.plan, (slots, total - done), self.threads, stop, |trial| {
             let mut books = self.books();
+            // After a stop the tables may be derived already, and they must hold the whole journal.
+            stop.check()?;
             books.journal.append(&trial)?;
             books.tally.add(&trial, &self.plan);
             books.missing[trial.cell] -= 1;
