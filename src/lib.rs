@@ -1,20 +1,24 @@
 //! Finds the small group hiding in a wide table, by gradient-based projection pursuit.
 //!
 //! ```
-//! use pursuit::{Preset, faer::Mat, search};
+//! use pursuit::{Preset, faer::{ColRef, Mat}, search};
 //!
 //! // 400 rows of two columns. Every tenth row is shifted in the second.
-//! let wobble = |i: usize, j: usize| ((i * (7 + 4 * j)) as f64).sin();
-//! let rows = Mat::from_fn(400, 2, |i, j| wobble(i, j) + if j == 1 && i % 10 == 0 { 9.0 } else { 0.0 });
+//! let shift = |i: usize, j: usize| if j == 1 && i % 10 == 0 { 9.0 } else { 0.0 };
+//! let rows = Mat::from_fn(400, 2, |i, j| ((i * (7 + 4 * j)) as f64).sin() + shift(i, j));
 //!
-//! let mut preset = Preset::default();
-//! preset.set("methods", "relu2")?;
-//! let report = search(rows.as_ref(), &preset)?;
-//! assert_eq!(report.methods[0].findings[0].size, 40);
+//! let report = search(rows.as_ref(), &Preset::default())?;
+//! let best = &report.methods[0].findings[0];
+//! let scores = &rows * ColRef::from_slice(&best.weights);
+//! let members = (0..400).filter(|&i| best.is_member(scores[i] + best.offset));
+//! assert!(members.eq((0..400).step_by(10)));
 //! # Ok::<(), pursuit::Error>(())
 //! ```
 //!
-//! The `cli` feature, on by default, adds the command line and the dashboard.
+//! [`Preset::set`] chooses other methods and settings, and [`Index`] is for an index of your own.
+//!
+//! The `cli` feature, on by default, adds the command line and the dashboard. With
+//! `default-features = false` the library builds with none of their dependencies.
 
 #![warn(missing_docs)]
 // The worker and the exports serve the command line alone.

@@ -105,6 +105,15 @@ pub fn cut(text: &str, width: u16) -> String {
     ends.last().map_or_else(String::new, |end| format!("{}…", &text[..end]))
 }
 
+/// The same, but no word or number is cut in two.
+pub fn cut_between_words(text: &str, width: u16) -> String {
+    let short = cut(text, width);
+    match short.rsplit_once(' ').filter(|_| short != text) {
+        Some((words, _)) => format!("{words} …"),
+        None => short,
+    }
+}
+
 /// Lines of cells as a table: the first column to the left, the others to the right, and none
 /// wider than `widest`.
 pub fn aligned<L: AsRef<[String]>>(lines: &[L], widest: usize) -> Vec<String> {

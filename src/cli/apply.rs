@@ -13,6 +13,7 @@ use crate::preset::Preset;
 use crate::report::{MethodReport, Report};
 use crate::store::scores::ScoreTable;
 use crate::store::{shown, write_file};
+use crate::text::{counted, percent, thousands};
 use crate::warning::Warning;
 
 pub fn apply(result: &Path, data: &str, options: &Options, exec: &Exec) -> Result<()> {
@@ -55,13 +56,27 @@ pub fn apply(result: &Path, data: &str, options: &Options, exec: &Exec) -> Resul
         read = scores.stream(&stream, out)?;
         if read.is_ok() { Ok(()) } else { Err(io::ErrorKind::InvalidInput.into()) }
     };
-    let moved = match &options.out {
-        Some(path) => write_file(path, write),
-        None => print(write).map(|_| None),
+    let written = match &options.out {
+        Some(path) => write_file(path, write).map(|moved| (moved, true)),
+        None => print(write).map(|was_read| (None, was_read)),
     };
     read.map_err(|error| error.at(name))?.iter().for_each(warn);
-    moved?.iter().for_each(|path| note(&format!("the file that was there is now {}", shown(path))));
+    let (moved, is_whole) = written?;
+    moved.iter().for_each(|path| note(&format!("the file that was there is now {}", shown(path))));
+    if is_whole {
+        compare(&report, scores.into_counts());
+    }
     Ok(())
+}
+
+/// Sets each group's share of the new rows beside its share of those searched.
+fn compare(report: &Report, (rows, members): (usize, Vec<usize>)) {
+    let groups = report.numbered_findings().zip(members).filter(|(own, _)| own.finding.size > 0);
+    for (own, members) in groups {
+        let (now, before) = (percent(members, rows), percent(own.finding.size, report.rows));
+        let (members, rows) = (thousands(members), counted(rows, "row"));
+        note(&format!("{}: {members} of {rows} ({now}; it was {before})", own.title()));
+    }
 }
 
 fn read(path: &Path) -> Result<Report> {

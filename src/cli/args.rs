@@ -10,17 +10,9 @@ use crate::preset::{Preset, builtin};
 use crate::sweep::Shard;
 use crate::text::{printable, quoted};
 
-const EXAMPLES: &str = "Examples:
-  pursuit                                  the demo, live
-  pursuit data.csv --label diagnosis       your own table
-  pursuit run data.csv --out results       the same with no screen
-  pursuit apply results new.csv            flag the same groups in new rows
-  pursuit sweep --preset fig1a --quick --out fig1a
-  pursuit --preset sparse --set data.p=0.05";
-
 /// Finds the small group hiding in a wide table, and shows the search live.
 #[derive(Parser)]
-#[command(name = "pursuit", version, after_help = EXAMPLES)]
+#[command(name = "pursuit", version)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -53,10 +45,13 @@ pub enum Command {
         labels: Option<PathBuf>,
     },
     /// List the built-in presets and your own, or print one
-    Presets { name: Option<String> },
+    Presets {
+        /// The one to print, as a start for your own
+        name: Option<String>,
+    },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
-    /// Print the manual page; read it with `pursuit man | man -l -`
+    /// Print the manual page, for `man -l -`
     Man,
 }
 

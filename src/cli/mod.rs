@@ -3,6 +3,7 @@
 mod apply;
 mod args;
 mod generate;
+mod help;
 mod output;
 mod reasons;
 mod run;
@@ -13,7 +14,7 @@ mod table;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::FromArgMatches;
 
 use crate::error::{Error, Result};
 use crate::exec::Exec;
@@ -30,7 +31,8 @@ use output::{note, print};
 ///
 /// It takes over the process's panic hook and signals, so return its value from `main`.
 pub fn main(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
-    let cli = match Cli::try_parse_from(args) {
+    let matches = help::command().try_get_matches_from(args);
+    let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(error) => {
             let _ = error.print();
@@ -65,10 +67,10 @@ fn dispatch(Cli { command, input, options }: Cli) -> Result<u8> {
         Some(Command::Completions { shell }) => {
             // It would panic on a closed pipe.
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "pursuit", &mut script);
+            clap_complete::generate(shell, &mut help::command(), "pursuit", &mut script);
             print(|out| out.write_all(&script))?;
         }
-        Some(Command::Man) => drop(print(|out| clap_mangen::Man::new(Cli::command()).render(out))?),
+        Some(Command::Man) => drop(print(help::manual)?),
     }
     Ok(0)
 }

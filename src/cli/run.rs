@@ -22,7 +22,7 @@ pub fn run(opening: &Opening, options: &Options, exec: Exec) -> Result<bool> {
     let outcome = outcome?;
 
     let report = &outcome.report;
-    report.warnings.iter().for_each(|warning| note(&format!("warning: {}", warning.message)));
+    report.further_warnings().for_each(|warning| note(&format!("warning: {warning}")));
     // If the save fails, the result is still printed.
     let saved = options
         .out

@@ -33,8 +33,9 @@ pub fn sweep(sweep: &Sweep, options: &Options, exec: Exec) -> Result<u8> {
         }
     };
     if !preset.sweep.is_given() {
+        let size = if preset.settings.data.path.is_empty() { "rows" } else { "sample" };
         return Err(Error::input(format!(
-            "{title} has no [sweep]; try --preset fig1a --quick, or --set sweep.data.rows=600,1200,2400"
+            "{title} has no [sweep]; try --preset fig1a --quick, or --set sweep.data.{size}=600,1200,2400"
         )));
     }
     let plan = Plan::new(preset)?;
@@ -88,19 +89,21 @@ pub fn sweep(sweep: &Sweep, options: &Options, exec: Exec) -> Result<u8> {
 fn findings(tally: &Tally, SweepFolder { plan, panels, .. }: &SweepFolder) -> String {
     let (measure, mut text) =
         (tally.measure_or_first(&plan.preset.settings.figure.measure), String::new());
+    let written = |mean: f64| if measure.is_success() { format!("{mean:.2}") } else { short(mean) };
     for panel in panels.iter().take(MOST_PANELS) {
         let (drawing, [across, _]) = (panel.draw(measure, tally, plan), panel.shape());
         let line = |name: &str, cells: &[usize], method| -> Vec<String> {
             let mean = |&cell: &usize| {
-                tally.entry(cell, method).of(measure).mean().map_or("-".into(), short)
+                tally.entry(cell, method).of(measure).mean().map_or("-".into(), written)
             };
             [name.into()].into_iter().chain(cells.iter().map(mean)).collect()
         };
         let labels = drawing.x.ticks.iter().map(|(_, label)| label.clone());
-        let mut lines = vec![[drawing.x.title.clone()].into_iter().chain(labels).collect()];
-        let mut title = format!("mean {}", measure.name());
+        let mut lines: Vec<Vec<String>> =
+            vec![[drawing.x.title.clone()].into_iter().chain(labels).collect()];
+        let title = format!("mean {}", measure.name());
         if let Some(method) = panel.method() {
-            title += &format!(" by {}", drawing.y.title);
+            lines[0][0] = format!("{} \\ {}", drawing.y.title, drawing.x.title);
             let rows = drawing.y.ticks.iter().zip(panel.cells.chunks(across)).rev();
             lines.extend(rows.map(|((_, label), cells)| line(label, cells, method)));
         }
@@ -114,7 +117,7 @@ fn findings(tally: &Tally, SweepFolder { plan, panels, .. }: &SweepFolder) -> St
         text +=
             &format!("{title}{}{}\n", if panel.title.is_empty() { "" } else { ": " }, panel.title);
         // With no swept key, the heading is blank.
-        let table = aligned(&lines, 30).into_iter().filter(|line| !line.trim().is_empty());
+        let table = aligned(&lines, 40).into_iter().filter(|line| !line.trim().is_empty());
         text.extend(table.chain(drawing.remarks).map(|line| format!("  {line}\n")));
         text += "\n";
     }

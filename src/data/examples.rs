@@ -64,7 +64,14 @@ pub fn find(names: &[String], data: &Dataset) -> Result<(Vec<usize>, Warning)> {
             data.ids().map(|ids| format!(" ({})", quoted(ids.cells.get(*row)))).unwrap_or_default()
         )));
     }
-    let message =
-        format!("the first finding starts from {}, named by {by}", counted(rows.len(), "example"));
+    let shared = if rows.len() > names.len() {
+        "; an id there names several rows, and `#7` would name row 7 alone"
+    } else {
+        ""
+    };
+    let message = format!(
+        "the first finding starts from {}, named by {by}{shared}",
+        counted(rows.len(), "example")
+    );
     Ok((rows, Warning::new("like", message)))
 }

@@ -4,11 +4,10 @@ use super::gaps::keep_rows;
 use super::gather::{Gathered, Numbers, gather};
 use super::read::{self, Sheet, source};
 use super::reshape::narrowed;
-use super::{Cells, DataSettings, Dataset, Labels};
+use super::{Cells, DataSettings, Dataset, Labels, Scaling, advice};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
-use crate::rows::{Matrix, Rows, Stored, Table};
-use crate::text::some_of;
+use crate::rows::{Matrix, Stored, Table};
 use crate::warning::Warning;
 
 pub fn read(settings: &DataSettings, exec: &Exec) -> Result<Dataset> {
@@ -76,7 +75,11 @@ pub fn dataset(sheet: &Sheet, settings: &DataSettings, exec: &Exec) -> Result<Da
     };
     warnings.extend(mending.warnings);
     let image = sheet.image.filter(|[height, width]| height * width == dims);
-    warnings.extend(image.is_none().then(|| few_levels(&table, &columns)).flatten());
+    if image.is_none() {
+        let is_raw = settings.transform == Scaling::None;
+        warnings.extend(advice::few_levels(&table, &columns));
+        warnings.extend(is_raw.then(|| advice::skewed(&table, &columns)).flatten());
+    }
 
     let mut data =
         Dataset { rows_read, streamed, origins, warnings, ..Dataset::plain(table, columns) };
@@ -90,24 +93,4 @@ pub fn dataset(sheet: &Sheet, settings: &DataSettings, exec: &Exec) -> Result<Da
         (sheet.form.clone(), imputed, image);
     data.carried = carried;
     data.reshaped(exact, settings, exec)
-}
-
-/// Such columns have gaps by their nature, and a search finds those first.
-fn few_levels(table: &Table, columns: &[String]) -> Option<Warning> {
-    const MOST: usize = 10;
-    let is_coded = |&j: &usize| {
-        let mut levels = Vec::new();
-        let is_few = (0..table.len()).map(|row| table.stored.row(row)[j]).all(|cell| {
-            levels.extend((!levels.contains(&cell)).then_some(cell));
-            levels.len() <= MOST
-        });
-        let is_whole = |&level: &f32| table.frame.value(level, j).fract() == 0.0;
-        is_few && levels.len() > 1 && table.len() >= 4 * levels.len() && levels.iter().all(is_whole)
-    };
-    let coded: Vec<_> = (0..table.stored.dims()).filter(is_coded).map(|j| &columns[j]).collect();
-    let message = format!(
-        "whole numbers with few levels are searched as measurements: {}; if they are codes, give them to --exclude or --adjust",
-        some_of(&coded)
-    );
-    (!coded.is_empty()).then(|| Warning::new("few-levels", message))
 }

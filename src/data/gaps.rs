@@ -103,7 +103,7 @@ impl Gaps {
         let worst = self.of_column.iter().zip(columns).rev().max_by_key(|((count, _), _)| *count);
         let worst = worst.map_or(String::new(), |(&(count, first), name)| {
             format!(
-                "column {} has {}, the first in row {first}; data.missing sets this",
+                "column {} has {}, the first in row {first}; data.missing can be drop or impute",
                 quoted(name),
                 thousands(count)
             )

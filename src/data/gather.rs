@@ -143,7 +143,9 @@ fn hold(
 }
 
 fn pass(sheet: &Sheet, roles: &Roles, settings: &DataSettings, exec: &Exec) -> Result<Gathered> {
-    let picker = Picker::new(roles.searched(), &sheet.names, &settings.reading.missing_words);
+    let named = roles.searched().into_iter().filter(|&place| !roles.is_guess(place));
+    let picker = Picker::new(roles.searched(), &sheet.names, &settings.reading.missing_words)
+        .with_flags(named.collect());
     let aside = roles.carried();
     let places: Vec<_> = aside.iter().map(|&(place, _)| place).collect();
     let mut ration = Ration::new(settings, picker.places.len(), sheet.len)?;

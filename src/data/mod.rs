@@ -1,5 +1,6 @@
 //! Files and synthetic models, made into rows, names and labels.
 
+mod advice;
 mod cells;
 mod examples;
 mod file;
@@ -138,13 +139,17 @@ impl Dataset {
             .or(of_kind(Why::RowNames).filter(|column| !column.numbers_the_rows()))
     }
 
-    /// The id of a row of the table or, with none, its number in the file.
+    /// What `data.like` would call a row of the table: its id, and its number if ids repeat.
     pub fn name_of(&self, row: usize) -> String {
         let origin = self.origins[row];
-        self.ids().map_or_else(
-            || format!("row {}", self.place_in_file(origin) + 1),
-            |ids| ids.cells.get(origin).trim().into(),
-        )
+        let number = self.place_in_file(origin) + 1;
+        let Some(ids) = self.ids() else { return format!("row {number}") };
+        let id = ids.cells.get(origin).trim();
+        if ids.levels().names.len() < self.rows_read {
+            format!("{id} (#{number})")
+        } else {
+            id.into()
+        }
     }
 
     fn cells_of(&self, name: &str) -> Option<&Cells> {

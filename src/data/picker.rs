@@ -11,6 +11,8 @@ pub struct Picker {
     missing_words: Vec<String>,
     /// Those of them that are numbers, such as -999.
     missing_numbers: Vec<f64>,
+    /// The places, in order, where true and false stand for 1 and 0.
+    flags: Vec<usize>,
 }
 
 impl Picker {
@@ -20,7 +22,13 @@ impl Picker {
             places,
             missing_numbers: missing_words.iter().flat_map(|word| word.parse()).collect(),
             missing_words: missing_words.to_vec(),
+            flags: Vec::new(),
         }
+    }
+
+    pub fn with_flags(self, mut flags: Vec<usize>) -> Self {
+        flags.sort_unstable();
+        Self { flags, ..self }
     }
 
     /// Fills `numbers`, with NaN for what is missing or infinite, and counts those.
@@ -28,11 +36,13 @@ impl Picker {
         numbers.clear();
         let at = |k: usize| format!("column {}", quoted(&self.names[k]));
         while let Err(error) = row.numbers(&self.places[numbers.len()..], numbers) {
-            let cell = row.text(self.places[numbers.len()]);
-            if !self.missing_words.iter().any(|word| word == cell.trim()) {
-                return Err(error.at(at(numbers.len())));
-            }
-            numbers.push(f64::NAN);
+            let place = self.places[numbers.len()];
+            let (cell, is_flag) = (row.text(place), self.flags.binary_search(&place).is_ok());
+            numbers.push(match cell.trim().to_lowercase().parse::<bool>() {
+                _ if self.missing_words.iter().any(|word| word == cell.trim()) => f64::NAN,
+                Ok(flag) if is_flag => flag.into(),
+                _ => return Err(error.at(at(numbers.len()))),
+            });
         }
         let is_plain = pulp::Arch::new().dispatch(
             #[inline(always)]

@@ -77,7 +77,8 @@ impl<'a> Stream<'a> {
         let mut stream = Self {
             way: Way {
                 filter: Filter::new(&[], &sheet)?,
-                picker: Picker::new(wanted, &sheet.names, &settings.missing_words),
+                picker: Picker::new(wanted.clone(), &sheet.names, &settings.missing_words)
+                    .with_flags(wanted),
                 recipe,
                 steps: transforms.iter().map(step).collect::<Result<_>>()?,
                 batch: None,

@@ -19,7 +19,7 @@ use crate::prepare::Prepared;
 use crate::report::explanation::Contrast;
 use crate::report::{Clustering, Finding, Scorer, metric};
 use crate::rows::products::column;
-use crate::text::counted;
+use crate::text::{counted, some_of};
 use crate::warning::Warning;
 
 /// How much of a method's findings is wanted.
@@ -61,6 +61,9 @@ impl Found {
     fn new(mut finding: Finding, scores: &[f64], explains: bool, stage: &Stage) -> Self {
         let (explanation, contrasts) =
             explains.then(|| explain(&finding, scores, &stage.data)).flatten().unzip();
+        finding.notes.extend(
+            explanation.as_ref().and_then(|_| stray_examples(&finding, scores, &stage.data)),
+        );
         finding.explanation = explanation;
         Self {
             picture: stage.watched.then(|| Picture::new(&finding, scores, &stage.stacks)),
@@ -179,6 +182,16 @@ fn findings(
             .all(|value| value.is_finite())
     });
     Ok(found)
+}
+
+fn stray_examples(finding: &Finding, scores: &[f64], data: &Dataset) -> Option<Warning> {
+    let strays = data
+        .examples
+        .iter()
+        .filter(|&&row| finding.index.name == "like" && !finding.is_member(scores[row]));
+    let names: Vec<_> = strays.map(|&row| data.name_of(row)).collect();
+    let message = format!("examples that are no members: {}", some_of(&names));
+    (!names.is_empty()).then(|| Warning::new("stray-examples", message))
 }
 
 fn gain(scores: &[f64], held_out: &[f64], data: &Dataset) -> Option<f64> {

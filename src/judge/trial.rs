@@ -144,7 +144,7 @@ impl Trial<'_> {
             values.into_iter().map(f64::from).zip(&judged.scores).filter(picked).count() as f64;
         let explains =
             correlations[best].abs() >= NEARLY || agreed >= NEARLY * judged.finding.size as f64;
-        let message = format!("column {} alone explains it", quoted(&self.columns[best]));
+        let message = format!("column {} alone shows nearly the same", quoted(&self.columns[best]));
         Ok(explains.then(|| Warning::new("one-column", message)))
     }
 

@@ -353,6 +353,23 @@ impl Param {
         Self::of(key).is_ok_and(|param| param.accepts.form == Form::Number)
     }
 
+    /// Whether it shapes synthetic rows, and does nothing to a file.
+    pub fn is_of_a_model(key: &str) -> bool {
+        const KEYS: [&str; 10] = [
+            "model",
+            "rows",
+            "dims",
+            "noise",
+            "stretch",
+            "values",
+            "probabilities",
+            "separation",
+            "spread",
+            "tails",
+        ];
+        key.strip_prefix("data.").is_some_and(|own| KEYS.contains(&own))
+    }
+
     /// Whether a variant can have a value of its own.
     pub fn is_of_a_method(&self) -> bool {
         self.key

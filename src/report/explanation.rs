@@ -70,7 +70,9 @@ fn fit(precision: f64, recall: f64) -> String {
 
 impl Explanation {
     pub fn rule_in_words(&self) -> String {
-        let Some(rule) = &self.rule else { return "none of three thresholds or fewer fits".into() };
+        let Some(rule) = &self.rule else {
+            return "none: up to three thresholds do not pick them".into();
+        };
         let threshold = |Threshold { column, above, value }: &Threshold| {
             let is_plain = *value == 0.0 || (1e-6..1e15).contains(&value.abs());
             let value = if is_plain { value.to_string() } else { format!("{value:e}") };
@@ -96,7 +98,9 @@ impl Explanation {
 
     /// A header, and a line for each column.
     pub fn table(&self) -> Vec<[String; 4]> {
-        let header = ["column", "share", "members", "the rest"].map(str::to_owned);
+        let has_sides = self.columns.iter().any(|column| column.contrast.lower_members.is_some());
+        let members = if has_sides { "low | high members" } else { "members" };
+        let header = ["column", "of gap", members, "the rest"].map(str::to_owned);
         [header].into_iter().chain(self.columns.iter().map(Carrier::cells)).collect()
     }
 }
@@ -108,8 +112,7 @@ impl Carrier {
         [
             crate::text::printable(&self.name),
             format!("{:.0}%", 100.0 * share),
-            lower_members.map(|lower| number(lower) + " or ").unwrap_or_default()
-                + &number(members),
+            lower_members.map(|lower| number(lower) + " | ").unwrap_or_default() + &number(members),
             format!("{} ± {}", number(rest), number(rest_sd)),
         ]
     }
@@ -125,7 +128,11 @@ impl Contrast {
 /// With as many digits as the spread makes worth reading, so that 1e9 ± 1 shows a difference.
 pub fn written(value: f64, spread: f64) -> String {
     match 1.0 - spread.log10().floor() {
-        decimals @ -9.0..=6.0 => format!("{value:.0$}", decimals.max(0.0) as usize),
+        decimals @ -9.0..=6.0 => {
+            let text = format!("{value:.0$}", decimals.max(0.0) as usize);
+            // What rounds to zero has no sign.
+            if text.parse() == Ok(0.0) { text.replace('-', "") } else { text }
+        }
         _ => short(value),
     }
 }

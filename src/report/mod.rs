@@ -16,6 +16,7 @@ pub use cluster_map::{ClusterMap, MapInput, Pixels};
 pub use json::from_versioned_json;
 pub use outliers::OutlierScorer;
 pub use score::Scorer;
+pub use words::GLOSSARY;
 
 use crate::rows::transform::Transform;
 use crate::rows::{Recipe, Table};
@@ -170,7 +171,7 @@ pub struct Finding {
     /// From 0 to 1: how alike the members stay when the direction is refitted on resampled rows.
     #[serde(default)]
     pub stability: Option<f64>,
-    /// Reasons to doubt it: `one-column`, `repeated-rows` and `moved-bound`.
+    /// Reasons to doubt it, such as `one-column` or `repeated-rows`.
     #[serde(default)]
     pub notes: Vec<Warning>,
     #[serde(default)]

@@ -4,6 +4,18 @@ use super::{Clustering, Finding, MethodReport, Report, metric};
 use crate::text::{counted, percent, printable, short, some_of, thousands};
 use crate::warning::Warning;
 
+/// The tables' headings that do not explain themselves.
+pub const GLOSSARY: [(&str, &str); 8] = [
+    ("index", "what the search climbs; auto calls its own `interest`"),
+    ("overlap", "of synthetic data: the correlation with the planted signal"),
+    ("gain", "the bits that the best cut of the score tells about the label"),
+    ("error", "the rows that are wrong, if each part is taken for one label"),
+    ("p", "the chance that Gaussian rows have any direction as striking"),
+    ("of gap", "a column's part of the members' lead; some parts are negative"),
+    ("stable", "how well the members last, from 0 to 1, on resampled rows"),
+    ("agreeing", "the starts that have reached the best one's direction"),
+];
+
 impl Finding {
     /// Where the members' scores lie, if there are members.
     pub(crate) fn bounds_in_words(&self) -> Option<String> {
@@ -27,6 +39,7 @@ impl Finding {
     /// How many rows, how far apart, and how sure. `rows` were searched.
     pub(crate) fn sentence(&self, rows: usize) -> String {
         let p = self.p_in_short().unwrap_or_default();
+        let p = p.strip_prefix('<').map_or(format!("p = {p}"), |most| format!("p < {most}"));
         // Its p is of the whole score, whose far end may be what is striking.
         let is_likeness = self.index.name == "like"
             && !matches!(self.verdict.as_deref(), Some("cluster" | "sparse"));
@@ -35,7 +48,7 @@ impl Finding {
                 return "No group shows, but the scores rank the rows by likeness to the examples."
                     .into();
             }
-            Some("noise") => return format!("Nothing that chance could not give (p {p})."),
+            Some("noise") => return format!("Noise: chance could give this ({p})."),
             _ if self.notes.iter().any(|note| note.code == "moved-bound") => "beyond your bound",
             _ if is_likeness => "nearest to the examples",
             Some("cluster") => "beyond a gap",
@@ -49,9 +62,9 @@ impl Finding {
             None => String::new(),
         };
         let sure = match self.p_value {
-            _ if is_likeness => "no gap parts them from the rest".into(),
-            Some(..0.001) => format!("hardly chance (p {p})"),
-            Some(_) => format!("probably not chance (p {p})"),
+            _ if is_likeness => "they are not proven to be a group".into(),
+            Some(..0.001) => format!("hardly chance ({p})"),
+            Some(_) => format!("probably not chance ({p})"),
             None => "not tested".into(),
         };
         let lie = if self.size == 1 { "lies" } else { "lie" };

@@ -3,6 +3,9 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use faer::Mat;
 
 use super::tables::escaped;
 use crate::data::{Block, Cells, Stream};
@@ -20,6 +23,8 @@ pub struct ScoreTable<'a> {
     clusterings: Vec<(&'a str, Clusters<'a>)>,
     escape: bool,
     exec: &'a Exec,
+    /// How many rows have been scored, and how many of them are members of each finding.
+    counts: Mutex<(usize, Vec<usize>)>,
 }
 
 enum Clusters<'a> {
@@ -68,8 +73,22 @@ impl<'a> ScoreTable<'a> {
             };
             Some((&*method.name, clusters))
         });
-        let findings = report.methods.iter().flat_map(|method| &method.findings).collect();
-        Self { report, findings, clusterings: clusterings.collect(), escape, exec }
+        let findings: Vec<_> = report.methods.iter().flat_map(|method| &method.findings).collect();
+        let counts = Mutex::new((0, vec![0; findings.len()]));
+        Self { report, findings, clusterings: clusterings.collect(), escape, exec, counts }
+    }
+
+    pub fn into_counts(self) -> (usize, Vec<usize>) {
+        self.counts.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// `scores` has a column for each finding.
+    fn count(&self, scores: &Mat<f64>) {
+        let (rows, members) = &mut *self.counts.lock().unwrap_or_else(PoisonError::into_inner);
+        *rows += scores.nrows();
+        for (k, (finding, members)) in self.findings.iter().zip(members).enumerate() {
+            *members += scores.col_as_slice(k).iter().filter(|&&y| finding.is_member(y)).count();
+        }
     }
 
     fn header(&self, carried: &[&str], out: &mut dyn Write) -> io::Result<()> {
@@ -138,6 +157,7 @@ impl<'a> ScoreTable<'a> {
         scored: Range<usize>,
     ) -> io::Result<Vec<u8>> {
         let scores = Scorer::new(self.findings.iter().copied(), lines.table).block(scored.clone());
+        self.count(&scores);
         let clusters = |(_, clusters): &(_, Clusters<'_>)| match clusters {
             Clusters::ByRule(clustering) => {
                 clustering.of_rows(lines.table, scored.clone()).unwrap_or_default()

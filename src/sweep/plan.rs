@@ -6,7 +6,7 @@ use toml::Table;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{Error, Result};
-use crate::preset::{Grid, Preset, Settings, display};
+use crate::preset::{Grid, Param, Preset, Settings, display};
 use crate::text::thousands;
 
 const MOST_TRIALS: usize = 100_000_000;
@@ -44,6 +44,13 @@ impl Plan {
             let preset = plan.of_cell(cell).and_then(|preset| preset.validate().map(|()| preset));
             let at_cell = |error: Error| error.at(format!("sweep: {}", plan.name_of(cell)));
             let Settings { methods, data, .. } = preset.map_err(at_cell)?.settings;
+            if let Some(key) = plan.cells[cell].keys().find(|key| Param::is_of_a_model(key))
+                && !data.path.is_empty()
+            {
+                return Err(Error::input(format!(
+                    "sweep.{key} varies a synthetic model, and this sweep reads a file; sweep.data.sample varies how many of its rows are searched"
+                )));
+            }
             for (known, own) in
                 [(&mut plan.methods, methods), (&mut plan.files, vec![data.path, data.label_file])]
             {

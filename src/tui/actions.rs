@@ -22,11 +22,19 @@ impl State {
             (Some(Overlay::Picker(picker)), Key::Plain(code)) => self.press_in_picker(picker, code),
             (Some(_), Key::Plain(KeyCode::Enter))
             | (Some(Overlay::Help), Key::Plain(KeyCode::Char('?'))) => Ok(None),
-            (None, Key::Plain(digit @ KeyCode::Char('0'..='9'))) if !self.has_own_keys() => {
+            (None, Key::Plain(digit @ KeyCode::Char('0'..='9'))) if self.way_back().is_none() => {
                 self.press_at_prompt(Asking::Value, String::new(), digit)
             }
             // Any other key closes a message, and then does what it always does.
-            _ => keymap::action(key, self.view).map_or(Ok(None), |action| self.act(action)),
+            _ => match keymap::action(key, self.view) {
+                Some(action) => self.act(action),
+                None => {
+                    self.notice = self.way_back().map(|key| {
+                        format!("{key} goes back to the search, and ? lists the keys of this page.")
+                    });
+                    Ok(None)
+                }
+            },
         };
         self.ask();
         outcome.unwrap_or_else(|error| {

@@ -184,7 +184,7 @@ impl State {
             ),
             (_, Some((last, earlier))) => self.rerun(
                 vec![("data.dig", as_value(earlier)?)],
-                format!("No longer {}.", last.words()),
+                format!("Undone: the search {}.", last.words()),
             ),
             _ => {
                 self.notice = Some("There is nothing to undo.".into());

@@ -49,7 +49,7 @@ impl Picker {
                 source: Source::Saved(path),
             });
         Self {
-            choices: named.chain(files).chain(nearby_data()).chain(saved).collect(),
+            choices: saved.chain(nearby_data()).chain(files).chain(named).collect(),
             typed: String::new(),
             selected: 0,
         }
@@ -74,10 +74,14 @@ impl Picker {
         matches
     }
 
+    pub fn choice(&self) -> Choice {
+        let mut matches = self.matches();
+        matches.swap_remove(self.selected.min(matches.len() - 1))
+    }
+
     /// A preset that names no data is applied to the data of `current`. Says whether it is a data file.
     pub fn opening(&self, current: &Settings) -> Result<(Opening, bool)> {
-        let mut matches = self.matches();
-        let choice = matches.swap_remove(self.selected.min(matches.len() - 1));
+        let choice = self.choice();
         let (preset, is_data) = match choice.source {
             Source::Saved(path) => return Ok((SavedRun::read(&path)?.opening()?, false)),
             Source::Preset(name) => (Preset::open(&name)?.or_data_of(current), false),

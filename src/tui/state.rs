@@ -209,8 +209,13 @@ impl State {
         });
     }
 
-    pub fn has_own_keys(&self) -> bool {
-        matches!(self.view, View::Finding(_) | View::Data)
+    /// Of a page that has keys of its own, the one that leaves it.
+    pub fn way_back(&self) -> Option<char> {
+        match self.view {
+            View::Finding(_) => Some('e'),
+            View::Data => Some('d'),
+            _ => None,
+        }
     }
 
     pub fn select_finding(&mut self, nudge: Nudge) {

@@ -79,7 +79,7 @@ fn a_new_batch_is_centred_on_its_own_rows() {
     folder.write("floats.csv", messy(&rows, "").replace('\n', ".0\n").replace("plate.0", "plate"));
     folder.write("whole.csv", messy(&rows, ""));
     folder.succeeds(&format!("run whole.csv {QUICK} --adjust plate --out whole"));
-    assert_eq!(text(&folder.succeeds("apply whole floats.csv").stderr), "");
+    assert!(!text(&folder.succeeds("apply whole floats.csv").stderr).contains("warning"));
 
     folder.write("new.csv", messy(&rows, "Q"));
     let output = folder.succeeds("apply out new.csv");
@@ -104,4 +104,14 @@ fn what_cannot_be_applied_is_named() {
     folder.refuses("apply x.csv x.csv", &["not a result"]);
     folder.write("cut.json", folder.read("out/result.json").replacen("\"x1\",", "", 1));
     folder.refuses("apply cut.json x.csv", &["do not match"]);
+}
+
+#[test]
+fn each_group_is_counted_beside_its_share_in_the_search() {
+    let (folder, rows) = (Folder::new(), planted(300, 4));
+    folder.write("x.csv", to_csv(&rows));
+    folder.write("new.csv", to_csv(&rows.into_iter().step_by(2).collect()));
+    folder.succeeds("run x.csv --out out");
+    let said = text(&folder.succeeds("apply out new.csv").stderr);
+    assert!(said.starts_with("auto #1: 30 of 150 rows (20.0%; it was 10.0%)\n"), "{said}");
 }

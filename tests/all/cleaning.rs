@@ -185,3 +185,31 @@ fn a_columns_unit_offset_and_place_change_no_member() {
         group
     );
 }
+
+#[test]
+fn true_and_false_are_searched_as_numbers_once_the_column_is_named() {
+    let (folder, rows) = (Folder::new(), planted(100, 3));
+    let flags = |words: [&'static str; 2]| with_column(&rows, "ok", |n| words[n % 3 / 2].into());
+    folder.write("clean.csv", flags(["0", "1"]));
+    for words in [["False", "True"], ["FALSE", "TRUE"]] {
+        folder.write("x.csv", flags(words));
+        assert_eq!(run(&folder, "x.csv")["columns"], json!(["x1", "x2", "x3"]));
+        assert_eq!(found(&folder, "x.csv --columns *,ok --out out"), found(&folder, "clean.csv"));
+        assert!(text(&folder.succeeds("apply out x.csv").stdout) == folder.read("out/scores.csv"));
+    }
+    folder.write("x.csv", with_column(&rows, "y", |n| if n == 7 { "TRUE" } else { "0.5" }.into()));
+    folder.refuses("run x.csv", &["`TRUE` is not a number"]);
+}
+
+#[test]
+fn skewed_columns_get_the_advice_to_transform_them() {
+    let (folder, plain) = (Folder::new(), gaussian(300, 4, 1));
+    let advises = |change: fn(f64) -> f64, keys: &str| {
+        let rows = plain.iter().map(|row| row.iter().copied().map(change).collect());
+        folder.write("x.csv", to_csv(&rows.collect()));
+        warning_codes(&run(&folder, &format!("x.csv {keys}"))).contains(&"skewed")
+    };
+    assert!(advises(|x| (1.5 * x).exp(), ""));
+    assert!(!advises(|x| (1.5 * x).exp(), "--set data.transform=log"));
+    assert!(!advises(|x| x + 10.0, ""));
+}

@@ -65,3 +65,18 @@ fn completions_and_the_manual_page_know_the_options() {
         assert!(printed.contains("label-file") && printed.contains("sweep"), "{command}");
     }
 }
+
+#[test]
+fn each_command_has_an_example_and_lists_only_what_it_reads() {
+    let folder = Folder::new();
+    for command in ["run", "apply", "sweep", "generate", "presets", "completions", "man"] {
+        let help = text(&folder.succeeds(&format!("{command} --help")).stdout);
+        assert!(help.contains(&format!("Examples:\n  pursuit {command}")), "{help}");
+        assert_eq!(help.contains("--where"), ["run", "sweep"].contains(&command), "{help}");
+    }
+    assert!(text(&folder.succeeds("apply --help").stdout).contains("--out <FILE>"));
+    let page = text(&folder.succeeds("man").stdout).replace('\\', "");
+    assert!(page.contains("--shard") && page.contains("EXIT STATUS") && !page.contains("run(1)"));
+    let early = folder.succeeds(&format!("--seed 7 --json run {SMALL} --method pca"));
+    assert!(text(&early.stdout).contains("\"seed\": 7"));
+}

@@ -69,7 +69,9 @@ fn a_key_changes_eta_mid_run_and_the_saved_run_replays() {
     terminal.expect("paused at step 5/");
     terminal.expect("eta1       0.05");
     terminal.press(&format!("\t{DOWN}x"));
-    terminal.expect("kurtosis off");
+    terminal.until("kurtosis is off", |terminal| {
+        terminal.text().lines().any(|line| line.contains("kurtosis  ") && line.contains(" off"))
+    });
     finish(&mut terminal);
 
     folder.succeeds(&format!("run {SMALL} --out plain"));

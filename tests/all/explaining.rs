@@ -64,7 +64,7 @@ fn a_rule_may_have_two_sides_and_may_not_exist() {
 
     let said =
         text(&folder.succeeds("run --method auto --set data.rows=900 --set data.dims=100").stdout);
-    assert!(said.contains("beyond a gap") && said.contains("none of three thresholds"), "{said}");
+    assert!(said.contains("beyond a gap") && said.contains("rule     none"), "{said}");
 }
 
 #[test]
@@ -210,4 +210,19 @@ fn images_get_pictures() {
     folder.succeeds("run x.npy --out out");
     let (_, words) = parsed(&folder.read("out/plots/auto_1_pictures.svg"));
     assert!(words.contains("the direction") && words.contains("members"));
+}
+
+#[test]
+fn ids_that_repeat_come_with_row_numbers_and_a_stray_example_is_named() {
+    let (folder, csv) = (Folder::new(), to_csv(&planted(300, 4)));
+    let line = |(n, line): (usize, &str)| format!("n{},{line}\n", n.div_ceil(2));
+    folder.write("x.csv", csv.lines().enumerate().map(line).collect::<String>());
+    let result = folder.run("x.csv --id n0");
+    let first = best(&result)["explanation"]["most_extreme"][0].as_str().unwrap();
+    let row: usize = first.split(['#', ')']).nth(1).unwrap().parse().unwrap();
+    assert_eq!((row % 10, first), (1, &*format!("n{} (#{row})", row.div_ceil(2))));
+
+    assert!(warning(&folder.run("x.csv --id n0 --like n1,n6"), "like").contains("several rows"));
+    let notes = best(&folder.run("x.csv --id n0 --like #1,#11,#21,#31,#4"))["notes"].to_string();
+    assert!(notes.contains("examples that are no members: `n2 (#4)`\""), "{notes}");
 }

@@ -47,3 +47,15 @@ fn general_cure_parts_four_classes_better_than_k_means() {
     let [linear, hidden, k_means] = [0, 1, 2].map(|place| error(&result, place));
     assert!(linear.max(hidden) < 0.3 && k_means > 0.35, "{linear}, {hidden}, {k_means}");
 }
+
+#[test]
+#[ignore = "needs the package dataset-fashion-mnist; .ci/run runs it"]
+fn every_preset_runs_from_an_empty_folder() {
+    let folder = Folder::new();
+    for line in text(&folder.succeeds("presets").stdout).lines() {
+        let name = line.split(' ').next().unwrap();
+        let result = folder.run(&format!("--preset {name} --set stop_at=1 --set findings.count=1"));
+        let mut methods = result["methods"].as_array().unwrap().iter();
+        assert!(methods.all(|method| method["steps"] == 1), "{name}");
+    }
+}

@@ -132,3 +132,17 @@ fn a_file_is_opened_and_its_columns_chosen_and_a_failed_save_goes_elsewhere() {
     assert_eq!(result["columns"][0], "x2");
     assert!(best(&result)["metrics"]["information_gain"].is_number());
 }
+
+#[test]
+fn the_first_screen_lists_what_auto_found_and_a_page_says_how_to_leave_it() {
+    let folder = Folder::new();
+    let mut terminal = opened(&folder);
+    terminal.press("v");
+    terminal.expect("e goes back to the search");
+    terminal.press("e");
+    terminal.expect("left and right choose");
+    let is_listed = |line: &str| line.contains("cluster     40  x") && line.contains(", x");
+    assert!(terminal.text().lines().any(is_listed), "{}", terminal.text());
+    terminal.press("eW");
+    terminal.expect("360 × 8, dug");
+}

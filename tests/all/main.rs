@@ -27,6 +27,7 @@ mod shortcuts;
 mod spectral;
 mod ssh;
 mod stored_formats;
+mod structure;
 mod support;
 mod sweeps;
 mod terminal;

@@ -63,6 +63,7 @@ impl Terminal {
         let mut command = CommandBuilder::from_argv(argv.iter().map(Into::into).collect());
         command.cwd(folder.path(""));
         command.env("XDG_STATE_HOME", folder.path("state"));
+        command.env("XDG_CONFIG_HOME", folder.path("config"));
         command.env("TERM", "xterm");
         command.env_remove("NO_COLOR");
         environment.iter().for_each(|(name, value)| command.env(name, value));

@@ -30,9 +30,8 @@ fn holds_all_of(new: &Value, old: &Value) -> bool {
 #[test]
 fn results_of_format_1_are_read_whole() {
     let parsed = |text: &str| serde_json::from_str::<Value>(text).unwrap();
-    for text in
-        ["result-1/result.json", "result-1-auto.json", "result-1-transforms/result.json"].map(read)
-    {
+    let names = ["/result", "-auto", "-transforms/result", "-maps/result", "-streamed/result"];
+    for text in names.map(|name| read(&format!("result-1{name}.json"))) {
         let rewritten = Report::from_json(&text).unwrap().to_json();
         assert!(holds_all_of(&parsed(&rewritten), &parsed(&text)));
     }
@@ -59,6 +58,18 @@ fn a_preset_of_format_1_keeps_every_value_and_replays() {
         correlation(&numbers(&best(&replayed)["weights"]), &numbers(&best(&stored)["weights"]))
             > 0.9999
     );
+}
+
+#[test]
+fn presets_of_format_1_keep_every_key() {
+    for name in ["result-1-transforms/preset.toml", "result-1-streamed/preset.toml"] {
+        let parsed = |text: &str| toml::from_str::<Value>(text).unwrap();
+        let mut stored = parsed(&read(name));
+        // It is made absolute.
+        stored["data"].as_object_mut().unwrap().remove("path");
+        let rewritten = parsed(&Preset::open(&fixture(name)).unwrap().to_toml());
+        assert!(holds_all_of(&rewritten, &stored), "{name}");
+    }
 }
 
 #[test]

@@ -53,7 +53,7 @@ fn a_sweep_has_a_line_for_each_trial_and_method_that_run_gives_again() {
     let folder = with_grid();
     let printed = text(&folder.succeeds("sweep p.toml --out out").stdout);
     for words in [
-        "mean overlap by data.rows: relu2",
+        "mean overlap: relu2",
         "transition: slope",
         "theory: slope 2.00 for the ascent, 1.50",
         "no transition in range",
@@ -287,7 +287,8 @@ fn quitting_or_a_hangup_keeps_the_finished_trials() {
         .for_each(|text| terminal.expect(text));
     terminal.quit();
     let kept = results(&folder, "out").len() / 2;
-    assert!(kept >= 6 && kept == journalled(&folder, "out"));
+    assert!(kept >= 2, "a transition needs two trials");
+    assert_eq!(kept, journalled(&folder, "out"));
 
     let mut terminal = Terminal::open(&folder, command);
     eventually("more trials", || (journalled(&folder, "out") > kept).then_some(()));
@@ -306,5 +307,15 @@ fn every_figure_preset_is_a_sweep_whose_first_trial_runs() {
         );
         let said = text(&folder.succeeds(&args).stderr);
         assert!(said.contains("1 of 1 trials") && !said.contains("warning"), "{said}");
+    }
+}
+
+#[test]
+fn a_models_keys_are_not_swept_over_a_file() {
+    let folder = Folder::new();
+    folder.write("x.csv", to_csv(&planted(60, 3)));
+    folder.refuses("sweep x.csv --out out", &["sweep.data.sample="]);
+    for args in ["--preset sample-size", "--set sweep.data.rows=20,40"] {
+        folder.refuses(&format!("sweep x.csv {args} --out out"), &["reads a file", "data.sample"]);
     }
 }

@@ -101,7 +101,10 @@ fn piped<R: Read>(path: &str, open: impl FnOnce() -> io::Result<R>) -> Result<Ar
 
 /// In a nameless temporary file.
 fn spooled(bytes: impl Read) -> Result<Arc<File>> {
-    let no_room = |error| Error::failure(format!("cannot copy it to a temporary file: {error}"));
+    let no_room = |error| {
+        let folder = printable(&std::env::temp_dir().to_string_lossy());
+        Error::failure(format!("cannot copy it to {folder}: {error}; set TMPDIR to another folder"))
+    };
     let (mut file, mut bytes) =
         (tempfile::tempfile().map_err(no_room)?, BufReader::with_capacity(1 << 16, bytes));
     loop {

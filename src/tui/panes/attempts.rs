@@ -22,7 +22,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect, method: &MethodView) {
     };
     let inner = page.border(area, &title, &caption, false);
     let text = |name: &str, rank: &str, found: &str| format!(" {name:16}{rank:>4}  {found}");
-    page.line(inner, 0, Span::styled(text("for", "rank", "best, and its interest"), FAINT));
+    page.line(inner, 0, Span::styled(text("looking for", "rank", "best verdict, interest"), FAINT));
     for (row, attempt) in (1..).zip(&attempts[first..]) {
         let (found, style) = match *attempt {
             Attempt { starts: Some(starts), .. } => {

@@ -11,7 +11,8 @@ use crate::tui::theme::{FAINT, MARK, SELECTED};
 
 pub fn draw(page: &mut Page<'_>, body: Rect) {
     let state = page.state;
-    let Some(report) = state.snapshot.as_ref().map(|snapshot| &snapshot.report) else { return };
+    let Some(snapshot) = &state.snapshot else { return };
+    let report = &snapshot.report;
     let [left, right] =
         Layout::horizontal([Length((body.width * 2 / 5).min(50)), Fill(1)]).areas(body);
 
@@ -36,7 +37,20 @@ pub fn draw(page: &mut Page<'_>, body: Rect) {
         counted(report.rows, "row"),
         counted(report.columns.len(), "column")
     );
-    let facts = report.account().into_iter().chain([searched]).map(|fact| (fact, Style::new()));
+    let data = &snapshot.settings.data;
+    let model = data.path.is_empty().then(|| {
+        format!(
+            "drawn from the model `{}` with p = {}; o opens a file of your own",
+            data.model.name(),
+            data.p
+        )
+    });
+    let facts = report
+        .account()
+        .into_iter()
+        .chain(model)
+        .chain([searched])
+        .map(|fact| (fact, Style::new()));
     let warnings = report.further_warnings().map(|warning| (printable(warning), MARK));
     let mut lines = Vec::new();
     for (text, style) in facts.chain(warnings) {

@@ -2,12 +2,13 @@
 
 use ratatui::layout::Constraint::Fill;
 use ratatui::layout::{Layout, Rect};
+use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::histogram::Histogram;
 use super::{Page, cut};
-use crate::text::thousands;
+use crate::text::{printable, thousands};
 use crate::tui::theme::{BOLD, FAINT, SELECTED};
 
 pub fn draw(page: &mut Page<'_>, area: Rect) {
@@ -45,20 +46,25 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
             Some(Histogram { finding: &best.finding, picture: best.picture.as_ref()?, area })
         });
         if let Some(zoom) = drawn.and_then(|histogram| histogram.draw(page)) {
-            let zoom = format!("×{}", thousands(zoom as usize));
-            let is_crowded = line.name.width() + zoom.width() >= tile.width.into();
+            let zoom = format!("bars ×{}", thousands(zoom as usize));
             page.line(
                 tile,
-                u16::from(is_crowded),
-                Line::from(Span::styled(zoom, ratatui::style::Style::reset().patch(FAINT)))
-                    .right_aligned(),
+                1,
+                Line::from(Span::styled(zoom, Style::reset().patch(FAINT))).right_aligned(),
             );
         }
-        let style = ratatui::style::Style::reset().patch(if line.name == state.focus.method {
-            SELECTED
-        } else {
-            BOLD
-        });
-        page.line(tile, 0, Span::styled(cut(&line.name, tile.width), style));
+        let style =
+            Style::reset().patch(if line.name == state.focus.method { SELECTED } else { BOLD });
+        let verdict = best.and_then(|best| best.finding.verdict.as_deref()).map(printable);
+        let verdict =
+            verdict.filter(|verdict| line.name.width() + verdict.width() < tile.width.into());
+        page.line(
+            tile,
+            0,
+            vec![
+                Span::styled(cut(&line.name, tile.width), style),
+                Span::styled(format!(" {}", verdict.unwrap_or_default()), FAINT),
+            ],
+        );
     }
 }

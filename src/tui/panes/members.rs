@@ -3,8 +3,9 @@
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Span;
+use unicode_width::UnicodeWidthStr;
 
-use super::{Page, cut, scroll};
+use super::{Page, scroll};
 use crate::job::inspect::Answer;
 use crate::text::{aligned, counted, thousands};
 use crate::tui::theme::{FAINT, MARK, SELECTED};
@@ -21,17 +22,24 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         (found.finding.size, state.cursor.min(snapshot.report.rows.saturating_sub(1)));
     let place = match cursor < size {
         true => format!("member {} of {}", thousands(cursor + 1), thousands(size)),
-        false => format!("no member; place {}", thousands(cursor + 1)),
+        false => format!("- marks a row that is no member; place {}", thousands(cursor + 1)),
     };
     let inner = page.border(area, &format!("Who: {}", counted(size, "member")), &place, true);
     let room = inner.height.saturating_sub(1);
     let first = scroll(cursor, snapshot.report.rows, room).max(members.first);
-    let table: Vec<_> = [&members.header]
-        .into_iter()
-        .chain(members.rows.iter().map(|member| &member.cells))
-        .collect();
-    let lines = aligned(&table, 16);
-    page.line(inner, 0, Span::styled(cut(&format!("  {}", lines[0]), inner.width), FAINT));
+    let laid_out = |columns: usize, widest| {
+        let table = [&members.header].into_iter().chain(members.rows.iter().map(|row| &row.cells));
+        aligned(&table.map(|cells| &cells[..columns]).collect::<Vec<_>>(), widest)
+    };
+    // Long names are cut before a column is left out, and no column is cut by the border.
+    let all = members.header.len();
+    let layouts =
+        [(all, 40), (all, 24)].into_iter().chain((1..=all).rev().map(|columns| (columns, 14)));
+    let mut tables = layouts.map(|(columns, widest)| laid_out(columns, widest));
+    let Some(lines) = tables.find(|lines| lines[0].width() + 2 <= inner.width.into()) else {
+        return;
+    };
+    page.line(inner, 0, Span::styled(format!("  {}", lines[0]), FAINT));
     let rows =
         (members.first..).zip(members.rows.iter().zip(&lines[1..])).skip(first - members.first);
     for (row, (place, (member, line))) in (1..=room).zip(rows) {
@@ -42,16 +50,12 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         } else {
             FAINT
         };
-        let mark = if state.marked.contains(&member.origin) { "*" } else { " " };
-        let text = Span::styled(cut(line, inner.width.saturating_sub(2)), style);
-        page.line(
-            inner,
-            row,
-            vec![
-                Span::raw(if place == cursor { ">" } else { " " }),
-                Span::styled(mark, MARK),
-                text,
-            ],
-        );
+        let mark = match (state.marked.contains(&member.origin), member.is_member) {
+            (true, _) => Span::styled("*", MARK),
+            (_, false) => Span::styled("-", FAINT),
+            _ => Span::raw(" "),
+        };
+        let text = Span::styled(line, style);
+        page.line(inner, row, vec![Span::raw(if place == cursor { ">" } else { " " }), mark, text]);
     }
 }

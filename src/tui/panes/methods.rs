@@ -106,6 +106,9 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         };
         let remark = remark(line);
         let rest = match &remark {
+            Some(_) if !line.on => {
+                format!("{:>1$}", "off", usize::from(inner.width).saturating_sub(name.width() + 2))
+            }
             Some(remark) => cut(remark, inner.width.saturating_sub(name_width as u16 + 3)),
             None => " ".repeat(trend_width) + &columns.iter().map(cell).collect::<String>(),
         };
@@ -127,7 +130,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
 /// What stands in place of a method's figures.
 fn remark(line: &Line<'_>) -> Option<String> {
     match line.view.map(|view| &view.state) {
-        _ if !line.on => Some("off".into()),
+        _ if !line.on => Some(String::new()),
         None => Some("waiting".into()),
         Some(job::State::Failed(error)) => Some(printable(&error.to_string())),
         Some(job::State::Stopped(stop)) => Stop::advice(stop.name()).map(str::to_owned),

@@ -75,7 +75,8 @@ fn draw_body(page: &mut Page<'_>, body: Rect, is_large: bool) {
     let [table, parameters] =
         Layout::horizontal([Fill(1), Length((body.width / 4).clamp(25, 44))]).areas(controls);
     parameters::draw(page, parameters);
-    if is_large && table.width >= 100 && page.state.view != View::Findings {
+    let has_findings = is_large && table.width >= 100 && page.state.view != View::Findings;
+    if has_findings {
         let [table, findings] = halves(table, 4, 3);
         methods::draw(page, table);
         findings::draw(page, findings);
@@ -97,7 +98,12 @@ fn draw_body(page: &mut Page<'_>, body: Rect, is_large: bool) {
             let [upper, lower] =
                 Layout::vertical([Fill(6), Fill(if is_large { 5 } else { 0 })]).areas(charts);
             let [left, right] = halves(upper, 1, 1);
-            convergence::draw(page, left);
+            // Once `auto` has ended, what it found says more than how it got there.
+            let has_ended = page.state.method().is_some_and(|method| method.remaining == 0);
+            match has_ended && !has_findings && page.state.family() == Some(Family::Auto) {
+                true => findings::draw(page, left),
+                false => convergence::draw(page, left),
+            }
             projection::draw(page, right);
             if is_large {
                 let [left, right] = halves(lower, 1, 1);
@@ -148,7 +154,10 @@ impl Page<'_> {
         area: Rect,
     ) -> Vec<Line<'static>> {
         let entry = |(stack, text): (usize, String)| {
-            let ((glyph, style), text) = (self.theme.fill(stack), format!(" {} ", cut(&text, 28)));
+            let ((glyph, style), text) = (
+                self.theme.fill(stack),
+                format!(" {} ", cut(&text, (area.width / 3).clamp(12, 40))),
+            );
             vec![Span::raw(" "), Span::styled(glyph, style), Span::raw(text)]
         };
         let (mut lines, most) = (

@@ -8,6 +8,7 @@ use ratatui::widgets::{Clear, Paragraph, Widget, Wrap};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Page, cut, more, scroll};
+use crate::report::GLOSSARY;
 use crate::text::{padded, printable};
 use crate::tui::keymap::in_force;
 use crate::tui::picker::Picker;
@@ -35,7 +36,14 @@ fn window(page: &mut Page<'_>, body: Rect, height: usize, title: &str, caption: 
 fn help(page: &mut Page<'_>, body: Rect) {
     let bindings: Vec<_> = in_force(page.state.view).collect();
     let rows = bindings.len().div_ceil(2);
-    let inner = window(page, body, rows, "Keys", "esc closes");
+    let inner = window(page, body, rows + GLOSSARY.len(), "Keys, and headings", "esc closes");
+    for (row, (heading, words)) in (rows as u16..).zip(GLOSSARY) {
+        page.line(
+            inner,
+            row,
+            vec![Span::styled(padded(heading, 11), BOLD), Span::styled(words, FAINT)],
+        );
+    }
     let mut x = inner.x;
     for column in bindings.chunks(rows) {
         let key_width = column.iter().map(|binding| binding.shown.len()).max().unwrap_or(0) + 1;

@@ -28,7 +28,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     );
     let caption = match selected.effect {
         _ if PARAMS.iter().filter(|param| param.key != "stop_at").any(waits) => "* waits for r",
-        Effect::Restart => "needs a restart",
+        Effect::Restart => "a change needs r",
         _ => more(first, params.len(), room),
     };
     let is_variant = state.wanted.variant.contains_key(&state.focus.method);

@@ -2,6 +2,7 @@
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
+use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::Page;
@@ -22,7 +23,8 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     };
     let gain =
         finding.metric(metric::GAIN).map(|gain| format!(", gain {gain:.2}")).unwrap_or_default();
-    let title = format!("Projection: {} #{}{gain}", state.focus.method, place + 1);
+    let mut title = format!("Projection: {} #{}", state.focus.method, place + 1);
+    title.extend((title.len() + gain.len() + 4 <= area.width.into()).then_some(gain));
     let share = percent(finding.size, snapshot.report.rows);
     let verdict = finding.verdict.as_deref().map(|verdict| printable(verdict) + ": ");
     let members = match finding.is_noise() {
@@ -39,7 +41,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
 
     // The classes that make up the group come first, in case not all fit.
     let mut order: Vec<_> = (0..snapshot.stacks.len().min(picture.members.len())).collect();
-    if order.len() > 3 {
+    if order.len() > 2 {
         order.sort_by_key(|&stack| std::cmp::Reverse(picture.members[stack]));
     }
     let legend =
@@ -61,7 +63,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     let scale = if state.log_scale {
         Some("log scale".into())
     } else {
-        zoom.map(|zoom| format!("drawn ×{}", thousands(zoom as usize)))
+        zoom.map(|zoom| format!("bars ×{}", thousands(zoom as usize)))
     };
     let is_sketch = snapshot
         .report
@@ -75,8 +77,11 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         page.line(
             histogram.area,
             row,
-            Line::from(Span::styled(note, ratatui::style::Style::reset().patch(FAINT)))
-                .right_aligned(),
+            Line::from(Span::styled(
+                super::cut(&note, (histogram.area.width / 2).max(14)),
+                Style::reset().patch(FAINT),
+            ))
+            .right_aligned(),
         );
     }
 }
@@ -92,5 +97,5 @@ pub fn majority(picture: &Picture, stacks: &[String]) -> Option<String> {
     let all: f64 = picture.members.iter().map(|&count| count as f64).sum();
     // "85% 0" would read as two figures.
     let name = if name.parse::<f64>().is_ok() { &format!("label {name}") } else { name };
-    Some(format!("{:.0}% {}", 100.0 * *count as f64 / all, super::cut(name, 14)))
+    Some(format!("{:.0}% {}", 100.0 * *count as f64 / all, name))
 }

@@ -5,6 +5,7 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Page, cut};
+use crate::job::snapshot::Snapshot;
 use crate::report::Report;
 use crate::text::{counted, printable, thousands};
 use crate::tui::keymap::in_force;
@@ -14,9 +15,17 @@ use crate::tui::theme::{ACCENT, BOLD, FAINT, MARK, SELECTED};
 pub fn header(page: &mut Page<'_>, area: Rect) {
     let (state, activity) = (page.state, activity(page.state));
     let mut facts = String::new();
-    if let Some(report) = state.snapshot.as_ref().map(|snapshot| &snapshot.report) {
+    if let Some(Snapshot { report, settings, .. }) = state.snapshot.as_deref() {
+        let data = &settings.data;
+        let changes = [
+            (data.dig.is_empty(), ", dug"),
+            (data.like.is_empty(), ", like"),
+            (data.adjust.is_empty(), ", adjusted"),
+        ];
+        let changes: String =
+            changes.into_iter().filter(|(is_plain, _)| !is_plain).map(|(_, word)| word).collect();
         facts = format!(
-            "  {} × {}  seed {}",
+            "  {} × {}{changes}  seed {}",
             thousands(report.rows),
             thousands(report.columns.len()),
             report.seed
@@ -59,9 +68,10 @@ pub fn message(page: &mut Page<'_>, area: Rect) {
     let is_untouched = state.param == crate::preset::PARAMS[0].key;
     let (text, style) = match (&state.overlay, &state.notice) {
         (Some(Overlay::Prompt(asking, typed)), _) => return prompt(page, area, *asking, typed),
+        (Some(Overlay::Picker(picker)), _) => (picker.choice().about, FAINT),
         (_, Some(notice)) => (notice.clone(), BOLD),
         _ if state.view == View::Data => ("A change of role searches again.".into(), FAINT),
-        _ if state.has_own_keys() => (
+        _ if state.way_back().is_some() => (
             "Dig: I within, W without the members; R remove direction; X drop column; u undo"
                 .into(),
             FAINT,
@@ -139,7 +149,8 @@ pub fn footer(page: &mut Page<'_>, area: Rect) {
             .filter_map(|binding| Some((binding.shown, binding.hint?)))
             .collect(),
     };
-    page.hints(area, hints, &["pane", "view", "open", "data", "restart", "pause"]);
+    let spare = ["pause", "pane", "open", "data", "view", "restart", "pause"];
+    page.hints(area, hints, &spare[usize::from(!page.state.is_finished())..]);
 }
 
 pub fn loading(page: &mut Page<'_>, area: Rect) {
