@@ -3,76 +3,16 @@
 Run it as `benches/run terminal [link|cost]`.
 """
 
-import fcntl
 import os
-import pty
-import select
-import signal
-import struct
 import sys
 import tempfile
-import termios
 import time
 from pathlib import Path
 
+from dashboard import Dashboard
 from program import generate, spread, timed
 
 LONG = "--set=ascent.steps=100000"
-
-
-class Dashboard:
-    def __init__(self, *args: str) -> None:
-        began = time.perf_counter()
-        self.pid, self.pty = pty.fork()
-        if self.pid == 0:
-            fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("4H", 40, 120, 0, 0))
-            os.execvp("pursuit", ["pursuit", *args])
-        self.wait_for(b"Methods")
-        self.first_frame = time.perf_counter() - began
-
-    def wait_for(self, text: bytes) -> None:
-        seen = b""
-        while text not in seen:
-            seen = seen[-len(text) :] + os.read(self.pty, 1 << 16)
-
-    def read_for(self, seconds: float) -> int:
-        count, end = 0, time.perf_counter() + seconds
-        while (left := end - time.perf_counter()) > 0:
-            if select.select([self.pty], [], [], left)[0]:
-                count += len(os.read(self.pty, 1 << 16))
-        return count
-
-    def press(self, keys: bytes) -> None:
-        os.write(self.pty, keys)
-
-    def slowest_key(self, count: int) -> str:
-        waits = []
-        for _ in range(count):
-            pressed = time.perf_counter()
-            self.press(b"?")
-            self.wait_for(b"Keys")
-            waits.append(time.perf_counter() - pressed)
-            self.press(b"?")
-            self.read_for(0.3)
-        return f"{1000 * max(waits):.0f} ms"
-
-    def cpu_seconds(self) -> float:
-        fields = Path(f"/proc/{self.pid}/stat").read_text().split()
-        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
-
-    def megabytes(self, field: str) -> float:
-        lines = Path(f"/proc/{self.pid}/status").read_text().splitlines()
-        return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1000
-
-    def end(self, hang_up: bool = False) -> float:
-        """Seconds from a hangup or SIGTERM to the exit."""
-        began = time.perf_counter()
-        if hang_up:
-            os.close(self.pty)
-        else:
-            os.kill(self.pid, signal.SIGTERM)
-        os.waitpid(self.pid, 0)
-        return time.perf_counter() - began
 
 
 def report(what: str, figure: str) -> None:
@@ -83,7 +23,7 @@ def traffic(case: str, keys: bytes, *args: str) -> None:
     dashboard = Dashboard(*args)
     dashboard.wait_for(b"agreeing")
     dashboard.press(keys)
-    rates = [dashboard.read_for(2) / 2000 for _ in range(4)]
+    rates = [len(dashboard.read_for(2)) / 2000 for _ in range(4)]
     report(f"Output, {case}", f"{sum(rates) / 4:.1f} kB/s; {max(rates):.1f} in the busiest 2 s")
     dashboard.end()
 
@@ -95,7 +35,7 @@ def idle() -> None:
         dashboard.press(keys)
         dashboard.read_for(settle)
         cpu = dashboard.cpu_seconds()
-        written = dashboard.read_for(5)
+        written = len(dashboard.read_for(5))
         report(f"5 s {state}", f"{written} bytes, {dashboard.cpu_seconds() - cpu:.2f} s of CPU")
     dashboard.end()
 
