@@ -114,11 +114,12 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
 pub fn step_axis(page: &mut Page<'_>, chart: Chart, history: &History) {
     let area = chart.area;
     page.line(area, 0, Span::styled("─".repeat(area.width.into()), FAINT));
-    page.line(
-        area,
-        0,
-        Line::from(Span::styled(format!(" {}", chart.steps), FAINT)).right_aligned(),
-    );
+    let end = format!(" {}", chart.steps);
+    // A mark among its digits would make another number of it.
+    let is_before_end = |&step| chart.x_of(step) + (end.len() as u16) <= area.right();
+    if history.phase_ends.iter().chain(&history.tweaks).all(is_before_end) {
+        page.line(area, 0, Line::from(Span::styled(end, FAINT)).right_aligned());
+    }
     for (place, &step) in history.phase_ends.iter().enumerate() {
         let (x, phase) = (chart.x_of(step), place + 2);
         let next = history

@@ -36,7 +36,11 @@ fn window(page: &mut Page<'_>, body: Rect, height: usize, title: &str, caption: 
 fn help(page: &mut Page<'_>, body: Rect) {
     let bindings: Vec<_> = in_force(page.state.view).collect();
     let rows = bindings.len().div_ceil(2);
-    let inner = window(page, body, rows + GLOSSARY.len(), "Keys, and headings", "esc closes");
+    let height = rows + GLOSSARY.len();
+    let is_cut = height + 2 > body.height.into();
+    let caption =
+        if is_cut { "esc closes; `pursuit run --help` has every heading" } else { "esc closes" };
+    let inner = window(page, body, height, "Keys, and headings", caption);
     for (row, (heading, words)) in (rows as u16..).zip(GLOSSARY) {
         page.line(
             inner,
