@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::exec::vectorised;
 use crate::text::{counted, quoted, thousands};
 use crate::warning::Warning;
 
@@ -52,7 +53,7 @@ impl Gaps {
 
     /// `number` counts from 1.
     pub fn add(&mut self, row: &[f64], number: usize) {
-        let (missing, totals) = pulp::Arch::new().dispatch(
+        let (missing, totals) = vectorised(
             #[inline(always)]
             || {
                 let (mut missing, mut totals) = (0, 0);

@@ -2,6 +2,7 @@
 
 use super::read::Row;
 use crate::error::Result;
+use crate::exec::vectorised;
 use crate::rows::{LARGEST, ensure_computable};
 use crate::text::quoted;
 
@@ -44,7 +45,7 @@ impl Picker {
                 _ => return Err(error.at(at(numbers.len()))),
             });
         }
-        let is_plain = pulp::Arch::new().dispatch(
+        let is_plain = vectorised(
             #[inline(always)]
             || numbers.iter().fold(true, |all, number| all & (number.abs() <= LARGEST)),
         );

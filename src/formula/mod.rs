@@ -4,9 +4,8 @@ mod parse;
 #[cfg(test)]
 mod tests;
 
-use pulp::Arch;
-
 use crate::error::Result;
+use crate::exec::vectorised;
 
 /// Steps on a stack, in postfix order.
 #[derive(Clone, Debug)]
@@ -91,7 +90,7 @@ impl Formula {
         mut take: impl FnMut(usize, &[f64], &[f64]),
     ) {
         let mut stack = Vec::new();
-        Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || {
                 for (number, some) in places.chunks(LANES).enumerate() {

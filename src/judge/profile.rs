@@ -1,5 +1,7 @@
 //! A score's distribution as a fine histogram, so that all later work is free of the number of rows.
 
+use crate::exec::vectorised;
+
 use std::f64::consts::TAU;
 
 /// Positions are standard: in standard deviations from the mean.
@@ -173,7 +175,7 @@ fn in_lanes<T: Copy + Into<f64>>(
 ) -> f64 {
     const LANES: usize = 16;
     let (chunks, rest) = scores.as_chunks::<LANES>();
-    let lanes = pulp::Arch::new().dispatch(
+    let lanes = vectorised(
         #[inline(always)]
         || {
             let mut lanes = [0.0; LANES];

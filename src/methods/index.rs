@@ -2,9 +2,8 @@
 
 use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
-use pulp::Arch;
-
 use crate::error::{Error, Result};
+use crate::exec::vectorised;
 use crate::text::quoted;
 
 /// A function of one score y = ⟨x, u⟩, to climb (φ) or to select by (ψ).
@@ -24,7 +23,7 @@ pub trait Index: Send + Sync + 'static {
     /// Adds the value of each score to its direction's sum. `scores` holds whole rows, each with
     /// one score for every element of `sums`.
     fn add_values(&self, scores: &[f32], sums: &mut [f32]) {
-        Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || {
                 for row in scores.chunks_exact(sums.len().max(1)) {
@@ -36,7 +35,7 @@ pub trait Index: Send + Sync + 'static {
 
     /// Replaces each score by the slope there.
     fn to_slopes(&self, scores: &mut [f32]) {
-        Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || scores.iter_mut().for_each(|y| *y = self.slope(*y)),
         );

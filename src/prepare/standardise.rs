@@ -8,7 +8,7 @@ use faer::traits::math_utils::from_f64;
 
 use super::{Input, PrepareSettings, Scale};
 use crate::error::{Error, Result};
-use crate::exec::{Exec, shares};
+use crate::exec::{Exec, shares, vectorised};
 use crate::rows::{Frame, Rows, Table};
 use crate::text::{counted, some_of};
 use crate::warning::Warning;
@@ -86,7 +86,7 @@ impl Standardiser {
         let mut block = Mat::zeros(rows.dims(), range.len());
         let mut scratch = Vec::new();
         let rows = rows.values(range, &mut scratch).chunks(rows.dims());
-        pulp::Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || {
                 for (j, row) in rows.enumerate() {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::LinearScore;
+use crate::exec::vectorised;
 use crate::network::on_one_line;
 
 /// Scores how outlying a row is. `docs/auto.md` gives the formula.
@@ -67,7 +68,7 @@ impl OutlierScorer {
     /// the row itself.
     pub(crate) fn remoteness(&self, clipped: &[f32]) -> f64 {
         let mut distances = vec![0f32; self.landmarks.first().map_or(0, Vec::len)];
-        pulp::Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || {
                 for (column, &value) in self.landmarks.iter().zip(clipped) {

@@ -15,7 +15,7 @@ use faer::{Accum, Mat, MatMut, MatRef, Par, Side, unzip, zip};
 
 use super::{Matrix, Rows, ensure_room};
 use crate::error::{Error, Result};
-use crate::exec::{Exec, blocks, shares};
+use crate::exec::{Exec, blocks, shares, vectorised};
 
 /// out = left · right
 pub fn multiply_into<T: ComplexField>(
@@ -39,7 +39,7 @@ pub fn product<T: ComplexField>(left: MatRef<'_, T>, right: MatRef<'_, T>) -> Ma
 
 pub fn widened(matrix: MatRef<'_, f32>) -> Mat<f64> {
     let mut wide = Mat::zeros(matrix.nrows(), matrix.ncols());
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || zip!(&mut wide, matrix).for_each(|unzip!(wide, narrow)| *wide = f64::from(*narrow)),
     );
@@ -66,7 +66,7 @@ pub fn dot(left: &[f32], right: &[f32]) -> f64 {
     const LANES: usize = 16;
     let ((left, left_rest), (right, right_rest)) =
         (left.as_chunks::<LANES>(), right.as_chunks::<LANES>());
-    let sums = pulp::Arch::new().dispatch(
+    let sums = vectorised(
         #[inline(always)]
         || {
             let mut sums = [0.0; LANES];
@@ -84,7 +84,7 @@ pub fn dot(left: &[f32], right: &[f32]) -> f64 {
 
 /// to += factor · from
 pub fn add_scaled(to: &mut [f32], factor: f32, from: &[f32]) {
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || to.iter_mut().zip(from).for_each(|(to, from)| *to += factor * from),
     );
@@ -93,7 +93,7 @@ pub fn add_scaled(to: &mut [f32], factor: f32, from: &[f32]) {
 /// Scales to unit length. A vector with no direction becomes NaN.
 pub fn normalise(vector: &mut [f32]) {
     let inverse = dot(vector, vector).sqrt().recip();
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || vector.iter_mut().for_each(|value| *value = (f64::from(*value) * inverse) as f32),
     );

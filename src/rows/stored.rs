@@ -11,7 +11,7 @@ use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use super::{Matrix, Rows, block_len};
-use crate::exec::blocks;
+use crate::exec::{blocks, vectorised};
 
 #[derive(Clone, Debug)]
 pub enum Stored {
@@ -59,7 +59,7 @@ impl Stored {
         let (dims, mut scratch) = (self.dims(), Vec::new());
         for range in blocks(rows, block_len(dims)) {
             let rows = self.values(range.clone(), &mut scratch).chunks_exact(dims);
-            pulp::Arch::new().dispatch(
+            vectorised(
                 #[inline(always)]
                 || {
                     for (place, row) in range.zip(rows) {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Matrix, Rows, Stored};
 use crate::error::{Error, Result};
-use crate::exec::{Exec, shares};
+use crate::exec::{Exec, shares, vectorised};
 
 /// How stored numbers map to the file's: value = shift + unit · stored, column by column.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -184,7 +184,7 @@ impl TableBuilder {
         let cells = row.iter().zip(&frame.shift).zip(&frame.unit);
         self.stored.resize(start + row.len(), 0.0);
         let stored = &mut self.stored[start..];
-        let overflows = pulp::Arch::new().dispatch(
+        let overflows = vectorised(
             #[inline(always)]
             || {
                 for (stored, ((value, shift), unit)) in stored.iter_mut().zip(cells) {

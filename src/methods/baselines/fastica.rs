@@ -3,6 +3,7 @@
 use faer::Mat;
 
 use crate::error::Result;
+use crate::exec::vectorised;
 use crate::judge::Direction;
 use crate::methods::{Context, Method, Status, Stop, starts};
 use crate::rows::products::{add_product, dot, eigen, narrowed, product};
@@ -61,7 +62,7 @@ impl FastIca {
 /// Replaces each y by tanh y. Returns Σ(1 − tanh² y), and Σ log cosh y = Σ|y| − log Π(1 + |tanh y|).
 fn to_tanh(scores: &mut [f32]) -> (f32, f32) {
     let sizes: f32 = scores.iter().map(|y| y.abs()).sum();
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || scores.iter_mut().for_each(|y| *y = tanh(*y)),
     );
