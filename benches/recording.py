@@ -4,6 +4,7 @@ Run it as `benches/run recording`. It needs the DejaVu fonts: `apt-get install f
 """
 
 import os
+import re
 import tempfile
 
 import pyte
@@ -15,7 +16,7 @@ COLUMNS, ROWS = 100, 24
 WIDTH, HEIGHT = 9, 18
 FRAME_SECONDS = 0.2
 # Keys, and the seconds to watch after them: the ascent, a longer step, the starts, the reasons.
-SCRIPT = [(b"\x0c", 2.4), (b"+", 2.6), (b"v", 6.0), (b"e", 3.0)]
+SCRIPT = [(b"\x0c", 2.4), (b"+", 2.6), (b"v", 5.4), (b"e", 3.0)]
 
 PAPER, FAINT = "#191a1f", "#858890"
 # By pyte's names, in which yellow is brown.
@@ -34,7 +35,7 @@ BRAILLE = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
 
 def with_dim_as_italic(written: bytes) -> bytes:
     """pyte does not keep the dim attribute, and the dashboard never uses italics."""
-    return written.replace(b"\x1b[2m", b"\x1b[3m").replace(b"\x1b[22m", b"\x1b[22;23m")
+    return re.sub(rb"(\x1b\[0(?:;1)?);2\b", rb"\1;3", written)
 
 
 def draw_cell(pen: ImageDraw.ImageDraw, x: int, y: int, cell: Char) -> None:
