@@ -73,7 +73,7 @@ mod cli;
 #[doc(hidden)]
 pub mod internals;
 
-/// The version of faer whose matrices [`search`] takes.
+/// The version of faer whose matrices [`search`] takes. It is part of the interface, so it stays at 0.24.
 pub use faer;
 
 #[cfg(feature = "cli")]
@@ -87,7 +87,8 @@ pub use report::{
 pub use warning::Warning;
 
 /// Runs the preset's methods on `rows`, an f32 or f64 matrix with a row for each observation, on
-/// all cores. Of the preset's `[data]`, only `like` is read. A row with a NaN is left out, with a warning.
+/// all cores. A row with a NaN is left out, with a warning. Of the preset's `[data]`, only `like`,
+/// which counts rows from 1, and `p` are read.
 ///
 /// # Errors
 /// If the preset's keys do not fit together, or no method can run on these rows.
@@ -95,9 +96,14 @@ pub fn search<T: Copy + Into<f64>>(
     rows: faer::MatRef<'_, T>,
     preset: &Preset,
 ) -> Result<Report, Error> {
+    let mut preset = preset.clone();
+    let data::DataSettings { like, p, .. } = preset.settings.data;
+    preset.settings.data = data::DataSettings { like, p, ..Default::default() };
+    preset.validate()?;
     let (data, exec) =
         (data::Dataset::from_matrix(rows, &preset.settings.data)?, exec::Exec::new(None)?);
-    let mut job = job::Job::on(data.into(), Vec::new(), preset.clone(), false, &exec)?;
+    let mut job = job::Job::on(data.into(), Vec::new(), preset, false, &exec)?;
     job.run("searching", &exec)?;
-    Ok(job.outcome(&exec)?.report)
+    let report = job.outcome(&exec)?.report;
+    report.ensure_a_method_ran().map(|()| report)
 }

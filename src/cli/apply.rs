@@ -4,25 +4,21 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::args::Options;
-use super::output::{note, print};
+use super::output::{emit, note};
 use super::signals;
 use crate::data::{Stream, source_name};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
-use crate::preset::Preset;
-use crate::report::{MethodReport, Report};
+use crate::preset::{Preset, Settings};
+use crate::report::Report;
 use crate::store::scores::ScoreTable;
-use crate::store::{shown, write_file};
+use crate::store::shown;
 use crate::text::{counted, percent, thousands};
 use crate::warning::Warning;
 
 pub fn apply(result: &Path, data: &str, options: &Options, exec: &Exec) -> Result<()> {
     signals::exit_on_signals();
-    if let Some(flag) = options.of_a_search() {
-        return Err(Error::input(format!(
-            "{flag} is not for apply, which repeats what the result has saved"
-        )));
-    }
+    options.of_a_search().map_or(Ok(()), refuse)?;
     let result = if result.is_dir() { &result.join("result.json") } else { result };
     let report = read(result).map_err(|error| error.at(shown(result)))?;
     let mut preset = Preset::default();
@@ -33,6 +29,10 @@ pub fn apply(result: &Path, data: &str, options: &Options, exec: &Exec) -> Resul
             .map_err(|error| error.at(shown(result)))?;
     }
     options.set_keys(&mut preset)?;
+    let (changed, reading) =
+        (Settings::default().differences(&preset.settings), preset.settings.reading_keys());
+    let idle = changed.iter().find(|entry| !reading.contains(entry) && entry.0 != "export.escape");
+    idle.map_or(Ok(()), |(key, _)| refuse(key))?;
     preset.set_value("data.path", data.into())?;
     let (settings, name) = (&preset.settings, source_name(&preset.settings.data));
 
@@ -41,11 +41,9 @@ pub fn apply(result: &Path, data: &str, options: &Options, exec: &Exec) -> Resul
         .map_err(|error| error.at(&name))?;
     let warn = |warning: &Warning| note(&format!("warning: {}", warning.message));
     stream.warnings.iter().for_each(warn);
-    let is_bound = |method: &&MethodReport| method.clustering.iter().any(|own| !own.extends());
-    for method in report.methods.iter().filter(is_bound) {
+    for method in report.methods_that_cannot_extend() {
         note(&format!(
-            "warning: the clusters of {} cannot extend to new rows, and are left out",
-            method.name
+            "warning: the clusters of {method} cannot extend to new rows, and are left out"
         ));
     }
 
@@ -56,17 +54,16 @@ pub fn apply(result: &Path, data: &str, options: &Options, exec: &Exec) -> Resul
         read = scores.stream(&stream, out)?;
         if read.is_ok() { Ok(()) } else { Err(io::ErrorKind::InvalidInput.into()) }
     };
-    let written = match &options.out {
-        Some(path) => write_file(path, write).map(|moved| (moved, true)),
-        None => print(write).map(|was_read| (None, was_read)),
-    };
+    let written = emit(options.out.as_deref().unwrap_or(Path::new("-")), write);
     read.map_err(|error| error.at(name))?.iter().for_each(warn);
-    let (moved, is_whole) = written?;
-    moved.iter().for_each(|path| note(&format!("the file that was there is now {}", shown(path))));
-    if is_whole {
+    if written? {
         compare(&report, scores.into_counts());
     }
     Ok(())
+}
+
+fn refuse(option: &str) -> Result<()> {
+    Err(Error::input(format!("{option} is not for apply, which repeats what the result has saved")))
 }
 
 /// Sets each group's share of the new rows beside its share of those searched.

@@ -145,6 +145,8 @@ impl Options {
             ("--preset", self.preset.is_some()),
             ("--method", !self.method.is_empty()),
             ("--columns", !self.columns.is_empty()),
+            ("--exclude", !self.exclude.is_empty()),
+            ("--adjust", self.adjust.is_some()),
             ("--where", !self.conditions.is_empty()),
             ("--like", !self.like.is_empty()),
             ("--json", self.json),
@@ -192,6 +194,12 @@ impl Options {
             .into_iter()
             .try_for_each(|(key, value)| preset.set_value(key, value))?;
         self.set_keys(&mut preset)?;
+        if let Some(file) = data.filter(|_| preset.settings.data.path.is_empty()) {
+            return Err(Error::input(format!(
+                "{} and a model are both given; keep one",
+                quoted(file)
+            )));
+        }
         let files = [
             verbatim("data.label", self.label.as_deref()),
             verbatim("data.label_file", self.label_file.as_deref()),

@@ -1,18 +1,18 @@
 //! `pursuit generate`: a synthetic data set as a file.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use super::args::Options;
-use super::output::{note, print};
+use super::output::emit;
 use super::signals;
 use crate::data::{Dataset, write};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
-use crate::store::{self, shown};
+use crate::store::shown;
 
 pub fn generate(
     options: &Options,
@@ -63,17 +63,8 @@ pub fn generate(
     if let Some((path, model)) = truth.zip(data.model.as_ref()) {
         emit(path, |out| write::truth(model, data.table.len(), out))?;
     }
-    labels
-        .zip(data.labels.as_ref())
-        .map_or(Ok(()), |(path, labels)| emit(path, |out| write::labels(labels, out)))
-}
-
-fn emit(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    if path == Path::new("-") {
-        return print(write).map(drop);
-    }
-    if let Some(aside) = store::write_file(path, write)? {
-        note(&format!("the file that was at {} is now {}", shown(path), shown(&aside)));
+    if let Some((path, labels)) = labels.zip(data.labels.as_ref()) {
+        emit(path, |out| write::labels(labels, out))?;
     }
     Ok(())
 }

@@ -1,10 +1,12 @@
 //! Standard output and standard error, either of which may be closed.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result};
+use crate::store::{shown, write_file};
 use crate::text::printable;
 
 /// Returns whether anyone was reading. A closed pipe is no error: the reader has what it wanted.
@@ -15,6 +17,17 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<boo
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
         Err(error) => Err(Error::failure(format!("cannot write to standard output: {error}"))),
     }
+}
+
+/// To a file, or for `-` as `print` does.
+pub fn emit(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<bool> {
+    if path == Path::new("-") {
+        return print(write);
+    }
+    if let Some(aside) = write_file(path, write)? {
+        note(&format!("the file that was at {} is now {}", shown(path), shown(&aside)));
+    }
+    Ok(true)
 }
 
 /// A line on standard error.

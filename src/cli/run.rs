@@ -3,7 +3,7 @@
 use super::args::Options;
 use super::output::{ProgressLine, note, print};
 use super::{reasons, signals, table};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::exec::Exec;
 use crate::job::Opening;
 use crate::store;
@@ -37,14 +37,5 @@ pub fn run(opening: &Opening, options: &Options, exec: Exec) -> Result<bool> {
         }
     })?;
     saved?.iter().for_each(|saved| note(saved));
-    match report
-        .methods
-        .iter()
-        .map(|method| method.error.as_ref())
-        .collect::<Option<Vec<_>>>()
-        .as_deref()
-    {
-        Some([first, ..]) => Err(Error::failure(format!("no method could run: {first}"))),
-        _ => Ok(was_read),
-    }
+    report.ensure_a_method_ran().map(|()| was_read)
 }

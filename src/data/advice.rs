@@ -30,7 +30,9 @@ pub fn skewed(table: &Table, columns: &[String]) -> Option<Warning> {
     let rows = (0..table.len()).step_by(table.len().div_ceil(LOOKED_AT).max(1));
     let (count, some) = (rows.len(), table.stored.part(rows, 0..table.dims().min(LOOKED_AT)));
     let is_skewed = |&j: &usize| {
-        let amount = |row: &[f32]| Some(table.frame.value(row[j], j)).filter(|&x| x >= 0.0);
+        // A zero comes back from f32 a little to either side.
+        let least = -1e-6 * table.frame.shift[j].abs();
+        let amount = |row: &[f32]| Some(table.frame.value(row[j], j)).filter(|&x| x >= least);
         let Some(mut values) = some.iter().map(amount).collect::<Option<Vec<_>>>() else {
             return false;
         };

@@ -11,21 +11,25 @@ use crate::warning::Warning;
 /// Names are sought in the id columns, then taken for row numbers, then sought in any carried
 /// column. `#7` is always a row number.
 pub fn find(names: &[String], data: &Dataset) -> Result<(Vec<usize>, Warning)> {
+    let row_of = |name: &String| {
+        let place = name.trim_start_matches('#').parse::<usize>().ok()?.checked_sub(1)?;
+        data.origin_at(place)
+    };
+    let is_row = |name: &String| name.starts_with('#') && row_of(name).is_some();
     let in_column = |column: &Carried| {
+        if names.iter().all(is_row) {
+            return None;
+        }
         let rows_of = |name: &String| {
+            if is_row(name) {
+                return Some(vec![row_of(name)?]);
+            }
             let rows: Vec<_> =
                 (0..data.rows_read).filter(|&row| column.cells.get(row).trim() == name).collect();
             (!rows.is_empty()).then_some(rows)
         };
         let rows = names.iter().map(rows_of).collect::<Option<Vec<_>>>()?;
         Some((rows.concat(), format!("column {}", quoted(&column.name))))
-    };
-    let row_of = |name: &String| {
-        name.trim_start_matches('#')
-            .parse::<usize>()
-            .ok()?
-            .checked_sub(1)
-            .and_then(|place| data.origin_at(place))
     };
     let numbered = || Some((names.iter().map(row_of).collect::<Option<_>>()?, "row number".into()));
     let of_kind = |why: Why| data.carried.iter().filter(move |column| column.why == why);

@@ -37,11 +37,8 @@ pub fn read(settings: &DataSettings, exec: &Exec) -> Result<Dataset> {
     data.labels = of_file.as_ref().or(data.cells_of(&settings.label)).map(|cells| {
         Labels::from_cells(data.origins.iter().map(|&row| cells.get(row)), &settings.label_names)
     });
-    let plain = DataSettings::default();
-    if (settings.rows, settings.dims, settings.noise, settings.stretch)
-        != (plain.rows, plain.dims, plain.noise, plain.stretch)
-    {
-        let message = "data.rows, dims, noise and stretch are for models; data.sample takes some of a file's rows";
+    if *settings != settings.clone().without_model() {
+        let message = "a model's keys, such as data.rows, do nothing to a file; data.sample takes some of its rows";
         data.warnings.push(Warning::new("ignored-key", message));
     }
     Ok(data.sealed())

@@ -183,7 +183,7 @@ fn pass(sheet: &Sheet, roles: &Roles, settings: &DataSettings, exec: &Exec) -> R
             .map_or(Numbers::Exact(exact), Numbers::Narrow),
         gaps,
         rows_read: len,
-        streamed: ration.is_sampling().then_some(Streamed { rows_in_file: in_file, places }),
+        streamed: ration.streamed(in_file, places),
         non_rows,
         origins,
         carried: aside.into_iter().zip(cells).map(carried).collect(),

@@ -27,6 +27,7 @@ use std::sync::Arc;
 pub use cells::{Carried, Cells};
 pub use labels::Labels;
 pub use model::{Model, SignalClass, signal_law};
+pub use read::is_number;
 pub use roles::Why;
 pub use settings::{DataSettings, Dig, DigAction, ModelKind, Sample, Scaling};
 pub use stream::{Block, Stream};
@@ -89,8 +90,7 @@ impl Dataset {
         matrix: faer::MatRef<'_, T>,
         settings: &DataSettings,
     ) -> Result<Self> {
-        let settings = DataSettings { like: settings.like.clone(), ..DataSettings::default() };
-        matrix::dataset(matrix)?.sealed().chosen(&settings, 0)
+        matrix::dataset(matrix)?.sealed().chosen(settings, 0)
     }
 
     /// Leaves the memory to the prepared rows, if the table is large.
@@ -104,6 +104,11 @@ impl Dataset {
     /// Whether the file must be read again to score every row.
     pub fn is_streamed(&self) -> bool {
         self.streamed.is_some()
+    }
+
+    /// Of a streamed file: the `data.memory_gb` that gives this sample again.
+    pub fn sampled_within(&self) -> Option<f64> {
+        self.streamed.as_ref().map(|streamed| streamed.gigabytes)
     }
 
     pub fn rows_in_file(&self) -> usize {

@@ -12,6 +12,8 @@ use crate::warning::Warning;
 /// Of a file that is searched by a sample, and read again to score every row.
 pub struct Streamed {
     pub rows_in_file: usize,
+    /// The memory that was allowed, which decides the sample.
+    pub gigabytes: f64,
     /// For each row held, its place in the file.
     pub places: Vec<usize>,
 }
@@ -61,6 +63,10 @@ impl Ration {
 
     pub fn is_sampling(&self) -> bool {
         self.share.is_some()
+    }
+
+    pub fn streamed(&self, rows_in_file: usize, places: Vec<usize>) -> Option<Streamed> {
+        self.is_sampling().then_some(Streamed { rows_in_file, gigabytes: self.gigabytes, places })
     }
 
     pub fn is_exceeded(&self) -> bool {

@@ -88,6 +88,36 @@ impl DataSettings {
         self.path.is_empty() || self.sample != Sample::All
     }
 
+    /// With all that only shapes synthetic rows at its default.
+    pub fn without_model(self) -> Self {
+        let Self {
+            model,
+            rows,
+            dims,
+            noise,
+            stretch,
+            values,
+            probabilities,
+            separation,
+            spread,
+            tails,
+            ..
+        } = Self::default();
+        Self {
+            model,
+            rows,
+            dims,
+            noise,
+            stretch,
+            values,
+            probabilities,
+            separation,
+            spread,
+            tails,
+            ..self
+        }
+    }
+
     pub(super) fn reshapes(&self) -> bool {
         self.transform != Scaling::None || !self.adjust.is_empty() || !self.dig.is_empty()
     }

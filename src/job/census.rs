@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::exec::{Exec, blocks};
 use crate::report::{Report, Scorer};
 use crate::rows::{Table, block_len};
+use crate::warning::Warning;
 
 /// The rows of the file that the report was made from.
 pub fn rows_of<'a>(report: &'a Report, data: &DataSettings, exec: &Exec) -> Result<Stream<'a>> {
@@ -19,6 +20,11 @@ pub fn of_all_rows(sampled: &Report, data: &DataSettings, exec: &Exec) -> Result
         method.findings.iter_mut().for_each(|finding| finding.size = 0);
         let clusterings = method.clustering.iter_mut().filter(|clustering| clustering.extends());
         clusterings.for_each(|clustering| clustering.sizes.fill(0));
+    }
+    for name in sampled.methods_that_cannot_extend() {
+        let message =
+            format!("the clusters of {name} are of the sample alone, and are not in scores.csv");
+        report.warnings.push(Warning::new("sampled-clusters", message));
     }
     let silent = exec.silent();
     rows_of(sampled, data, &exec.doing("scoring every row"))?

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::assess::{Assessed, Depth};
 use super::{Job, Point, Stacks, census};
+use crate::choice::OrAuto;
 use crate::data::{Dataset, source_name};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
@@ -72,8 +73,11 @@ impl Job {
 
     /// The preset that replays to this very step.
     pub(super) fn replayable(&self) -> Preset {
-        let settings =
+        let mut settings =
             self.preset.settings.clone().stopping_at((!self.is_finished()).then_some(self.step));
+        if let Some(gigabytes) = self.stage.data.sampled_within() {
+            settings.data.memory_gb = OrAuto::Given(gigabytes);
+        }
         Preset::new(settings, self.preset.changes.clone())
     }
 

@@ -89,11 +89,18 @@ static KNOWN: LazyLock<RwLock<Vec<Arc<dyn Index>>>> = LazyLock::new(|| {
 /// Makes an index available by its name, to every preset in this process.
 ///
 /// # Errors
-/// If the name is taken.
+/// If the name is taken, or is not a word of letters, digits, `-` and `_` that begins with a letter.
 pub fn register_index(index: impl Index) -> Result<()> {
+    const RESERVED: [&str; 6] = ["auto", "y", "like", "interest", "loss", "inertia"];
+    let name = index.name();
+    if !name.starts_with(char::is_alphabetic)
+        || name.contains(|c: char| !c.is_alphanumeric() && !"-_".contains(c))
+    {
+        return Err(Error::input(format!("the index name {} is not a word", quoted(name))));
+    }
     let mut known = KNOWN.write().unwrap_or_else(PoisonError::into_inner);
-    if index.name() == "auto" || known.iter().any(|other| other.name() == index.name()) {
-        return Err(Error::input(format!("the index name {} is taken", quoted(index.name()))));
+    if RESERVED.contains(&name) || known.iter().any(|other| other.name() == name) {
+        return Err(Error::input(format!("the index name {} is taken", quoted(name))));
     }
     known.push(Arc::new(index));
     Ok(())

@@ -87,10 +87,7 @@ impl Settings {
             "data.model" if !data.path.is_empty() => {
                 *data = DataSettings { model: data.model, p: data.p, ..plain }
             }
-            "data.path" if is_given => {
-                (data.rows, data.dims, data.noise, data.stretch) =
-                    (plain.rows, plain.dims, plain.noise, plain.stretch)
-            }
+            "data.path" if is_given => *data = data.clone().without_model(),
             // The names were for the labels that are being replaced.
             "data.label" if is_given && !data.label_file.is_empty() => {
                 (data.label_file, data.label_names) = Default::default()

@@ -70,3 +70,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_built_in_preset_on_a_file_forgets_its_model_and_survives_saving() {
+    for name in catalogue::names().into_iter().filter(|name| builtin::text(name).is_some()) {
+        let mut preset = Preset::open(&name).unwrap();
+        preset.set("data.path", "/data.csv").unwrap();
+        let written = preset.settings.worth_writing();
+        assert!(!written.keys().any(|key| Param::is_of_a_model(key)), "{name}");
+        assert_eq!(Preset::from_toml(&preset.to_toml()).unwrap().settings, preset.settings);
+    }
+}

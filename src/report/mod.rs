@@ -18,11 +18,12 @@ pub use outliers::OutlierScorer;
 pub use score::Scorer;
 pub use words::GLOSSARY;
 
+use crate::error::{Error, Result};
 use crate::rows::transform::Transform;
 use crate::rows::{Recipe, Table};
 use crate::warning::Warning;
 
-/// The outcome of a run.
+/// The outcome of a run. Read a saved one with [`from_json`](Self::from_json), which checks it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
@@ -32,7 +33,7 @@ pub struct Report {
     pub version: String,
     /// The seed of the run.
     pub seed: u64,
-    /// Identifies the input, before any rows were chosen from it.
+    /// Identifies the rows that were held, after any transforms and before `data.classes` and `data.sample`.
     pub data_hash: String,
     /// Rows in the input.
     pub rows_read: usize,
@@ -81,7 +82,7 @@ pub struct MethodReport {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Clustering {
-    /// How many of the rows searched each has.
+    /// How many of [`Report::rows`] each has.
     pub sizes: Vec<usize>,
     /// `clustering_error` and `nmi`, where there are labels.
     pub metrics: BTreeMap<String, f64>,
@@ -145,7 +146,7 @@ impl MethodReport {
 pub struct Finding {
     /// `direction`.
     pub kind: String,
-    /// One for each column, in the file's own units.
+    /// One for each column, in the file's own units unless the report [has transforms](Report::has_transforms).
     pub weights: Vec<f64>,
     /// A row's score is `weights · row + offset`.
     pub offset: f64,
@@ -155,7 +156,7 @@ pub struct Finding {
     pub lower: Option<f64>,
     /// Rows that score above this are members.
     pub upper: Option<f64>,
-    /// How many of the rows searched are members.
+    /// How many of [`Report::rows`] are members.
     pub size: usize,
     /// The index that it was chosen by.
     pub index: IndexValue,
@@ -213,6 +214,28 @@ impl Finding {
 }
 
 impl Report {
+    /// Whether the command line transformed the rows, as by `data.transform` or `--adjust`, before
+    /// the search. Weights are then for the transformed rows, and `pursuit apply` scores new ones.
+    /// Never so for a report from [`search`](crate::search).
+    pub fn has_transforms(&self) -> bool {
+        !self.transforms.is_empty()
+    }
+
+    /// Those whose clusters have no rule that places other rows.
+    pub(crate) fn methods_that_cannot_extend(&self) -> impl Iterator<Item = &str> {
+        let is_bound = |method: &&MethodReport| method.clustering.iter().any(|own| !own.extends());
+        self.methods.iter().filter(is_bound).map(|method| &*method.name)
+    }
+
+    pub(crate) fn ensure_a_method_ran(&self) -> Result<()> {
+        let errors: Option<Vec<_>> =
+            self.methods.iter().map(|method| method.error.as_ref()).collect();
+        match errors.as_deref() {
+            Some([first, ..]) => Err(Error::failure(format!("no method could run: {first}"))),
+            _ => Ok(()),
+        }
+    }
+
     /// The file's columns in its own order, each with why it is not searched.
     pub(crate) fn all_columns(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
         let (mut carried, mut searched) =

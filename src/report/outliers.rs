@@ -43,8 +43,12 @@ impl LinearScore {
 
 impl OutlierScorer {
     /// Higher is more outlying. `row` is in the file's own units, in the order of
-    /// [`Report::columns`](super::Report::columns).
+    /// [`Report::columns`](super::Report::columns), after any [transforms](super::Report::has_transforms).
+    /// A row of another length, or with a NaN, gives NaN.
     pub fn score(&self, row: &[f64]) -> f64 {
+        if row.len() != self.centre.len() || row.iter().any(|x| x.is_nan()) {
+            return f64::NAN;
+        }
         let clipped = self.clipped(row);
         let lone =
             self.lone.iter().map(|lone| lone.of(row)).filter(|&y| y > 1.0).fold(0.0, f64::max);

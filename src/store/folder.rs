@@ -35,6 +35,13 @@ pub fn check(folder: &Path, data: &DataSettings) -> Result<()> {
             shown(input)
         )));
     }
+    let foreign = entries().find(|name| folder.join(name).exists());
+    if let Some(name) = foreign.filter(|_| !folder.join("result.json").exists()) {
+        return Err(Error::input(format!(
+            "{} has its own {name}, and no result.json; choose another folder for --out",
+            shown(folder)
+        )));
+    }
     let nearest = folder.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."));
     tempfile::tempfile_in(nearest).map(drop).map_err(|error| unwritable(folder, error))
 }

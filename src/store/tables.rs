@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use crate::data::is_number;
 use crate::job::Outcome;
 
 pub fn trace(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
@@ -39,8 +40,7 @@ pub fn trace(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
 
 /// Text that a spreadsheet would run as a formula gets a leading apostrophe. A number never does.
 pub fn escaped(cell: &str, escape: bool) -> Cow<'_, str> {
-    let is_number = cell.trim().replacen(',', ".", 1).parse::<f64>().is_ok();
     let would_run =
         cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
-    if escape && would_run && !is_number { format!("'{cell}").into() } else { cell.into() }
+    if escape && would_run && !is_number(cell) { format!("'{cell}").into() } else { cell.into() }
 }

@@ -115,3 +115,20 @@ fn each_group_is_counted_beside_its_share_in_the_search() {
     let said = text(&folder.succeeds("apply out new.csv").stderr);
     assert!(said.starts_with("auto #1: 30 of 150 rows (20.0%; it was 10.0%)\n"), "{said}");
 }
+
+#[test]
+fn what_would_change_no_score_is_refused_and_a_dash_is_standard_output() {
+    let folder = Folder::new();
+    folder.write("x.csv", to_csv(&planted(100, 3)));
+    folder.succeeds("run x.csv --method pca --out out");
+    for option in
+        ["--exclude x1", "--adjust x1", "--set data.transform=log", "--set data.where=x1>0"]
+    {
+        folder.refuses(&format!("apply out x.csv {option}"), &["is not for apply"]);
+    }
+    let allowed = "--set data.delimiter=comma --set export.escape=false";
+    assert_eq!(
+        applied(&folder, &format!("out x.csv {allowed} --out -")),
+        folder.read("out/scores.csv")
+    );
+}

@@ -211,5 +211,7 @@ fn skewed_columns_get_the_advice_to_transform_them() {
     };
     assert!(advises(|x| (1.5 * x).exp(), ""));
     assert!(!advises(|x| (1.5 * x).exp(), "--set data.transform=log"));
+    assert!(advises(|x| ((1.5 * x).exp() - 0.1).max(0.0) * 3.7, ""));
+    assert!(advises(|x| ((1.5 * x).exp() - 0.1).max(0.0) * 1.1, ""));
     assert!(!advises(|x| x + 10.0, ""));
 }

@@ -11,11 +11,11 @@ use crate::support::*;
 mod own_index;
 use own_index::Shifted;
 
-struct Faulty;
+struct Faulty(&'static str);
 
 impl Index for Faulty {
     fn name(&self) -> &str {
-        "faulty"
+        self.0
     }
 
     fn value(&self, y: f32) -> f32 {
@@ -58,7 +58,7 @@ fn an_empty_matrix_is_bad_input() {
 #[test]
 fn a_panic_in_a_method_is_a_message_in_its_row() {
     if let Ok(args) = std::env::var("AS_PURSUIT") {
-        pursuit::register_index(Faulty).unwrap();
+        pursuit::register_index(Faulty("faulty")).unwrap();
         assert_eq!(pursuit::main(args.split_whitespace()), std::process::ExitCode::SUCCESS);
         return;
     }
@@ -73,4 +73,30 @@ fn a_panic_in_a_method_is_a_message_in_its_row() {
     terminal.expect("abs     internal error: no slope");
     terminal.expect("finished after 8 steps");
     terminal.quit();
+}
+
+#[test]
+fn search_refuses_keys_that_do_not_fit_and_ignores_those_of_a_file() {
+    let rows = planted(200, 4);
+    let matrix = Mat::from_fn(200, 4, |i, j| rows[i][j]);
+    let search = |keys: &[(&str, &str)]| {
+        let mut preset = Preset::default();
+        keys.iter().for_each(|(key, value)| preset.set(key, value).unwrap());
+        pursuit::search(matrix.as_ref(), &preset)
+    };
+    assert!(search(&[("methods", "relu2,relu2")]).unwrap_err().is_bad_input());
+    assert!(search(&[("methods", "pca"), ("data.like", "1")]).unwrap_err().is_bad_input());
+    let report = search(&[("data.transform", "log"), ("data.sample", "50")]).unwrap();
+    assert!(report.rows == 200 && !report.has_transforms());
+
+    let scorer = report.outlier_scorer.unwrap();
+    assert!(scorer.score(&rows[0]).is_finite());
+    assert!(scorer.score(&rows[0][1..]).is_nan() && scorer.score(&[f64::NAN; 4]).is_nan());
+
+    for name in ["y^2", "like", "", "relu2"] {
+        assert!(pursuit::register_index(Faulty(name)).is_err(), "{name}");
+    }
+    pursuit::register_index(Faulty("broken")).unwrap();
+    let error = search(&[("methods", "abs"), ("ascent.phi", "broken")]).unwrap_err();
+    assert!(error.to_string().contains("no method could run"), "{error}");
 }

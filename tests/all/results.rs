@@ -94,3 +94,50 @@ fn generated_files_hold_the_rows_of_the_model() {
         assert_eq!(size, folder.read("y.csv").matches("cluster").count());
     }
 }
+
+#[test]
+fn a_models_preset_on_a_file_replays_and_a_model_never_replaces_the_file() {
+    let folder = Folder::new();
+    folder.write("x.csv", to_csv(&planted(200, 4)));
+    let first = folder.run("x.csv --preset stretched --method cure --out out");
+    assert_eq!(timeless(folder.run("out/preset.toml")), timeless(first));
+    folder.refuses("run x.csv --set data.model=gaussian", &["`x.csv` and a model"]);
+    assert_eq!(warning_codes(&folder.run("x.csv --set data.separation=9")), ["ignored-key"]);
+}
+
+#[test]
+fn a_folder_with_someone_elses_files_is_left_alone() {
+    let folder = Folder::new();
+    folder.write("plots/mine.png", "mine");
+    folder.refuses(&format!("run {SMALL} --out ."), &["has its own plots"]);
+    assert_eq!(folder.read("plots/mine.png"), "mine");
+}
+
+#[test]
+fn a_carried_number_in_any_notation_gets_no_apostrophe() {
+    let (folder, rows) = (Folder::new(), planted(60, 2));
+    let notes = ["-1.254,2", "-1,234.5", "+1 000", "-2e-3", "-1+1", "+49 170 1234567"];
+    let line = |(row, note): (&Vec<f64>, &&str)| format!("{note};{};{}\n", row[0], row[1]);
+    folder.write(
+        "x.csv",
+        "note;a;b\n".to_owned()
+            + &String::from_iter(rows.iter().zip(notes.iter().cycle()).map(line)),
+    );
+    folder.succeeds("run x.csv --id note --method pca --out out");
+    let written =
+        Vec::from_iter(folder.csv("out/scores.csv")[1..7].iter().map(|line| line[1].clone()));
+    assert_eq!(written[..4], notes[..4]);
+    assert_eq!(written[4..], ["'-1+1", "'+49 170 1234567"]);
+}
+
+#[test]
+fn examples_may_mix_ids_and_row_numbers() {
+    let (folder, rows) = (Folder::new(), planted(200, 2));
+    let line = |(n, row): (usize, &Vec<f64>)| format!("P{n},{},{}\n", row[0], row[1]);
+    folder.write(
+        "x.csv",
+        "name,a,b\n".to_owned() + &String::from_iter(rows.iter().enumerate().map(line)),
+    );
+    let found = |like: &str| best(&folder.run(&format!("x.csv --id name --like {like}"))).clone();
+    assert_eq!(found("P10,#21"), found("P10,P20"));
+}

@@ -99,3 +99,13 @@ fn a_table_in_a_temporary_file_gives_what_memory_gives() {
     assert_eq!(best(&filed)["verdict"], "cluster");
     assert!(filed == held);
 }
+
+#[test]
+fn a_streamed_run_replays_and_says_which_clusters_are_of_the_sample() {
+    let folder = Folder::new();
+    folder.write("x.csv", long_csv(&planted(20_000, 4), |_| "ok"));
+    let keys = "--set data.memory_gb=0.001 --set baselines.landmarks=200 --method spectral-kernel";
+    let result = folder.run(&format!("x.csv {keys} --out out"));
+    assert!(warning(&result, "sampled-clusters").contains("spectral-kernel"));
+    assert_eq!(timeless(folder.run("out/preset.toml")), timeless(result));
+}

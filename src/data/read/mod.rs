@@ -19,7 +19,7 @@ mod text_rows;
 mod workbook;
 
 pub use label_file::labels;
-pub use notation::{is_missing, looks_numeric};
+pub use notation::{is_missing, is_number, looks_numeric};
 pub use settings::ReadSettings;
 pub use sheet::{Holds, Passed, Pieces, Row, Sheet, at_row, nameless};
 

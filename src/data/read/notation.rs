@@ -17,6 +17,11 @@ pub fn is_missing(cell: &str) -> bool {
     MISSING.iter().any(|word| unsigned.eq_ignore_ascii_case(word))
 }
 
+/// In any notation that can be read.
+pub fn is_number(cell: &str) -> bool {
+    [Decimal::Point, Decimal::Comma].into_iter().any(|mark| mark.parse(cell.trim()).is_some())
+}
+
 /// Whether someone meant the cell as a number, though it may not parse: "1,5", "$3", "12 %".
 pub fn looks_numeric(cell: &str) -> bool {
     let cell = cell.trim();
