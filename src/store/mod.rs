@@ -8,6 +8,7 @@ pub mod sweep;
 mod tables;
 
 use std::fs::{self, File, Permissions};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -17,6 +18,12 @@ use crate::text::printable;
 
 pub fn shown(path: &Path) -> String {
     printable(&path.to_string_lossy())
+}
+
+/// A number for a file's name that no other process will pick. A folder may be shared among machines,
+/// so a process id would not do, and `rand`'s own seed needs `/dev/urandom` in a static program.
+fn unique() -> u64 {
+    RandomState::new().hash_one(())
 }
 
 fn unwritable(path: &Path, error: io::Error) -> Error {

@@ -10,7 +10,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
-use super::{replace, shown};
+use super::{replace, shown, unique};
 use crate::error::{Error, Result};
 use crate::home;
 use crate::job::Opening;
@@ -165,8 +165,7 @@ pub struct Slot(String);
 impl Slot {
     pub fn new() -> Self {
         let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        // A home folder may be shared among machines, so a process id would not do.
-        Self(format!("run-{}-{:08x}.json", now.as_secs(), rand::random::<u32>()))
+        Self(format!("run-{}-{:08x}.json", now.as_secs(), unique() as u32))
     }
 
     pub fn write(&self, run: &SavedRun) -> Result<()> {

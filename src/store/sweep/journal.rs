@@ -9,7 +9,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::store::{shown, unwritable};
+use crate::store::{shown, unique, unwritable};
 use crate::sweep::trial::Trial;
 use crate::sweep::{Plan, Slot};
 
@@ -65,7 +65,7 @@ impl Journal {
             attempt()
                 .map_err(|error| Error::failure(format!("cannot read {}: {error}", shown(path))))?;
         }
-        journal.files.push(folder.join(format!("{stem}-{:016x}.jsonl", rand::random::<u64>())));
+        journal.files.push(folder.join(format!("{stem}-{:016x}.jsonl", unique())));
         Ok(journal)
     }
 
