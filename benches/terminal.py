@@ -115,9 +115,9 @@ def link() -> None:
 
 
 def cost(folder: Path) -> None:
-    overhead("the demo", 7, "--preset=imbalanced")
+    overhead("the demo", 31, "--preset=imbalanced")
     path = generate(folder / "rows.npy", 20_000, 300)
-    overhead("`auto` on 20,000 × 300", 3, str(path), "--method=auto")
+    overhead("`auto` on 20,000 × 300", 9, str(path), "--method=auto")
     largest(folder)
 
 
