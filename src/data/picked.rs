@@ -126,10 +126,13 @@ impl Picking<'_> {
             }
             Ok::<_, Error>(true)
         };
-        // One wave of pieces is handed on while the next is read.
-        let wave = || (0..(3 * exec.threads()).min(24)).map(|_| Part::default()).collect();
-        let (mut ready, mut next): (Vec<_>, Vec<_>) = (wave(), wave());
+        // One wave of pieces is handed on while the next is read. Short waves get a small file
+        // going sooner, and long ones leave the threads less often idle, so they grow.
+        const LONGEST_WAVE: usize = 24;
+        let (mut ready, mut next, mut wave) = (Vec::new(), Vec::new(), 3 * exec.threads());
         loop {
+            next.resize_with(wave.min(LONGEST_WAVE), Part::default);
+            wave += 1;
             let (filled, is_whole) = exec.beside(|| exec.map(&mut next, fill), || hand_on(&ready));
             if !is_whole? {
                 return Ok(None);

@@ -72,7 +72,9 @@ fn best(marks: [Cut; 4], spaces: Cut) -> Cut {
 impl Cut {
     fn new(delimiter: Delimiter, records: &[StringRecord]) -> Self {
         let width = usual_width(records);
-        let fitting: Vec<_> = records.iter().filter(|record| record.len() == width).collect();
+        // A mark that cuts nothing leaves whole lines for cells, which are slow to refuse.
+        let fitting: Vec<_> =
+            records.iter().filter(|record| width > 1 && record.len() == width).collect();
         let is_number = |cell: &&str| {
             !super::is_missing(cell)
                 && [Notation(None), Notation::POINT].iter().any(|way| way.number(cell).is_ok())
@@ -82,7 +84,7 @@ impl Cut {
         Self {
             delimiter,
             width,
-            fitting: if width > 1 && numbers > 0 { fitting.len() } else { 0 },
+            fitting: if numbers > 0 { fitting.len() } else { 0 },
             numeric: numbers as f64 / cells().count().max(1) as f64,
         }
     }

@@ -130,11 +130,12 @@ pub struct Votes<'a> {
 impl<'a> Votes<'a> {
     pub fn of(cells: impl Iterator<Item = &'a str>) -> Self {
         let mut votes = Self::default();
-        for cell in cells.map(str::trim).filter(|cell| looks_numeric(cell)) {
-            if !cell.contains([',', '.']) {
+        let has_mark = |cell: &&str| cell.bytes().any(|byte| byte == b',' || byte == b'.');
+        for cell in cells.filter(has_mark).map(str::trim) {
+            let is_plain = cell.parse::<f64>().is_ok();
+            if !is_plain && !looks_numeric(cell) {
                 continue;
             }
-            let is_plain = cell.parse::<f64>().is_ok();
             let could_be_thousands = cell.len() >= 5 && cell.as_bytes()[cell.len() - 4] == b'.';
             let by_comma =
                 (!is_plain || could_be_thousands) && Decimal::Comma.parse(cell).is_some();

@@ -68,7 +68,7 @@ mod tests {
         fn it_cuts_as_the_csv_crate_and_reads_as_the_standard_library(
             text in r#"[^\r\n\u{feff}]([0-9]{1,20}|[-+.eE,, "é\r\n]|inf|nan|NA|e-3[0-9]{2}){0,12}"#,
         ) {
-            let (text, mut line) = (text + &"\n".repeat(32), PlainLine::default());
+            let (text, mut line) = (text + &"\n".repeat(40), PlainLine::default());
             if line.cut(text.as_bytes(), 0, b',').is_some() {
                 let mut csv = csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes());
                 let record = csv.records().next().unwrap().unwrap();

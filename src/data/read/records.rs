@@ -84,7 +84,9 @@ impl TextFile {
 
     fn text(&self) -> Result<impl Read + Send + use<>> {
         let mut decoder = DecodeReaderBytesBuilder::new();
-        Ok(decoder.encoding(Some(self.encoding)).bom_override(true).build(self.source.bytes()?))
+        decoder.encoding(Some(self.encoding)).bom_override(true);
+        // A buffer as large as the source's own is filled with no copy through that.
+        decoder.build_with_buffer(self.source.bytes()?, vec![0; Source::BUFFER]).map_err(unreadable)
     }
 
     /// The text, in stretches that end with a line break.

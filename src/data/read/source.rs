@@ -34,6 +34,8 @@ pub struct Source {
 }
 
 impl Source {
+    pub const BUFFER: usize = 1 << 16;
+
     pub fn open(path: &str, exec: &Exec) -> Result<Self> {
         if path == "-" && io::stdin().is_terminal() {
             return Err(Error::input("it is the terminal; pipe the data in"));
@@ -64,14 +66,15 @@ impl Source {
     }
 
     pub fn bytes(&self) -> Result<Bytes> {
-        const BUFFER: usize = 1 << 16;
         let len = self.file.metadata().map_err(unreadable)?.len();
-        let bytes = BufReader::with_capacity(BUFFER, Cursor { source: self.clone(), at: 0, len });
+        let bytes =
+            BufReader::with_capacity(Self::BUFFER, Cursor { source: self.clone(), at: 0, len });
         Ok(match self.plain_len() {
             Some(_) => Box::new(bytes),
-            None => {
-                Box::new(BufReader::with_capacity(BUFFER, Limited::new(MultiGzDecoder::new(bytes))))
-            }
+            None => Box::new(BufReader::with_capacity(
+                Self::BUFFER,
+                Limited::new(MultiGzDecoder::new(bytes)),
+            )),
         })
     }
 
