@@ -236,16 +236,26 @@ impl Report {
         }
     }
 
+    /// Why a column that was dug away is not searched.
+    pub(crate) const DROPPED: &str = "dropped";
+
+    /// The columns that are read as numbers, of which a dig may have dropped some.
+    pub(crate) fn inputs(&self) -> &[String] {
+        self.reading.inputs.as_deref().unwrap_or(&self.columns)
+    }
+
     /// The file's columns in its own order, each with why it is not searched.
     pub(crate) fn all_columns(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
-        let (mut carried, mut searched) =
-            (self.reading.carried.iter().peekable(), self.columns.iter().enumerate().peekable());
+        let mut carried = self.reading.carried.iter().peekable();
+        let mut read = self.inputs().iter().enumerate().peekable();
+        let mut searched = self.columns.iter().peekable();
         std::iter::from_fn(move || {
-            let next = searched.peek().map_or(usize::MAX, |(place, _)| *place);
-            match carried.next_if(|aside| aside.after <= next) {
-                Some(aside) => Some((&*aside.name, Some(&*aside.why))),
-                None => searched.next().map(|(_, name)| (&**name, None)),
+            let next = read.peek().map_or(usize::MAX, |(place, _)| *place);
+            if let Some(aside) = carried.next_if(|aside| aside.after <= next) {
+                return Some((&*aside.name, Some(&*aside.why)));
             }
+            let (_, name) = read.next()?;
+            Some((&**name, searched.next_if_eq(&name).is_none().then_some(Self::DROPPED)))
         })
     }
 

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::job::inspect::{Answer, Query};
 use crate::job::worker::Command;
 use crate::preset::Nudge;
+use crate::report::Report;
 use crate::text::{counted, quoted};
 
 impl State {
@@ -208,7 +209,7 @@ impl State {
 
     pub fn column_count(&self) -> usize {
         self.snapshot.as_ref().map_or(0, |snapshot| {
-            snapshot.report.columns.len() + snapshot.report.reading.carried.len()
+            snapshot.report.inputs().len() + snapshot.report.reading.carried.len()
         })
     }
 
@@ -250,7 +251,8 @@ impl State {
             // Their weights were for the columns as they were.
             ("data.dig", Value::Array(Vec::new())),
         ];
-        if is_on && role == Choose::Search && !data.exclude.contains(&name) {
+        let is_dropped = why == Some(Report::DROPPED);
+        if is_on && role == Choose::Search && !is_dropped && !data.exclude.contains(&name) {
             let all = ["*".to_owned()];
             changes.push((
                 "data.columns",
@@ -263,10 +265,9 @@ impl State {
             Choose::Id => "an id",
             Choose::Batch => "the batch that each row is centred in",
         };
-        self.rerun(
-            changes,
-            format!("{} is {} {what}.", quoted(&name), if is_on { "now" } else { "no longer" }),
-        )
+        let now = if is_on { "now" } else { "no longer" };
+        let undone = if data.dig.is_empty() { "" } else { ", and the digging is undone" };
+        self.rerun(changes, format!("{} is {now} {what}{undone}.", quoted(&name)))
     }
 }
 

@@ -91,6 +91,23 @@ fn digging_goes_in_and_comes_back_and_replays() {
 }
 
 #[test]
+fn a_dropped_column_keeps_its_place_among_the_data_and_can_be_brought_back() {
+    let folder = Folder::new();
+    let mut terminal = opened(&folder);
+    terminal.press("X");
+    terminal.expect("400 × 7");
+    terminal.press("d");
+    terminal.expect("dropped");
+    let text = terminal.text();
+    let columns: Vec<_> = text.lines().skip_while(|line| !line.contains("Columns")).collect();
+    let line_of = |word: &str| columns.iter().position(|line| line.contains(word)).unwrap();
+    assert_eq!(line_of(" x8 ") - line_of(" x1 "), 7, "{text}");
+    terminal.press(&format!("{}x", DOWN.repeat(line_of("dropped") - 1)));
+    terminal.expect("is now searched, and the digging is undone");
+    terminal.expect("400 × 8");
+}
+
+#[test]
 fn marked_rows_start_a_search() {
     let folder = Folder::new();
     let mut terminal = opened(&folder);
