@@ -4,7 +4,6 @@ Run it as `benches/run general`. The defaults were chosen on samples with seeds 
 """
 
 import csv
-import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from program import run
+from program import output, run
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
 from sklearn.metrics import normalized_mutual_info_score
@@ -38,7 +37,7 @@ def search(x: Floats, fresh: Floats, *args: str) -> tuple[dict[str, Any], Labels
         began = time.perf_counter()
         clustering = run(rows, *args, keep=Path(out))[0]["clustering"]
         seconds = time.perf_counter() - began
-        scores = subprocess.check_output(["pursuit", "apply", out, new], text=True).splitlines()
+        scores = output("pursuit", "apply", out, new).decode().splitlines()
     return clustering, np.array([int(line[-1]) for line in csv.reader(scores[1:])]), seconds
 
 

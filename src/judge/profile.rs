@@ -1,8 +1,8 @@
 //! A score's distribution as a fine histogram, so that all later work is free of the number of rows.
 
-use crate::exec::vectorised;
-
 use std::f64::consts::TAU;
+
+use crate::exec::vectorised;
 
 /// Positions are standard: in standard deviations from the mean.
 #[derive(Clone, Debug)]
