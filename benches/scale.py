@@ -40,8 +40,9 @@ def memory(folder: Path) -> None:
     for form, rows, dims in cases:
         path = generate(folder / f"rows.{form}", rows, dims)
         bound = (6 * rows * dims + 40 * min(rows, dims) ** 2) / 1e6 + 100
-        for method in ["auto", "relu2"]:
-            seconds, peak, _ = measured(str(path), f"--method={method}", f"--out={folder / 'out'}")
+        for method in ["auto", "relu2", "relu2 --set=data.transform=rank", "pca"]:
+            keys = f"--method={method}".split()
+            seconds, peak, _ = measured(str(path), *keys, f"--out={folder / 'out'}")
             figures = [f"{seconds:.1f} s", f"{peak:.0f} MB", f"{bound:.0f} MB"]
             line(f"{rows:,} × {dims:,}, {form.upper()}", f"`{method}`", *figures)
 

@@ -1,6 +1,6 @@
 //! Makes a data set of a file and its labels.
 
-use super::gaps::keep_rows;
+use super::exact::{Exact, keep_rows};
 use super::gather::{Gathered, Numbers, gather};
 use super::read::{self, Sheet, source};
 use super::reshape::narrowed;
@@ -37,7 +37,7 @@ pub fn read(settings: &DataSettings, exec: &Exec) -> Result<Dataset> {
     data.labels = of_file.as_ref().or(data.cells_of(&settings.label)).map(|cells| {
         Labels::from_cells(data.origins.iter().map(|&row| cells.get(row)), &settings.label_names)
     });
-    if *settings != settings.clone().without_model() {
+    if settings.shapes_a_model() {
         let message = "a model's keys, such as data.rows, do nothing to a file; data.sample takes some of its rows";
         data.warnings.push(Warning::new("ignored-key", message));
     }
@@ -60,14 +60,18 @@ pub fn dataset(sheet: &Sheet, settings: &DataSettings, exec: &Exec) -> Result<Da
     let (mending, dims) = (gaps.mending(settings.missing, &columns), columns.len());
     keep_rows(&mut origins, 1, &mending.keeps);
     let (table, imputed, exact) = match numbers {
-        Numbers::Exact(mut cells) => {
-            let imputed = mending.apply(&mut cells, dims);
-            (narrowed(cells.chunks(dims), &columns, &columns)?, imputed, cells)
+        Numbers::Exact(mut rows) => {
+            let imputed = mending.apply_exactly(&mut rows, dims, &exec.silent())?;
+            (narrowed(&rows, &columns, &columns)?, imputed, rows)
         }
         Numbers::Narrow((stored, frame)) => {
             let mut cells = stored.into_values();
             let imputed = mending.apply(&mut cells, dims).map(|medians| frame.widen(&medians));
-            (Table { stored: Stored::Held(Matrix::new(cells, dims)), frame }, imputed, Vec::new())
+            (
+                Table { stored: Stored::Held(Matrix::new(cells, dims)), frame },
+                imputed,
+                Exact::new(dims),
+            )
         }
     };
     warnings.extend(mending.warnings);

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::exec::vectorised;
+use super::exact::{Exact, keep_rows};
+use crate::error::Result;
+use crate::exec::{Exec, vectorised};
 use crate::text::{counted, quoted, thousands};
 use crate::warning::Warning;
 
@@ -78,6 +80,10 @@ impl Gaps {
         }
     }
 
+    pub fn has_none(&self) -> bool {
+        self.of_row.iter().all(|&gaps| gaps == 0)
+    }
+
     pub fn is_mostly_empty(&self, column: usize) -> bool {
         2 * self.of_column[column].0 > self.of_row.len()
     }
@@ -135,30 +141,41 @@ impl Gaps {
 
 impl Mending {
     /// Drops rows and fills gaps. Gives the columns' medians, if they stand in.
-    pub fn apply<T: Copy + Default + Into<f64>>(
-        &self,
-        cells: &mut Vec<T>,
-        dims: usize,
-    ) -> Option<Vec<T>> {
+    pub fn apply(&self, cells: &mut Vec<f32>, dims: usize) -> Option<Vec<f32>> {
         keep_rows(cells, dims, &self.keeps);
-        let median = |j: usize| {
-            let mut known: Vec<T> = cells
-                .iter()
-                .skip(j)
-                .step_by(dims)
-                .copied()
-                .filter(|&x| !x.into().is_nan())
-                .collect();
-            match known.len() {
-                0 => T::default(),
-                len => {
-                    *known.select_nth_unstable_by(len / 2, |&a, &b| a.into().total_cmp(&b.into())).1
-                }
-            }
-        };
-        let medians: Vec<T> = self.imputes.then(|| (0..dims).map(median).collect())?;
+        let median = |j: usize| median(cells.iter().skip(j).step_by(dims).copied().collect());
+        let medians: Vec<_> = self.imputes.then(|| (0..dims).map(median).collect())?;
         cells.chunks_mut(dims).for_each(|row| fill(row, &medians));
         Some(medians)
+    }
+
+    pub fn apply_exactly(
+        &self,
+        rows: &mut Exact,
+        dims: usize,
+        exec: &Exec,
+    ) -> Result<Option<Vec<f64>>> {
+        if self.keeps.contains(&false) {
+            rows.rewrite(exec, |place, _| Ok(self.keeps[place]))?;
+        }
+        if !self.imputes {
+            return Ok(None);
+        }
+        let medians = rows.of_columns(&Vec::from_iter(0..dims), exec, median)?;
+        rows.rewrite(exec, |_, row| {
+            fill(row, &medians);
+            Ok(true)
+        })?;
+        Ok(Some(medians))
+    }
+}
+
+/// Of the cells that are known; 0 if none is.
+fn median<T: Copy + Default + Into<f64>>(mut cells: Vec<T>) -> T {
+    cells.retain(|&x| !x.into().is_nan());
+    match cells.len() {
+        0 => T::default(),
+        len => *cells.select_nth_unstable_by(len / 2, |&a, &b| a.into().total_cmp(&b.into())).1,
     }
 }
 
@@ -167,15 +184,4 @@ pub fn fill<T: Copy + Into<f64>>(row: &mut [T], stand_ins: &[T]) {
         .zip(stand_ins)
         .filter(|(x, _)| (**x).into().is_nan())
         .for_each(|(x, with)| *x = *with);
-}
-
-pub fn keep_rows<T: Copy>(cells: &mut Vec<T>, dims: usize, keeps: &[bool]) {
-    let mut len = 0;
-    for row in (0..keeps.len()).filter(|&row| keeps[row]) {
-        if len != row {
-            cells.copy_within(row * dims..(row + 1) * dims, len * dims);
-        }
-        len += 1;
-    }
-    cells.truncate(len * dims);
 }

@@ -1,5 +1,6 @@
 //! Gathers a file's rows, whatever its format.
 
+use super::exact::Exact;
 use super::filter::Filter;
 use super::gaps::Gaps;
 use super::look::Look;
@@ -33,7 +34,7 @@ pub struct Gathered {
 
 pub enum Numbers {
     /// Of a small table with early gaps, or one that is yet to be transformed.
-    Exact(Vec<f64>),
+    Exact(Exact),
     Narrow((Matrix, Frame)),
 }
 
@@ -73,7 +74,7 @@ pub fn gather(sheet: &Sheet, settings: &DataSettings, exec: &Exec) -> Result<Gat
 
 /// The rows that one pass has held so far.
 struct Held {
-    exact: Vec<f64>,
+    exact: Exact,
     narrow: Option<TableBuilder>,
     gaps: Gaps,
     origins: Vec<usize>,
@@ -93,13 +94,12 @@ fn hold(
     settings: &DataSettings,
     exec: &Exec,
 ) -> Result<Held> {
-    const MOST_EXACT: usize = 1 << 21;
     let (filter, dims) = (Filter::new(&settings.conditions, sheet)?, picker.places.len());
     let numbers = |given: &dyn Row, row: &mut Vec<f64>| {
         Ok(filter.passes(given) && picker.pick(given, row).map(|_| true)?)
     };
     let mut held = Held {
-        exact: Vec::new(),
+        exact: Exact::new(dims),
         narrow: None,
         gaps: Gaps::new(dims),
         origins: Vec::new(),
@@ -120,22 +120,23 @@ fn hold(
         held.cells.iter_mut().zip(picked.cells()).for_each(|(cells, cell)| cells.push(cell));
         held.places.extend(ration.is_sampling().then_some(picked.place));
         held.len += 1;
-        let Some(row) = picked.numbers else { return Ok(()) };
+        // With no column to search yet, the pass is only for a second look at the others.
+        let Some(row) = picked.numbers.filter(|row| !row.is_empty()) else { return Ok(()) };
         held.gaps.add(row, picked.place + 1);
         held.origins.push(held.len - 1);
         if let Some(table) = &mut held.narrow {
             return table.push(row);
         }
-        held.exact.extend_from_slice(row);
+        held.exact.push(row);
         // The frame is fitted to the first rows that are kept, which are known if none has a gap.
         let is_clean = held.origins.len() == TableBuilder::FITTED_ROWS + Gaps::MOST_TOTALS + 1
-            && !held.exact.iter().any(|x| x.is_nan());
-        if (is_clean || held.exact.len() > MOST_EXACT) && !settings.reshapes() {
+            && held.gaps.has_none();
+        if (is_clean || held.origins.len() * dims > Exact::HELD) && !settings.reshapes() {
             let expected =
                 sheet.len.filter(|_| !ration.is_sampling() && settings.conditions.is_empty());
             let table = TableBuilder::new(&picker.names).expecting(expected.unwrap_or(0));
             let table = held.narrow.insert(table);
-            std::mem::take(&mut held.exact).chunks(dims).try_for_each(|row| table.push(row))?;
+            std::mem::replace(&mut held.exact, Exact::new(dims)).each(|_, row| table.push(row))?;
         }
         Ok(())
     })?;

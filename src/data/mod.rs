@@ -2,6 +2,7 @@
 
 mod advice;
 mod cells;
+mod exact;
 mod examples;
 mod file;
 mod filter;
@@ -38,6 +39,7 @@ use crate::rows::transform::{Operation, Transform};
 use crate::rows::{Recipe, Table, ensure_room};
 use crate::text::counted;
 use crate::warning::Warning;
+use exact::Exact;
 use ration::Streamed;
 use read::{nameless, source};
 use reshape::{Reshaping, narrowed, remaining};
@@ -74,6 +76,8 @@ pub struct Holdout {
 
 impl Dataset {
     const FEWEST_ROWS: usize = 3;
+    /// In bytes.
+    const LARGE: usize = 40_000_000;
 
     pub fn load(settings: &DataSettings, seed: u64, exec: &Exec) -> Result<Self> {
         let whole = match settings.path.is_empty() {
@@ -95,9 +99,8 @@ impl Dataset {
 
     /// Leaves the memory to the prepared rows, if the table is large.
     pub fn filed_away(mut self) -> Self {
-        const LARGE: usize = 40_000_000;
         let tables = [&mut self.table].into_iter().chain(&mut self.untransformed);
-        tables.for_each(|table| table.stored.file_away(LARGE));
+        tables.for_each(|table| table.stored.file_away(Self::LARGE));
         self
     }
 
@@ -188,7 +191,8 @@ impl Dataset {
             return Ok(self);
         }
         ensure_room(self.table.len(), self.table.dims(), 16)?;
-        let exact = (0..self.table.len()).flat_map(|row| self.table.row(row)).collect();
+        let mut exact = Exact::new(self.table.dims());
+        (0..self.table.len()).for_each(|row| exact.push(&self.table.row(row)));
         (self.model, self.holdout) = (None, None);
         let mut data = self.reshaped(exact, settings, exec)?;
         data.labels = data.labels.map(|labels| labels.select(&data.origins));
@@ -196,16 +200,17 @@ impl Dataset {
     }
 
     /// After the transforms. `exact` are the table's numbers in f64.
-    fn reshaped(mut self, exact: Vec<f64>, settings: &DataSettings, exec: &Exec) -> Result<Self> {
+    fn reshaped(mut self, exact: Exact, settings: &DataSettings, exec: &Exec) -> Result<Self> {
         if !settings.reshapes() {
             return Ok(self);
         }
+        self.table.stored.file_away(Self::LARGE);
         let (names, batches) = (&self.columns, self.cells_of(&settings.adjust));
         let (origins, transforms, warnings) = (self.origins.clone(), Vec::new(), Vec::new());
         let mut reshaping =
-            Reshaping { names, cells: exact, origins, batches, transforms, warnings };
+            Reshaping { names, rows: exact, origins, batches, transforms, warnings };
         reshaping.follow(settings, &exec.doing("transforming the rows"))?;
-        let Reshaping { cells, origins, transforms, warnings, .. } = reshaping;
+        let Reshaping { rows: exact, origins, transforms, warnings, .. } = reshaping;
         let columns = remaining(names, &transforms);
         if columns.is_empty() {
             return Err(Error::input("no column would be left to search"));
@@ -217,9 +222,10 @@ impl Dataset {
             let rows: Vec<_> =
                 origins.iter().flat_map(|origin| self.origins.binary_search(origin)).collect();
             let places = crate::rows::transform::places(&columns, names)?;
-            self.untransformed = Some(self.table.select(&rows).of_columns(&places));
+            let untransformed = self.untransformed.insert(self.table.part(&rows, &places));
+            untransformed.stored.file_away(Self::LARGE);
         }
-        self.table = narrowed(cells.chunks(names.len()), names, &columns)?;
+        self.table = narrowed(&exact, names, &columns)?;
         if columns != self.columns {
             (self.recipe.inputs, self.recipe.image) =
                 (Some(std::mem::replace(&mut self.columns, columns)), None);

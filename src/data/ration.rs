@@ -40,7 +40,8 @@ impl Ration {
         let (bytes, dims) = (allowed.min(machine_memory() as f64), dims as f64);
         // A quarter is for the program, and the covariance needs its part.
         let room = 0.75 * bytes - (40.0 * dims * dims).min(0.4 * bytes);
-        // The table and two preparations in f32, a transform's copies, and each row's scores.
+        // The table and two preparations in f32, a transform's copies if the disk has no room for
+        // them, and each row's scores.
         let of_row = dims * if settings.reshapes() { 28.0 } else { 12.0 } + 200.0;
         let like = settings.like.iter().map(|name| name.trim_start_matches('#').into()).collect();
         let mut ration = Self {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::gaps::keep_rows;
+use super::exact::{Exact, keep_rows};
 use super::roles::matching;
 use super::settings::{Dig, DigAction, Scaling};
 use super::{Cells, DataSettings};
@@ -20,7 +20,7 @@ pub const SMALLEST_BATCH: usize = 5;
 /// Rows in f64, on their way through the transforms.
 pub struct Reshaping<'a> {
     pub names: &'a [String],
-    pub cells: Vec<f64>,
+    pub rows: Exact,
     /// For each row, its place among the rows read.
     pub origins: Vec<usize>,
     /// Of every row read.
@@ -69,29 +69,16 @@ impl Reshaping<'_> {
             .try_for_each(|dig| self.dig(dig, exec).map_err(|error| error.at("data.dig")))
     }
 
-    fn rows(&self) -> impl Iterator<Item = &[f64]> + Clone {
-        self.cells.chunks(self.names.len())
-    }
-
-    fn batch(&self, row: usize) -> &str {
-        self.batches.map_or("", |batches| batches.get(self.origins[row]))
-    }
-
     fn apply(&mut self, operation: Operation, columns: Vec<String>, exec: &Exec) -> Result<()> {
-        let (transform, dims) = (Transform { operation, columns }, self.names.len());
-        let (places, mut cells) = (transform.places(self.names)?, std::mem::take(&mut self.cells));
-        let keeps = exec.map(cells.chunks_mut(1024 * dims).enumerate(), |(number, block)| {
-            let rows = (1024 * number..).zip(block.chunks_mut(dims));
-            rows.map(|(row, numbers)| {
-                let applied =
-                    transform.operation.apply(numbers, &places, self.batch(row), self.names);
-                applied.map_err(|error| error.at(format!("row {}", self.origins[row] + 1)))
-            })
-            .collect::<Result<Vec<_>>>()
+        let transform = Transform { operation, columns };
+        let places = transform.places(self.names)?;
+        let keeps = self.rows.rewrite(exec, |row, numbers| {
+            let (origin, operation) = (self.origins[row], &transform.operation);
+            let applied =
+                operation.apply(numbers, &places, batch(self.batches, origin), self.names);
+            applied.map_err(|error| error.at(format!("row {}", origin + 1)))
         })?;
-        keep_rows(&mut cells, dims, &keeps.concat());
-        keep_rows(&mut self.origins, 1, &keeps.concat());
-        self.cells = cells;
+        keep_rows(&mut self.origins, 1, &keeps);
         self.transforms.push(transform);
         Ok(())
     }
@@ -113,14 +100,12 @@ impl Reshaping<'_> {
         chosen.dedup();
         let operation = match settings.transform {
             Scaling::None => return Ok(()),
-            _ if chosen.is_empty() || self.cells.is_empty() => return Ok(()),
+            _ if chosen.is_empty() || self.origins.is_empty() => return Ok(()),
             Scaling::Log => Operation::Log,
             Scaling::Log1p => Operation::Log1p,
             Scaling::Asinh => Operation::Asinh { cofactor: settings.cofactor },
             Scaling::Rank => {
-                let knots = exec.map(&chosen, |&j| {
-                    Ok(normal_scores(self.rows().map(|row| row[j]).collect()))
-                })?;
+                let knots = self.rows.of_columns(&chosen, exec, normal_scores)?;
                 let (values, scores) = knots.into_iter().unzip();
                 Operation::Rank { values, scores }
             }
@@ -133,7 +118,10 @@ impl Reshaping<'_> {
             return Ok(());
         }
         let (mut batches, len) = (Batches::default(), self.origins.len());
-        self.rows().enumerate().for_each(|(row, numbers)| batches.add(self.batch(row), numbers));
+        self.rows.each(|row, numbers| {
+            batches.add(batch(self.batches, self.origins[row]), numbers);
+            Ok(())
+        })?;
         let (centres, small) = batches.centres();
         self.apply(Operation::Adjust { by: by.into(), centres }, self.names.to_vec(), exec)?;
         let message = format!(
@@ -183,33 +171,38 @@ impl Reshaping<'_> {
     /// Each column's regression on the score, so that what is left does not correlate with it.
     fn loadings(&self, dig: &Dig) -> Result<Vec<f64>> {
         let places = places(&dig.columns, self.names)?;
-        let scores: Vec<_> =
-            self.rows().map(|row| score(row, &places, &dig.weights, dig.offset)).collect();
+        let (mut scores, mut first) = (Vec::new(), None);
+        self.rows.each(|_, row| {
+            scores.push(score(row, &places, &dig.weights, dig.offset));
+            Ok(())
+        })?;
         let mean = scores.iter().sum::<f64>() / scores.len() as f64;
         let scatter = scores.iter().map(|y| (y - mean).powi(2)).sum::<f64>().max(f64::MIN_POSITIVE);
         let mut loadings = vec![0.0; places.len()];
-        for (row, y) in self.rows().zip(&scores) {
+        self.rows.each(|place, row| {
+            let first = first.get_or_insert_with(|| row.to_vec());
             for (loading, &j) in loadings.iter_mut().zip(&places) {
-                *loading += (row[j] - self.cells[j]) * (y - mean) / scatter;
+                *loading += (row[j] - first[j]) * (scores[place] - mean) / scatter;
             }
-        }
+            Ok(())
+        })?;
         Ok(loadings)
     }
 }
 
+fn batch(batches: Option<&Cells>, origin: usize) -> &str {
+    batches.map_or("", |batches| batches.get(origin))
+}
+
 /// A table of those of the columns that are `kept`.
-pub fn narrowed<'a>(
-    rows: impl Iterator<Item = &'a [f64]>,
-    names: &[String],
-    kept: &[String],
-) -> Result<Table> {
+pub fn narrowed(rows: &Exact, names: &[String], kept: &[String]) -> Result<Table> {
     let (places, mut table, mut picked) =
         (places(kept, names)?, TableBuilder::new(kept), Vec::new());
-    for row in rows {
+    rows.each(|_, row| {
         picked.clear();
         picked.extend(places.iter().map(|&place| row[place]));
-        table.push(&picked)?;
-    }
+        table.push(&picked)
+    })?;
     table.finish()
 }
 

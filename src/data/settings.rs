@@ -83,39 +83,21 @@ impl Default for DataSettings {
 }
 
 impl DataSettings {
+    /// Those that shape synthetic rows, and do nothing to a file.
+    #[rustfmt::skip]
+    pub const MODEL_KEYS: [&str; 10] = [
+        "model", "rows", "dims", "noise", "stretch", "values", "probabilities", "separation", "spread", "tails",
+    ];
+
     /// Whether another seed gives other rows.
     pub fn is_random(&self) -> bool {
         self.path.is_empty() || self.sample != Sample::All
     }
 
-    /// With all that only shapes synthetic rows at its default.
-    pub fn without_model(self) -> Self {
-        let Self {
-            model,
-            rows,
-            dims,
-            noise,
-            stretch,
-            values,
-            probabilities,
-            separation,
-            spread,
-            tails,
-            ..
-        } = Self::default();
-        Self {
-            model,
-            rows,
-            dims,
-            noise,
-            stretch,
-            values,
-            probabilities,
-            separation,
-            spread,
-            tails,
-            ..self
-        }
+    /// Whether any of the model's keys is not at its default.
+    pub(super) fn shapes_a_model(&self) -> bool {
+        let [own, plain] = [self, &Self::default()].map(|settings| serde_json::json!(settings));
+        Self::MODEL_KEYS.iter().any(|key| own[key] != plain[key])
     }
 
     pub(super) fn reshapes(&self) -> bool {

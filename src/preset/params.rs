@@ -6,7 +6,7 @@ use toml::Value;
 
 use super::accepts::{Accepts, Form};
 use super::{Measure, Settings};
-use crate::data::{ModelKind, Scaling};
+use crate::data::{DataSettings, ModelKind, Scaling};
 use crate::error::{Error, Result};
 use crate::formula::Formula;
 use crate::judge::MOST_FINDINGS;
@@ -353,21 +353,8 @@ impl Param {
         Self::of(key).is_ok_and(|param| param.accepts.form == Form::Number)
     }
 
-    /// Whether it shapes synthetic rows, and does nothing to a file.
     pub fn is_of_a_model(key: &str) -> bool {
-        const KEYS: [&str; 10] = [
-            "model",
-            "rows",
-            "dims",
-            "noise",
-            "stretch",
-            "values",
-            "probabilities",
-            "separation",
-            "spread",
-            "tails",
-        ];
-        key.strip_prefix("data.").is_some_and(|own| KEYS.contains(&own))
+        key.strip_prefix("data.").is_some_and(|own| DataSettings::MODEL_KEYS.contains(&own))
     }
 
     /// Whether a variant can have a value of its own.

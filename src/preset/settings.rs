@@ -87,7 +87,10 @@ impl Settings {
             "data.model" if !data.path.is_empty() => {
                 *data = DataSettings { model: data.model, p: data.p, ..plain }
             }
-            "data.path" if is_given => *data = data.clone().without_model(),
+            "data.path" if is_given => {
+                let plain = Self::default().flat().into_iter();
+                *self = self.with(plain.filter(|(key, _)| Param::is_of_a_model(key)).collect())?
+            }
             // The names were for the labels that are being replaced.
             "data.label" if is_given && !data.label_file.is_empty() => {
                 (data.label_file, data.label_names) = Default::default()

@@ -77,10 +77,16 @@ impl Table {
         self.frame.value(self.stored.row(row)[column], column)
     }
 
-    pub fn of_columns(&self, places: &[usize]) -> Self {
+    /// These columns of these rows, which are in order.
+    pub fn part(&self, rows: &[usize], places: &[usize]) -> Self {
         let pick = |all: &[f64]| places.iter().map(|&j| all[j]).collect();
-        let mut values = Vec::with_capacity(self.len() * places.len());
-        self.stored.each(0..self.len(), |_, row| values.extend(places.iter().map(|&j| row[j])));
+        let mut values = Vec::with_capacity(rows.len() * places.len());
+        let mut wanted = rows.iter().peekable();
+        self.stored.each(0..self.len(), |place, row| {
+            if wanted.next_if_eq(&&place).is_some() {
+                values.extend(places.iter().map(|&j| row[j]));
+            }
+        });
         let frame = Frame { shift: pick(&self.frame.shift), unit: pick(&self.frame.unit) };
         Self { stored: Stored::Held(Matrix::new(values, places.len())), frame }
     }

@@ -406,6 +406,7 @@ fn a_bad_file_is_refused_with_the_cause_and_the_place() {
         ("a,b\n1,2\n1,2\n1,2\n".into(), &["constant"]),
         ("a,b\n1,2\n".into(), &["1 row"]),
         ("a,b\nx,y\nx,z\n".into(), &["no column of numbers"]),
+        (format!("a,b\n{}", "x,y\n".repeat(2000)).into(), &["no column of numbers"]),
         (Vec::new(), &["empty"]),
         (gzipped(to_csv(&planted(900, 3)).as_bytes())[..9000].into(), &["cut short"]),
         (npy("<f8", false, "99999999999, 4", &[0; 64]), &["promises", "99999999999"]),

@@ -64,6 +64,9 @@ const PIECES: [&str; 24] = [
     "0", "234", ".", "-", "NA", "é", "e9",
 ];
 
+/// `_` stands for a number that varies.
+const CELLS: [&str; 8] = ["_", "0._", "-_.5", "_e40", "1", "NA", "x", "x_"];
+
 proptest! {
     #![proptest_config(config())]
 
@@ -82,6 +85,22 @@ proptest! {
     #[test]
     fn any_text_is_read_or_refused(pieces in prop::collection::vec(select(&PIECES[..]), 0..60), keys in select(&KEYS[..])) {
         is_read_or_refused(pieces.concat().as_bytes(), keys);
+    }
+
+    /// Columns are judged, and the frame is fitted, by the first rows. These change after them.
+    #[test]
+    fn a_table_whose_columns_change_midway_is_read_or_refused(
+        columns in prop::collection::vec([select(&CELLS[..]), select(&CELLS[..])], 1..4),
+        turn in select(&[3, 256, 260, 1000][..]),
+        more in select(&[0, 1, 4, 1100][..]),
+        keys in select(&KEYS[..]),
+    ) {
+        let line = |row: usize| {
+            let cell = |kinds: &[&str; 2]| kinds[usize::from(row >= turn)].replace('_', &(row * 7 % 23).to_string());
+            columns.iter().map(cell).collect::<Vec<_>>().join(",") + "\n"
+        };
+        let lines: String = (0..turn + more).map(line).collect();
+        is_read_or_refused(format!("{}\n{lines}", ["a", "b", "c"][..columns.len()].join(",")).as_bytes(), keys);
     }
 
     #[test]

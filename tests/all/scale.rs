@@ -90,14 +90,17 @@ fn too_little_memory_is_refused_with_what_would_fit() {
 fn a_table_in_a_temporary_file_gives_what_memory_gives() {
     let folder = Folder::new();
     folder.succeeds("generate --set data.rows=260000 --set data.dims=40 --out x.npy");
-    let args = "run x.npy --json --method relu2 --set findings.count=1";
-    // With no folder for temporary files, the table stays in memory.
-    let [filed, held] = ["", "missing"].map(|name| {
-        let output = folder.command(args).env("TMPDIR", folder.path(name)).output().unwrap();
-        timeless(serde_json::from_slice(&output.stdout).unwrap())
-    });
-    assert_eq!(best(&filed)["verdict"], "cluster");
-    assert!(filed == held);
+    for transform in ["none", "rank"] {
+        let keys = format!("--set findings.count=1 --set data.transform={transform}");
+        let args = format!("run x.npy --json --method relu2 {keys}");
+        // With no folder for temporary files, the table stays in memory.
+        let [filed, held] = ["", "missing"].map(|name| {
+            let output = folder.command(&args).env("TMPDIR", folder.path(name)).output().unwrap();
+            timeless(serde_json::from_slice(&output.stdout).unwrap())
+        });
+        assert_eq!(best(&filed)["verdict"], "cluster");
+        assert!(filed == held);
+    }
 }
 
 #[test]
