@@ -114,16 +114,35 @@ impl Map {
     }
 
     fn fill(&self, rows: &dyn Rows, range: Range<usize>, out: MatMut<'_, f32>) {
+        let (len, rank) = out.shape();
         if let Some(basis) = &self.narrow {
-            let x = self.standardiser.block(rows, range);
-            return multiply_into(out.transpose_mut(), basis.transpose(), x.as_ref());
+            return with_scratch(rows.dims(), len, |mut x| {
+                self.standardiser.fill(rows, range, x.as_mut());
+                multiply_into(out.transpose_mut(), basis.transpose(), x.as_ref());
+            });
         }
-        let mut z = self.standardiser.block::<f64>(rows, range);
-        if let Some(basis) = &self.basis {
-            z = product(basis.transpose(), z.as_ref());
-        }
-        faer::zip!(out.transpose_mut(), &z).for_each(|faer::unzip!(out, z)| *out = *z as f32);
+        let Some(basis) = &self.basis else {
+            return self.standardiser.fill(rows, range, out.transpose_mut());
+        };
+        with_scratch(rows.dims(), len, |mut x| {
+            self.standardiser.fill(rows, range, x.as_mut());
+            with_scratch(rank, len, |mut z| {
+                multiply_into(z.as_mut(), basis.transpose(), x.as_ref());
+                faer::zip!(out.transpose_mut(), &z)
+                    .for_each(|faer::unzip!(out, z)| *out = *z as f32);
+            });
+        });
     }
+}
+
+/// Lends a matrix that is not aligned as faer's own are. glibc often cannot reuse an aligned block
+/// once it is freed, which added up to 130 MB to a large table's peak.
+fn with_scratch<T: Copy + Default>(height: usize, width: usize, work: impl FnOnce(MatMut<'_, T>)) {
+    work(MatMut::from_column_major_slice_mut(
+        &mut vec![T::default(); height * width],
+        height,
+        width,
+    ));
 }
 
 impl Prepared {

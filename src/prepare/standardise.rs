@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use faer::Mat;
 use faer::traits::RealField;
 use faer::traits::math_utils::from_f64;
+use faer::{Mat, MatMut};
 
 use super::{Input, PrepareSettings, Scale};
 use crate::error::{Error, Result};
@@ -84,22 +84,28 @@ impl Standardiser {
     /// The standardised rows in `range`, as columns.
     pub fn block<T: RealField>(&self, rows: &dyn Rows, range: Range<usize>) -> Mat<T> {
         let mut block = Mat::zeros(rows.dims(), range.len());
+        self.fill(rows, range, block.as_mut());
+        block
+    }
+
+    /// The same into `block`, whose columns must be contiguous.
+    pub fn fill<T: RealField>(&self, rows: &dyn Rows, range: Range<usize>, block: MatMut<'_, T>) {
         let mut scratch = Vec::new();
         let rows = rows.values(range, &mut scratch).chunks(rows.dims());
         vectorised(
             #[inline(always)]
             || {
-                for (j, row) in rows.enumerate() {
+                for (row, column) in rows.zip(block.col_iter_mut()) {
+                    let column = column.try_as_col_major_mut().expect("it is contiguous");
                     let cells = row.iter().zip(&self.centre).zip(&self.factor);
                     for (out, ((&stored, centre), factor)) in
-                        block.col_as_slice_mut(j).iter_mut().zip(cells)
+                        column.as_slice_mut().iter_mut().zip(cells)
                     {
                         *out = from_f64((f64::from(stored) - centre) * factor);
                     }
                 }
             },
         );
-        block
     }
 
     /// The centres and factors that standardise the file's own numbers.
