@@ -98,8 +98,13 @@ def overhead(case: str, turns: int, *args: str) -> None:
 def largest(folder: Path) -> None:
     """Keys are timed all through reading, preparing and searching."""
     path = generate(folder / "rows.npy", 10_000_000, 100)
-    dashboard = Dashboard(str(path), "--set=data.memory_gb=1")
-    report("10,000,000 × 100: first frame", f"{1000 * dashboard.first_frame:.0f} ms")
+    args, waits = [str(path), "--set=data.memory_gb=1"], []
+    for _ in range(9):
+        dashboard = Dashboard(*args)
+        waits.append(1000 * dashboard.first_frame)
+        dashboard.end()
+    report("10,000,000 × 100: first frame, in ms", spread(waits))
+    dashboard = Dashboard(*args)
     report("10,000,000 × 100: slowest of 100 keys", dashboard.slowest_key(100))
     dashboard.end()
 
