@@ -161,7 +161,7 @@ mod tests {
         assert!(exact.blocks.iter().any(|block| block.cells.is_empty()));
 
         // Whole blocks go, both held and filed.
-        let is_kept = |i: usize| i % 3 > 0 && i % 100_000 > 30_000;
+        let is_kept = |i: usize| !i.is_multiple_of(3) && i % 100_000 > 30_000;
         let negate = |i: usize, row: &mut [f64]| {
             row[2] = -row[2];
             Ok(is_kept(i))
