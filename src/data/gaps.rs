@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::exact::{Exact, keep_rows};
 use crate::error::Result;
 use crate::exec::{Exec, vectorised};
+use crate::rows::median;
 use crate::text::{counted, quoted, thousands};
 use crate::warning::Warning;
 
@@ -143,7 +144,7 @@ impl Mending {
     /// Drops rows and fills gaps. Gives the columns' medians, if they stand in.
     pub fn apply(&self, cells: &mut Vec<f32>, dims: usize) -> Option<Vec<f32>> {
         keep_rows(cells, dims, &self.keeps);
-        let median = |j: usize| median(cells.iter().skip(j).step_by(dims).copied().collect());
+        let median = |j: usize| stand_in(cells.iter().skip(j).step_by(dims).copied().collect());
         let medians: Vec<_> = self.imputes.then(|| (0..dims).map(median).collect())?;
         cells.chunks_mut(dims).for_each(|row| fill(row, &medians));
         Some(medians)
@@ -161,7 +162,7 @@ impl Mending {
         if !self.imputes {
             return Ok(None);
         }
-        let medians = rows.of_columns(&Vec::from_iter(0..dims), exec, median)?;
+        let medians = rows.of_columns(&Vec::from_iter(0..dims), exec, stand_in)?;
         rows.rewrite(exec, |_, row| {
             fill(row, &medians);
             Ok(true)
@@ -170,13 +171,8 @@ impl Mending {
     }
 }
 
-/// Of the cells that are known; 0 if none is.
-fn median<T: Copy + Default + Into<f64>>(mut cells: Vec<T>) -> T {
-    cells.retain(|&x| !x.into().is_nan());
-    match cells.len() {
-        0 => T::default(),
-        len => *cells.select_nth_unstable_by(len / 2, |&a, &b| a.into().total_cmp(&b.into())).1,
-    }
+fn stand_in<T: Copy + Default + Into<f64>>(mut column: Vec<T>) -> T {
+    median(&mut column).unwrap_or_default()
 }
 
 pub fn fill<T: Copy + Into<f64>>(row: &mut [T], stand_ins: &[T]) {

@@ -68,7 +68,7 @@ impl<'a> Stream<'a> {
         exec: &Exec,
     ) -> Result<Self> {
         let sheet = read::open(path, settings, exec)?;
-        let inputs = recipe.inputs.as_deref().unwrap_or(columns);
+        let inputs = recipe.inputs_or(columns);
         let wanted = places(inputs, &sheet.names).map_err(|_| lacking(inputs, &sheet))?;
         let mut is_input = vec![false; sheet.names.len()];
         wanted.iter().for_each(|&place| is_input[place] = true);

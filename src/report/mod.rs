@@ -241,7 +241,7 @@ impl Report {
 
     /// The columns that are read as numbers, of which a dig may have dropped some.
     pub(crate) fn inputs(&self) -> &[String] {
-        self.reading.inputs.as_deref().unwrap_or(&self.columns)
+        self.reading.inputs_or(&self.columns)
     }
 
     /// The file's columns in its own order, each with why it is not searched.

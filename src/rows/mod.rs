@@ -16,7 +16,7 @@ pub use matrix::{Matrix, sum_blocks};
 pub use recipe::{Aside, Recipe};
 pub use room::{ensure_room, machine_memory};
 pub use stored::Stored;
-pub use table::{Frame, LARGEST, Table, TableBuilder, ensure_computable};
+pub use table::{Frame, LARGEST, Table, TableBuilder, ensure_computable, median};
 
 use crate::error::Result;
 use crate::exec::{Exec, blocks};

@@ -30,6 +30,11 @@ pub struct Recipe {
 }
 
 impl Recipe {
+    /// The columns that are read as numbers, given those that are left to search.
+    pub fn inputs_or<'a>(&'a self, searched: &'a [String]) -> &'a [String] {
+        self.inputs.as_deref().unwrap_or(searched)
+    }
+
     pub fn leave_out(&mut self, rows: usize, why: &str) {
         if rows > 0 {
             *self.left_out.entry(why.into()).or_default() += rows;

@@ -29,14 +29,9 @@ impl Frame {
     /// Shifts by the median, so that 1e9 ± 1 survives and one wild cell costs the others no
     /// digits. Units are powers of two, which scale exactly, and keep 1e-60 and 1e60 in range.
     fn fit(values: &[f64], dims: usize) -> Self {
-        let median = |column: &mut Vec<f64>| match column.len() {
-            0 => None,
-            len => Some(*column.select_nth_unstable_by(len / 2, f64::total_cmp).1),
-        };
         let (shift, unit) = (0..dims)
             .map(|column| {
                 let mut cells: Vec<f64> = values.chunks(dims).map(|row| row[column]).collect();
-                cells.retain(|x| !x.is_nan());
                 let shift = median(&mut cells).unwrap_or(0.0);
                 cells.iter_mut().for_each(|cell| *cell = (*cell - shift).abs());
                 cells.retain(|distance| distance.is_normal());
@@ -44,6 +39,17 @@ impl Frame {
             })
             .unzip();
         Self { shift, unit }
+    }
+}
+
+/// Of the cells that are not NaN, which alone are left in `cells`.
+pub fn median<T: Copy + Into<f64>>(cells: &mut Vec<T>) -> Option<T> {
+    cells.retain(|&x| !x.into().is_nan());
+    match cells.len() {
+        0 => None,
+        len => {
+            Some(*cells.select_nth_unstable_by(len / 2, |&a, &b| a.into().total_cmp(&b.into())).1)
+        }
     }
 }
 
