@@ -23,12 +23,12 @@ pub struct Look {
 impl Look {
     pub fn add_text(&mut self, cell: &str, missing_words: &[String]) {
         let cell = cell.trim();
-        let plain = cell.parse::<f64>().ok().filter(|number| number.is_finite());
-        if plain.is_some() || looks_numeric(cell) {
+        let plain = cell.parse::<f64>().ok();
+        if plain.is_some_and(f64::is_finite) || looks_numeric(cell) {
             self.has_leading_zeros |= cell.len() > 2
                 && cell.starts_with('0')
                 && cell.bytes().all(|byte| byte.is_ascii_digit());
-            self.add_number(plain.or_else(|| cell.parse().ok()).unwrap_or(0.5));
+            self.add_number(plain.unwrap_or(0.5));
         } else {
             self.cells += 1;
             self.filled +=
