@@ -83,8 +83,11 @@ impl Table {
         self.frame.value(self.stored.row(row)[column], column)
     }
 
-    /// These columns of these rows, which are in order.
+    /// These columns of these rows, both in order. The whole of a table in a file shares the file.
     pub fn part(&self, rows: &[usize], places: &[usize]) -> Self {
+        if (rows.len(), places.len()) == (self.len(), self.dims()) {
+            return self.clone();
+        }
         let pick = |all: &[f64]| places.iter().map(|&j| all[j]).collect();
         let mut values = Vec::with_capacity(rows.len() * places.len());
         let mut wanted = rows.iter().peekable();
