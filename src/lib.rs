@@ -30,30 +30,42 @@ mod error;
 mod home;
 #[cfg(test)]
 mod manual;
+mod names;
 mod text;
 mod warning;
 
 mod exec;
 mod formula;
 mod measures;
-mod rows;
 
-mod data;
+mod linalg;
+
 mod network;
+mod synthetic;
+mod table;
 
-mod report;
-
+mod model;
 mod prepare;
+mod read;
 
 mod judge;
+mod pipeline;
 
+mod data;
 mod methods;
+mod result;
 
 mod explain;
-
 mod preset;
+mod schema;
 
 mod job;
+
+#[cfg(feature = "cli")]
+mod view;
+
+#[cfg(feature = "cli")]
+mod worker;
 
 #[cfg(feature = "cli")]
 mod sweep;
@@ -80,10 +92,9 @@ pub use faer;
 pub use cli::main;
 pub use error::Error;
 pub use methods::index::{Index, register_index};
+pub use model::{IndexValue, LinearScore, OutlierScorer};
 pub use preset::Preset;
-pub use report::{
-    Clustering, Finding, IndexValue, LinearScore, MethodReport, OutlierScorer, Report,
-};
+pub use schema::{Clustering, Finding, MethodReport, Report};
 pub use warning::Warning;
 
 /// Runs the preset's methods on `rows`, an f32 or f64 matrix with a row for each observation, on
@@ -97,13 +108,15 @@ pub fn search<T: Copy + Into<f64>>(
     preset: &Preset,
 ) -> Result<Report, Error> {
     let mut preset = preset.clone();
-    let data::DataSettings { like, p, .. } = preset.settings.data;
-    preset.settings.data = data::DataSettings { like, p, ..Default::default() };
+    let given = std::mem::take(&mut preset.settings.data);
+    preset.settings.data.like = given.like;
+    preset.settings.data.synthetic.p = given.synthetic.p;
     preset.validate()?;
-    let (data, exec) =
-        (data::Dataset::from_matrix(rows, &preset.settings.data)?, exec::Exec::new(None)?);
+    let data = data::from_matrix(rows, &preset.settings.data)?;
+    let exec = exec::Exec::new(None)?;
     let mut job = job::Job::on(data.into(), Vec::new(), preset, false, &exec)?;
     job.run("searching", &exec)?;
-    let report = job.outcome(&exec)?.report;
-    report.ensure_a_method_ran().map(|()| report)
+    let result = job.outcome(&exec)?.result;
+    result.ensure_a_method_ran()?;
+    Ok(Report::of(&result))
 }

@@ -72,6 +72,18 @@ pub fn short(value: f64) -> String {
     }
 }
 
+/// With as many digits as the spread makes worth reading, so that 1e9 ± 1 shows a difference.
+pub fn to_precision(value: f64, spread: f64) -> String {
+    match 1.0 - spread.log10().floor() {
+        decimals @ -9.0..=6.0 => {
+            let text = format!("{value:.0$}", decimals.max(0.0) as usize);
+            // What rounds to zero has no sign.
+            if text.parse() == Ok(0.0) { text.replace('-', "") } else { text }
+        }
+        _ => short(value),
+    }
+}
+
 /// In round figures.
 pub fn duration(seconds: f64) -> String {
     match seconds {

@@ -1,82 +1,111 @@
 //! `pursuit apply`: scores new rows with a saved result.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use super::args::Options;
 use super::output::{emit, note};
 use super::signals;
-use crate::data::{Stream, source_name};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
+use crate::pipeline::NewRows;
 use crate::preset::{Preset, Settings};
-use crate::report::Report;
-use crate::store::scores::ScoreTable;
+use crate::read::FileStamp;
+use crate::result::RunResult;
+use crate::schema::Report;
+use crate::store::scores::{ScoreWriter, TextStyle, Written};
 use crate::store::shown;
 use crate::text::{counted, percent, thousands};
-use crate::warning::Warning;
 
-pub fn apply(result: &Path, data: &str, options: &Options, exec: &Exec) -> Result<()> {
+pub fn apply(path: &Path, data: &str, options: &Options, exec: &Exec) -> Result<()> {
     signals::exit_on_signals();
-    options.of_a_search().map_or(Ok(()), refuse)?;
-    let result = if result.is_dir() { &result.join("result.json") } else { result };
-    let report = read(result).map_err(|error| error.at(shown(result)))?;
-    let mut preset = Preset::default();
-    for (key, value) in &report.reading.keys {
-        let value = toml::Value::try_from(value).map_err(|error| Error::input(error.to_string()));
-        value
-            .and_then(|value| preset.set_value(key, value))
-            .map_err(|error| error.at(shown(result)))?;
+    if let Some(flag) = options.of_a_search() {
+        return Err(not_for_apply(flag));
     }
+    let path = if path.is_dir() { &path.join("result.json") } else { path };
+    let result = read_result(path).map_err(|error| error.at(shown(path)))?;
+    let mut preset = stored_reading_keys(&result).map_err(|error| error.at(shown(path)))?;
     options.set_keys(&mut preset)?;
-    let (changed, reading) =
-        (Settings::default().differences(&preset.settings), preset.settings.reading_keys());
-    let idle = changed.iter().find(|entry| !reading.contains(entry) && entry.0 != "export.escape");
-    idle.map_or(Ok(()), |(key, _)| refuse(key))?;
+    ensure_only_reading_keys(&preset.settings)?;
     preset.set_value("data.path", data.into())?;
-    let (settings, name) = (&preset.settings, source_name(&preset.settings.data));
+    let settings = &preset.settings;
 
-    let saved = (&report.columns[..], &report.reading, &report.transforms[..]);
-    let stream = Stream::open((data, &settings.data.reading), saved, exec)
-        .map_err(|error| error.at(&name))?;
-    let warn = |warning: &Warning| note(&format!("warning: {}", warning.message));
-    stream.warnings.iter().for_each(warn);
-    for method in report.methods_that_cannot_extend() {
+    let rows = NewRows::open(&result.pipeline, &settings.data, FileStamp::of(data), exec)
+        .map_err(|error| error.at(settings.data.source_name()))?;
+    for warning in &rows.warnings {
+        note(&format!("warning: {}", warning.message));
+    }
+    for method in result.methods_without_a_rule() {
         note(&format!(
             "warning: the clusters of {method} cannot extend to new rows, and are left out"
         ));
     }
 
-    let scores = ScoreTable::new(&report, &[], settings.export.escape, exec);
-    // A fault of the input must pass through the writer, so that no file is left half written.
-    let mut read = Ok(None);
-    let write = |out: &mut dyn Write| {
-        read = scores.stream(&stream, out)?;
-        if read.is_ok() { Ok(()) } else { Err(io::ErrorKind::InvalidInput.into()) }
-    };
-    let written = emit(options.out.as_deref().unwrap_or(Path::new("-")), write);
-    read.map_err(|error| error.at(name))?.iter().for_each(warn);
-    if written? {
-        compare(&report, scores.into_counts());
+    let out = options.out.as_deref().unwrap_or(Path::new("-"));
+    let style = TextStyle { escape_formulas: settings.export.escape, printable: is_terminal(out) };
+    let mut written = None;
+    emit(out, |out| {
+        written = Some(ScoreWriter::new(&result, &[], style).write_new_rows(&rows, out)?);
+        Ok(())
+    })?;
+    // There is nothing to report if the reader of a pipe left early.
+    if let Some(written) = written {
+        report_counts(&result, written);
     }
     Ok(())
 }
 
-fn refuse(option: &str) -> Result<()> {
-    Err(Error::input(format!("{option} is not for apply, which repeats what the result has saved")))
-}
-
-/// Sets each group's share of the new rows beside its share of those searched.
-fn compare(report: &Report, (rows, members): (usize, Vec<usize>)) {
-    let groups = report.numbered_findings().zip(members).filter(|(own, _)| own.finding.size > 0);
-    for (own, members) in groups {
-        let (now, before) = (percent(members, rows), percent(own.finding.size, report.rows));
-        let (members, rows) = (thousands(members), counted(rows, "row"));
-        note(&format!("{}: {members} of {rows} ({now}; it was {before})", own.title()));
-    }
-}
-
-fn read(path: &Path) -> Result<Report> {
+fn read_result(path: &Path) -> Result<RunResult> {
     let bytes = std::fs::read(path).map_err(|error| Error::input(error.to_string()))?;
-    Report::from_json(&encoding_rs::UTF_8.decode(&bytes).0)
+    Report::from_json(&encoding_rs::UTF_8.decode(&bytes).0)?.into_result()
+}
+
+/// A preset that reads a file as the result's own file was read.
+fn stored_reading_keys(result: &RunResult) -> Result<Preset> {
+    let mut preset = Preset::default();
+    for (key, value) in &result.reading_keys {
+        let value =
+            toml::Value::try_from(value).map_err(|error| Error::input(error.to_string()))?;
+        preset.set_value(key, value)?;
+    }
+    Ok(preset)
+}
+
+/// Any other key would be ignored, so it is refused.
+fn ensure_only_reading_keys(settings: &Settings) -> Result<()> {
+    let mut allowed = Settings { export: settings.export, ..Settings::default() };
+    allowed.data.reading = settings.data.reading.clone();
+    allowed.differences(settings).first().map_or(Ok(()), |(key, _)| Err(not_for_apply(key)))
+}
+
+fn not_for_apply(option: &str) -> Error {
+    Error::input(format!("{option} is not for apply, which repeats what the result has saved"))
+}
+
+/// Whether `--out` leads to a terminal, as standard output or as a device such as `/dev/tty`.
+fn is_terminal(out: &Path) -> bool {
+    use std::os::unix::fs::FileTypeExt;
+    if out == Path::new("-") {
+        return io::stdout().is_terminal();
+    }
+    out.metadata().is_ok_and(|about| about.file_type().is_char_device())
+}
+
+/// Sets each group's share of the new rows beside its share of the rows that it was found in.
+fn report_counts(result: &RunResult, Written { rows, members, warning }: Written) {
+    if let Some(warning) = warning {
+        note(&format!("warning: {}", warning.message));
+    }
+    for (numbered, members) in result.numbered_findings().zip(members) {
+        if numbered.finding.size > 0 {
+            note(&format!(
+                "{}: {} of {} ({}; it was {})",
+                numbered.title(),
+                thousands(members),
+                counted(rows, "row"),
+                percent(members, rows),
+                percent(numbered.finding.size, result.rows)
+            ));
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use crate::error::{Error, Result};
-use crate::job::Opening;
+use crate::job::JobSpec;
 use crate::preset::{Preset, builtin};
 use crate::sweep::Shard;
 use crate::text::{printable, quoted};
@@ -158,12 +158,12 @@ impl Options {
         self.preset.is_some()
     }
 
-    pub fn opening(&self, data: Option<&str>) -> Result<Opening> {
+    pub fn spec(&self, data: Option<&str>) -> Result<JobSpec> {
         self.opening_at(data, false)
     }
 
     /// If `is_quick`, its sweep is the quick one.
-    pub fn opening_at(&self, data: Option<&str>, is_quick: bool) -> Result<Opening> {
+    pub fn opening_at(&self, data: Option<&str>, is_quick: bool) -> Result<JobSpec> {
         let (name, data) = match (self.preset.as_deref(), data) {
             (Some(_), Some(file)) if file.ends_with(".toml") => {
                 return Err(Error::input(format!(
@@ -182,9 +182,9 @@ impl Options {
         let preset = self.applied_to(if is_quick { preset.quickened() } else { preset }, data)?;
         let title = match name {
             Some(name) if preset.settings.data.path == own_path => printable(name),
-            _ => crate::data::short_name(&preset.settings.data),
+            _ => preset.settings.data.short_name(),
         };
-        Ok(Opening::new(title, preset))
+        Ok(JobSpec::new(title, preset))
     }
 
     /// Options beat the preset, which beats the defaults.

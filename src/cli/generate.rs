@@ -9,7 +9,7 @@ use flate2::write::GzEncoder;
 use super::args::Options;
 use super::output::emit;
 use super::signals;
-use crate::data::{Dataset, write};
+use crate::data::{self, write};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::store::shown;
@@ -25,7 +25,7 @@ pub fn generate(
         .out
         .as_deref()
         .ok_or_else(|| Error::input("generate needs --out FILE, or --out - for standard output"))?;
-    let settings = options.opening(None)?.preset.settings;
+    let settings = options.spec(None)?.preset.settings;
     if !settings.data.path.is_empty() {
         return Err(Error::input(
             "generate needs a preset with a data.model; this one reads a file",
@@ -47,7 +47,7 @@ pub fn generate(
             )));
         }
     };
-    let data = Dataset::load(&settings.data, settings.seed, exec)?;
+    let data = data::load(&settings.data, settings.seed, None, exec)?;
     if labels.is_some() && data.labels.is_none() {
         return Err(Error::input("--labels: this model has no groups"));
     }

@@ -8,7 +8,7 @@ use clap_mangen::roff::{Roff, bold, roman};
 
 use super::args::Cli;
 use crate::methods::KINDS;
-use crate::report::GLOSSARY;
+use crate::view::GLOSSARY;
 
 #[rustfmt::skip]
 const EXAMPLES: [(&str, &str); 12] = [

@@ -5,11 +5,9 @@ mod args;
 mod generate;
 mod help;
 mod output;
-mod reasons;
 mod run;
 mod signals;
 mod sweep;
-mod table;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -81,30 +79,30 @@ fn search(input: &Input, wants_screen: bool, options: &Options, exec: Exec) -> R
         .clone()
         .map(|file| SavedRun::read(&file.map_or_else(saved_run::last, Ok)?))
         .transpose()?;
-    let mut opening =
-        saved.as_ref().map_or_else(|| options.opening(input.data.as_deref()), SavedRun::opening)?;
+    let mut spec =
+        saved.as_ref().map_or_else(|| options.spec(input.data.as_deref()), SavedRun::spec)?;
     options
         .out
         .iter()
-        .try_for_each(|folder| store::folder::check(folder, &opening.preset.settings.data))?;
+        .try_for_each(|folder| store::folder::check(folder, &spec.preset.settings.data))?;
     let wants_screen = wants_screen && !options.json;
     let has_screen = wants_screen && tui::has_terminal();
-    if has_screen || opening.preset.settings.data.path.is_empty() {
-        opening.preset = opening.preset.or_with_indices();
+    if has_screen || spec.preset.settings.data.path.is_empty() {
+        spec.preset = spec.preset.or_with_indices();
     }
     if has_screen {
         return tui::dashboard(tui::Launch {
-            opening,
+            spec,
             saved,
             out: options.out.clone(),
             ascii: options.ascii,
             exec,
         });
     }
-    if opening.preset.sweep.is_given() {
+    if spec.preset.sweep.is_given() {
         note("hint: this is one run; `pursuit sweep` runs the preset's whole grid");
     }
-    if run::run(&opening, options, exec)? && wants_screen {
+    if run::run(&spec, options, exec)? && wants_screen {
         note("hint: with a terminal this is a live dashboard; over SSH, use `ssh -t`");
     }
     Ok(0)

@@ -15,7 +15,10 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<boo
     match write(&mut out).and_then(|()| out.flush()) {
         Ok(()) => Ok(true),
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
-        Err(error) => Err(Error::failure(format!("cannot write to standard output: {error}"))),
+        // A writer that reads as it goes passes on the error of its input.
+        Err(error) => Err(error.downcast::<Error>().unwrap_or_else(|error| {
+            Error::failure(format!("cannot write to standard output: {error}"))
+        })),
     }
 }
 

@@ -28,8 +28,8 @@ pub fn sweep(sweep: &Sweep, options: &Options, exec: Exec) -> Result<u8> {
     let (title, preset) = match stored.transpose()?.flatten() {
         Some(preset) => (shown(path), options.applied_to(preset, None)?),
         None => {
-            let opening = options.opening_at(sweep.data.as_deref(), sweep.quick)?;
-            (opening.title, opening.preset)
+            let spec = options.opening_at(sweep.data.as_deref(), sweep.quick)?;
+            (spec.title, spec.preset)
         }
     };
     if !preset.sweep.is_given() {

@@ -1,7 +1,8 @@
 //! Each row's class. Labels colour and score; no search sees them.
 
-use super::cells::Levels;
 use crate::error::{Error, Result};
+use crate::pipeline::Levels;
+use crate::table::TableRow;
 use crate::text::{quoted, some_of, suggestion};
 
 #[derive(Clone, Debug)]
@@ -21,7 +22,7 @@ impl Labels {
     /// Classes come in numeric order, then in the order of their text. `names` names the labels
     /// 0, 1, 2, …
     pub fn from_cells<'a>(cells: impl Iterator<Item = &'a str> + Clone, names: &[String]) -> Self {
-        let Levels { names: values, of_row } = Levels::of(cells);
+        let Levels { names: values, codes: of_row } = Levels::of(cells);
         let values: Vec<&str> = values.iter().collect();
         let name = |value: &&str| match number(value).filter(|n| *n >= 0.0 && n.fract() == 0.0) {
             Some(place) if (place as usize) < names.len() => names[place as usize].clone(),
@@ -52,8 +53,8 @@ impl Labels {
         })
     }
 
-    pub fn select(&self, rows: &[usize]) -> Self {
-        let of_row = rows.iter().map(|&row| self.of_row[row]).collect();
+    pub fn select(&self, rows: &[TableRow]) -> Self {
+        let of_row = rows.iter().map(|row| self.of_row[row.0]).collect();
         Self { values: self.values.clone(), names: self.names.clone(), of_row }
     }
 }

@@ -1,9 +1,9 @@
 //! The members against the rest, column by column.
 
 use crate::data::Dataset;
-use crate::report::Finding;
-use crate::report::explanation::Contrast;
-use crate::rows::Table;
+use crate::model::Finding;
+use crate::model::explanation::Contrast;
+use crate::table::Table;
 
 /// Of the lower members, the rest and the upper members.
 struct Moments {
@@ -17,7 +17,7 @@ impl Moments {
     fn new(table: &Table, parts: &[u8]) -> Self {
         let (mut counts, mut squares) = ([0.0; 3], vec![0.0; table.dims()]);
         let mut sums = [(); 3].map(|()| vec![0.0; table.dims()]);
-        table.stored.each(
+        table.store.for_each_row(
             0..parts.len(),
             #[inline(always)]
             |place, row| {
@@ -45,23 +45,16 @@ impl Moments {
 }
 
 pub fn of_columns(finding: &Finding, scores: &[f64], data: &Dataset) -> Vec<Contrast> {
-    let part = |&y: &f64| {
-        if finding.lower.is_some_and(|lower| y < lower) {
-            0
-        } else {
-            1 + u8::from(finding.is_member(y))
-        }
-    };
-    let parts: Vec<u8> = scores.iter().map(part).collect();
+    let parts: Vec<u8> = scores.iter().map(|&y| finding.direction.bounds.side(y) as u8).collect();
     let searched = Moments::new(&data.table, &parts);
     let Moments { counts: [below, _, above], means: [lower, rest, upper], .. } = &searched;
     let pull = |(j, weight): (usize, &f64)| {
         weight * (above * (upper[j] - rest[j]) + below * (rest[j] - lower[j]))
     };
-    let pulls: Vec<f64> = finding.weights.iter().enumerate().map(pull).collect();
+    let pulls: Vec<f64> = finding.direction.score.weights.iter().enumerate().map(pull).collect();
     let whole = pulls.iter().sum::<f64>().max(1e-100);
 
-    let written = (!data.transforms.is_empty()).then(|| Moments::new(data.as_written(), &parts));
+    let written = data.untransformed.as_ref().map(|table| Moments::new(table, &parts));
     let Moments { means: [lower, rest, upper], rest_sds, .. } =
         written.as_ref().unwrap_or(&searched);
     let contrast = |j: usize| Contrast {

@@ -1,8 +1,8 @@
 //! Findings and clusters among images, as pictures.
 
 use crate::measures::extent;
-use crate::report::Finding;
-use crate::report::explanation::Contrast;
+use crate::model::Finding;
+use crate::model::explanation::Contrast;
 
 pub struct Image {
     pub title: String,
@@ -18,11 +18,13 @@ pub fn images(
     shape: [usize; 2],
     most: [usize; 2],
 ) -> Vec<Image> {
-    if finding.weights.len() != shape[0].saturating_mul(shape[1]) || most.contains(&0) {
+    if finding.direction.score.weights.len() != shape[0].saturating_mul(shape[1])
+        || most.contains(&0)
+    {
         return Vec::new();
     }
     let size = shrunk(shape, most);
-    let mut direction = resized(&finding.weights, shape, size);
+    let mut direction = resized(&finding.direction.score.weights, shape, size);
     let largest = direction.iter().flatten().fold(f64::MIN_POSITIVE, |most, x| most.max(x.abs()));
     direction.iter_mut().flatten().for_each(|x| *x /= largest);
     let mut images =

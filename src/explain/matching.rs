@@ -1,8 +1,9 @@
 //! The label or carried column that best tells who the members are.
 
 use super::Tally;
-use crate::data::{Dataset, Why};
-use crate::report::explanation::Match;
+use crate::data::Dataset;
+use crate::model::explanation::Match;
+use crate::pipeline::ColumnRole;
 
 const LEAST_FIT: f64 = 0.4;
 /// A column with more values, such as a date or a counter, may also match by a stretch of them.
@@ -40,20 +41,15 @@ pub fn best(data: &Dataset, is_member: &[bool]) -> Option<Match> {
         // The fit of unrelated columns is about 1/√rows.
         (tally.fit(all) >= LEAST_FIT.max(3.5 / all.rows.sqrt())).then_some((tally.fit(all), found))
     };
-    let carried =
-        data.carried.iter().filter(|column| column.why != Why::Label).filter_map(|column| {
-            let levels = column.levels();
-            let name = |level| levels.names.get(level).to_owned();
-            of_column(
-                &column.name,
-                levels.names.len(),
-                &name,
-                &|row| levels.of_row[data.origins[row]],
-                true,
-            )
-        });
+    let unlabelled = data.carried.columns.iter().filter(|column| column.role != ColumnRole::Label);
+    let carried = unlabelled.filter_map(|column| {
+        let names = &column.levels().names;
+        let codes = data.carried.codes(column, &data.table.file_rows);
+        let name = |level| names.get(level).to_owned();
+        of_column(&column.name, names.len(), &name, &|row| codes[row], true)
+    });
     let label = data.labels.as_ref().and_then(|labels| {
-        let column = data.carried.iter().find(|column| column.why == Why::Label);
+        let column = data.carried.with_role(ColumnRole::Label);
         let name = |class: usize| labels.names[class].clone();
         of_column(
             column.map_or("label", |column| &column.name),

@@ -1,18 +1,19 @@
 //! Says why a finding's members stand out: the columns, a rule, and a carried column that matches.
 
+mod cluster_summary;
 mod contrast;
 mod image;
 mod matching;
-mod portrait;
 mod rule;
 
+pub use cluster_summary::ClusterSummary;
 pub use image::{Image, images, shrunk};
-pub use portrait::Portrait;
 
 use crate::data::Dataset;
 use crate::exec::blocks;
-use crate::report::Finding;
-use crate::report::explanation::{Carrier, Contrast, Explanation};
+use crate::model::Finding;
+use crate::model::explanation::{ColumnContrast, Contrast, Explanation};
+use crate::table::TableRow;
 
 /// The explanation, and every column's contrast. `None` unless there are members and others.
 pub fn explain(
@@ -37,7 +38,7 @@ pub fn explain(
     let explanation = Explanation {
         separation: contrast::separation(scores, &is_member),
         columns: carriers
-            .map(|&j| Carrier { name: data.columns[j].clone(), contrast: contrasts[j] })
+            .map(|&j| ColumnContrast { name: data.columns()[j].clone(), contrast: contrasts[j] })
             .collect(),
         rule: rule::best(data, &is_member, &nearest[finding.size..], &contrasts),
         matches: matching::best(data, &is_member),
@@ -51,9 +52,10 @@ pub fn explain(
 }
 
 /// Up to `count` rows, by how far beyond a bound they lie, so members come first.
-pub fn most_extreme(finding: &Finding, scores: &[f64], count: usize) -> Vec<usize> {
+pub fn most_extreme(finding: &Finding, scores: &[f64], count: usize) -> Vec<TableRow> {
+    let [lower, upper] = finding.direction.bounds.finite();
     let beyond = |y: f64| {
-        let sides = [finding.upper.map(|upper| y - upper), finding.lower.map(|lower| lower - y)];
+        let sides = [upper.map(|upper| y - upper), lower.map(|lower| lower - y)];
         sides.into_iter().flatten().reduce(f64::max).unwrap_or(y)
     };
     let order = |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
@@ -67,7 +69,7 @@ pub fn most_extreme(finding: &Finding, scores: &[f64], count: usize) -> Vec<usiz
         }
     }
     rows.sort_unstable_by(order);
-    rows.into_iter().map(|(_, row)| row).collect()
+    rows.into_iter().map(|(_, row)| TableRow(row)).collect()
 }
 
 /// How some rows fit the members.

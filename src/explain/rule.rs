@@ -3,8 +3,8 @@
 
 use super::Tally;
 use crate::data::Dataset;
-use crate::report::explanation::{Contrast, Rule, Threshold};
-use crate::rows::Table;
+use crate::model::explanation::{Contrast, Rule, Threshold};
+use crate::table::{Table, TableRow};
 
 /// Of a large table's other rows, these many nearest to the bound are all looked at.
 pub const NEAR_MISSES: usize = 3000;
@@ -38,10 +38,10 @@ struct Search<'a> {
 pub fn best(
     data: &Dataset,
     is_member: &[bool],
-    near_misses: &[usize],
+    near_misses: &[TableRow],
     contrasts: &[Contrast],
 ) -> Option<Rule> {
-    let table = data.as_written();
+    let table = data.in_file_units();
     let search = Search::new(table, is_member, near_misses, contrasts);
     let first = search.next_cut(&[], true)?;
     let rules = [true, false].map(|any| (search.grow(first, any), any));
@@ -52,13 +52,13 @@ pub fn best(
     }
 
     let (mut picked, mut all) = (Tally::default(), Tally::default());
-    table.stored.each(0..is_member.len(), |place, row| {
+    table.store.for_each_row(0..is_member.len(), |place, row| {
         let value = |k: usize| table.frame.value(row[search.columns[k]], search.columns[k]);
         all.add(is_member[place], 1.0);
         picked.add(is_member[place], f64::from(picks(&cuts, any, value)));
     });
     let threshold = |cut: &Cut| Threshold {
-        column: data.columns[search.columns[cut.column]].clone(),
+        column: data.columns()[search.columns[cut.column]].clone(),
         above: cut.above,
         value: cut.value,
     };
@@ -74,12 +74,12 @@ impl<'a> Search<'a> {
     fn new(
         table: &Table,
         is_member: &'a [bool],
-        near_misses: &[usize],
+        near_misses: &[TableRow],
         contrasts: &[Contrast],
     ) -> Self {
         let mut is_near = vec![false; is_member.len()];
-        near_misses.iter().for_each(|&row| is_near[row] = true);
-        let mut sample: Vec<_> = near_misses.iter().map(|&row| (row, 1.0)).collect();
+        near_misses.iter().for_each(|row| is_near[row.0] = true);
+        let mut sample: Vec<_> = near_misses.iter().map(|row| (row.0, 1.0)).collect();
         for members in [true, false] {
             let rows: Vec<_> = (0..is_member.len())
                 .filter(|&row| is_member[row] == members && !is_near[row])
@@ -102,7 +102,7 @@ impl<'a> Search<'a> {
         columns.sort_by(|a, b| effect(b).total_cmp(&effect(a)));
         columns.truncate(COLUMNS);
         let mut stored = Vec::with_capacity(sample.len() * columns.len());
-        for row in sample.iter().map(|&(row, _)| table.stored.row(row)) {
+        for row in sample.iter().map(|&(row, _)| table.store.row(row)) {
             stored.extend(columns.iter().map(|&j| row[j]));
         }
         let rows = stored.chunks(columns.len());

@@ -4,23 +4,23 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::stacks::Stacks;
+use super::label_groups::LabelGroups;
 use super::stage::Stage;
 use crate::data::{Dataset, Labels};
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::explain::{Portrait, explain};
-use crate::judge::{Direction, Judged, MovedBounds, Partition, Trial, clusters, judge};
+use crate::explain::{ClusterSummary, explain};
+use crate::judge::{Candidate, Judged, Partition, SignificanceTest, clusters, judge};
+use crate::linalg::products::column;
 use crate::measures::{
     Histogram, Labelled, clustering_error, information_gain, normalised_mutual_information,
     two_fold_gain,
 };
+use crate::model::explanation::Contrast;
+use crate::model::{Bounds, Clusters, Finding, LabelAgreement, Metrics, Origin, TableScorer};
 use crate::prepare::Prepared;
-use crate::report::explanation::Contrast;
-use crate::report::{Clustering, Finding, Scorer, metric};
-use crate::rows::products::column;
 use crate::text::{counted, some_of};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// How much of a method's findings is wanted.
 #[derive(Clone, Copy)]
@@ -41,23 +41,23 @@ impl Depth {
 /// All that a method has found at one step.
 #[derive(Clone, Default)]
 pub struct Assessed {
-    pub found: Arc<[Found]>,
-    pub clustering: Option<Clustering>,
-    /// Each row's cluster, if there is a clustering.
-    pub clusters: Arc<[u32]>,
-    pub portrait: Option<Arc<Portrait>>,
+    pub found: Arc<[AssessedFinding]>,
+    pub clusters: Option<Clusters>,
+    /// Each row's cluster, if there are clusters.
+    pub of_row: Arc<[u32]>,
+    pub cluster_summary: Option<Arc<ClusterSummary>>,
 }
 
 /// A finding, with what the dashboard shows of it.
 #[derive(Clone, Debug)]
-pub struct Found {
+pub struct AssessedFinding {
     pub finding: Finding,
-    pub picture: Option<Picture>,
+    pub picture: Option<ScoreHistogram>,
     /// For every column, if the finding is explained.
     pub contrasts: Arc<[Contrast]>,
 }
 
-impl Found {
+impl AssessedFinding {
     fn new(mut finding: Finding, scores: &[f64], explains: bool, stage: &Stage) -> Self {
         let (explanation, contrasts) =
             explains.then(|| explain(&finding, scores, &stage.data)).flatten().unzip();
@@ -66,46 +66,42 @@ impl Found {
         );
         finding.explanation = explanation;
         Self {
-            picture: stage.watched.then(|| Picture::new(&finding, scores, &stage.stacks)),
+            picture: stage
+                .watched
+                .then(|| ScoreHistogram::new(&finding, scores, &stage.label_groups)),
             contrasts: contrasts.unwrap_or_default().into(),
             finding,
         }
     }
 
     /// With the user's bounds. Noise that is given members has no verdict.
-    pub(super) fn moved(&self, bounds: &MovedBounds, stage: &Stage, exec: &Exec) -> Result<Self> {
-        let mut finding = Finding {
-            lower: bounds.lower,
-            upper: bounds.upper,
-            stability: None,
-            ..self.finding.clone()
-        };
-        let scores = Scorer::new([&finding], &stage.data.table).all(exec)?.remove(0);
-        finding.size = scores.iter().filter(|&&y| finding.is_member(y)).count();
-        finding.metrics.extend(
-            split_error(&finding, &scores, &stage.data).map(|(name, error)| (name.into(), error)),
-        );
+    pub(super) fn moved(&self, bounds: Bounds, stage: &Stage, exec: &Exec) -> Result<Self> {
+        let mut finding = Finding { stability: None, ..self.finding.clone() };
+        finding.direction.bounds = bounds;
+        let scores = finding.direction.score.of_table(&stage.data.table, exec)?;
+        finding.size = bounds.count_members(&scores);
+        finding.metrics.error = split_error(&finding, &scores, &stage.data);
         let message =
             format!("the bound was moved; its own gave {}", counted(self.finding.size, "member"));
-        finding.notes = vec![Warning::new("moved-bound", message)];
+        finding.notes = vec![Warning::new(WarningKind::MovedBound, message)];
         if finding.is_noise() {
-            (finding.verdict, finding.p_value, finding.test) = (None, None, None);
+            finding.test = None;
         }
         Ok(Self::new(finding, &scores, true, stage))
     }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Picture {
+pub struct ScoreHistogram {
     pub histogram: Histogram,
     /// How many members each stack has.
     pub members: Vec<usize>,
 }
 
 pub fn assess(
-    directions: &[Direction],
+    directions: &[Candidate],
     partition: Option<Partition>,
-    trial: Option<Trial<'_>>,
+    trial: Option<SignificanceTest<'_>>,
     depth: Depth,
     prepared: &Prepared,
     stage: &Stage,
@@ -115,71 +111,79 @@ pub fn assess(
     let Some(partition) = partition else { return Ok(Assessed { found, ..Assessed::default() }) };
     let (mut clustering, of_row) = clusters(partition, prepared, &stage.data.table, exec)?;
     if let Some(Labels { of_row: labels, .. }) = &stage.data.labels {
-        clustering.metrics.extend([
-            (metric::ERROR.into(), clustering_error(of_row.iter().copied(), labels)),
-            (metric::NMI.into(), normalised_mutual_information(&of_row, labels)),
-        ]);
+        clustering.agreement = Some(LabelAgreement {
+            error: clustering_error(of_row.iter().copied(), labels),
+            nmi: normalised_mutual_information(&of_row, labels),
+        });
     }
-    let stacks = &stage.stacks;
-    let portrait = Portrait::new(&of_row, &stacks.names, |row| stacks.of_row(row), &stage.data);
+    let label_groups = &stage.label_groups;
+    let cluster_summary = ClusterSummary::new(
+        &of_row,
+        &label_groups.names,
+        |row| label_groups.of_row(row),
+        &stage.data,
+    );
     Ok(Assessed {
         found,
-        clustering: Some(clustering),
-        clusters: of_row.into(),
-        portrait: Some(portrait.into()),
+        clusters: Some(clustering),
+        of_row: of_row.into(),
+        cluster_summary: Some(cluster_summary.into()),
     })
 }
 
 fn findings(
-    directions: &[Direction],
-    trial: Option<Trial<'_>>,
+    directions: &[Candidate],
+    trial: Option<SignificanceTest<'_>>,
     depth: Depth,
     prepared: &Prepared,
     stage: &Stage,
     exec: &Exec,
-) -> Result<Vec<Found>> {
+) -> Result<Vec<AssessedFinding>> {
     let data = &*stage.data;
     /// Nobody reads the reasons for more.
     const EXPLAINED: usize = 30;
-    let mut found: Vec<Found> = Vec::new();
+    let mut found: Vec<AssessedFinding> = Vec::new();
     // A few at a time, since each holds a score for every row.
     for some in directions.chunks((5_000_000 / data.table.len()).clamp(2, 32)) {
         let mut judged = judge(some, prepared, &data.table, exec)?;
         trial.map(|trial| trial.test(&mut judged, exec)).transpose()?;
         let held_out = match &data.holdout {
-            Some(holdout) => {
-                Scorer::new(judged.iter().map(|judged| &judged.finding), &holdout.table)
-                    .all(exec)?
-            }
+            Some(holdout) => TableScorer::new(
+                judged.iter().map(|judged| &judged.finding.direction.score),
+                &holdout.table,
+            )
+            .all(exec)?,
             None => vec![Vec::new(); judged.len()],
         };
         let more = exec.map(
             judged.into_iter().zip(held_out).zip(found.len()..),
             |((Judged { mut finding, scores, .. }, held_out), place)| {
-                let weights = column(&finding.weights);
-                let overlap =
-                    data.model.as_ref().map(|model| (metric::OVERLAP, model.overlaps(weights)[0]));
-                let gain = gain(&scores, &held_out, data).map(|gain| (metric::GAIN, gain));
-                let error = split_error(&finding, &scores, data);
-                let metrics = overlap.into_iter().chain(gain).chain(error);
-                finding.metrics.extend(metrics.map(|(name, value)| (name.into(), value)));
+                let weights = column(&finding.direction.score.weights);
+                finding.metrics = Metrics {
+                    overlap: data.model.as_ref().map(|model| model.overlaps(weights)[0]),
+                    gain: gain(&scores, &held_out, data),
+                    error: split_error(&finding, &scores, data),
+                };
                 // Only now, so that a weak method's split can still be compared with the others'.
                 if finding.is_noise() {
-                    (finding.lower, finding.upper, finding.size) = (None, None, 0);
+                    finding.direction.bounds = Bounds::NONE;
+                    finding.size = 0;
                 }
-                Ok(Found::new(finding, &scores, depth.thorough && place < EXPLAINED, stage))
+                Ok(AssessedFinding::new(
+                    finding,
+                    &scores,
+                    depth.thorough && place < EXPLAINED,
+                    stage,
+                ))
             },
         )?;
         found.extend(more);
     }
     // A direction among constant columns alone, or an overflow, leaves nothing to report.
     found.retain(|found| {
-        found
-            .finding
-            .weights
-            .iter()
-            .chain(found.finding.metrics.values())
-            .all(|value| value.is_finite())
+        let Metrics { overlap, gain, error } = found.finding.metrics;
+        let weights = found.finding.direction.score.weights.iter().copied();
+        weights.chain([overlap, gain, error].into_iter().flatten()).all(f64::is_finite)
     });
     Ok(found)
 }
@@ -188,10 +192,10 @@ fn stray_examples(finding: &Finding, scores: &[f64], data: &Dataset) -> Option<W
     let strays = data
         .examples
         .iter()
-        .filter(|&&row| finding.index.name == "like" && !finding.is_member(scores[row]));
+        .filter(|&&row| finding.origin == Origin::Examples && !finding.is_member(scores[row.0]));
     let names: Vec<_> = strays.map(|&row| data.name_of(row)).collect();
     let message = format!("examples that are no members: {}", some_of(&names));
-    (!names.is_empty()).then(|| Warning::new("stray-examples", message))
+    (!names.is_empty()).then(|| Warning::new(WarningKind::StrayExamples, message))
 }
 
 fn gain(scores: &[f64], held_out: &[f64], data: &Dataset) -> Option<f64> {
@@ -207,17 +211,15 @@ fn gain(scores: &[f64], held_out: &[f64], data: &Dataset) -> Option<f64> {
 }
 
 /// The rest, the upper members and the lower ones are up to three clusters.
-fn split_error(finding: &Finding, scores: &[f64], data: &Dataset) -> Option<(&'static str, f64)> {
-    let part = |&y: &f64| {
-        u32::from(finding.is_member(y)) + u32::from(finding.lower.is_some_and(|lower| y < lower))
-    };
-    Some((metric::ERROR, clustering_error(scores.iter().map(part), &data.labels.as_ref()?.of_row)))
+fn split_error(finding: &Finding, scores: &[f64], data: &Dataset) -> Option<f64> {
+    let sides = scores.iter().map(|&score| finding.direction.bounds.side(score) as u32);
+    Some(clustering_error(sides, &data.labels.as_ref()?.of_row))
 }
 
-impl Picture {
-    fn new(finding: &Finding, scores: &[f64], stacks: &Stacks) -> Self {
-        let rows = scores.iter().enumerate().map(|(row, &score)| (score, stacks.of_row(row)));
-        let mut members = vec![0; stacks.names.len().max(1)];
+impl ScoreHistogram {
+    fn new(finding: &Finding, scores: &[f64], label_groups: &LabelGroups) -> Self {
+        let rows = scores.iter().enumerate().map(|(row, &score)| (score, label_groups.of_row(row)));
+        let mut members = vec![0; label_groups.names.len().max(1)];
         rows.clone()
             .filter(|&(score, _)| finding.is_member(score))
             .for_each(|(_, stack)| members[stack] += 1);

@@ -5,25 +5,25 @@ use std::time::Instant;
 
 use faer::{ColRef, MatRef};
 
-use super::assess::{Assessed, Depth, Found, assess};
-use super::history::{History, Point, Race};
+use super::assess::{Assessed, AssessedFinding, Depth, assess};
+use super::history::{History, Race, TracePoint};
 use super::stage::Stage;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::exec::Exec;
 use crate::exec::panics::contained;
 use crate::judge::MovedBounds;
-use crate::methods::{Attempt, Context, Kind, Method, MethodSettings, Stop};
+use crate::linalg::Rows;
+use crate::linalg::products::{column, dot};
+use crate::methods::{Attempt, Context, Kind, Method, MethodSettings};
+use crate::model::{MethodResult, MethodState, OutlierScorer};
 use crate::prepare::{PrepareSettings, Prepared};
-use crate::report::{MethodReport, OutlierScorer};
-use crate::rows::Rows;
-use crate::rows::products::{column, dot};
 
 pub struct Entry {
     pub name: String,
     pub on: bool,
-    pub state: State,
+    pub state: MethodState,
     pub remaining: usize,
-    pub trace: Vec<Point>,
+    pub trace: Vec<TracePoint>,
     pub history: History,
     pub race: Race,
     pub seconds: f64,
@@ -46,13 +46,6 @@ struct Search {
     planted: Option<Vec<f32>>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum State {
-    Running,
-    Stopped(Stop),
-    Failed(Error),
-}
-
 fn context<'a>(
     kind: Kind,
     settings: &'a MethodSettings,
@@ -65,7 +58,7 @@ fn context<'a>(
         kind,
         prepared,
         table: &stage.data.table,
-        image: stage.data.recipe.image,
+        image: stage.data.summary.image,
         examples: &stage.data.examples,
         unseen,
         settings,
@@ -80,7 +73,7 @@ impl Entry {
         Self {
             name: name.into(),
             on: true,
-            state: State::Running,
+            state: MethodState::Running,
             remaining: 0,
             trace: Vec::new(),
             history: History::default(),
@@ -101,11 +94,7 @@ impl Entry {
     }
 
     pub fn is_running(&self) -> bool {
-        self.on && self.state == State::Running
-    }
-
-    pub fn failure(&self) -> Option<&Error> {
-        if let State::Failed(error) = &self.state { Some(error) } else { None }
+        self.on && self.state == MethodState::Running
     }
 
     /// Takes new settings. If they differ in more than can change mid-run, it begins again.
@@ -130,7 +119,7 @@ impl Entry {
             Err(error) if error.is_cancelled() => Err(error),
             Err(error) => {
                 (self.state, self.search, self.found, self.remaining) =
-                    (State::Failed(error), None, None, 0);
+                    (MethodState::Failed(error), None, None, 0);
                 Ok(None)
             }
         }
@@ -174,9 +163,9 @@ impl Entry {
     fn look_ahead(&mut self, stage: &Stage, exec: &Exec) {
         if let Some(Search { method, prepared, .. }) = &self.search {
             let context = context(self.kind, &self.settings, prepared, stage, exec);
-            self.state = method.stop(&context).map_or(State::Running, State::Stopped);
+            self.state = method.stop(&context).map_or(MethodState::Running, MethodState::Stopped);
             self.remaining =
-                if self.state == State::Running { method.remaining(&context) } else { 0 };
+                if self.state == MethodState::Running { method.remaining(&context) } else { 0 };
         }
     }
 
@@ -193,7 +182,8 @@ impl Entry {
                 .map(|model| model.overlaps(prepared.weights(directions).as_ref()))
         };
         if let Some(starts) = status.starts.filter(|_| stage.watched) {
-            let groups = || starts.origins.iter().map(|&row| stage.stacks.of_row(row)).collect();
+            let groups =
+                || starts.origins.iter().map(|&row| stage.label_groups.of_row(row)).collect();
             self.race.record(step, groups, || match planted {
                 Some(planted) => {
                     let cosine = |u: &[f32]| dot(u, planted).abs() / dot(u, u).sqrt();
@@ -217,7 +207,7 @@ impl Entry {
             ]
             .map(|value| value.map_or(f32::NAN, |value| value as f32));
             let point =
-                Point { phase: status.phase as u32, eta, index, gradient, agreeing, overlap };
+                TracePoint { phase: status.phase as u32, eta, index, gradient, agreeing, overlap };
             self.history.starts = starts.unwrap_or(0);
             self.history.push(point);
             self.trace.push(point);
@@ -248,12 +238,12 @@ impl Entry {
         if let Some(moved) = &self.moved {
             return Ok(moved.clone());
         }
-        let moved = |(number, found): (usize, &Found)| match self
+        let moved = |(number, found): (usize, &AssessedFinding)| match self
             .bounds
             .iter()
             .find(|moved| moved.finding == number)
         {
-            Some(bounds) => found.moved(bounds, stage, exec),
+            Some(moved) => found.moved(moved.bounds, stage, exec),
             None => Ok(found.clone()),
         };
         let found = (1..).zip(own.found.iter()).map(moved).collect::<Result<_>>()?;
@@ -283,20 +273,14 @@ impl Entry {
         Ok(self.found.insert((depth, assessed.unwrap_or_default())).1.clone())
     }
 
-    pub fn report(&self, assessed: &Assessed) -> MethodReport {
-        let stop = match &self.state {
-            State::Running => "unfinished",
-            State::Stopped(stop) => stop.name(),
-            State::Failed(_) => "failed",
-        };
-        MethodReport {
+    pub fn result(&self, assessed: &Assessed) -> MethodResult {
+        MethodResult {
             name: self.name.clone(),
             seconds: self.seconds,
             steps: self.trace.len(),
-            stop: stop.into(),
-            error: self.failure().map(Error::to_string),
+            state: self.state.clone(),
             findings: assessed.found.iter().map(|found| found.finding.clone()).collect(),
-            clustering: assessed.clustering.clone(),
+            clusters: assessed.clusters.clone(),
         }
     }
 }

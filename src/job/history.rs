@@ -5,7 +5,7 @@ use std::sync::Arc;
 /// Where a method stood after a step; NaN for what it does not have. Every step's is kept for
 /// `trace.csv`, so it is small.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Point {
+pub struct TracePoint {
     pub phase: u32,
     pub eta: f32,
     pub index: f32,
@@ -71,7 +71,7 @@ pub struct History {
 }
 
 impl History {
-    pub fn push(&mut self, point: Point) {
+    pub fn push(&mut self, point: TracePoint) {
         if self.steps > 0 && point.phase != self.phase {
             self.phase_ends.push(self.steps);
         }
@@ -123,8 +123,10 @@ mod tests {
     fn a_long_run_stays_small_and_keeps_its_spikes() {
         let (mut history, mut race) = (History::default(), Race::default());
         for step in 0..100_000 {
-            history
-                .push(Point { index: if step == 31_337 { 9.0 } else { 1.0 }, ..Point::default() });
+            history.push(TracePoint {
+                index: if step == 31_337 { 9.0 } else { 1.0 },
+                ..TracePoint::default()
+            });
             race.record(step, Arc::default, || vec![0.0]);
         }
         assert!(history.index.buckets.len() <= KEPT && race.frames.len() <= KEPT);

@@ -4,33 +4,30 @@
 //! in it branches on the clock, so a steered run replays exactly.
 
 mod assess;
-pub mod census;
 mod entry;
+mod full_pass;
 pub mod history;
-pub mod inspect;
-mod opening;
+mod label_groups;
 mod outcome;
-pub mod snapshot;
-mod stacks;
+mod spec;
 mod stage;
-pub mod worker;
 
 use std::sync::Arc;
 
 use toml::Value;
 
-pub use assess::{Found, Picture};
-pub use entry::State;
-pub use history::Point;
-pub use opening::Opening;
+pub use assess::{AssessedFinding, Depth, ScoreHistogram};
+pub use history::TracePoint;
+pub use label_groups::LabelGroups;
 pub use outcome::Outcome;
-pub use stacks::Stacks;
+pub use spec::JobSpec;
 
-use crate::data::{Dataset, Model};
+use crate::data::{self, Dataset};
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::prepare::{Prepared, Rank};
 use crate::preset::{Change, Preset, Settings};
+use crate::synthetic::PlantedModel;
 use entry::Entry;
 use stage::Stage;
 
@@ -39,28 +36,28 @@ pub struct Job {
     /// How many of the preset's changes are in `settings`.
     applied: usize,
     settings: Settings,
-    stage: Stage,
-    entries: Vec<Entry>,
+    pub stage: Stage,
+    pub entries: Vec<Entry>,
     /// Rounds done. In a round, every running method takes one step.
     step: usize,
     /// How many entries have had their turn in a round that was interrupted.
     turns: usize,
-    ranking: Option<Arc<inspect::Ranking>>,
 }
 
 impl Job {
     /// Reads the preset's data and starts its methods.
     pub fn open(preset: Preset, watched: bool, exec: &Exec) -> Result<Self> {
         preset.validate()?;
-        let data = Dataset::load(&preset.settings.data, preset.settings.seed, exec)?;
+        let mut data = data::load(&preset.settings.data, preset.settings.seed, None, exec)?;
         // Of images, few components are searched unless a method asks otherwise.
         let is_cut = |name: &String| {
             let asked = preset.settings.method(name).map(|(kind, own)| kind.preparation(&own));
-            data.recipe.image.is_some()
+            data.summary.image.is_some()
                 && asked.is_ok_and(|own| own.whiten && own.rank == Rank::Auto)
         };
-        let data =
-            if preset.settings.methods.iter().all(is_cut) { data } else { data.filed_away() };
+        if !preset.settings.methods.iter().all(is_cut) {
+            data.spill_if_large();
+        }
         Self::on(Arc::new(data), Vec::new(), preset, watched, exec)
     }
 
@@ -73,16 +70,8 @@ impl Job {
     ) -> Result<Self> {
         let settings = preset.settings.clone();
         let stage = Stage::new(data, prepared, &settings, watched);
-        let mut job = Self {
-            preset,
-            applied: 0,
-            settings,
-            stage,
-            entries: Vec::new(),
-            step: 0,
-            turns: 0,
-            ranking: None,
-        };
+        let mut job =
+            Self { preset, applied: 0, settings, stage, entries: Vec::new(), step: 0, turns: 0 };
         job.follow_settings(exec)?;
         let wanted: Vec<_> =
             job.entries.iter().map(|entry| job.stage.shared(entry.preparation())).collect();
@@ -94,7 +83,7 @@ impl Job {
         let faults: Option<Vec<_>> = job
             .entries
             .iter()
-            .map(|entry| entry.failure().filter(|error| error.is_bad_input()))
+            .map(|entry| entry.state.failure().filter(|error| error.is_bad_input()))
             .collect();
         if let Some([first, ..]) = faults.as_deref() {
             return Err((*first).clone());
@@ -129,7 +118,7 @@ impl Job {
     }
 
     /// Where the rows were drawn from one.
-    pub fn model(&self) -> Option<&Model> {
+    pub fn model(&self) -> Option<&PlantedModel> {
         self.stage.data.model.as_deref()
     }
 

@@ -3,24 +3,24 @@
 use std::sync::Arc;
 
 use super::assess::{Assessed, Depth};
-use super::{Job, Point, Stacks, census};
+use super::{Job, LabelGroups, TracePoint, full_pass};
 use crate::choice::OrAuto;
-use crate::data::{Dataset, source_name};
+use crate::data::Dataset;
 use crate::error::{Error, Result};
 use crate::exec::Exec;
+use crate::model::MethodResult;
 use crate::preset::Preset;
-use crate::report::{MethodReport, Report};
-use crate::rows::Recipe;
+use crate::result::{RunResult, VERSION};
 use crate::warning::Warning;
 
 /// All that is saved of a job.
 pub struct Outcome {
-    pub report: Report,
+    pub result: RunResult,
     /// Replays to the same report.
     pub preset: Preset,
     records: Vec<Record>,
     pub data: Arc<Dataset>,
-    pub stacks: Arc<Stacks>,
+    pub label_groups: Arc<LabelGroups>,
     pub escape: bool,
     /// For the work of saving it.
     pub exec: Exec,
@@ -28,13 +28,13 @@ pub struct Outcome {
 
 /// What is known of a method beyond its report.
 pub struct Record {
-    pub trace: Vec<Point>,
+    pub trace: Vec<TracePoint>,
     pub assessed: Assessed,
 }
 
 impl Outcome {
-    pub fn methods(&self) -> impl Iterator<Item = (&MethodReport, &Record)> {
-        self.report.methods.iter().zip(&self.records)
+    pub fn methods(&self) -> impl Iterator<Item = (&MethodResult, &Record)> {
+        self.result.methods.iter().zip(&self.records)
     }
 }
 
@@ -51,32 +51,33 @@ impl Job {
                 entry.ok_or_else(|| Error::failure(format!("{name} is not in the table")))?;
             let assessed = entry.assessed(Depth::WHOLE, &self.stage, exec)?;
             outlier_scorer = outlier_scorer.or_else(|| entry.outlier_scorer().cloned());
-            methods.push(entry.report(&assessed));
+            methods.push(entry.result(&assessed));
             records.push(Record { trace: entry.trace.clone(), assessed });
         }
-        let mut report = Report { outlier_scorer, ..self.report_of(methods) };
+        let mut result = RunResult { outlier_scorer, ..self.result_of(methods) };
         let data = Arc::clone(&self.stage.data);
-        if data.is_streamed() {
-            report = census::of_all_rows(&report, &self.settings.data, exec)
-                .map_err(|error| error.at(source_name(&self.settings.data)))?;
+        if let Some(file) = &data.streamed {
+            let settings = &self.settings.data;
+            result = full_pass::with_sizes_of_all_rows(&result, settings, &file.stamp, exec)
+                .map_err(|error| error.at(settings.source_name()))?;
         }
         Ok(Outcome {
-            report,
+            result,
             preset: self.replayable(),
             records,
             data,
-            stacks: Arc::clone(&self.stage.stacks),
+            label_groups: Arc::clone(&self.stage.label_groups),
             escape: self.settings.export.escape,
             exec: exec.clone(),
         })
     }
 
     /// The preset that replays to this very step.
-    pub(super) fn replayable(&self) -> Preset {
+    pub fn replayable(&self) -> Preset {
         let mut settings =
             self.preset.settings.clone().stopping_at((!self.is_finished()).then_some(self.step));
-        if let Some(gigabytes) = self.stage.data.sampled_within() {
-            settings.data.memory_gb = OrAuto::Given(gigabytes);
+        if let Some(file) = &self.stage.data.streamed {
+            settings.data.memory_gb = OrAuto::Given(file.gigabytes);
         }
         Preset::new(settings, self.preset.changes.clone())
     }
@@ -89,36 +90,34 @@ impl Job {
         warnings
     }
 
-    pub(super) fn report_of(&self, methods: Vec<MethodReport>) -> Report {
+    pub fn result_of(&self, methods: Vec<MethodResult>) -> RunResult {
         let data = &self.stage.data;
         let keys = self.settings.reading_keys().into_iter();
         let keys = keys.filter_map(|(key, value)| Some((key, serde_json::to_value(value).ok()?)));
-        let mut report = Report {
-            format: Report::FORMAT,
-            version: env!("CARGO_PKG_VERSION").into(),
+        let mut result = RunResult {
+            version: VERSION.into(),
             seed: self.settings.seed,
             data_hash: data.hash.clone(),
-            rows_read: data.rows_in_file(),
-            rows_searched: None,
+            input: data.summary.clone(),
+            reading_keys: keys.collect(),
+            pipeline: Arc::clone(&data.pipeline),
             rows: data.table.len(),
-            columns: data.columns.clone(),
-            transforms: data.transforms.clone(),
-            reading: Recipe { keys: keys.collect(), ..data.recipe.clone() },
+            rows_searched: None,
             warnings: self.warnings(),
             methods,
             outlier_scorer: None,
         };
-        report.warnings.extend(report.too_few_rows());
-        report
+        result.warnings.extend(result.too_few_rows());
+        result
     }
 
     /// Every finding with its verdict and measures, but without the reasons that people read.
-    pub fn plain_report(&mut self, exec: &Exec) -> Result<Report> {
+    pub fn plain_result(&mut self, exec: &Exec) -> Result<RunResult> {
         let (depth, mut methods) = (Depth { thorough: false, ..Depth::WHOLE }, Vec::new());
         for entry in self.entries.iter_mut().filter(|entry| entry.on) {
             let assessed = entry.assessed(depth, &self.stage, exec)?;
-            methods.push(entry.report(&assessed));
+            methods.push(entry.result(&assessed));
         }
-        Ok(self.report_of(methods))
+        Ok(self.result_of(methods))
     }
 }

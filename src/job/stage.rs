@@ -2,19 +2,19 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::stacks::Stacks;
+use super::label_groups::LabelGroups;
 use crate::data::Dataset;
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::judge::{Profile, Repeats, Trial};
+use crate::judge::{Profile, Repeats, SignificanceTest};
+use crate::linalg::products::add_scaled;
+use crate::model::LinearScore;
 use crate::prepare::{Input, PrepareSettings, Prepared};
 use crate::preset::Settings;
-use crate::report::LinearScore;
-use crate::rows::products::add_scaled;
 
 pub struct Stage {
     pub data: Arc<Dataset>,
-    pub stacks: Arc<Stacks>,
+    pub label_groups: Arc<LabelGroups>,
     pub prepared: Vec<Arc<Prepared>>,
     /// These two are made when a finding is first tested.
     for_tests: Mutex<Vec<Arc<Prepared>>>,
@@ -33,13 +33,13 @@ impl Stage {
         watched: bool,
     ) -> Self {
         Self {
-            stacks: Arc::new(Stacks::new(data.labels.as_ref())),
+            label_groups: Arc::new(LabelGroups::new(data.labels.as_ref())),
             data,
             prepared,
             for_tests: Mutex::default(),
             repeats: OnceLock::new(),
             seed: settings.seed,
-            p: settings.data.p,
+            p: settings.data.synthetic.p,
             watched,
         }
     }
@@ -63,9 +63,13 @@ impl Stage {
     }
 
     fn prepare(&self, settings: PrepareSettings, exec: &Exec) -> Result<Arc<Prepared>> {
-        let Dataset { table, columns, recipe, .. } = &*self.data;
+        let data = &self.data;
         Ok(Arc::new(Prepared::fit(
-            Input { table, columns, images: recipe.image.is_some() },
+            Input {
+                table: &data.table,
+                columns: data.columns(),
+                images: data.summary.image.is_some(),
+            },
             settings,
             exec,
         )?))
@@ -93,7 +97,7 @@ impl Stage {
         let (table, weights) =
             (&self.data.table, self.data.model.as_ref().filter(|_| is_white)?.direction());
         let (planted, mut scores) = (LinearScore { weights, offset: 0.0 }, Vec::new());
-        table.stored.each(0..table.len(), |_, row| scores.push(planted.of(row)));
+        table.store.for_each_row(0..table.len(), |_, row| scores.push(planted.of(row)));
         let (profile, mut sums) = (Profile::of(&scores), vec![0.0; prepared.rank()]);
         for (z, score) in prepared.rows.iter().zip(scores) {
             add_scaled(&mut sums, (profile.position(score) / profile.len()) as f32, z);
@@ -101,9 +105,9 @@ impl Stage {
         Some(sums)
     }
 
-    pub fn trial<'a>(&'a self, whitened: &'a Prepared, thorough: bool) -> Trial<'a> {
-        let Dataset { table, columns, .. } = &*self.data;
+    pub fn trial<'a>(&'a self, whitened: &'a Prepared, thorough: bool) -> SignificanceTest<'a> {
+        let (table, columns) = (&self.data.table, self.data.columns());
         let repeats = self.repeats.get_or_init(|| Repeats::new(table));
-        Trial { table, columns, whitened, repeats, seed: self.seed, thorough }
+        SignificanceTest { table, columns, whitened, repeats, seed: self.seed, thorough }
     }
 }

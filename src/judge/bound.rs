@@ -5,31 +5,13 @@
 //! minimum-error thresholding. Unlike the least variance alone, that finds 20 rows among 100,000.
 
 use super::profile::{Part, Profile};
-
-/// The members lie below `lower` or above `upper`, in a profile's standard positions. An infinite
-/// bound has none beyond it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bounds {
-    pub lower: f64,
-    pub upper: f64,
-}
+use crate::model::Bounds;
 
 impl Bounds {
-    pub const NONE: Self = Self::above(f64::INFINITY);
-
-    pub const fn above(upper: f64) -> Self {
-        Self { lower: f64::NEG_INFINITY, upper }
-    }
-
     /// The lower members, the rest, and the upper members.
     pub fn parts(self, profile: &Profile) -> [Part; 3] {
         [(f64::MIN, self.lower), (self.lower, self.upper), (self.upper, f64::MAX)]
             .map(|(low, high)| profile.between(low, high))
-    }
-
-    /// Which of the parts holds this position.
-    pub fn part_of(self, position: f64) -> usize {
-        usize::from(position > self.lower) + usize::from(position > self.upper)
     }
 
     /// How much likelier the parts are than one Gaussian, in nats a row.

@@ -2,11 +2,11 @@
 
 use faer::Mat;
 
-use super::{Direction, FindingSettings};
+use super::{Candidate, FindingSettings};
 use crate::error::Result;
 use crate::exec::Exec;
+use crate::linalg::products::dot;
 use crate::prepare::Prepared;
-use crate::rows::products::dot;
 
 /// Just inside the promised 0.95, so that rounding cannot cross it.
 pub const MOST_CORRELATION: f64 = 0.949;
@@ -14,12 +14,12 @@ pub const MOST_CORRELATION: f64 = 0.949;
 /// Keeps the first `count` directions; if they are to be distinct, the first whose scores correlate
 /// with no kept one's beyond ±0.95.
 pub fn distinct(
-    mut directions: Vec<Direction>,
+    mut directions: Vec<Candidate>,
     count: usize,
     settings: FindingSettings,
     prepared: &Prepared,
     exec: &Exec,
-) -> Result<Vec<Direction>> {
+) -> Result<Vec<Candidate>> {
     if !settings.distinct || count == 1 || directions.len() < 2 {
         directions.truncate(count);
         return Ok(directions);

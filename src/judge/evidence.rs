@@ -8,8 +8,8 @@ use std::f64::consts::{LN_2, PI, TAU};
 
 use libm::lgamma;
 
-use super::bound::Bounds;
 use super::profile::{Blurred, Profile};
+use crate::model::{Bounds, TestKind};
 
 /// A p-value above this is noise.
 const LEVEL: f64 = 0.05;
@@ -56,8 +56,8 @@ impl Evidence {
         (-self.nats()).exp().max(1e-300)
     }
 
-    pub fn test(self) -> &'static str {
-        if self.group >= self.shape { "group-bound" } else { "shape-bound" }
+    pub fn test(self) -> TestKind {
+        if self.group >= self.shape { TestKind::GroupBound } else { TestKind::ShapeBound }
     }
 
     pub fn is_significant(self) -> bool {

@@ -7,28 +7,28 @@ mod partition;
 mod profile;
 mod repeats;
 mod shape;
-mod trial;
+mod significance;
 mod verdict;
-
-use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use bound::{Bounds, between_rows, split};
+pub use bound::{between_rows, split};
 pub use distinct::{MOST_CORRELATION, distinct};
 pub use evidence::{Evidence, Searched};
 pub use partition::{Partition, clusters};
 pub use profile::Profile;
 pub use repeats::Repeats;
-pub use trial::Trial;
-pub use verdict::{Fit, Ruling, Verdict};
+pub use significance::SignificanceTest;
+pub use verdict::{Fit, Ruling};
 
 use crate::error::Result;
 use crate::exec::Exec;
+use crate::linalg::products::column;
+use crate::model::{
+    Bounds, Direction, Finding, IndexValue, LinearScore, Metrics, Origin, TableScorer,
+};
 use crate::prepare::Prepared;
-use crate::report::{Finding, IndexValue, Scorer};
-use crate::rows::Table;
-use crate::rows::products::column;
+use crate::table::Table;
 
 pub const MOST_FINDINGS: usize = 1000;
 
@@ -53,15 +53,16 @@ pub struct MovedBounds {
     pub method: String,
     /// From 1.
     pub finding: usize,
-    pub lower: Option<f64>,
-    pub upper: Option<f64>,
+    #[serde(flatten)]
+    pub bounds: Bounds,
 }
 
 /// A direction among the prepared rows, as a method proposes it.
 #[derive(Clone, Debug)]
-pub struct Direction {
+pub struct Candidate {
     pub vector: Vec<f32>,
     pub index: IndexValue,
+    pub origin: Origin,
     /// Whether the index chose the sign. If not, the longer tail is made the positive one.
     pub signed: bool,
     /// The score at which the method itself splits the rows, if it does.
@@ -70,11 +71,12 @@ pub struct Direction {
     pub rank: Option<usize>,
 }
 
-impl Direction {
+impl Candidate {
     pub fn new(vector: Vec<f32>, index: &str, value: f64) -> Self {
         Self {
             vector,
             index: IndexValue { name: index.into(), value },
+            origin: Origin::Search,
             signed: false,
             cut: None,
             rank: None,
@@ -91,14 +93,15 @@ pub struct Judged {
 
 /// Puts the directions in the file's units, and gives each its sign and bounds.
 pub fn judge(
-    directions: &[Direction],
+    directions: &[Candidate],
     prepared: &Prepared,
     table: &Table,
     exec: &Exec,
 ) -> Result<Vec<Judged>> {
     let findings: Vec<_> =
         directions.iter().map(|direction| in_file_units(direction, prepared)).collect();
-    let scores = Scorer::new(&findings, table).all(exec)?;
+    let scores =
+        TableScorer::new(findings.iter().map(|own| &own.direction.score), table).all(exec)?;
     exec.map(findings.into_iter().zip(scores).zip(directions), |((finding, scores), direction)| {
         let mut profile = Profile::of(&scores);
         let mut judged = Judged { finding, scores, has_own_cut: direction.cut.is_some() };
@@ -117,30 +120,29 @@ pub fn judge(
 
 impl Judged {
     fn turn_round(&mut self) {
-        let Finding { weights, offset, lower, upper, .. } = &mut self.finding;
-        std::mem::swap(lower, upper);
-        let numbers = weights.iter_mut().chain([offset]).chain(lower).chain(upper);
-        numbers.chain(&mut self.scores).for_each(|value| *value = 0.0 - *value);
+        self.finding.direction.negate();
+        for score in &mut self.scores {
+            *score = 0.0 - *score;
+        }
     }
 
-    /// Whichever side the skew or the method pointed to, a lone bound has the fewer rows above it.
+    /// If there is only one bound, makes the members the fewer rows, and puts them above it.
     fn put_rare_side_up(&mut self) {
-        let Finding { lower, upper, size, .. } = &mut self.finding;
-        if lower.is_some() != upper.is_some() && 2 * *size > self.scores.len() {
-            std::mem::swap(lower, upper);
-            *size = self.scores.len() - *size;
+        let [mut lower, mut upper] = self.finding.direction.bounds.finite();
+        if lower.is_some() != upper.is_some() && 2 * self.finding.size > self.scores.len() {
+            std::mem::swap(&mut lower, &mut upper);
+            self.finding.direction.bounds = Bounds::new(lower, upper);
+            self.finding.size = self.scores.len() - self.finding.size;
         }
         if lower.is_some() && upper.is_none() {
             self.turn_round();
         }
     }
 
+    /// The bounds in the profile's standard positions.
     fn bounds(&self, profile: &Profile) -> Bounds {
-        let Finding { lower, upper, .. } = self.finding;
-        Bounds {
-            lower: lower.map_or(f64::NEG_INFINITY, |lower| profile.position(lower)),
-            upper: upper.map_or(f64::INFINITY, |upper| profile.position(upper)),
-        }
+        let Bounds { lower, upper } = self.finding.direction.bounds;
+        Bounds { lower: profile.position(lower), upper: profile.position(upper) }
     }
 
     fn cut_at(&mut self, bounds: Bounds, profile: &Profile) {
@@ -148,27 +150,23 @@ impl Judged {
     }
 
     fn cut_between(&mut self, lower: f64, upper: f64) {
-        let finding = &mut self.finding;
-        [finding.lower, finding.upper] = [lower, upper].map(|cut| between_rows(cut, &self.scores));
-        finding.size = self.scores.iter().filter(|&&y| finding.is_member(y)).count();
+        let [lower, upper] = [lower, upper].map(|cut| between_rows(cut, &self.scores));
+        self.finding.direction.bounds = Bounds::new(lower, upper);
+        self.finding.size = self.finding.direction.bounds.count_members(&self.scores);
     }
 }
 
-fn in_file_units(direction: &Direction, prepared: &Prepared) -> Finding {
+fn in_file_units(direction: &Candidate, prepared: &Prepared) -> Finding {
     let weights = prepared.weights(column(&direction.vector));
     let weights = weights.col_as_slice(0).to_vec();
+    let score = LinearScore { offset: prepared.offset(&weights), weights };
     Finding {
-        kind: "direction".into(),
-        offset: prepared.offset(&weights),
-        weights,
+        direction: Direction { score, bounds: Bounds::NONE },
+        origin: direction.origin,
         rank: direction.rank.unwrap_or(prepared.rank()),
-        lower: None,
-        upper: None,
         size: 0,
         index: direction.index.clone(),
-        metrics: BTreeMap::new(),
-        verdict: None,
-        p_value: None,
+        metrics: Metrics::default(),
         test: None,
         stability: None,
         notes: Vec::new(),

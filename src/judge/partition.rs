@@ -1,15 +1,13 @@
 //! A method's clusters, in the file's units.
 
-use std::collections::BTreeMap;
-
 use faer::Mat;
 
 use crate::error::Result;
-use crate::exec::{Exec, blocks};
+use crate::exec::Exec;
+use crate::model::{ClusterMap, ClusterRule, Clusters, LinearScore, MapInput, Pixels};
 use crate::network::Layer;
 use crate::prepare::Prepared;
-use crate::report::{ClusterMap, Clustering, LinearScore, MapInput, Pixels};
-use crate::rows::{Table, block_len};
+use crate::table::Table;
 
 /// How a method puts the prepared rows in clusters.
 #[derive(Clone)]
@@ -30,7 +28,7 @@ pub fn clusters(
     prepared: &Prepared,
     table: &Table,
     exec: &Exec,
-) -> Result<(Clustering, Vec<u32>)> {
+) -> Result<(Clusters, Vec<u32>)> {
     let scores = |directions: Mat<f32>, biases: &[f64]| -> Vec<LinearScore> {
         let weights = prepared.weights(directions.as_ref());
         let score = |(k, bias): (usize, &f64)| {
@@ -41,44 +39,42 @@ pub fn clusters(
     };
     let map = |input, layers: Vec<Layer>| {
         let outputs = (0..layers.last().map_or(0, |bias| bias.weights.len())).collect();
-        Some(ClusterMap { input, layers, outputs })
+        ClusterRule::Network(ClusterMap { input, layers, outputs })
     };
-    let mut clustering =
-        Clustering { sizes: Vec::new(), metrics: BTreeMap::new(), scores: None, map: None };
-    let mut of_row = Vec::new();
-    match partition {
-        Partition::Listed(listed) => of_row = listed,
+    let rule = match partition {
+        Partition::Listed(of_row) => return Ok(by_falling_size(None, of_row)),
         Partition::Highest { directions, biases } => {
-            clustering.scores = Some(scores(directions, &biases));
+            ClusterRule::Highest(scores(directions, &biases))
         }
         Partition::OfComponents { rank, layers } => {
             let components = scores(Mat::identity(rank, rank), &vec![0.0; rank]);
-            clustering.map = map(MapInput::Scores(components), layers);
+            map(MapInput::Scores(components), layers)
         }
-        Partition::OfPixels { pixels, layers } => {
-            clustering.map = map(MapInput::Pixels(pixels), layers);
-        }
-    }
-    if clustering.extends() {
-        let of_block = |range| Ok(clustering.of_rows(table, range).unwrap_or_default());
-        of_row = exec.map(blocks(0..table.len(), block_len(table.dims())), of_block)?.concat();
-    }
-    Ok(by_falling_size(clustering, of_row))
+        Partition::OfPixels { pixels, layers } => map(MapInput::Pixels(pixels), layers),
+    };
+    let of_row = rule.assign_all(table, exec)?;
+    Ok(by_falling_size(Some(rule), of_row))
 }
 
-/// Empty clusters are left out.
-fn by_falling_size(clustering: Clustering, of_row: Vec<u32>) -> (Clustering, Vec<u32>) {
+/// Numbers the clusters anew, and leaves out those that are empty.
+fn by_falling_size(rule: Option<ClusterRule>, of_row: Vec<u32>) -> (Clusters, Vec<u32>) {
     let mut sizes = vec![0; of_row.iter().max().map_or(0, |&last| last as usize + 1)];
-    of_row.iter().for_each(|&k| sizes[k as usize] += 1);
+    for &cluster in &of_row {
+        sizes[cluster as usize] += 1;
+    }
     let mut order: Vec<usize> = (0..sizes.len()).filter(|&k| sizes[k] > 0).collect();
     order.sort_by_key(|&k| std::cmp::Reverse(sizes[k]));
-    let mut number = vec![0; sizes.len()];
-    order.iter().zip(0..).for_each(|(&k, place)| number[k] = place);
-    let clustering = Clustering {
-        sizes: order.iter().map(|&k| sizes[k]).collect(),
-        scores: clustering.scores.map(|scores| order.iter().map(|&k| scores[k].clone()).collect()),
-        map: clustering.map.map(|map| ClusterMap { outputs: order, ..map }),
-        ..clustering
-    };
-    (clustering, of_row.into_iter().map(|k| number[k as usize]).collect())
+    let mut new_number = vec![0; sizes.len()];
+    for (&old, new) in order.iter().zip(0..) {
+        new_number[old] = new;
+    }
+    let sizes = order.iter().map(|&k| sizes[k]).collect();
+    let rule = rule.map(|rule| match rule {
+        ClusterRule::Highest(scores) => {
+            ClusterRule::Highest(order.iter().map(|&k| scores[k].clone()).collect())
+        }
+        ClusterRule::Network(map) => ClusterRule::Network(ClusterMap { outputs: order, ..map }),
+    });
+    let of_row = of_row.into_iter().map(|k| new_number[k as usize]).collect();
+    (Clusters { sizes, rule, agreement: None }, of_row)
 }

@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::rows::Table;
+use crate::table::Table;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -23,7 +23,7 @@ impl Repeats {
     pub fn new(table: &Table) -> Self {
         let mut hashes = Vec::with_capacity(table.len());
         let hash = |place, row: &[f32]| hashes.push((xxh3_64(bytemuck::cast_slice(row)), place));
-        table.stored.each(0..table.len(), hash);
+        table.store.for_each_row(0..table.len(), hash);
         hashes.sort_unstable();
         let mut repeats = Self { of_row: vec![Kind::First; table.len()], largest_block: None };
         for copies in hashes.chunk_by(|a, b| a.0 == b.0) {

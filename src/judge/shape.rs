@@ -1,7 +1,8 @@
 //! Looks in a profile for a gap, and for a spike.
 
-use super::bound::{Bounds, entropy};
+use super::bound::entropy;
 use super::profile::{Part, Profile};
+use crate::model::Bounds;
 
 /// If the rows above `bounds.upper` lie beyond a gap, a cut that is in the gap.
 ///

@@ -1,35 +1,9 @@
 //! What kind of group a score shows, if any.
 
-use super::bound::Bounds;
 use super::evidence::{Evidence, Searched};
 use super::profile::Profile;
 use super::shape::{gap, spike};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    Cluster,
-    Sparse,
-    Outliers,
-    Tail,
-    Noise,
-}
-
-impl Verdict {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Cluster => "cluster",
-            Self::Sparse => "sparse",
-            Self::Outliers => "outliers",
-            Self::Tail => "tail",
-            Self::Noise => "noise",
-        }
-    }
-
-    /// Whether it is clear where the members end and the rest begin.
-    pub fn is_clear_cut(self) -> bool {
-        matches!(self, Self::Cluster | Self::Sparse)
-    }
-}
+use crate::model::{Bounds, Verdict};
 
 /// A score, and the rows that it was fitted to.
 #[derive(Clone, Copy)]
@@ -124,16 +98,15 @@ impl Fit<'_> {
         let between: f64 = parts.iter().map(|part| part.count * part.mean().powi(2)).sum();
         let targets = parts.map(|part| part.mean() * self.profile.len() / between.max(1e-9));
         move |position, leverage| {
-            (targets[bounds.part_of(position)] - position) / (1.0 - leverage.min(0.9))
+            (targets[bounds.side(position) as usize] - position) / (1.0 - leverage.min(0.9))
         }
     }
 }
 
 /// Those of the bounds that have a gap near them, moved into it.
 fn gaps(profile: &Profile, bounds: Bounds) -> Bounds {
-    let mirrored = Bounds { lower: -bounds.upper, upper: -bounds.lower };
     Bounds {
-        lower: -gap(&profile.mirrored(), mirrored).unwrap_or(f64::INFINITY),
+        lower: -gap(&profile.mirrored(), bounds.mirrored()).unwrap_or(f64::INFINITY),
         upper: gap(profile, bounds).unwrap_or(f64::INFINITY),
     }
 }

@@ -28,3 +28,17 @@ pub fn ranking(values: &[f64]) -> Vec<usize> {
     order.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
     order
 }
+
+/// The median of the values that are not NaN: the upper of the middle two, if their number is
+/// even. The NaN are removed from `values`, and the rest are reordered.
+pub fn median(values: &mut Vec<f64>) -> Option<f64> {
+    values.retain(|value| !value.is_nan());
+    let middle = values.len() / 2;
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}
+
+/// The inverse of [`normal_below`].
+pub fn normal_quantile(share: f64) -> f64 {
+    (0..40)
+        .fold(0.0, |z, halving| z + (share - normal_below(z)).signum() * 4.0 / 2f64.powi(halving))
+}

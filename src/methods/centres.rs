@@ -4,9 +4,8 @@ use faer::Mat;
 
 use super::Context;
 use crate::error::{Error, Result};
-use crate::judge::Direction;
-use crate::rows::Rows;
-use crate::rows::products::{add_scaled, dot, normalise};
+use crate::judge::Candidate;
+use crate::linalg::products::{add_scaled, dot, normalise};
 
 pub fn ensure_enough_rows(context: &Context<'_>) -> Result<()> {
     match (context.settings.cure.clusters, context.prepared.rows.len()) {
@@ -18,14 +17,14 @@ pub fn ensure_enough_rows(context: &Context<'_>) -> Result<()> {
 }
 
 /// From the other rows towards each cluster but the largest; the smallest first.
-pub fn sketches(means: &Mat<f32>, sizes: &[f64], (index, value): (&str, f64)) -> Vec<Direction> {
+pub fn sketches(means: &Mat<f32>, sizes: &[f64], (index, value): (&str, f64)) -> Vec<Candidate> {
     let mut order: Vec<usize> = (0..sizes.len()).filter(|&k| sizes[k] > 0.0).collect();
     order.sort_by(|&a, &b| sizes[a].total_cmp(&sizes[b]));
     order.pop();
     let lines = order.into_iter().map(|k| towards(k, means, sizes));
     lines
         .filter(|(_, cut)| cut.is_finite())
-        .map(|(vector, cut)| Direction { cut: Some(cut), ..Direction::new(vector, index, value) })
+        .map(|(vector, cut)| Candidate { cut: Some(cut), ..Candidate::new(vector, index, value) })
         .collect()
 }
 

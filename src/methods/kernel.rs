@@ -11,8 +11,8 @@ use faer::{Mat, MatMut, MatRef, unzip, zip};
 use super::index::Index;
 use crate::error::Result;
 use crate::exec::{Exec, blocks, shares};
-use crate::rows::Rows;
-use crate::rows::products::{add_product, multiply_into};
+use crate::linalg::Rows;
+use crate::linalg::products::{add_product, multiply_into};
 
 /// f32 lanes in the widest vector, and in a cache line.
 const LANES: usize = 16;
@@ -140,8 +140,8 @@ mod tests {
 
     use super::*;
     use crate::exec::stream;
+    use crate::linalg::Matrix;
     use crate::methods::index::index_named;
-    use crate::rows::Matrix;
 
     fn gaussian(len: usize, number: usize) -> Vec<f32> {
         stream(7, "test", number).sample_iter(StandardNormal).take(len).collect()

@@ -11,7 +11,6 @@ mod kernel;
 mod kinds;
 mod spectral;
 mod starts;
-mod subspace;
 pub mod typed;
 
 use faer::MatRef;
@@ -22,10 +21,11 @@ pub use kinds::{Family, KINDS, Kind};
 
 use crate::error::Result;
 use crate::exec::{Exec, Stream, stream};
-use crate::judge::{Direction, FindingSettings, Partition};
+use crate::judge::{Candidate, FindingSettings, Partition};
+use crate::linalg::Rows;
+use crate::model::{OutlierScorer, Stop, Verdict};
 use crate::prepare::{PrepareSettings, Prepared};
-use crate::report::OutlierScorer;
-use crate::rows::{Rows, Table};
+use crate::table::{Table, TableRow};
 
 /// A start agrees with the leader if the cosine between them is at least this.
 const AGREEMENT: f64 = 0.9;
@@ -54,7 +54,7 @@ pub struct Context<'a> {
     /// Their height and width, if they are images.
     pub image: Option<[usize; 2]>,
     /// The rows that the user has named as known members.
-    pub examples: &'a [usize],
+    pub examples: &'a [TableRow],
     /// Further rows of a synthetic model, not yet prepared.
     pub unseen: Option<&'a dyn Rows>,
     pub settings: &'a MethodSettings,
@@ -84,7 +84,7 @@ pub trait Method: Send {
     fn status(&self) -> Status<'_>;
 
     /// Up to `count` directions, best first.
-    fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Direction>>;
+    fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Candidate>>;
 
     /// Its clusters, if it makes any.
     fn partition(&self) -> Option<Partition> {
@@ -96,37 +96,9 @@ pub trait Method: Send {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stop {
-    Converged,
-    StepLimit,
-    Diverged,
-    Collapsed,
-    OutOfRows,
-}
-
 impl Stop {
     fn unless_cut_short(is_cut_short: bool) -> Self {
         if is_cut_short { Self::StepLimit } else { Self::Converged }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Converged => "converged",
-            Self::StepLimit => "step-limit",
-            Self::Diverged => "diverged",
-            Self::Collapsed => "collapsed",
-            Self::OutOfRows => "out-of-rows",
-        }
-    }
-
-    /// What to do about the stop of this name, if it left no findings.
-    pub fn advice(name: &str) -> Option<&'static str> {
-        let advice = [
-            (Self::Diverged, "diverged: lower the step size"),
-            (Self::Collapsed, "every fit became constant: try random starts, or cure.share 0.5"),
-        ];
-        advice.into_iter().find(|(stop, _)| stop.name() == name).map(|(_, advice)| advice)
     }
 }
 
@@ -158,11 +130,11 @@ pub struct Attempt {
     /// How many starts are climbing, while it is under way.
     pub starts: Option<usize>,
     /// The verdict on the best that it found, and its index.
-    pub best: Option<(&'static str, f64)>,
+    pub best: Option<(Verdict, f64)>,
 }
 
 impl<'a> Status<'a> {
-    fn led_by(leader: Option<&'a Direction>) -> Self {
+    fn led_by(leader: Option<&'a Candidate>) -> Self {
         let (index, leader) = leader.map(|leader| (leader.index.value, &leader.vector[..])).unzip();
         Self { phase: 1, leader, index, ..Self::default() }
     }

@@ -10,8 +10,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Context;
 use crate::error::Result;
-use crate::rows::products::{dot, normalise};
-use crate::rows::{Rows, ensure_room};
+use crate::linalg::ensure_room;
+use crate::linalg::products::{dot, normalise};
 
 /// Unit directions, a column each, and the rows that they were or were not made from.
 pub struct Beginnings {

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize, Serializer};
 
 pub use window::Window;
 
-use crate::rows::products::{add_product, add_scaled, multiply_into};
-use crate::rows::{Matrix, Rows};
+use crate::linalg::Matrix;
+use crate::linalg::products::{add_product, add_scaled, multiply_into};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Layer {

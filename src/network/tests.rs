@@ -2,7 +2,7 @@ use rand::RngExt;
 
 use super::*;
 use crate::exec::stream;
-use crate::rows::products::dot;
+use crate::linalg::products::dot;
 
 fn random(len: usize, number: usize) -> Vec<f32> {
     let mut random = stream(1, "test", number);

@@ -3,7 +3,7 @@
 use faer::{MatMut, MatRef};
 use serde::{Deserialize, Serialize};
 
-use crate::rows::products::add_scaled;
+use crate::linalg::products::add_scaled;
 
 /// A square that is centred on every second pixel, with zeros beyond the edge. Images, patches
 /// and outputs all run by row, then by column, then by channel.

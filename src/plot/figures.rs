@@ -3,29 +3,36 @@
 use std::collections::BTreeMap;
 
 use super::chart::{Axis, Chart, colour, document, point, text};
-use crate::explain::{Image, Portrait, images, shrunk};
-use crate::job::inspect::Plane;
-use crate::job::{Found, Point, Stacks};
+use crate::explain::{ClusterSummary, Image, images, shrunk};
+use crate::job::{AssessedFinding, LabelGroups, TracePoint};
 use crate::measures::extent;
-use crate::report::Numbered;
+use crate::model::NumberedFinding;
 use crate::text::thousands;
+use crate::view::inspect::ScatterPlot;
 
 const MOST_PIXELS: [usize; 2] = [56, 56];
 
 /// Each label's rows or, with no labels, the members and the rest. Heights are square roots, so
 /// that a handful of rows shows beside thousands.
-pub fn histogram(numbered: Numbered<'_>, scores: &[f64], stacks: &Stacks) -> String {
+pub fn histogram(
+    numbered: NumberedFinding<'_>,
+    scores: &[f64],
+    label_groups: &LabelGroups,
+) -> String {
     const BARS: usize = 70;
     let finding = numbered.finding;
     let (low, high) = extent(scores.iter().copied());
     let x = Axis::new("score", (low - (high - low) / 40.0, high + (high - low) / 40.0));
     let plain =
         [if finding.size > 0 { "the rest" } else { "all rows" }, "members"].map(String::from);
-    let names = if stacks.names.is_empty() { &plain[..] } else { &stacks.names };
+    let names = if label_groups.names.is_empty() { &plain[..] } else { &label_groups.names };
     let mut counts = vec![[0usize; BARS]; names.len()];
     for (row, &y) in scores.iter().enumerate() {
-        let group =
-            if stacks.names.is_empty() { finding.is_member(y).into() } else { stacks.of_row(row) };
+        let group = if label_groups.names.is_empty() {
+            finding.is_member(y).into()
+        } else {
+            label_groups.of_row(row)
+        };
         counts[group][((x.share(y) * BARS as f64) as usize).min(BARS - 1)] += 1;
     }
     let top = (counts.iter().flatten().copied().max().unwrap_or(1) as f64).sqrt() * 1.05;
@@ -57,11 +64,14 @@ pub fn histogram(numbered: Numbered<'_>, scores: &[f64], stacks: &Stacks) -> Str
         chart.path(&path, &format!("fill='{}' fill-opacity='0.7'", colour(group)));
         chart.group(group, &names[group]);
     }
-    chart.bounds([&[finding.lower, finding.upper], &[]]);
+    chart.bounds([&finding.direction.bounds.finite(), &[]]);
     chart.finish()
 }
 
-pub fn scatter(findings: [Numbered<'_>; 2], Plane { scatter, legend }: &Plane) -> String {
+pub fn scatter(
+    findings: [NumberedFinding<'_>; 2],
+    ScatterPlot { scatter, legend }: &ScatterPlot,
+) -> String {
     let axes =
         [0, 1].map(|k| Axis::new(&format!("score of {}", findings[k].title()), scatter.ranges[k]));
     let mut chart =
@@ -78,13 +88,13 @@ pub fn scatter(findings: [Numbered<'_>; 2], Plane { scatter, legend }: &Plane) -
         );
         chart.group(group, &legend[group]);
     }
-    let [x, y] = findings.map(|numbered| [numbered.finding.lower, numbered.finding.upper]);
+    let [x, y] = findings.map(|numbered| numbered.finding.direction.bounds.finite());
     chart.bounds([&x, &y]);
     chart.finish()
 }
 
 /// `None` if there is no line to draw.
-pub fn convergence(method: &str, trace: &[Point]) -> Option<String> {
+pub fn convergence(method: &str, trace: &[TracePoint]) -> Option<String> {
     let known = (1..).zip(trace).filter(|(_, point)| point.index.is_finite());
     let points: Vec<(f64, f64)> = known
         .step_by(trace.len().div_ceil(1000).max(1))
@@ -110,16 +120,16 @@ pub fn convergence(method: &str, trace: &[Point]) -> Option<String> {
 
 /// `None` unless the rows are images.
 pub fn pictures(
-    numbered: Numbered<'_>,
-    found: &Found,
+    numbered: NumberedFinding<'_>,
+    found: &AssessedFinding,
     shape: Option<[usize; 2]>,
 ) -> Option<String> {
     let images = images(&found.finding, &found.contrasts, shape?, MOST_PIXELS);
     Some(gallery(&format!("Pictures of {}", numbered.title()), &images, 3))
 }
 
-pub fn means(method: &str, portrait: &Portrait, shape: [usize; 2]) -> String {
-    let images = portrait.pictures(shape, shrunk(shape, MOST_PIXELS));
+pub fn means(method: &str, cluster_summary: &ClusterSummary, shape: [usize; 2]) -> String {
+    let images = cluster_summary.pictures(shape, shrunk(shape, MOST_PIXELS));
     gallery(&format!("Mean of each cluster of {method}"), &images, 5)
 }
 

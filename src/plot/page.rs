@@ -1,10 +1,11 @@
 //! `report.html`: one file with no script, which loads nothing.
 
 use super::escaped;
-use crate::explain::Portrait;
-use crate::job::inspect::Members;
-use crate::report::{MethodReport, Numbered, Report};
+use crate::explain::ClusterSummary;
+use crate::model::{MethodResult, NumberedFinding};
+use crate::result::RunResult;
 use crate::text::counted;
+use crate::view::inspect::Members;
 
 const STYLE: &str = "body{font:15px/1.5 system-ui,sans-serif;color:#222;background:#fff;max-width:1080px;margin:2em auto;padding:0 1em;overflow-wrap:anywhere}
 h1{font-size:1.6em;margin-bottom:.2em}h3{margin:0}summary{cursor:pointer;margin:.6em 0}summary h2{display:inline;font-size:1.25em}
@@ -50,14 +51,14 @@ fn table<'a>(lines: impl Iterator<Item = &'a [String]>) -> String {
 }
 
 impl Page {
-    pub fn new(title: &str, report: &Report) -> Self {
+    pub fn new(title: &str, result: &RunResult) -> Self {
         let shape = format!(
             "{} and {} searched",
-            counted(report.rows, "row"),
-            counted(report.columns.len(), "column")
+            counted(result.rows, "row"),
+            counted(result.columns().len(), "column")
         );
-        let warnings = report.further_warnings().map(str::to_owned);
-        let facts: String = report
+        let warnings = result.further_warnings().map(str::to_owned);
+        let facts: String = result
             .account()
             .into_iter()
             .chain(warnings)
@@ -72,23 +73,24 @@ impl Page {
              <ul class='faint'>{facts}</ul>\n{}",
             tag("title", &format!("pursuit: {title}")),
             tag("h1", &format!("Groups in {title}")),
-            escaped(&report.version),
-            report.seed,
-            report
+            escaped(&result.version),
+            result.seed,
+            result
                 .nothing_found()
                 .map(|words| format!("<p>{}</p>", tag("b", words)))
                 .unwrap_or_default(),
         );
-        Self { html, rows: report.rows, methods: 0 }
+        Self { html, rows: result.rows, methods: 0 }
     }
 
     /// The first method is unfolded.
-    pub fn begin_method(&mut self, method: &MethodReport) {
+    pub fn begin_method(&mut self, method: &MethodResult) {
         let open = if self.methods == 0 { " open" } else { "" };
         let found = method.findings.iter().filter(|finding| finding.size > 0).count();
         let about = method
-            .error
-            .clone()
+            .state
+            .failure()
+            .map(ToString::to_string)
             .unwrap_or_else(|| format!("{} with members", counted(found, "finding")));
         self.html += &format!(
             "<details{open}><summary>{} <span class='faint'>{}</span></summary>\n",
@@ -98,13 +100,18 @@ impl Page {
         self.methods += 1;
     }
 
-    pub fn clusters(&mut self, method: &MethodReport, portrait: &Portrait, pictures: Option<&str>) {
+    pub fn clusters(
+        &mut self,
+        method: &MethodResult,
+        cluster_summary: &ClusterSummary,
+        pictures: Option<&str>,
+    ) {
         const MEANS: usize = 8;
         self.html += &format!(
             "<section><h3>The clusters</h3>{}\n{}{}</section>\n",
             tag("p", &method.clusters_in_words()),
             pictures.unwrap_or_default(),
-            table(portrait.table(MEANS).iter().map(Vec::as_slice))
+            table(cluster_summary.table(MEANS).iter().map(Vec::as_slice))
         );
     }
 
@@ -114,13 +121,13 @@ impl Page {
 
     pub fn finding(
         &mut self,
-        numbered: Numbered<'_>,
+        numbered: NumberedFinding<'_>,
         histogram: &str,
         pictures: Option<&str>,
         members: &Members,
     ) {
         let finding = numbered.finding;
-        let title = [Some(numbered.title()), finding.verdict.clone()]
+        let title = [Some(numbered.title()), finding.verdict().map(|verdict| verdict.to_string())]
             .into_iter()
             .flatten()
             .collect::<Vec<_>>()

@@ -3,13 +3,13 @@
 use faer::Mat;
 
 use super::quick::Covariance;
-use super::spectrum::Centred;
 use super::standardise::Standardiser;
 use super::{Input, PrepareSettings, Rank, Scale};
 use crate::error::Result;
 use crate::exec::Exec;
+use crate::linalg::Centred;
 use crate::text::{counted, thousands};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// The components to search, as columns. Whitening divides each by its standard deviation.
 pub fn basis(
@@ -19,10 +19,10 @@ pub fn basis(
     warnings: &mut Vec<Warning>,
     exec: &Exec,
 ) -> Result<Mat<f64>> {
-    let (stored, standardiser) = (&input.table.stored, standardiser.centred());
+    let (stored, standardiser) = (&input.table.store, standardiser.centred());
     let (len, dims) = (input.table.len(), input.table.dims());
     let columns = |range: std::ops::Range<usize>| {
-        let part = stored.part(0..len, range.clone());
+        let part = stored.select(0..len, range.clone());
         Mat::from_fn(len, range.len(), |i, j| standardiser.value(part.row(i)[j], range.start + j))
     };
     let keep = |available| {
@@ -37,7 +37,7 @@ pub fn basis(
                 thousands(standardiser.varying),
                 counted(available, "dimension")
             );
-            warnings.push(Warning::new("collinear-columns", message));
+            warnings.push(Warning::new(WarningKind::CollinearColumns, message));
         }
         choose_rank(settings.rank, input, available, warnings)
     };
@@ -79,7 +79,7 @@ fn choose_rank(
     };
     match asked {
         Rank::Auto if rank < available && !input.images => warnings.push(Warning::new(
-            "rank-cut",
+            WarningKind::RankCut,
             format!(
                 "{} are too few to search {} dimensions, so only the top {} searched; prepare.rank sets this",
                 counted(len, "row"),
@@ -88,7 +88,7 @@ fn choose_rank(
             ),
         )),
         Rank::Top(asked) if asked > rank => warnings.push(Warning::new(
-            "rank-lowered",
+            WarningKind::RankLowered,
             format!("prepare.rank is {asked}, but the rows span only {}", counted(rank, "dimension")),
         )),
         _ => {}

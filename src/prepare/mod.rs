@@ -2,7 +2,6 @@
 
 mod components;
 mod quick;
-mod spectrum;
 mod standardise;
 
 use std::ops::Range;
@@ -11,12 +10,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use faer::{Mat, MatMut, MatRef};
 use serde::{Deserialize, Serialize};
 
-pub use spectrum::principal_axes;
-
 use crate::error::Result;
 use crate::exec::{Exec, blocks};
-use crate::rows::products::{add_product, dot, multiply_into, narrowed, product, widened};
-use crate::rows::{Matrix, Rows, Table, sum_blocks};
+use crate::linalg::products::{add_product, dot, multiply_into, narrowed, product, widened};
+use crate::linalg::{Matrix, Rows, sum_blocks};
+use crate::table::Table;
 use crate::warning::Warning;
 use standardise::Standardiser;
 
@@ -157,7 +155,7 @@ impl Prepared {
         }
         let map = Map { standardiser, basis, narrow };
         let rows =
-            map.apply(&input.table.stored, 0, input.table.len(), &exec.doing("preparing rows"))?;
+            map.apply(&input.table.store, 0, input.table.len(), &exec.doing("preparing rows"))?;
         Ok(Self { rows, settings, warnings, map, last_leverages: Mutex::default() })
     }
 

@@ -5,8 +5,8 @@ use faer::Mat;
 use super::standardise::Standardiser;
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::rows::products::{eigen, inverse_root, mean_outer_product, widened};
-use crate::rows::{Rows, Table};
+use crate::linalg::products::{eigen, inverse_root, mean_outer_product, widened};
+use crate::table::Table;
 
 /// The most that the largest variance may exceed a kept one. The rows are then white to 1e-4.
 const CONDITION: f64 = 1e3;
@@ -15,7 +15,7 @@ pub struct Covariance(Mat<f64>);
 
 impl Covariance {
     pub fn new(table: &Table, centred: &Standardiser, exec: &Exec) -> Result<Self> {
-        let (rows, exec) = (&table.stored, exec.doing("computing the covariance"));
+        let (rows, exec) = (&table.store, exec.doing("computing the covariance"));
         let block = |range| centred.block::<f32>(rows, range);
         Ok(Self(widened(mean_outer_product(rows.dims(), rows.len(), None, &exec, block)?.as_ref())))
     }

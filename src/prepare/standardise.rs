@@ -9,9 +9,10 @@ use faer::{Mat, MatMut};
 use super::{Input, PrepareSettings, Scale};
 use crate::error::{Error, Result};
 use crate::exec::{Exec, shares, vectorised};
-use crate::rows::{Frame, Rows, Table};
+use crate::linalg::Rows;
+use crate::table::{Frame, Table};
 use crate::text::{counted, some_of};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// standardised = (stored − centre) · factor
 #[derive(Clone)]
@@ -59,7 +60,7 @@ impl Standardiser {
                 counted(constant.len(), "constant column"),
                 some_of(&constant)
             );
-            warnings.push(Warning::new("constant-column", message));
+            warnings.push(Warning::new(WarningKind::ConstantColumn, message));
         }
         let centre =
             |j: usize| if settings.center { mean[j] } else { -frame.shift[j] / frame.unit[j] };
@@ -136,11 +137,11 @@ impl Standardiser {
 /// Each stored column's mean and standard deviation (divisor n). Sums are taken about the first
 /// row, which makes the deviation of a constant column exactly zero.
 fn moments(table: &Table, exec: &Exec) -> Result<(Vec<f64>, Vec<f64>)> {
-    let (len, dims, origin) = (table.len(), table.dims(), table.stored.row(0));
+    let (len, dims, origin) = (table.len(), table.dims(), table.store.row(0));
     let parts = exec.map(shares(len, 1024, 64), |share| {
         let mut sums = [(); 2].map(|()| vec![0.0; dims]);
         let [plain, squares] = &mut sums;
-        table.stored.each(
+        table.store.for_each_row(
             share,
             #[inline(always)]
             |_, row| {

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use toml::Value;
 
-use crate::data::Dig;
 use crate::error::{Error, Result};
 use crate::home;
 use crate::judge::MovedBounds;
 use crate::methods::KINDS;
 use crate::methods::index::index_names;
 use crate::methods::typed::constants_in;
+use crate::pipeline::Dig;
 use crate::text::{printable, quoted, suggestion, thousands};
 
 /// One of `words`, or a value of `form`.

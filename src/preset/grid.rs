@@ -147,7 +147,7 @@ impl Grid {
         let own = self.swept().zip(self.places(cell));
         let mut values: Table =
             own.map(|(axis, i)| (axis.key.clone(), axis.values[i].clone())).collect();
-        let dims = values.get(DIMS).and_then(number).unwrap_or(base.data.dims as f64);
+        let dims = values.get(DIMS).and_then(number).unwrap_or(base.data.synthetic.dims as f64);
         for (key, value) in &mut values {
             let Some(text) = value.as_str().filter(|_| is_formula(key, value)) else { continue };
             let place = format!("sweep: {} at d = {dims}", quoted(text));

@@ -6,12 +6,13 @@ use toml::Value;
 
 use super::accepts::{Accepts, Form};
 use super::{Measure, Settings};
-use crate::data::{DataSettings, ModelKind, Scaling};
 use crate::error::{Error, Result};
 use crate::formula::Formula;
 use crate::judge::MOST_FINDINGS;
 use crate::methods::ascent::Batches;
 use crate::methods::{Family, Features, Kind, MethodSettings};
+use crate::pipeline::TransformKind;
+use crate::synthetic::{ModelKind, SyntheticSettings};
 use crate::text::{quoted, suggestion};
 use Effect::{Live, Report, Restart};
 use Form::{Between, Count, Counts, Flag, Names, Numbers, Path, Positive, Share, Text, WordsOnly};
@@ -170,9 +171,9 @@ pub static PARAMS: &[Param] = &[
         "The column of batches. Each batch is centred on its own mean."),
     param("data.transform", Restart, (WordsOnly, &["none", "asinh", "log", "log1p", "rank"]), on_file,
         "For skewed measurements. Rank gives each column a Gaussian shape."),
-    param("data.transform_columns", Restart, (Names, &[]), |s| s.data.transform != Scaling::None,
+    param("data.transform_columns", Restart, (Names, &[]), |s| s.data.transform != TransformKind::None,
         "The columns that are transformed, with the wildcards ? and *."),
-    param("data.cofactor", Restart, (Positive, &[]), |s| s.data.transform == Scaling::Asinh,
+    param("data.cofactor", Restart, (Positive, &[]), |s| s.data.transform == TransformKind::Asinh,
         "The c of asinh(x / c): about 5 for mass cytometry, and 150 for flow."),
     param("data.missing", Restart, (WordsOnly, &["auto", "drop", "impute"]), on_file,
         "Drop a row with a missing value, or put in the median. Auto drops, unless that loses over a tenth of the rows."),
@@ -256,7 +257,7 @@ fn on_model(settings: &Settings) -> bool {
 }
 
 fn is_model(settings: &Settings, model: ModelKind) -> bool {
-    on_model(settings) && settings.data.model == model
+    on_model(settings) && settings.data.synthetic.model == model
 }
 
 /// Whether `holds` is true of any method in the table.
@@ -354,7 +355,7 @@ impl Param {
     }
 
     pub fn is_of_a_model(key: &str) -> bool {
-        key.strip_prefix("data.").is_some_and(|own| DataSettings::MODEL_KEYS.contains(&own))
+        key.strip_prefix("data.").is_some_and(|own| SyntheticSettings::KEYS.contains(&own))
     }
 
     /// Whether a variant can have a value of its own.

@@ -8,13 +8,14 @@ use toml::{Table, Value};
 
 use super::figure::FigureSettings;
 use super::params::{Effect, Param, split_variant};
-use crate::data::{DataSettings, ModelKind, Sample, Scaling};
 use crate::error::{Error, Result};
 use crate::judge::MovedBounds;
 use crate::methods::ascent::Batches;
 use crate::methods::typed::index_from;
 use crate::methods::{Family, KINDS, Kind, MethodSettings};
-use crate::report::stem;
+use crate::model::stem;
+use crate::pipeline::{DataSettings, Sample, TransformKind};
+use crate::synthetic::{ModelKind, SyntheticSettings};
 use crate::text::{counted, quoted, suggestion};
 
 /// Values by their dotted keys.
@@ -85,7 +86,9 @@ impl Settings {
         let (data, plain) = (&mut self.data, DataSettings::default());
         match key {
             "data.model" if !data.path.is_empty() => {
-                *data = DataSettings { model: data.model, p: data.p, ..plain }
+                let SyntheticSettings { model, p, .. } = data.synthetic;
+                *data = plain;
+                (data.synthetic.model, data.synthetic.p) = (model, p);
             }
             "data.path" if is_given => {
                 let plain = Self::default().flat().into_iter();
@@ -194,10 +197,11 @@ impl Settings {
             Ok((Kind { family: Family::Ascent { .. }, .. }, MethodSettings { ascent, .. }))
                 if ascent.batches == Batches::Fresh =>
             {
-                let size = ascent.batch_size.or(self.data.rows);
-                ascent.starts(self.data.p) + size * ascent.fresh_batches(self.data.dims)
+                let size = ascent.batch_size.or(self.data.synthetic.rows);
+                ascent.starts(self.data.synthetic.p)
+                    + size * ascent.fresh_batches(self.data.synthetic.dims)
             }
-            _ => self.data.rows,
+            _ => self.data.synthetic.rows,
         }
     }
 
@@ -221,7 +225,7 @@ impl Settings {
             ("data.exclude", !data.exclude.is_empty()),
             ("data.where", !data.conditions.is_empty()),
             ("data.adjust", !data.adjust.is_empty()),
-            ("data.transform", data.transform != Scaling::None),
+            ("data.transform", data.transform != TransformKind::None),
             ("data.classes", !data.classes.is_empty()),
             ("data.sample", data.sample != Sample::All),
         ];
@@ -248,7 +252,9 @@ impl Settings {
                     counted(counts.len(), "count")
                 )
             }
-            _ if data.model == ModelKind::Discrete => return validate_discrete(data),
+            _ if data.synthetic.model == ModelKind::Discrete => {
+                return validate_discrete(&data.synthetic);
+            }
             _ => return Ok(()),
         };
         Err(Error::input(fault))
@@ -302,7 +308,7 @@ pub fn needs_restart(old: &MethodSettings, new: &MethodSettings) -> bool {
     whole(old).differences(&whole(new)).iter().any(restarts)
 }
 
-fn validate_discrete(data: &DataSettings) -> Result<()> {
+fn validate_discrete(data: &SyntheticSettings) -> Result<()> {
     let mut possible = data
         .values
         .iter()

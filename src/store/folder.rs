@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::{findings, scores, shown, tables, unwritable, write_through};
-use crate::data::DataSettings;
 use crate::error::{Error, Result};
 use crate::job::Outcome;
+use crate::pipeline::DataSettings;
+use crate::schema::Report;
 
 type Writer = fn(&Outcome, &mut dyn Write) -> io::Result<()>;
 
@@ -15,7 +16,7 @@ const FILES: [(&str, Writer); 4] = [
     ("preset.toml", |outcome, out| out.write_all(outcome.preset.to_toml().as_bytes())),
     ("trace.csv", tables::trace),
     ("scores.csv", scores::of_the_run),
-    ("result.json", |outcome, out| outcome.report.write_json(out)),
+    ("result.json", |outcome, out| Report::of(&outcome.result).write_json(out)),
 ];
 
 /// `result.json` arrives last and leaves first, so a folder that has it is complete.

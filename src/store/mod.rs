@@ -28,6 +28,11 @@ fn unique() -> u64 {
 
 fn unwritable(path: &Path, error: io::Error) -> Error {
     use io::ErrorKind::{AlreadyExists, IsADirectory, NotADirectory, NotFound};
+    // A writer that reads as it goes passes on the error of its input.
+    let error = match error.downcast::<Error>() {
+        Ok(own) => return own,
+        Err(error) => error,
+    };
     let message = |cause: &dyn std::fmt::Display| format!("cannot write {}: {cause}", shown(path));
     match error.kind() {
         AlreadyExists | NotADirectory => {

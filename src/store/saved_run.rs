@@ -13,13 +13,14 @@ use toml::Value;
 use super::{replace, shown, unique};
 use crate::error::{Error, Result};
 use crate::home;
-use crate::job::Opening;
+use crate::job::JobSpec;
 use crate::job::history::{History, Race};
-use crate::job::snapshot::{MethodView, Snapshot};
-use crate::job::{Found, Picture, State};
+use crate::job::{AssessedFinding, ScoreHistogram};
+use crate::model::MethodState;
 use crate::preset::{Preset, Settings};
-use crate::report::{Report, from_versioned_json};
+use crate::schema::{Report, from_versioned_json};
 use crate::text::printable;
+use crate::view::snapshot::{MethodView, Snapshot};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SavedRun {
@@ -43,7 +44,7 @@ struct Reached {
     stacks: Vec<String>,
     has_truth: bool,
     /// For each finding of each method in the report.
-    pictures: Vec<Vec<Option<Picture>>>,
+    pictures: Vec<Vec<Option<ScoreHistogram>>>,
 }
 
 impl SavedRun {
@@ -55,8 +56,8 @@ impl SavedRun {
         let reached = Reached {
             step: snapshot.step,
             remaining: snapshot.remaining,
-            report: snapshot.report.clone(),
-            stacks: snapshot.stacks.clone(),
+            report: Report::of(&snapshot.result),
+            stacks: snapshot.label_groups.clone(),
             has_truth: snapshot.has_truth,
             pictures: on
                 .map(|method| method.found.iter().map(|found| found.picture.clone()).collect())
@@ -80,13 +81,13 @@ impl SavedRun {
     }
 
     /// A run that has not begun.
-    pub fn unstarted(opening: &Opening, wanted: &Settings) -> Self {
-        let (title, preset) = (opening.title.clone(), opening.preset.to_toml());
+    pub fn unstarted(spec: &JobSpec, wanted: &Settings) -> Self {
+        let (title, preset) = (spec.title.clone(), spec.preset.to_toml());
         Self {
             format: Self::FORMAT,
             title,
             preset,
-            pending: opening.preset.settings.differences(wanted),
+            pending: spec.preset.settings.differences(wanted),
             out: None,
             reached: None,
         }
@@ -107,8 +108,8 @@ impl SavedRun {
         Ok(printable(&serde_json::from_slice::<Titled>(&fs::read(path)?)?.title))
     }
 
-    pub fn opening(&self) -> Result<Opening> {
-        Ok(Opening {
+    pub fn spec(&self) -> Result<JobSpec> {
+        Ok(JobSpec {
             title: printable(&self.title),
             preset: Preset::from_toml(&self.preset).map_err(|error| error.at("the saved run"))?,
             data_hash: self.reached.as_ref().map(|reached| reached.report.data_hash.clone()),
@@ -120,24 +121,29 @@ impl SavedRun {
     pub fn preview(&self, preset: &Preset) -> Option<Snapshot> {
         let Reached { step, remaining, report, stacks, has_truth, pictures } =
             self.reached.clone()?;
-        let methods = report.methods.iter().zip(pictures).map(|(method, pictures)| MethodView {
+        let result = report.into_result().ok()?;
+        let methods = result.methods.iter().zip(pictures).map(|(method, pictures)| MethodView {
             name: printable(&method.name),
             on: true,
-            state: State::Running,
+            state: MethodState::Running,
             seconds: method.seconds,
             remaining: 0,
             history: History::default(),
             earlier: None,
             race: Race::default(),
             attempts: Vec::new(),
-            portrait: None,
+            cluster_summary: None,
             error: method.clustering_error(),
             found: method
                 .findings
                 .iter()
                 .cloned()
                 .zip(pictures)
-                .map(|(finding, picture)| Found { finding, picture, contrasts: [].into() })
+                .map(|(finding, picture)| AssessedFinding {
+                    finding,
+                    picture,
+                    contrasts: [].into(),
+                })
                 .collect(),
         });
         let mut settings = preset.settings.clone();
@@ -151,8 +157,8 @@ impl SavedRun {
             finished: false,
             preset,
             settings,
-            report,
-            stacks,
+            result,
+            label_groups: stacks,
             has_truth,
             methods,
         })

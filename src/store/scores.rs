@@ -3,199 +3,212 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
-
-use faer::Mat;
 
 use super::tables::escaped;
-use crate::data::{Block, Cells, Stream};
 use crate::error::{Error, Result};
-use crate::exec::{Exec, blocks};
+use crate::exec::blocks;
 use crate::job::Outcome;
-use crate::job::census::rows_of;
-use crate::report::{Clustering, Finding, Report, Scorer, stem};
-use crate::rows::{Table, block_len};
+use crate::linalg::block_len;
+use crate::model::{ClusterRule, Direction, TableScorer, stem};
+use crate::pipeline::NewRows;
+use crate::read::{Block, TextColumn};
+use crate::result::RunResult;
+use crate::table::{FileRow, Table};
+use crate::text::printable;
 use crate::warning::Warning;
 
-pub struct ScoreTable<'a> {
-    report: &'a Report,
-    findings: Vec<&'a Finding>,
-    clusterings: Vec<(&'a str, Clusters<'a>)>,
-    escape: bool,
-    exec: &'a Exec,
-    /// How many rows have been scored, and how many of them are members of each finding.
-    counts: Mutex<(usize, Vec<usize>)>,
+/// The threads format this many blocks of lines before any is written.
+const BLOCKS_AT_ONCE: usize = 16;
+
+/// How users' text is written.
+#[derive(Clone, Copy)]
+pub struct TextStyle {
+    /// Whether text that a spreadsheet would run as a formula is escaped.
+    pub escape_formulas: bool,
+    /// Whether control characters are replaced, as they must be on a terminal.
+    pub printable: bool,
 }
 
-enum Clusters<'a> {
-    ByRule(&'a Clustering),
-    /// Of the rows searched.
+impl TextStyle {
+    fn cell(self, text: &str) -> std::borrow::Cow<'_, str> {
+        let text = escaped(text, self.escape_formulas);
+        if self.printable { printable(&text).into() } else { text }
+    }
+}
+
+pub struct ScoreWriter<'a> {
+    result: &'a RunResult,
+    directions: Vec<&'a Direction>,
+    /// The methods that get a column of clusters, by name.
+    clusters: Vec<(&'a str, ClusterSource<'a>)>,
+    style: TextStyle,
+}
+
+enum ClusterSource<'a> {
+    Rule(&'a ClusterRule),
+    /// The cluster of each row that was searched.
     Listed(&'a [u32]),
 }
 
-/// Some lines of the table.
-struct Lines<'a> {
-    /// How many came before them.
-    before: usize,
-    table: &'a Table,
-    is_scored: &'a [bool],
-    carried: Vec<&'a Cells>,
+/// What a pass over new rows has counted.
+pub struct Written {
+    /// How many rows were scored.
+    pub rows: usize,
+    /// For each finding, how many of them are members.
+    pub members: Vec<usize>,
+    /// Says how many rows could not be scored, if any.
+    pub warning: Option<Warning>,
 }
 
+/// Writes the scores of every row of a run's own data.
 pub fn of_the_run(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
-    let Outcome { data, report, exec, .. } = outcome;
-    if data.is_streamed() {
-        let rows =
-            rows_of(report, &outcome.preset.settings.data, &exec.doing("writing the scores"));
-        let (rows, silent) = (rows.map_err(io::Error::other)?, exec.silent());
-        let read = ScoreTable::new(report, &[], outcome.escape, &silent).stream(&rows, out)?;
-        return read.map(drop).map_err(io::Error::other);
+    let Outcome { data, result, exec, .. } = outcome;
+    let style = TextStyle { escape_formulas: outcome.escape, printable: false };
+    if let Some(file) = &data.streamed {
+        let settings = &outcome.preset.settings.data;
+        let exec = exec.doing("writing the scores");
+        let rows = NewRows::open(&result.pipeline, settings, file.stamp.clone(), &exec)
+            .map_err(|error| io::Error::other(error.at(settings.source_name())))?;
+        return ScoreWriter::new(result, &[], style).write_new_rows(&rows, out).map(drop);
     }
-    let listed: Vec<_> = outcome.methods().map(|(_, record)| &*record.assessed.clusters).collect();
-    let scores = ScoreTable::new(report, &listed, outcome.escape, exec);
-    let mut is_scored = vec![false; data.rows_read];
-    data.origins.iter().for_each(|&row| is_scored[row] = true);
-    let (names, carried): (Vec<_>, _) =
-        data.carried.iter().map(|column| (&*column.name, &column.cells)).unzip();
-    scores.header(&names, out)?;
-    scores.write(&Lines { before: 0, table: &data.table, is_scored: &is_scored, carried }, out)
-}
 
-impl<'a> ScoreTable<'a> {
-    /// `listed` has each method's clusters of the rows searched, if those are the rows to score.
-    pub fn new(report: &'a Report, listed: &[&'a [u32]], escape: bool, exec: &'a Exec) -> Self {
-        let clusterings = report.methods.iter().enumerate().filter_map(|(place, method)| {
-            let clusters = match (method.clustering.as_ref()?, listed.get(place)) {
-                (_, Some(of_row)) => Clusters::Listed(of_row),
-                (clustering, None) => {
-                    clustering.extends().then_some(Clusters::ByRule(clustering))?
-                }
-            };
-            Some((&*method.name, clusters))
+    let listed: Vec<_> = outcome.methods().map(|(_, record)| &*record.assessed.of_row).collect();
+    let writer = ScoreWriter::new(result, &listed, style);
+    let (names, text): (Vec<_>, Vec<_>) =
+        data.carried.columns.iter().map(|column| (&*column.name, &column.cells)).unzip();
+    writer.write_header(&names, out)?;
+    let table = &data.table;
+    let first_table_row = |row: usize| table.file_rows.partition_point(|own| own.0 < row);
+    let lines_in_a_block = block_len(table.dims());
+    for lines in blocks(0..data.summary.rows, BLOCKS_AT_ONCE * lines_in_a_block) {
+        let formatted = exec.map(blocks(lines, lines_in_a_block), |lines| {
+            let table_rows = first_table_row(lines.start)..first_table_row(lines.end);
+            // Every row of the file is held, so its cells are at its own position.
+            let lines = lines.map(|row| (FileRow(row), row));
+            writer.format(lines, &text, table, table_rows)
         });
-        let findings: Vec<_> = report.methods.iter().flat_map(|method| &method.findings).collect();
-        let counts = Mutex::new((0, vec![0; findings.len()]));
-        Self { report, findings, clusterings: clusterings.collect(), escape, exec, counts }
-    }
-
-    pub fn into_counts(self) -> (usize, Vec<usize>) {
-        self.counts.into_inner().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// `scores` has a column for each finding.
-    fn count(&self, scores: &Mat<f64>) {
-        let (rows, members) = &mut *self.counts.lock().unwrap_or_else(PoisonError::into_inner);
-        *rows += scores.nrows();
-        for (k, (finding, members)) in self.findings.iter().zip(members).enumerate() {
-            *members += scores.col_as_slice(k).iter().filter(|&&y| finding.is_member(y)).count();
+        for (bytes, _) in formatted.map_err(io::Error::other)? {
+            out.write_all(&bytes)?;
         }
     }
+    Ok(())
+}
 
-    fn header(&self, carried: &[&str], out: &mut dyn Write) -> io::Result<()> {
-        let own: Vec<String> = (self.report.numbered_findings().map(|numbered| numbered.stem()))
-            .flat_map(|stem| [format!("{stem}_score"), format!("{stem}_member")])
-            .chain(self.clusterings.iter().map(|(name, _)| format!("{}_cluster", stem(name))))
-            .chain(self.report.outlier_scorer.iter().map(|_| "outlier_score".into()))
-            .collect();
-        let names = ["row".into()]
-            .into_iter()
-            .chain(carried_names(carried.iter().copied(), &own))
-            .chain(own.clone());
+impl<'a> ScoreWriter<'a> {
+    /// `listed` has each method's clusters of the rows searched, if those are the rows to score.
+    pub fn new(result: &'a RunResult, listed: &[&'a [u32]], style: TextStyle) -> Self {
+        let mut clusters = Vec::new();
+        for (index, method) in result.methods.iter().enumerate() {
+            let Some(own) = &method.clusters else { continue };
+            if let Some(of_row) = listed.get(index) {
+                clusters.push((&*method.name, ClusterSource::Listed(of_row)));
+            } else if let Some(rule) = &own.rule {
+                clusters.push((&*method.name, ClusterSource::Rule(rule)));
+            }
+        }
+        let directions = result.findings().map(|finding| &finding.direction).collect();
+        Self { result, directions, clusters, style }
+    }
+
+    /// Writes the whole table for a file that is read as it goes. An error of the input comes back
+    /// wrapped in the `io::Error`, so that the caller leaves no file half written.
+    pub fn write_new_rows(&self, rows: &NewRows<'_>, out: &mut dyn Write) -> io::Result<Written> {
+        let mut written =
+            Written { rows: 0, members: vec![0; self.directions.len()], warning: None };
+        // The header waits for the first rows, so that a file that fails at once prints nothing.
+        let mut pending = Vec::new();
+        self.write_header(&rows.carried_names(), &mut pending)?;
+        let mut write_error = None;
+        let format = |block: &Block, table: &Table| {
+            let lines = block.file_rows.iter().copied().zip(0..);
+            let text: Vec<_> = block.text.iter().collect();
+            Ok((table.len(), self.format(lines, &text, table, 0..table.len())?))
+        };
+        let read = rows.map_blocks(format, |(scored, (bytes, members))| {
+            written.rows += scored;
+            for (total, count) in written.members.iter_mut().zip(members) {
+                *total += count;
+            }
+            let header = std::mem::take(&mut pending);
+            write_error = out.write_all(&header).and_then(|()| out.write_all(&bytes)).err();
+            if write_error.is_some() { Err(Error::cancelled()) } else { Ok(()) }
+        });
+        if let Some(error) = write_error {
+            return Err(error);
+        }
+        written.warning = read.map_err(|error| io::Error::other(error.at(rows.source_name())))?;
+        out.write_all(&pending)?;
+        Ok(written)
+    }
+
+    fn write_header(&self, carried: &[&str], out: &mut dyn Write) -> io::Result<()> {
+        let mut own = Vec::new();
+        for stem in self.result.numbered_findings().map(|numbered| numbered.stem()) {
+            own.extend([format!("{stem}_score"), format!("{stem}_member")]);
+        }
+        own.extend(self.clusters.iter().map(|(name, _)| format!("{}_cluster", stem(name))));
+        if self.result.outlier_scorer.is_some() {
+            own.push("outlier_score".into());
+        }
+        let names =
+            [vec!["row".into()], carried_names(carried.iter().copied(), &own), own].concat();
         let mut csv = csv::Writer::from_writer(out);
-        csv.write_record(names.map(|name| escaped(&name, self.escape).into_owned()))?;
+        csv.write_record(names.iter().map(|name| self.style.cell(name).into_owned()))?;
         csv.flush()
     }
 
-    /// The outer error is the writer's, and the inner one the input's.
-    pub fn stream(
+    /// The text of some lines, and how many members each finding has among them. Each line is a
+    /// row of the file with the index of its cells in `text`. Those that have numbers are the rows
+    /// `table_rows` of `table`.
+    fn format(
         &self,
-        rows: &Stream<'_>,
-        out: &mut dyn Write,
-    ) -> io::Result<Result<Option<Warning>>> {
-        let (mut before, mut written) = (0, Ok(()));
-        let read = rows.each(&mut |Block { table, is_scored, carried }| {
-            let header = if before == 0 { self.header(&rows.carried_names(), out) } else { Ok(()) };
-            let lines = Lines {
-                before,
-                table: &table,
-                is_scored: &is_scored,
-                carried: carried.iter().collect(),
-            };
-            written = header.and_then(|()| self.write(&lines, out));
-            before += is_scored.len();
-            if written.is_ok() { Ok(()) } else { Err(Error::cancelled()) }
-        });
-        written.map(|()| read)
-    }
-
-    fn write(&self, lines: &Lines<'_>, out: &mut dyn Write) -> io::Result<()> {
-        let mut scored = 0..0;
-        let parts: Vec<_> = blocks(0..lines.is_scored.len(), block_len(lines.table.dims()))
-            .map(|range| {
-                scored = scored.end
-                    ..scored.end + lines.is_scored[range.clone()].iter().filter(|&&is| is).count();
-                (range, scored.clone())
+        lines: impl Iterator<Item = (FileRow, usize)>,
+        text: &[&TextColumn],
+        table: &Table,
+        table_rows: Range<usize>,
+    ) -> Result<(Vec<u8>, Vec<usize>)> {
+        let scorer = TableScorer::new(self.directions.iter().map(|own| &own.score), table);
+        let scores = scorer.block(table_rows.clone());
+        let directions = self.directions.iter().enumerate();
+        let members =
+            directions.clone().map(|(k, own)| own.bounds.count_members(scores.col_as_slice(k)));
+        let clusters: Vec<_> = (self.clusters.iter())
+            .map(|(_, source)| match source {
+                ClusterSource::Rule(rule) => rule.assign(table, table_rows.clone()),
+                ClusterSource::Listed(of_row) => of_row[table_rows.clone()].to_vec(),
             })
             .collect();
-        for some in parts.chunks(16) {
-            let texts = self
-                .exec
-                .map(some, |(range, scored)| Ok(self.text(lines, range.clone(), scored.clone())));
-            texts
-                .map_err(io::Error::other)?
-                .into_iter()
-                .try_for_each(|text| out.write_all(&text?))?;
-        }
-        Ok(())
-    }
-
-    /// The lines in `range`, of which those with scores are the table's rows `scored`.
-    fn text(
-        &self,
-        lines: &Lines<'_>,
-        range: Range<usize>,
-        scored: Range<usize>,
-    ) -> io::Result<Vec<u8>> {
-        let scores = Scorer::new(self.findings.iter().copied(), lines.table).block(scored.clone());
-        self.count(&scores);
-        let clusters = |(_, clusters): &(_, Clusters<'_>)| match clusters {
-            Clusters::ByRule(clustering) => {
-                clustering.of_rows(lines.table, scored.clone()).unwrap_or_default()
-            }
-            Clusters::Listed(of_row) => of_row[scored.clone()].to_vec(),
-        };
-        let clusters: Vec<_> = self.clusterings.iter().map(clusters).collect();
-        let outlying = self.report.outlier_scorer.as_ref().map(|scorer| {
-            let (table, mut all) = (lines.table, Vec::new());
-            table
-                .stored
-                .each(scored.clone(), |_, row| all.push(scorer.score(&table.frame.widen(row))));
+        let outlier_scores = self.result.outlier_scorer.as_ref().map(|scorer| {
+            let mut all = Vec::new();
+            let push = |_, row: &[f32]| all.push(scorer.score(&table.frame.widen(row)));
+            table.store.for_each_row(table_rows.clone(), push);
             all
         });
-        let (mut csv, mut places) =
-            (csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new()), 0..);
-        for line in range {
-            let place: Option<usize> = lines.is_scored[line].then(|| places.next()).flatten();
-            let of_finding = |(k, finding): (usize, &&Finding)| {
-                place.map(|i| (scores[(i, k)], u8::from(finding.is_member(scores[(i, k)])))).unzip()
+
+        let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
+        let mut scored_rows = table.file_rows[table_rows].iter().enumerate().peekable();
+        for (file_row, cell_index) in lines {
+            // A row with no numbers gets empty cells.
+            let scored = scored_rows.next_if(|(_, own)| **own == file_row).map(|(index, _)| index);
+            let score_and_member = |(k, direction): (usize, &&Direction)| {
+                let score = scored.map(|index| scores[(index, k)]);
+                (score, score.map(|score| u8::from(direction.bounds.is_member(score))))
             };
-            csv.serialize((
-                lines.before + line + 1,
-                lines
-                    .carried
-                    .iter()
-                    .map(|cells| escaped(cells.get(line), self.escape))
-                    .collect::<Vec<_>>(),
-                self.findings.iter().enumerate().map(of_finding).collect::<Vec<_>>(),
-                clusters.iter().map(|of_row| place.map(|i| of_row[i])).collect::<Vec<_>>(),
-                outlying.as_ref().map(|all| place.map(|i| all[i])).as_slice(),
-            ))?;
+            let line = (
+                file_row.number(),
+                Vec::from_iter(text.iter().map(|column| self.style.cell(column.get(cell_index)))),
+                Vec::from_iter(directions.clone().map(score_and_member)),
+                Vec::from_iter(clusters.iter().map(|of_row| scored.map(|index| of_row[index]))),
+                Vec::from_iter(outlier_scores.iter().map(|all| scored.map(|index| all[index]))),
+            );
+            csv.serialize(line).map_err(|error| Error::failure(error.to_string()))?;
         }
-        csv.into_inner().map_err(|error| error.into_error())
+        let bytes = csv.into_inner().map_err(|error| Error::failure(error.to_string()))?;
+        Ok((bytes, members.collect()))
     }
 }
 
-/// An input column whose name is one of ours gets `_input`.
+/// The names under which carried columns are written. One that clashes with `own` gets `_input`.
 pub fn carried_names<'a>(
     names: impl Iterator<Item = &'a str> + Clone,
     own: &'a [String],

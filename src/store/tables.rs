@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use crate::data::is_number;
 use crate::job::Outcome;
+use crate::read::is_number;
 
 pub fn trace(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
     let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(out);

@@ -1,12 +1,13 @@
 //! What theory says of the rows that a model needs.
 
-use crate::data::{DataSettings, ModelKind, SignalClass, signal_law};
+use crate::pipeline::DataSettings;
+use crate::synthetic::{ModelKind, SignalClass, signal_law};
 
 /// Up to constants and logarithms: the rows above which the ascent succeeds (Theorems 1 and 2), and
 /// below which no low-degree method does (Theorem 3; Mao and Wein).
 pub fn rows_needed(data: &DataSettings) -> Option<[f64; 2]> {
-    let (d, p) = (data.dims as f64, data.p);
-    match data.model {
+    let (d, p) = (data.synthetic.dims as f64, data.synthetic.p);
+    match data.synthetic.model {
         _ if !data.path.is_empty() => None,
         ModelKind::Imbalanced => Some([(d * p).powi(2), d.powf(1.5) * p]),
         ModelKind::BernoulliRademacher => Some([d.powi(3) * p.powi(4), (d * p).powi(2)]),
@@ -25,8 +26,10 @@ pub struct LowDegree {
 impl LowDegree {
     /// `None` for a file, and for rows that are not Gaussian across the planted direction.
     pub fn of(data: &DataSettings, degree: usize) -> Option<Self> {
-        let (dims, mut means) = (data.dims as f64, vec![0.0; degree + 1]);
-        for SignalClass { probability, mean, variance } in signal_law(data)? {
+        let (dims, mut means) = (data.synthetic.dims as f64, vec![0.0; degree + 1]);
+        for SignalClass { probability, mean, variance } in
+            signal_law(&data.synthetic).filter(|_| data.path.is_empty())?
+        {
             // For ν ~ N(m, v), E[Heⱼ₊₁] = m·E[Heⱼ] + j(v − 1)·E[Heⱼ₋₁], and hⱼ = Heⱼ/√j!.
             let (mut before, mut now) = (0.0, 1.0);
             for (j, sum) in (0..).map(f64::from).zip(&mut means[1..]) {
@@ -77,7 +80,10 @@ mod tests {
     use super::*;
 
     fn model(model: ModelKind, dims: usize, p: f64) -> DataSettings {
-        DataSettings { model, dims, p, ..DataSettings::default() }
+        DataSettings {
+            synthetic: crate::synthetic::SyntheticSettings { model, dims, p, ..Default::default() },
+            ..DataSettings::default()
+        }
     }
 
     #[test]
@@ -113,7 +119,8 @@ mod tests {
             (ModelKind::BernoulliRademacher, 5, 0.0),
             (ModelKind::BernoulliGaussian, 2, 0.1),
         ] {
-            let data = DataSettings { noise, ..model(kind, dims, 0.15) };
+            let mut data = model(kind, dims, 0.15);
+            data.synthetic.noise = noise;
             let moment = |j| -> f64 {
                 let of_class = |class: SignalClass| -> f64 {
                     let at = |(z, weight): (f64, f64)| {
@@ -121,7 +128,7 @@ mod tests {
                     };
                     class.probability * nodes.clone().map(at).sum::<f64>()
                 };
-                signal_law(&data).unwrap().into_iter().map(of_class).sum()
+                signal_law(&data.synthetic).unwrap().into_iter().map(of_class).sum()
             };
             let squares: Vec<f64> = (0..9).map(|j| moment(j).powi(2)).collect();
             let term = |degrees: [usize; 3]| {

@@ -7,15 +7,15 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 
 use super::{Plan, Slot};
-use crate::data::Model;
 use crate::error::{Error, Result};
 use crate::exec::panics::contained;
 use crate::exec::{Exec, Interrupts};
 use crate::job::Job;
 use crate::methods::Family;
 use crate::methods::ascent::Batches;
+use crate::model::{Direction, MethodResult, Verdict};
 use crate::preset::{Measure, Preset, Settings};
-use crate::report::{MethodReport, metric};
+use crate::synthetic::PlantedModel;
 
 /// A line of the journal.
 #[derive(Serialize, Deserialize)]
@@ -83,10 +83,10 @@ fn run(plan: &Plan, slot: Slot, last: &mut Option<Job>, exec: &Exec) -> Result<T
         trial: slot.trial,
         seed,
         seconds: 0.0,
-        model: if data.path.is_empty() { data.model.name() } else { String::new() },
-        rows: of_model(data.rows),
-        dims: of_model(data.dims),
-        p: data.path.is_empty().then_some(data.p),
+        model: if data.path.is_empty() { data.synthetic.model.name() } else { String::new() },
+        rows: of_model(data.synthetic.rows),
+        dims: of_model(data.synthetic.dims),
+        p: data.path.is_empty().then_some(data.synthetic.p),
         methods: Vec::new(),
     };
     match contained(|| search(preset, &mut trial, last, exec)) {
@@ -112,25 +112,29 @@ fn search(preset: Preset, trial: &mut Trial, last: &mut Option<Job>, exec: &Exec
         None => Job::open(preset, false, exec),
     }?;
     job.run("searching", exec)?;
-    let report = job.plain_report(exec)?;
-    (trial.rows, trial.dims) = (Some(report.rows), Some(report.columns.len()));
-    for method in &report.methods {
+    let result = job.plain_result(exec)?;
+    (trial.rows, trial.dims) = (Some(result.rows), Some(result.columns().len()));
+    for method in &result.methods {
         let (kind, own) = job.settings().method(&method.name)?;
         let batch_size = match own.ascent.batches {
-            Batches::Full => Some(report.rows),
+            Batches::Full => Some(result.rows),
             Batches::Fresh if job.model().is_none() => own.ascent.batch_size.given(),
-            _ => own.ascent.batch_size.given().or(Some(report.rows)),
+            _ => own.ascent.batch_size.given().or(Some(result.rows)),
         };
         let measured = |measure: Measure| {
             let value = measure_of(method, measure, job.model()).filter(|value| value.is_finite());
-            Some((measure.name().to_owned(), value.filter(|_| method.error.is_none())?))
+            Some((measure.name().to_owned(), value.filter(|_| method.state.failure().is_none())?))
         };
         trial.methods.push(Run {
             method: method.name.clone(),
             batch_size: batch_size.filter(|_| matches!(kind.family, Family::Ascent { .. })),
-            stop: method.stop.clone(),
-            verdict: method.findings.first().and_then(|first| first.verdict.clone()),
-            error: method.error.clone(),
+            stop: method.state.name(),
+            verdict: method
+                .findings
+                .first()
+                .and_then(|first| first.verdict())
+                .map(|verdict| verdict.to_string()),
+            error: method.state.failure().map(ToString::to_string),
             measures: Measure::ALL.into_iter().filter_map(measured).collect(),
         });
     }
@@ -138,19 +142,20 @@ fn search(preset: Preset, trial: &mut Trial, last: &mut Option<Job>, exec: &Exec
     Ok(())
 }
 
-fn measure_of(method: &MethodReport, measure: Measure, model: Option<&Model>) -> Option<f64> {
+fn measure_of(
+    method: &MethodResult,
+    measure: Measure,
+    model: Option<&PlantedModel>,
+) -> Option<f64> {
     let first = method.findings.first();
     // A search that ends with no direction has found nothing, and must count in the mean.
-    let overlap =
-        model.map(|_| first.and_then(|first| first.metric(metric::OVERLAP)).unwrap_or(0.0));
-    let gains = method.findings.iter().filter_map(|own| own.metric(metric::GAIN));
+    let overlap = model.map(|_| first.and_then(|first| first.metrics.overlap).unwrap_or(0.0));
+    let gains = method.findings.iter().filter_map(|own| own.metrics.gain);
     match measure {
         Measure::Overlap => overlap,
         Measure::Angle => overlap.map(libm::acos),
-        Measure::Detected => {
-            first?.verdict.as_ref().map(|_| f64::from(first.is_some_and(|first| !first.is_noise())))
-        }
-        Measure::Gain => first?.metric(metric::GAIN),
+        Measure::Detected => first?.verdict().map(|verdict| f64::from(verdict != Verdict::Noise)),
+        Measure::Gain => first?.metrics.gain,
         Measure::BestGain => gains.reduce(f64::max),
         Measure::MedianGain => {
             let mut gains: Vec<f64> = gains.collect();
@@ -159,8 +164,9 @@ fn measure_of(method: &MethodReport, measure: Measure, model: Option<&Model>) ->
         }
         Measure::Error => method.clustering_error(),
         Measure::ExcessRisk => {
-            let first = first.filter(|first| first.lower.is_none())?;
-            model?.excess_risk(&first.weights, first.upper? - first.offset)
+            let Direction { score, bounds } = &first?.direction;
+            let [None, Some(upper)] = bounds.finite() else { return None };
+            model?.excess_risk(&score.weights, upper - score.offset)
         }
         Measure::Index => Some(first?.index.value),
         Measure::Steps => Some(method.steps as f64),

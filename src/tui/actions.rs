@@ -7,9 +7,8 @@ use super::lists::{after, beside};
 use super::picker::Picker;
 use super::state::{Asking, Overlay, Pane, Request, Sort, State, Tab, View};
 use crate::error::Result;
-use crate::job::worker::Command;
 use crate::preset::Nudge;
-use crate::report::metric;
+use crate::worker::Command;
 
 impl State {
     pub fn press(&mut self, key: Key) -> Option<Request> {
@@ -124,8 +123,7 @@ impl State {
 
     fn select_most_informative(&mut self) {
         let found = self.method().into_iter().flat_map(|method| method.found.iter().enumerate());
-        let gains =
-            found.filter_map(|(place, found)| Some((place, found.finding.metric(metric::GAIN)?)));
+        let gains = found.filter_map(|(place, found)| Some((place, found.finding.metrics.gain?)));
         match gains.rev().max_by(|a, b| a.1.total_cmp(&b.1)) {
             Some((place, _)) => self.focus.finding = place,
             None => {
@@ -140,7 +138,7 @@ impl State {
         let (truth, labels) = self
             .snapshot
             .as_ref()
-            .map_or((false, false), |shot| (shot.has_truth, !shot.stacks.is_empty()));
+            .map_or((false, false), |shot| (shot.has_truth, !shot.label_groups.is_empty()));
         let mut sorts = vec![
             Sort::Preset,
             Sort::Overlap,
@@ -161,11 +159,11 @@ impl State {
         let warnings = self
             .snapshot
             .iter()
-            .flat_map(|snapshot| &snapshot.report.warnings)
+            .flat_map(|snapshot| &snapshot.result.warnings)
             .map(|warning| warning.message.clone());
-        let methods = self.snapshot.iter().flat_map(|snapshot| &snapshot.report.methods);
+        let methods = self.snapshot.iter().flat_map(|snapshot| &snapshot.result.methods);
         let failures = methods
-            .filter_map(|method| Some(format!("{}: {}", method.name, method.error.as_ref()?)));
+            .filter_map(|method| Some(format!("{}: {}", method.name, method.state.failure()?)));
         let lines: Vec<_> = warnings.chain(failures).collect();
         match lines.is_empty() {
             true => self.notice = Some("There are no warnings.".into()),

@@ -12,14 +12,14 @@ use super::terminal::{Ending, Terminal};
 use crate::error::{Error, Result};
 use crate::exec::panics::contained;
 use crate::exec::{Exec, Progress};
-use crate::job::snapshot::Focus;
-use crate::job::worker::{Command, Event, Worker};
-use crate::job::{Opening, Outcome};
+use crate::job::{JobSpec, Outcome};
 use crate::store::folder;
 use crate::store::saved_run::{self, SavedRun, Slot};
+use crate::view::inspect::Focus;
+use crate::worker::{Command, Event, Worker};
 
 pub struct Launch {
-    pub opening: Opening,
+    pub spec: JobSpec,
     /// What `opening` came from, under `--resume`.
     pub saved: Option<SavedRun>,
     pub out: Option<PathBuf>,
@@ -40,9 +40,8 @@ pub fn visit(
     method: Option<&str>,
     terminal: &mut Terminal,
 ) -> Result<(Ending, Option<String>)> {
-    let Launch { opening, saved, out, exec, .. } = launch;
-    let mut state =
-        State::new(&opening, saved.as_ref().and_then(|saved| saved.preview(&opening.preset)));
+    let Launch { spec, saved, out, exec, .. } = launch;
+    let mut state = State::new(&spec, saved.as_ref().and_then(|saved| saved.preview(&spec.preset)));
     if saved.is_some() && saved_run::all().len() > 1 {
         state.notice = Some("There are other saved runs too; o lists them.".into());
     }
@@ -50,13 +49,13 @@ pub fn visit(
         state.focus.method = method.into();
         state.notice = Some("q goes back to the sweep, which runs on.".into());
     }
-    let worker = Worker::spawn(opening.clone(), Some(state.pace), exec)?;
+    let worker = Worker::spawn(spec.clone(), Some(state.pace), exec)?;
     let out = out.or_else(|| saved.as_ref()?.out.clone());
     let mut dashboard = Dashboard {
         state,
         terminal,
         worker,
-        opening,
+        spec,
         saved,
         slot: Slot::new(),
         out,
@@ -75,7 +74,7 @@ struct Dashboard<'a> {
     state: State,
     terminal: &'a mut Terminal,
     worker: Worker,
-    opening: Opening,
+    spec: JobSpec,
     saved: Option<SavedRun>,
     slot: Slot,
     out: Option<PathBuf>,
@@ -223,7 +222,7 @@ impl Dashboard<'_> {
         let mut run = match (state.snapshot.as_ref().filter(|_| !state.previewing), &self.saved) {
             (Some(snapshot), _) => SavedRun::new(&state.title, snapshot, &state.wanted),
             (None, Some(saved)) => saved.clone(),
-            (None, None) => SavedRun::unstarted(&self.opening, &state.wanted),
+            (None, None) => SavedRun::unstarted(&self.spec, &state.wanted),
         };
         run.out = self.out.iter().flat_map(std::path::absolute).find(|out| out.to_str().is_some());
         self.slot.write(&run)

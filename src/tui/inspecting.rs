@@ -7,13 +7,14 @@ use toml::Value;
 use super::keymap::{Choose, Inspect};
 use super::lists::{after, beside};
 use super::state::{Request, State, Tab, View};
-use crate::data::{Dig, DigAction};
 use crate::error::{Error, Result};
-use crate::job::inspect::{Answer, Query};
-use crate::job::worker::Command;
+use crate::model::{Direction, LinearScore};
+use crate::pipeline::ColumnRole;
+use crate::pipeline::{Dig, DigAction};
 use crate::preset::Nudge;
-use crate::report::Report;
 use crate::text::{counted, quoted};
+use crate::view::inspect::{Answer, Query};
+use crate::worker::Command;
 
 impl State {
     /// Every finding on the screen: its method, and its place.
@@ -69,7 +70,7 @@ impl State {
     pub(super) fn scroll(&mut self, nudge: Nudge, lines: usize) {
         let len = match (self.view, &self.snapshot) {
             (View::Data, _) => self.column_count(),
-            (View::Finding(Tab::Who), Some(snapshot)) => snapshot.report.rows,
+            (View::Finding(Tab::Who), Some(snapshot)) => snapshot.result.rows,
             (View::Finding(Tab::Scatter), _) => {
                 let own = self.finding().map(|(place, _)| (self.focus.method.clone(), place));
                 let others: Vec<_> = self
@@ -105,8 +106,8 @@ impl State {
             self.notice = Some("Nothing was marked: the rows had not come yet.".into());
             return;
         };
-        if !self.marked.remove(&member.origin) {
-            self.marked.insert(member.origin);
+        if !self.marked.remove(&member.file_row) {
+            self.marked.insert(member.file_row);
         }
         self.notice = Some(format!(
             "{} marked; L searches for more like them.",
@@ -121,7 +122,7 @@ impl State {
                 (View::Finding(Tab::Who), Some("First mark some rows with x.".into()));
             return Ok(None);
         }
-        let rows: Vec<_> = self.marked.iter().map(|origin| format!("#{}", origin + 1)).collect();
+        let rows: Vec<_> = self.marked.iter().map(|row| format!("#{}", row.number())).collect();
         let guided =
             self.wanted.methods.iter().filter(|name| {
                 self.wanted.method(name).is_ok_and(|(kind, _)| kind.takes_examples())
@@ -158,16 +159,16 @@ impl State {
             (DigAction::Within | DigAction::Without, _) if finding.size == 0 => {
                 return Err(Error::input(format!("{of} has no members")));
             }
-            _ => (snapshot.report.columns.clone(), finding.weights),
+            _ => (snapshot.result.columns().to_vec(), finding.direction.score.weights),
         };
         let dig = Dig {
             action,
             of,
             columns,
-            weights,
-            offset: finding.offset,
-            lower: finding.lower,
-            upper: finding.upper,
+            direction: Direction {
+                score: LinearScore { weights, offset: finding.direction.score.offset },
+                bounds: finding.direction.bounds,
+            },
         };
         let notice = format!("Searching {}; u undoes it.", dig.words());
         let digs = [&self.wanted.data.dig[..], &[dig]].concat();
@@ -209,18 +210,18 @@ impl State {
 
     pub fn column_count(&self) -> usize {
         self.snapshot.as_ref().map_or(0, |snapshot| {
-            snapshot.report.inputs().len() + snapshot.report.reading.carried.len()
+            snapshot.result.pipeline.inputs().len() + snapshot.result.input.unsearched.len()
         })
     }
 
-    /// The file's columns from this place on, each with why it is not searched.
-    pub fn columns_from(&self, first: usize) -> impl Iterator<Item = (&str, Option<&str>)> {
-        self.snapshot.iter().flat_map(|snapshot| snapshot.report.all_columns()).skip(first)
+    /// The file's columns from this place on, each with its role.
+    pub fn columns_from(&self, first: usize) -> impl Iterator<Item = (&str, ColumnRole)> {
+        self.snapshot.iter().flat_map(|snapshot| snapshot.result.column_roles()).skip(first)
     }
 
     /// Gives the column at the cursor this role or, if it has it, takes it away.
     pub(super) fn choose(&mut self, role: Choose) -> Result<Option<Request>> {
-        let Some((name, why)) = self.columns_from(self.cursor).next() else { return Ok(None) };
+        let Some((name, current)) = self.columns_from(self.cursor).next() else { return Ok(None) };
         let (name, data) = (name.to_owned(), &self.wanted.data);
         let without = |names: &[String]| {
             names.iter().filter(|other| **other != name).cloned().collect::<Vec<_>>()
@@ -238,7 +239,7 @@ impl State {
             })
         };
         let is_on = match role {
-            Choose::Search => why.is_some(),
+            Choose::Search => current != ColumnRole::Searched,
             Choose::Label => data.label != name,
             Choose::Id => !data.id.contains(&name),
             Choose::Batch => data.adjust != name,
@@ -251,7 +252,7 @@ impl State {
             // Their weights were for the columns as they were.
             ("data.dig", Value::Array(Vec::new())),
         ];
-        let is_dropped = why == Some(Report::DROPPED);
+        let is_dropped = current == ColumnRole::Dropped;
         if is_on && role == Choose::Search && !is_dropped && !data.exclude.contains(&name) {
             let all = ["*".to_owned()];
             changes.push((

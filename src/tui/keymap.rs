@@ -8,9 +8,9 @@ use crossterm::event::KeyCode::{
 };
 
 use super::state::View;
-use crate::data::DigAction;
-use crate::job::inspect::Side;
+use crate::pipeline::DigAction;
 use crate::preset::Nudge;
+use crate::view::inspect::WhichBound;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Key {
@@ -58,7 +58,7 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Inspect {
     NextTab,
-    Bound(Option<(Side, Nudge)>),
+    Bound(Option<(WhichBound, Nudge)>),
     Mark,
     Like,
     Dig(DigAction),
@@ -141,7 +141,7 @@ const SCROLL: Binding = bind("up down", None, "scroll; or page, home, end", &[
     (Key::Plain(PageUp), Action::Scroll(LESS, 10)), (Key::Plain(PageDown), Action::Scroll(MORE, 10)),
     (Key::Plain(Home), Action::Scroll(LESS, usize::MAX)), (Key::Plain(End), Action::Scroll(MORE, usize::MAX))]);
 
-const fn bound(side: Side, nudge: Nudge) -> Action {
+const fn bound(side: WhichBound, nudge: Nudge) -> Action {
     Action::Inspect(Inspect::Bound(Some((side, nudge))))
 }
 
@@ -155,8 +155,8 @@ pub static OF_A_FINDING: &[Binding] = &[
     bind("tab", Some("why/who/scatter"), "why, who, scatter plot", &[(Key::Plain(Tab), Action::Inspect(Inspect::NextTab))]),
     SCROLL,
     bind("+ -", Some("bound"), "more, fewer upper members", &[
-        (key('+'), bound(Side::Upper, MORE)), (key('='), bound(Side::Upper, MORE)), (key('-'), bound(Side::Upper, LESS))]),
-    bind(") (", None, "more, fewer lower members", &[(key(')'), bound(Side::Lower, MORE)), (key('('), bound(Side::Lower, LESS))]),
+        (key('+'), bound(WhichBound::Upper, MORE)), (key('='), bound(WhichBound::Upper, MORE)), (key('-'), bound(WhichBound::Upper, LESS))]),
+    bind(") (", None, "more, fewer lower members", &[(key(')'), bound(WhichBound::Lower, MORE)), (key('('), bound(WhichBound::Lower, LESS))]),
     bind("0", None, "put the bounds back", &[(key('0'), Action::Inspect(Inspect::Bound(None)))]),
     bind("x", Some("mark"), "mark the row", &[(key('x'), Action::Inspect(Inspect::Mark))]),
     bind("L", Some("like"), "find more like those marked", &[(key('L'), Action::Inspect(Inspect::Like))]),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::home;
-use crate::job::Opening;
+use crate::job::JobSpec;
 use crate::preset::{Preset, Settings, catalogue};
 use crate::store::saved_run::{self, SavedRun};
 use crate::store::shown;
@@ -80,10 +80,10 @@ impl Picker {
     }
 
     /// A preset that names no data is applied to the data of `current`. Says whether it is a data file.
-    pub fn opening(&self, current: &Settings) -> Result<(Opening, bool)> {
+    pub fn spec(&self, current: &Settings) -> Result<(JobSpec, bool)> {
         let choice = self.choice();
         let (preset, is_data) = match choice.source {
-            Source::Saved(path) => return Ok((SavedRun::read(&path)?.opening()?, false)),
+            Source::Saved(path) => return Ok((SavedRun::read(&path)?.spec()?, false)),
             Source::Preset(name) => (Preset::open(&name)?.or_data_of(current), false),
             Source::Data(path) => {
                 let mut preset = Preset::default();
@@ -91,7 +91,7 @@ impl Picker {
                 (preset, true)
             }
         };
-        Ok((Opening::new(choice.name, preset.or_with_indices()), is_data))
+        Ok((JobSpec::new(choice.name, preset.or_with_indices()), is_data))
     }
 }
 

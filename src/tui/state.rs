@@ -10,15 +10,16 @@ use super::lists::beside;
 use super::picker::Picker;
 use crate::error::Error;
 use crate::exec::Progress;
-use crate::job::Found;
-use crate::job::Opening;
-use crate::job::inspect::Answer;
-use crate::job::snapshot::{Focus, MethodView, Snapshot};
-use crate::job::worker::{Command, Update};
+use crate::job::AssessedFinding;
+use crate::job::JobSpec;
 use crate::methods::Family;
 use crate::methods::typed::constants_in;
 use crate::preset::{Nudge, PARAMS, Param, Settings};
-use crate::report::metric;
+use crate::table::FileRow;
+use crate::view::inspect::Answer;
+use crate::view::inspect::Focus;
+use crate::view::snapshot::{MethodView, Snapshot};
+use crate::worker::{Command, Update};
 
 #[derive(Clone)]
 pub struct State {
@@ -51,7 +52,7 @@ pub struct State {
     /// The line of the list of rows, or of columns.
     pub cursor: usize,
     /// Places among the rows read.
-    pub marked: BTreeSet<usize>,
+    pub marked: BTreeSet<FileRow>,
     /// The finding that was chosen for a scatter plot's upright axis.
     pub partner: Option<(String, usize)>,
     pub overlay: Option<Overlay>,
@@ -138,11 +139,11 @@ pub struct Line<'a> {
 impl State {
     pub const FIRST_PACE: u32 = 10;
 
-    pub fn new(opening: &Opening, preview: Option<Snapshot>) -> Self {
+    pub fn new(spec: &JobSpec, preview: Option<Snapshot>) -> Self {
         let settings =
-            preview.as_ref().map_or(&opening.preset.settings, |preview| &preview.settings).clone();
+            preview.as_ref().map_or(&spec.preset.settings, |preview| &preview.settings).clone();
         Self {
-            title: opening.title.clone(),
+            title: spec.title.clone(),
             previewing: preview.is_some(),
             snapshot: preview.map(Arc::new),
             progress: None,
@@ -246,7 +247,7 @@ impl State {
     }
 
     /// The selected finding and its place; the last one if there are not that many.
-    pub fn finding(&self) -> Option<(usize, &Found)> {
+    pub fn finding(&self) -> Option<(usize, &AssessedFinding)> {
         self.method()?.found.iter().enumerate().take(self.focus.finding + 1).next_back()
     }
 
@@ -272,8 +273,8 @@ impl State {
         let rank = |line: &Line<'_>| {
             let first = &line.view?.found.first()?.finding;
             match self.sort {
-                Sort::Overlap => first.metric(metric::OVERLAP),
-                Sort::Gain => first.metric(metric::GAIN),
+                Sort::Overlap => first.metrics.overlap,
+                Sort::Gain => first.metrics.gain,
                 Sort::Error => Some(-line.view?.error?),
                 Sort::Index => Some(first.index.value),
                 _ => Some(-line.view?.seconds),

@@ -7,11 +7,11 @@ use toml::Value;
 use super::lists::beside;
 use super::state::{Asking, Overlay, Pane, Request, State};
 use crate::error::{Error, Result};
-use crate::job::worker::Command;
 use crate::methods::Family;
 use crate::methods::typed::constants_in;
 use crate::preset::{Effect, Nudge, Param, display};
 use crate::text::quoted;
+use crate::worker::Command;
 
 const PACES: [u32; 7] = [1, 2, 5, 10, 20, 50, 100];
 
@@ -54,16 +54,19 @@ impl State {
 
     /// What a word like "auto" stands for here, so that + and − go on from there.
     fn number_behind(&self, param: &Param) -> f64 {
-        let rows =
-            self.snapshot.as_ref().map_or(self.wanted.data.rows, |snapshot| snapshot.report.rows);
-        let rank = self.finding().map_or(self.wanted.data.dims, |(_, found)| found.finding.rank);
+        let rows = self
+            .snapshot
+            .as_ref()
+            .map_or(self.wanted.data.synthetic.rows, |snapshot| snapshot.result.rows);
+        let rank =
+            self.finding().map_or(self.wanted.data.synthetic.dims, |(_, found)| found.finding.rank);
         let (kind, own) = self.wanted.method(&self.focus.method).ok().unzip();
         let own = own.unwrap_or_else(|| self.wanted.shared.clone());
         let is_general = kind.is_some_and(|kind| kind.family == Family::General);
         match &*param.key {
-            "ascent.eta1" => own.ascent.eta1(rank, self.wanted.data.p),
+            "ascent.eta1" => own.ascent.eta1(rank, self.wanted.data.synthetic.p),
             "ascent.steps" => own.ascent.steps(rank) as f64,
-            "ascent.starts" => own.ascent.starts(self.wanted.data.p) as f64,
+            "ascent.starts" => own.ascent.starts(self.wanted.data.synthetic.p) as f64,
             "ascent.batch_size" | "data.sample" => rows as f64,
             "prepare.rank" => rank as f64,
             "cure.eta" if is_general => own.cure.map.eta(),

@@ -15,9 +15,9 @@ use super::state::{Request, State};
 use super::theme::Theme;
 
 use crate::exec::{Exec, stream};
-use crate::job::Opening;
-use crate::job::worker::{Command, Event, Worker};
+use crate::job::JobSpec;
 use crate::preset::Preset;
+use crate::worker::{Command, Event, Worker};
 
 struct Bench {
     state: State,
@@ -26,10 +26,10 @@ struct Bench {
 
 impl Bench {
     fn new(preset: &str) -> Self {
-        let opening = Opening::new("test", Preset::from_toml(preset).unwrap());
+        let spec = JobSpec::new("test", Preset::from_toml(preset).unwrap());
         Self {
-            state: State::new(&opening, None),
-            worker: Worker::spawn(opening, None, Exec::new(Some(1)).unwrap()).unwrap(),
+            state: State::new(&spec, None),
+            worker: Worker::spawn(spec, None, Exec::new(Some(1)).unwrap()).unwrap(),
         }
     }
 
@@ -120,8 +120,8 @@ fn a_storm_of_keys_and_window_sizes_never_panics() {
                 .state
                 .snapshot
                 .iter()
-                .flat_map(|shot| &shot.report.methods)
-                .filter_map(|method| method.error.as_ref());
+                .flat_map(|shot| &shot.result.methods)
+                .filter_map(|method| method.state.failure().map(ToString::to_string));
             faults.for_each(|fault| assert!(!fault.contains("internal error"), "{fault}"));
 
             let (width, height) = match random.random_range(0..4) {

@@ -7,7 +7,7 @@
 use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Modifier, Style};
 
-use crate::job::Stacks;
+use crate::job::LabelGroups;
 
 pub const BOLD: Style = Style::new().add_modifier(Modifier::BOLD);
 pub const FAINT: Style = Style::new().add_modifier(Modifier::DIM);
@@ -32,14 +32,14 @@ impl Theme {
     /// The glyph and style of a stack.
     pub fn fill(self, stack: usize) -> (&'static str, Style) {
         use Color::{Blue, Cyan, Green, Magenta, Red, Reset, Yellow};
-        const COLOURS: [Color; Stacks::MOST] =
+        const COLOURS: [Color; LabelGroups::MOST] =
             [Blue, Yellow, Reset, Magenta, Cyan, Yellow, Green, Red, Blue, Reset];
-        let glyphs: [&str; Stacks::MOST] = match (self.ascii, self.colour) {
+        let glyphs: [&str; LabelGroups::MOST] = match (self.ascii, self.colour) {
             (true, _) => ["#", "o", "x", "+", "%", "@", "*", "s", "z", "&"],
             (false, true) => ["█", "█", "█", "▒", "▓", "▒", "▞", "▚", "░", "░"],
             (false, false) => ["█", "▒", "o", "x", "+", "%", "@", "*", "#", "░"],
         };
-        (glyphs[stack % Stacks::MOST], Style::new().fg(COLOURS[stack % Stacks::MOST]))
+        (glyphs[stack % LabelGroups::MOST], Style::new().fg(COLOURS[stack % LabelGroups::MOST]))
     }
 
     /// Brings a drawn frame down to what the terminal can show, so that no pane need care.

@@ -7,9 +7,9 @@ use super::picker::Picker;
 use super::state::{Asking, Overlay, Request, State, View};
 use crate::error::Result;
 use crate::home;
-use crate::job::worker::Command;
 use crate::preset::Nudge;
 use crate::text::printable;
+use crate::worker::Command;
 
 fn edit(text: &mut String, code: KeyCode) {
     match code {
@@ -60,9 +60,9 @@ impl State {
         let moved = |nudge| beside(picker.selected, picker.matches().len(), nudge);
         picker.selected = match code {
             KeyCode::Enter => {
-                let (opening, is_data) = picker.opening(&self.wanted)?;
+                let (spec, is_data) = picker.spec(&self.wanted)?;
                 (self.view, self.cursor) = (if is_data { View::Data } else { View::Overview }, 0);
-                return Ok(Some(Request::Worker(vec![Command::Open(Box::new(opening))])));
+                return Ok(Some(Request::Worker(vec![Command::Open(Box::new(spec))])));
             }
             KeyCode::Up => moved(Nudge::Down),
             KeyCode::Down | KeyCode::Tab => moved(Nudge::Up),

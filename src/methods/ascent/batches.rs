@@ -5,10 +5,10 @@ use rand::RngExt;
 
 use super::settings::Batches;
 use crate::error::{Error, Result};
+use crate::linalg::Matrix;
 use crate::methods::Context;
 use crate::methods::index::{Index, is_even};
 use crate::methods::kernel::{Means, Pass};
-use crate::rows::{Matrix, Rows};
 use crate::text::thousands;
 
 pub enum Supply {

@@ -7,8 +7,8 @@ use super::climb::Climb;
 use super::step_size::Pace;
 use crate::error::Result;
 use crate::exec::blocks;
+use crate::linalg::products::{columns, product};
 use crate::measures::ranking;
-use crate::rows::products::{columns, product};
 
 impl Climb {
     /// Measures the iterates again, after φ or ψ was changed.

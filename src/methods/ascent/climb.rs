@@ -6,7 +6,7 @@ use faer::Mat;
 use super::batches::Batch;
 use super::step_size::{Pace, StepSize};
 use crate::error::Result;
-use crate::rows::products::{add_scaled, dot, normalise};
+use crate::linalg::products::{add_scaled, dot, normalise};
 
 /// Every matrix has a column for each start.
 #[derive(Clone)]

@@ -6,7 +6,7 @@ use super::batches::Batch;
 use super::climb::Climb;
 use super::step_size::StepSize;
 use crate::error::Result;
-use crate::rows::products::columns;
+use crate::linalg::products::columns;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Role {

@@ -21,11 +21,12 @@ pub use settings::{AscentSettings, Batches};
 
 use super::index::Index;
 use super::typed::index_from;
-use super::{AGREEMENT, Context, Method, MethodSettings, Starts, Status, Stop, starts};
+use super::{AGREEMENT, Context, Method, MethodSettings, Starts, Status, starts};
 use crate::error::Result;
-use crate::judge::Direction;
-use crate::rows::products::dot;
-use crate::rows::{Matrix, Rows};
+use crate::judge::Candidate;
+use crate::linalg::Matrix;
+use crate::linalg::products::dot;
+use crate::model::Stop;
 use field::Field;
 use scouts::Scouting;
 use settings::{Init, PsiBatch};
@@ -240,7 +241,7 @@ impl Method for Ascent {
         }
     }
 
-    fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Direction>> {
+    fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Candidate>> {
         select::best(
             &self.field.all,
             &self.beginnings,

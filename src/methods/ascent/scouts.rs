@@ -5,10 +5,11 @@ use faer::Mat;
 use super::batches::Batch;
 use super::field::Field;
 use crate::error::Result;
-use crate::judge::{Bounds, Evidence, Fit, Profile, Searched, Verdict, split};
+use crate::judge::{Evidence, Fit, Profile, Searched, split};
+use crate::linalg::Matrix;
+use crate::linalg::products::{add_scaled, column, dot, product};
 use crate::measures::ranking;
-use crate::rows::products::{add_scaled, column, dot, product};
-use crate::rows::{Matrix, Rows};
+use crate::model::{Bounds, Verdict};
 
 pub const SCOUTS: usize = 48;
 /// A start within this cosine of a clear group is climbing to it.

@@ -6,10 +6,10 @@ use super::batches::Batch;
 use super::climb::Climb;
 use super::scouts::SCOUTS;
 use crate::error::Result;
-use crate::judge::{Direction, distinct};
+use crate::judge::{Candidate, distinct};
+use crate::linalg::products::{add_scaled, dot, normalise};
 use crate::measures::ranking;
 use crate::methods::index::is_even;
-use crate::rows::products::{add_scaled, dot, normalise};
 
 /// Up to `count` directions, by falling mean ψ.
 pub fn best(
@@ -17,7 +17,7 @@ pub fn best(
     beginnings: &Mat<f32>,
     count: usize,
     batch: &Batch<'_>,
-) -> Result<Vec<Direction>> {
+) -> Result<Vec<Candidate>> {
     let (context, settings) = (batch.context, batch.context.settings.findings);
     let without_repeats =
         |directions| distinct(directions, count, settings, context.prepared, context.exec);
@@ -46,16 +46,16 @@ pub fn best(
     Ok(chosen)
 }
 
-fn ranked(directions: &Mat<f32>, values: &[f64], batch: &Batch<'_>) -> Vec<Direction> {
-    let direction = |j| Direction {
+fn ranked(directions: &Mat<f32>, values: &[f64], batch: &Batch<'_>) -> Vec<Candidate> {
+    let direction = |j| Candidate {
         signed: !is_even(batch.psi),
-        ..Direction::new(directions.col_as_slice(j).to_vec(), batch.psi.name(), values[j])
+        ..Candidate::new(directions.col_as_slice(j).to_vec(), batch.psi.name(), values[j])
     };
     ranking(values).into_iter().map(direction).collect()
 }
 
 /// Each column less its part in the span of `found`, normalised; NaN if nothing is left of it.
-fn orthogonal_to(found: &[Direction], columns: &Mat<f32>) -> Mat<f32> {
+fn orthogonal_to(found: &[Candidate], columns: &Mat<f32>) -> Mat<f32> {
     let take_out = |basis: &[Vec<f32>], vector: &mut [f32]| {
         basis.iter().for_each(|axis| add_scaled(vector, -dot(vector, axis) as f32, axis));
         if dot(vector, vector) < 1e-6 { vector.fill(f32::NAN) } else { normalise(vector) }

@@ -3,7 +3,7 @@
 //! The largest stable step near a maximum falls with p, at a rate that depends on the index: at
 //! p = 0.1 it is 1.25 for `relu2` and 0.1 for `kurtosis`. No fixed η₂ serves them all.
 
-use crate::rows::products::dot;
+use crate::linalg::products::dot;
 
 /// `None` adapts.
 pub type StepSize = Option<f64>;

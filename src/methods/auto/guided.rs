@@ -12,15 +12,17 @@ use rand_distr::Exp1;
 use super::hunt::{Budget, Hunt, RARE, SPARSE, STRIDE};
 use super::measured::Measured;
 use crate::error::Result;
-use crate::judge::{Direction, Profile, distinct, split};
-use crate::methods::{Context, Method, Status, Stop};
-use crate::report::OutlierScorer;
-use crate::rows::Rows;
-use crate::rows::products::{column, dot, normalise};
+use crate::judge::{Candidate, Profile, distinct, split};
+use crate::linalg::products::{column, dot, normalise};
+use crate::methods::{Context, Method, Status};
+use crate::model::Origin;
+use crate::model::OutlierScorer;
+use crate::model::Stop;
+use crate::table::TableRow;
 
 pub struct Guided {
     inner: Box<dyn Method>,
-    lead: Direction,
+    lead: Candidate,
 }
 
 impl Guided {
@@ -46,7 +48,7 @@ impl Examples {
     fn new(context: &Context<'_>) -> Self {
         let (rows, centre) = (&context.prepared.rows, context.prepared.rows.mean());
         let centred =
-            |&row: &usize| rows.row(row).iter().zip(&centre).map(|(z, c)| z - c).collect();
+            |row: &TableRow| rows.row(row.0).iter().zip(&centre).map(|(z, c)| z - c).collect();
         let variances = context.prepared.variances();
         let usual = variances.iter().sum::<f64>() / context.table.dims() as f64;
         Self {
@@ -73,19 +75,20 @@ impl Examples {
     }
 
     /// Its index is the examples' mean score, and its members include half of them.
-    fn direction(&self, vector: Vec<f32>, context: &Context<'_>) -> Direction {
+    fn direction(&self, vector: Vec<f32>, context: &Context<'_>) -> Candidate {
         let scores: Vec<f64> = context.prepared.rows.iter().map(|z| dot(z, &vector)).collect();
         let profile = Profile::new(scores.iter().copied());
-        let mut own: Vec<_> = context.examples.iter().map(|&row| scores[row]).collect();
+        let mut own: Vec<_> = context.examples.iter().map(|row| scores[row.0]).collect();
         own.sort_by(f64::total_cmp);
         let middle = profile.median_between(f64::NEG_INFINITY, f64::INFINITY);
         let of_half = profile.position(own[own.len() / 2]) - Profile::BIN_WIDTH;
         let cut = split(&profile).upper.min(of_half).max(middle + Profile::BIN_WIDTH);
         let index = own.iter().map(|&y| profile.position(y)).sum::<f64>() / own.len() as f64;
-        Direction {
+        Candidate {
             signed: true,
             cut: Some(profile.score(cut)),
-            ..Direction::new(vector, "like", index)
+            origin: Origin::Examples,
+            ..Candidate::new(vector, "like", index)
         }
     }
 
@@ -94,14 +97,14 @@ impl Examples {
         let (rows, tried) = (&context.prepared.rows, self.rows.len().min(16));
         let rank = |k: usize| {
             let others = self.mean(|other| f32::from(other != k), true);
-            let own = dot(rows.row(context.examples[k]), &others);
+            let own = dot(rows.row(context.examples[k].0), &others);
             let some = rows.iter().step_by(rows.len().div_ceil(5000));
             some.clone().filter(|z| dot(z, &others) > own).count() as f64 / some.count() as f64
         };
         if tried < 2 { 0.5 } else { (0..tried).map(rank).sum::<f64>() / tried as f64 }
     }
 
-    fn proven_group(&self, mean: &[f32], context: &Context<'_>) -> Result<Option<Direction>> {
+    fn proven_group(&self, mean: &[f32], context: &Context<'_>) -> Result<Option<Candidate>> {
         const STARTS: usize = 96;
         let (all, mut random) = (&context.prepared.rows, context.stream("like", 0));
         let mut starts = Mat::zeros(all.dims(), 0);
@@ -120,6 +123,7 @@ impl Examples {
             context
                 .examples
                 .iter()
+                .map(|row| row.0)
                 .filter(|row| places.binary_search(row).is_err())
                 .collect::<Vec<_>>(),
         );
@@ -144,11 +148,11 @@ impl Examples {
         );
         let proven = Measured::polished(&reached, context)?.into_iter().filter_map(|found| {
             let ruling = found.ruling(&leverages, context);
-            let position = |&row: &usize| found.profile.position(found.scores[row].into());
+            let position = |row: &TableRow| found.profile.position(found.scores[row.0].into());
             let inside = context
                 .examples
                 .iter()
-                .filter(|row| ruling.bounds.part_of(position(row)) != 1)
+                .filter(|row| ruling.bounds.is_member(position(row)))
                 .count();
             let share = 1.0 - ruling.bounds.parts(&found.profile)[1].count / all.len() as f64;
             let is_theirs = 4 * inside >= 3 * context.examples.len()
@@ -158,7 +162,10 @@ impl Examples {
             (ruling.verdict.is_clear_cut() && is_theirs).then_some((index, found.vector))
         });
         let best = proven.max_by(|a, b| a.0.total_cmp(&b.0));
-        Ok(best.map(|(index, vector)| Direction::new(vector, "like", index)))
+        Ok(best.map(|(index, vector)| Candidate {
+            origin: Origin::Examples,
+            ..Candidate::new(vector, "like", index)
+        }))
     }
 }
 
@@ -179,7 +186,7 @@ impl Method for Guided {
         self.inner.status()
     }
 
-    fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Direction>> {
+    fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Candidate>> {
         let mut all = vec![self.lead.clone()];
         all.extend(self.inner.directions(count, context)?);
         all.iter_mut().for_each(|direction| direction.vector.resize(context.prepared.rank(), 0.0));

@@ -6,11 +6,11 @@ use faer::Mat;
 use rand::seq::IteratorRandom;
 
 use crate::error::Result;
+use crate::linalg::Matrix;
+use crate::linalg::products::{columns, dot, normalise};
 use crate::methods::Context;
 use crate::methods::ascent::{Batch, Climb, Supply};
 use crate::methods::index::{Index, index_named, is_even};
-use crate::rows::products::{columns, dot, normalise};
-use crate::rows::{Matrix, Rows};
 
 /// A kind of group, and how to climb to it.
 #[derive(Clone, Copy)]

@@ -7,10 +7,11 @@ use super::measured::Measured;
 use super::neighbours::{Lie, Neighbours};
 use super::remote::{self, Remote};
 use crate::error::Result;
-use crate::judge::{Profile, Ruling, Verdict};
+use crate::judge::{Profile, Ruling};
+use crate::linalg::products::column;
+use crate::linalg::{block_len, columns_from_blocks};
 use crate::methods::Context;
-use crate::rows::products::column;
-use crate::rows::{block_len, columns_from_blocks};
+use crate::model::Verdict;
 
 /// Negentropy is measured at this blur, beyond which sharper is no better.
 const BLUR: f64 = 0.15;
@@ -48,7 +49,7 @@ impl Backdrop {
         let stride = (table.len() / (MOST_CELLS / table.dims()).max(places.len())).max(1);
         let shape = (table.len().div_ceil(stride), table.dims());
         let values = columns_from_blocks(shape, block_len(table.dims()), exec, |some| {
-            table.stored.part(some.map(|k| k * stride), 0..table.dims()).view().to_owned()
+            table.store.select(some.map(|k| k * stride), 0..table.dims()).view().to_owned()
         })?;
         let columns = exec.map(values.iter().zip(&remote.scorer.factor), |(values, &factor)| {
             let profile = Profile::of(values);

@@ -4,9 +4,9 @@ use faer::{Mat, MatRef};
 
 use crate::error::Result;
 use crate::judge::{Fit, Profile, Ruling, Searched, split};
+use crate::linalg::products::{add_product, dot, narrowed, normalise, product};
+use crate::linalg::{block_len, columns_from_blocks, sum_blocks};
 use crate::methods::Context;
-use crate::rows::products::{add_product, dot, narrowed, normalise, product};
-use crate::rows::{Rows, block_len, columns_from_blocks, sum_blocks};
 
 pub struct Measured {
     /// A unit direction among the leading components, with its longer tail on the positive side.

@@ -10,7 +10,6 @@ mod pool;
 mod remote;
 mod sample;
 mod spectral;
-mod whitener;
 
 use std::sync::Arc;
 
@@ -19,13 +18,15 @@ use serde::{Deserialize, Serialize};
 
 pub use guided::Guided;
 
-use super::{Attempt, Context, Method, Status, Stop, all_or_nothing};
+use super::{Attempt, Context, Method, Status, all_or_nothing};
 use crate::error::Result;
-use crate::judge::{Direction, Verdict};
+use crate::judge::Candidate;
+use crate::linalg::Matrix;
+use crate::linalg::products::{dot, normalise, product};
 use crate::measures::ranking;
-use crate::report::OutlierScorer;
-use crate::rows::products::{dot, normalise, product};
-use crate::rows::{Matrix, Rows};
+use crate::model::OutlierScorer;
+use crate::model::Stop;
+use crate::model::Verdict;
 use hunt::{Aim, Budget, Hunt, STRIDE};
 use interest::Backdrop;
 use plan::{Task, Work};
@@ -89,7 +90,7 @@ impl Auto {
         if let Some((best, attempt)) = best.zip(self.attempts.last_mut())
             && attempt.best.is_none_or(|(_, interest)| interest < best.interest.value())
         {
-            attempt.best = Some((best.verdict.name(), best.interest.value()));
+            attempt.best = Some((best.verdict, best.interest.value()));
         }
         Ok(())
     }
@@ -230,7 +231,7 @@ impl Method for Auto {
         }
     }
 
-    fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Direction>> {
+    fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Candidate>> {
         Ok(self.pool.directions(count, context))
     }
 

@@ -3,8 +3,8 @@
 
 use crate::error::Result;
 use crate::exec::{Exec, blocks};
-use crate::rows::products::{dot, product};
-use crate::rows::{Matrix, Rows};
+use crate::linalg::Matrix;
+use crate::linalg::products::{dot, product};
 
 const NEIGHBOURS: usize = 5;
 /// The largest share of the rows that an end may hold.

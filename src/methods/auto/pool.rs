@@ -7,15 +7,15 @@ use faer::MatRef;
 use super::interest::{Backdrop, Interest, Shown};
 use super::measured::Measured;
 use crate::error::Result;
-use crate::judge::{Direction, MOST_CORRELATION, Verdict};
+use crate::judge::{Candidate, MOST_CORRELATION};
+use crate::linalg::products::{columns, dot};
 use crate::methods::Context;
-use crate::rows::Rows;
-use crate::rows::products::{columns, dot};
+use crate::model::Verdict;
 
 /// Two candidates are the same if their correlation is above this.
 const SAME: f64 = 0.99;
 
-pub struct Candidate {
+pub struct PoolEntry {
     /// Among the leading components, of which it has one weight each.
     pub vector: Vec<f32>,
     pub verdict: Verdict,
@@ -25,7 +25,7 @@ pub struct Candidate {
     members: Vec<u32>,
 }
 
-impl Candidate {
+impl PoolEntry {
     /// Whether it is a blurred view of a group that `other` shows beyond a gap.
     fn blurs(&self, other: &Self) -> bool {
         const ALIKE: f64 = 0.6;
@@ -38,7 +38,7 @@ impl Candidate {
 }
 
 #[derive(Clone, Default)]
-pub struct Pool(Vec<Arc<Candidate>>);
+pub struct Pool(Vec<Arc<PoolEntry>>);
 
 /// Of two unit directions among the leading components, of any ranks.
 fn correlation(a: &[f32], b: &[f32]) -> f64 {
@@ -46,7 +46,7 @@ fn correlation(a: &[f32], b: &[f32]) -> f64 {
     dot(&a[..shared], &b[..shared]).abs()
 }
 
-fn most_interesting(candidates: Vec<Arc<Candidate>>) -> Option<Arc<Candidate>> {
+fn most_interesting(candidates: Vec<Arc<PoolEntry>>) -> Option<Arc<PoolEntry>> {
     candidates.into_iter().max_by(|a, b| a.interest.value().total_cmp(&b.interest.value()))
 }
 
@@ -57,7 +57,7 @@ impl Pool {
         directions: MatRef<'_, f32>,
         backdrop: &Backdrop,
         context: &Context<'_>,
-    ) -> Result<Option<Arc<Candidate>>> {
+    ) -> Result<Option<Arc<PoolEntry>>> {
         let finite: Vec<_> =
             (0..directions.ncols()).filter(|&j| directions.col(j).is_all_finite()).collect();
         // A few at a time, since each holds several scores for every row.
@@ -74,19 +74,18 @@ impl Pool {
         directions: MatRef<'_, f32>,
         backdrop: &Backdrop,
         context: &Context<'_>,
-    ) -> Result<Option<Arc<Candidate>>> {
+    ) -> Result<Option<Arc<PoolEntry>>> {
         let raw = Measured::all(directions, context)?;
         let polished = Measured::polished(&raw, context)?;
         let leverages = context.prepared.leverages(directions.nrows(), context.exec)?;
         let appraise = |measured: Measured| {
             let ruling = measured.ruling(&leverages, context);
             let interest = Interest::new(&measured, ruling, backdrop, context);
-            let is_member =
-                |y: f32| ruling.bounds.part_of(measured.profile.position(y.into())) != 1;
+            let is_member = |y: f32| ruling.bounds.is_member(measured.profile.position(y.into()));
             let some =
                 (0..).zip(measured.scores.iter().step_by(measured.scores.len().div_ceil(20_000)));
             let members = some.filter(|(_, y)| is_member(**y)).map(|(row, _)| row).collect();
-            Ok(Arc::new(Candidate {
+            Ok(Arc::new(PoolEntry {
                 vector: measured.vector,
                 verdict: ruling.verdict,
                 has_gap: ruling.has_gap,
@@ -107,7 +106,7 @@ impl Pool {
 
         for candidate in &new {
             let value = candidate.interest.value();
-            let is_same = |old: &Candidate| correlation(&old.vector, &candidate.vector) > SAME;
+            let is_same = |old: &PoolEntry| correlation(&old.vector, &candidate.vector) > SAME;
             if !self.0.iter().any(|old| is_same(old) && old.interest.value() >= value) {
                 self.0.retain(|old| !is_same(old));
                 let place = self.0.partition_point(|old| old.interest.value() >= value);
@@ -117,13 +116,13 @@ impl Pool {
         Ok(most_interesting(new))
     }
 
-    pub fn best(&self) -> Option<&Candidate> {
+    pub fn best(&self) -> Option<&PoolEntry> {
         self.0.first().map(Arc::as_ref)
     }
 
     /// Each next one has the highest interest, given those before it. A clear group goes before
     /// its blurs.
-    pub fn ranked(&self, distinct: bool) -> impl Iterator<Item = (&Candidate, f64)> {
+    pub fn ranked(&self, distinct: bool) -> impl Iterator<Item = (&PoolEntry, f64)> {
         let mut left: Vec<_> = self.0.iter().map(|own| (&**own, Shown::default())).collect();
         std::iter::from_fn(move || {
             let values = left.iter().map(|(own, shown)| own.interest.given(*shown));
@@ -141,13 +140,13 @@ impl Pool {
         })
     }
 
-    pub fn directions(&self, count: usize, context: &Context<'_>) -> Vec<Direction> {
-        let direction = |(candidate, value): (&Candidate, f64)| {
+    pub fn directions(&self, count: usize, context: &Context<'_>) -> Vec<Candidate> {
+        let direction = |(candidate, value): (&PoolEntry, f64)| {
             let mut vector = candidate.vector.clone();
             vector.resize(context.prepared.rank(), 0.0);
-            Direction {
+            Candidate {
                 rank: Some(candidate.vector.len()),
-                ..Direction::new(vector, "interest", value)
+                ..Candidate::new(vector, "interest", value)
             }
         };
         self.ranked(context.settings.findings.distinct).take(count).map(direction).collect()

@@ -3,16 +3,17 @@
 
 use faer::Mat;
 
-use super::whitener::Whitener;
 use crate::error::Result;
 use crate::exec::{Exec, blocks};
-use crate::methods::Context;
-use crate::prepare::principal_axes;
-use crate::report::{LinearScore, OutlierScorer};
-use crate::rows::products::{
+use crate::linalg::Matrix;
+use crate::linalg::Whitener;
+use crate::linalg::principal_axes;
+use crate::linalg::products::{
     add_product, add_scaled, column, narrowed, normalise, product, widened,
 };
-use crate::rows::{Matrix, Rows};
+use crate::methods::Context;
+use crate::model::{LinearScore, OutlierScorer};
+use crate::table::TableRow;
 
 const CLIP: f64 = 3.0;
 const AXES: usize = 8;
@@ -112,7 +113,9 @@ impl Remote {
 pub fn clipped(scorer: &OutlierScorer, places: &[usize], context: &Context<'_>) -> Result<Matrix> {
     Matrix::from_blocks(places.len(), context.table.dims(), context.exec, |range, out| {
         for (mut out, &row) in out.row_iter_mut().zip(&places[range]) {
-            out.copy_from(faer::RowRef::from_slice(&scorer.clipped(&context.table.row(row))));
+            out.copy_from(faer::RowRef::from_slice(
+                &scorer.clipped(&context.table.row(TableRow(row))),
+            ));
         }
     })
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use faer::{Mat, MatRef};
 
 use crate::error::{Error, Result};
-use crate::methods::{Context, starts};
-use crate::rows::products::{
+use crate::linalg::Matrix;
+use crate::linalg::products::{
     inverse_root, multiply_into, narrowed, normalise, product, second_moment,
 };
-use crate::rows::{Matrix, Rows};
+use crate::methods::{Context, starts};
 
 pub struct Sample {
     /// Each row's place among the prepared ones, in random order.

@@ -4,8 +4,8 @@ use faer::Mat;
 
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::rows::products::{add_scaled, dot, eigen, normalise, second_moment};
-use crate::rows::{Matrix, Rows};
+use crate::linalg::Matrix;
+use crate::linalg::products::{add_scaled, dot, eigen, normalise, second_moment};
 
 /// How many of `directions` are the leading invariant coordinates.
 pub const LEADING: usize = 3;

@@ -3,14 +3,14 @@
 use faer::Mat;
 
 use crate::error::Result;
-use crate::judge::Direction;
-use crate::methods::{Context, Method, Status, Stop};
-use crate::prepare::principal_axes;
-use crate::rows::Rows;
-use crate::rows::products::{dot, eigen, second_moment};
+use crate::judge::Candidate;
+use crate::linalg::principal_axes;
+use crate::linalg::products::{dot, eigen, second_moment};
+use crate::methods::{Context, Method, Status};
+use crate::model::Stop;
 
 pub struct Axes {
-    all: Vec<Direction>,
+    all: Vec<Candidate>,
     taken: usize,
 }
 
@@ -37,7 +37,7 @@ impl Axes {
 
     fn new(axes: &Mat<f64>, values: &[f64], name: &str) -> Self {
         let direction = |(axis, &value): (faer::ColRef<'_, f64>, _)| {
-            Direction::new(axis.iter().map(|&x| x as f32).collect(), name, value)
+            Candidate::new(axis.iter().map(|&x| x as f32).collect(), name, value)
         };
         Self { all: axes.col_iter().zip(values).map(direction).collect(), taken: 0 }
     }
@@ -62,7 +62,7 @@ impl Method for Axes {
         Status::led_by(self.all[..self.taken].last())
     }
 
-    fn directions(&self, count: usize, _: &Context<'_>) -> Result<Vec<Direction>> {
+    fn directions(&self, count: usize, _: &Context<'_>) -> Result<Vec<Candidate>> {
         Ok(self.all[..self.taken.min(count)].to_vec())
     }
 }

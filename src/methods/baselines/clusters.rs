@@ -5,11 +5,12 @@ use faer::Mat;
 use super::embedding::Embedding;
 use super::lloyd::{Lloyd, biases, squared_distance};
 use crate::error::Result;
-use crate::judge::{Direction, Partition, distinct};
-use crate::methods::{Context, Method, Status, Stop, centres};
-use crate::prepare::principal_axes;
-use crate::rows::products::{add_scaled, multiply_into, narrowed, product};
-use crate::rows::{Matrix, Rows};
+use crate::judge::{Candidate, Partition, distinct};
+use crate::linalg::Matrix;
+use crate::linalg::principal_axes;
+use crate::linalg::products::{add_scaled, multiply_into, narrowed, product};
+use crate::methods::{Context, Method, Status, centres};
+use crate::model::Stop;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Features {
@@ -33,7 +34,7 @@ pub struct Clustering {
     lloyd: Lloyd,
     partition: Partition,
     /// From the other rows towards each cluster but the largest; the smallest first.
-    directions: Vec<Direction>,
+    directions: Vec<Candidate>,
 }
 
 impl Clusters {
@@ -177,7 +178,7 @@ impl Method for Clusters {
         }
     }
 
-    fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Direction>> {
+    fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Candidate>> {
         let Self::Clustering(clustering) = self else { return Ok(Vec::new()) };
         distinct(
             clustering.directions.clone(),

@@ -8,10 +8,10 @@ use faer::{Mat, MatRef};
 
 use crate::error::Result;
 use crate::exec::blocks;
-use crate::methods::subspace::Subspace;
+use crate::linalg::Matrix;
+use crate::linalg::Subspace;
+use crate::linalg::products::{dot, narrowed, normalise, product, widened};
 use crate::methods::{Context, starts};
-use crate::rows::products::{dot, narrowed, normalise, product, widened};
-use crate::rows::{Matrix, Rows};
 
 /// Each row's scale is its distance to this neighbour (Zelnik-Manor and Perona).
 const NEIGHBOUR: usize = 7;

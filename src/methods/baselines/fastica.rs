@@ -4,10 +4,11 @@ use faer::Mat;
 
 use crate::error::Result;
 use crate::exec::vectorised;
-use crate::judge::Direction;
-use crate::methods::{Context, Method, Status, Stop, starts};
-use crate::rows::products::{add_product, dot, eigen, narrowed, product};
-use crate::rows::{Rows, sum_blocks};
+use crate::judge::Candidate;
+use crate::linalg::products::{add_product, dot, eigen, narrowed, product};
+use crate::linalg::sum_blocks;
+use crate::methods::{Context, Method, Status, starts};
+use crate::model::Stop;
 
 /// E[log cosh] of a standard Gaussian.
 const GAUSSIAN: f64 = 0.374_567_207_491_438;
@@ -17,7 +18,7 @@ pub struct FastIca {
     unmixing: Mat<f64>,
     target: Mat<f64>,
     /// The components, least Gaussian first.
-    ranked: Vec<Direction>,
+    ranked: Vec<Candidate>,
     /// The largest 1 − |⟨w, w′⟩| of the last step.
     change: f64,
     taken: usize,
@@ -47,7 +48,7 @@ impl FastIca {
         let target =
             Mat::from_fn(dims, dims, |i, k| means[(i, k)] - means[(dims, k)] * unmixing[(i, k)]);
         let component = |k| {
-            Direction::new(
+            Candidate::new(
                 narrow.col_as_slice(k).to_vec(),
                 "negentropy",
                 (means[(dims + 1, k)] - GAUSSIAN).powi(2),
@@ -120,7 +121,7 @@ impl Method for FastIca {
         Status { gradient: Some(self.change), ..Status::led_by(self.ranked.first()) }
     }
 
-    fn directions(&self, count: usize, _: &Context<'_>) -> Result<Vec<Direction>> {
+    fn directions(&self, count: usize, _: &Context<'_>) -> Result<Vec<Candidate>> {
         Ok(self.ranked.iter().take(count).cloned().collect())
     }
 }

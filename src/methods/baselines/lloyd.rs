@@ -5,9 +5,9 @@ use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
 
 use crate::error::{Error, Result};
+use crate::linalg::products::{add_scaled, dot, product};
+use crate::linalg::{Matrix, sum_blocks};
 use crate::methods::{Context, starts};
-use crate::rows::products::{add_scaled, dot, product};
-use crate::rows::{Matrix, Rows, sum_blocks};
 
 pub struct Lloyd {
     clusters: usize,

@@ -6,9 +6,9 @@ use super::objective::Objective;
 use super::settings::DescentKind;
 use crate::choice::OrAuto;
 use crate::error::Result;
+use crate::linalg::products::{add_scaled, dot, narrowed, normalise};
 use crate::methods::kernel::Means;
 use crate::methods::{Context, starts};
-use crate::rows::products::{add_scaled, dot, narrowed, normalise};
 
 /// A gradient shorter than this is small.
 const FLAT: f64 = 1e-3;

@@ -10,11 +10,12 @@ use faer::Mat;
 
 pub use settings::{CureSettings, Discrepancy, MapKind};
 
-use super::{AGREEMENT, Context, Method, Starts, Status, Stop, all_or_nothing};
+use super::{AGREEMENT, Context, Method, Starts, Status, all_or_nothing};
 use crate::choice::OrAuto;
 use crate::error::{Error, Result};
-use crate::judge::{Direction, Partition, distinct};
-use crate::rows::products::{dot, normalise};
+use crate::judge::{Candidate, Partition, distinct};
+use crate::linalg::products::{dot, normalise};
+use crate::model::Stop;
 use descent::{Descent, is_balanced};
 use loss::Loss;
 use objective::Objective;
@@ -36,7 +37,7 @@ pub struct Cure {
     /// Each share's best start, fitted by Gaussians; likeliest first.
     finalists: Vec<(usize, Fit)>,
     polishing_steps: usize,
-    leader: Option<Direction>,
+    leader: Option<Candidate>,
 }
 
 impl Cure {
@@ -91,13 +92,13 @@ impl Cure {
     }
 
     /// The sign of α + βᵀx, as a unit direction and a cut.
-    fn direction(&self, start: usize) -> Direction {
+    fn direction(&self, start: usize) -> Candidate {
         let (alpha, beta) =
             self.descent.theta.col_as_slice(start).split_last().unwrap_or((&0.0, &[]));
         let mut vector = beta.to_vec();
         normalise(&mut vector);
         let cut = Some(-f64::from(*alpha) / dot(beta, beta).sqrt());
-        Direction { cut, ..Direction::new(vector, "loss", self.descent.at.values[start]) }
+        Candidate { cut, ..Candidate::new(vector, "loss", self.descent.at.values[start]) }
     }
 
     fn rank(&mut self, context: &Context<'_>) -> Result<()> {
@@ -127,7 +128,7 @@ impl Cure {
         }
         self.finalists = context.exec.map(best, |j| {
             // Given a variance of its own, a small cluster's bell widens into the large one's tail.
-            let (Direction { vector, cut, .. }, one_variance) =
+            let (Candidate { vector, cut, .. }, one_variance) =
                 (self.direction(j), !is_balanced(descent.shares[j]));
             Ok((j, Fit::new(vector, cut.unwrap_or(0.0), one_variance, context)))
         })?;
@@ -142,7 +143,7 @@ impl Cure {
         self.finalists.sort_by(|a, b| likelihood(&b.1).total_cmp(&likelihood(&a.1)));
         self.leader = self.finalists.first().map(|(start, fit)| match self.polishing_steps {
             0 => self.direction(*start),
-            _ => Direction {
+            _ => Candidate {
                 vector: fit.vector.clone(),
                 cut: Some(fit.cut),
                 ..self.direction(*start)
@@ -245,7 +246,7 @@ impl Method for Cure {
         }
     }
 
-    fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Direction>> {
+    fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Candidate>> {
         let Some((best, _)) = self.finalists.first() else { return Ok(Vec::new()) };
         let others = self
             .ranking
@@ -256,7 +257,7 @@ impl Method for Cure {
     }
 
     fn partition(&self) -> Option<Partition> {
-        let Direction { vector, cut, .. } = self.leader.as_ref()?;
+        let Candidate { vector, cut, .. } = self.leader.as_ref()?;
         let directions = Mat::from_fn(vector.len(), 2, |i, k| vector[i] * k as f32);
         Some(Partition::Highest { directions, biases: vec![0.0, -cut.unwrap_or(0.0)] })
     }

@@ -6,10 +6,10 @@ use faer::Mat;
 
 use super::loss::Loss;
 use crate::error::Result;
+use crate::linalg::products::{add_scaled, dot};
+use crate::linalg::{Matrix, Rows};
 use crate::methods::Context;
 use crate::methods::kernel::{Means, Pass};
-use crate::rows::products::{add_scaled, dot};
-use crate::rows::{Matrix, Rows};
 
 #[derive(Clone)]
 pub struct Objective {

@@ -3,9 +3,9 @@
 use std::f64::consts::E;
 
 use crate::error::Result;
+use crate::linalg::products::{add_scaled, dot, narrowed, normalise};
+use crate::linalg::sum_blocks;
 use crate::methods::Context;
-use crate::rows::products::{add_scaled, dot, narrowed, normalise};
-use crate::rows::{Rows, sum_blocks};
 
 #[derive(Clone)]
 pub struct Fit {

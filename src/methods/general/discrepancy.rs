@@ -2,8 +2,8 @@
 
 use faer::Mat;
 
-use crate::rows::products::{add_scaled, dot, narrowed, product};
-use crate::rows::{Matrix, Rows};
+use crate::linalg::Matrix;
+use crate::linalg::products::{add_scaled, dot, narrowed, product};
 
 /// A point of the simplex for each example, as columns.
 pub type Points = Mat<f64>;

@@ -3,20 +3,23 @@
 use rand::RngExt;
 
 use crate::exec::Stream;
-use crate::report::Pixels;
-use crate::rows::products::dot;
-use crate::rows::{Matrix, Table};
+use crate::linalg::Matrix;
+use crate::linalg::products::dot;
+use crate::model::Pixels;
+use crate::table::{Table, TableRow};
 
 /// The background is the median along the edge. It becomes 0, as the padding is, and the rest gets
 /// a mean square of 1.
 pub fn pixel_units(table: &Table, [height, width]: [usize; 2], rows: &[usize]) -> Pixels {
     let is_edge =
         |j: &usize| [0, height - 1].contains(&(j / width)) || [0, width - 1].contains(&(j % width));
-    let edge = |&row| (0..).zip(table.row(row)).filter(|(j, _)| is_edge(j)).map(|(_, pixel)| pixel);
+    let edge = |&row| {
+        (0..).zip(table.row(TableRow(row))).filter(|(j, _)| is_edge(j)).map(|(_, pixel)| pixel)
+    };
     let mut edges: Vec<f64> = rows.iter().flat_map(edge).collect();
     let middle = edges.len() / 2;
     let background = *edges.select_nth_unstable_by(middle, f64::total_cmp).1;
-    let cells = || rows.iter().flat_map(|&row| table.row(row));
+    let cells = || rows.iter().flat_map(|&row| table.row(TableRow(row)));
     // In two stages, so that no square leaves the range of f32.
     let largest = cells().fold(f64::MIN_POSITIVE, |most, x| most.max((x - background).abs()));
     let scaled = Pixels { background, factor: largest.recip() }.of(table, rows.iter().copied());

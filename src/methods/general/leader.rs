@@ -5,16 +5,16 @@ use faer::{Mat, MatRef};
 use super::maps::Map;
 use crate::error::Result;
 use crate::exec::blocks;
-use crate::judge::{Direction, Partition};
+use crate::judge::{Candidate, Partition};
+use crate::linalg::Matrix;
+use crate::linalg::products::{add_scaled, dot, normalise};
 use crate::methods::{Context, centres};
 use crate::network::{Layer, Operation, Pass, highest};
-use crate::rows::Matrix;
-use crate::rows::products::{add_scaled, dot, normalise};
 
 #[derive(Clone)]
 pub struct Leader {
     pub partition: Partition,
-    pub directions: Vec<Direction>,
+    pub directions: Vec<Candidate>,
 }
 
 impl Leader {
@@ -66,8 +66,8 @@ impl Leader {
 }
 
 /// Two flat clusters need no sketch: one direction parts them exactly.
-fn put_on_the_border(direction: &mut Direction, weights: MatRef<'_, f32>, biases: &[f64]) {
-    let Direction { vector, cut, .. } = direction;
+fn put_on_the_border(direction: &mut Candidate, weights: MatRef<'_, f32>, biases: &[f64]) {
+    let Candidate { vector, cut, .. } = direction;
     vector.fill(0.0);
     vector.iter_mut().zip(weights.row_iter()).for_each(|(v, pair)| *v = pair[1] - pair[0]);
     *cut = Some((biases[0] - biases[1]) / dot(vector, vector).sqrt());

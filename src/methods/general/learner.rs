@@ -2,9 +2,9 @@
 
 use super::discrepancy::{Transport, mmd, scatter, softmax};
 use super::maps::Batch;
+use crate::linalg::products::dot;
 use crate::methods::cure::Discrepancy;
 use crate::network::{Layer, Pass, highest};
-use crate::rows::products::dot;
 
 const EPSILON: f64 = 0.05;
 /// How much it counts that an altered image stays in its cluster.

@@ -5,13 +5,13 @@ use rand::RngExt;
 use super::images::{altered, pixel_units};
 use crate::error::{Error, Result};
 use crate::exec::Stream;
+use crate::linalg::Matrix;
+use crate::linalg::products::dot;
 use crate::methods::Context;
 use crate::methods::cure::MapKind;
+use crate::model::Pixels;
 use crate::network::{Layer, Operation, Window};
 use crate::prepare::Rank;
-use crate::report::Pixels;
-use crate::rows::Matrix;
-use crate::rows::products::dot;
 
 const HIDDEN_UNITS: usize = 64;
 /// Convolutions halve an image until it is no larger.

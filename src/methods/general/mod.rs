@@ -11,12 +11,13 @@ use std::sync::Arc;
 use rand::seq::index::sample;
 
 use super::cure::CureSettings;
-use super::{Context, Method, Status, Stop, all_or_nothing, centres};
+use super::{Context, Method, Status, all_or_nothing, centres};
 use crate::choice::OrAuto;
 use crate::error::{Error, Result};
-use crate::judge::{Direction, Partition, distinct};
+use crate::judge::{Candidate, Partition, distinct};
+use crate::linalg::ensure_room;
 use crate::measures::clustering_error;
-use crate::rows::{Rows, ensure_room};
+use crate::model::Stop;
 use crate::text::counted;
 use leader::Leader;
 use learner::{Learner, Lesson};
@@ -188,7 +189,7 @@ impl Method for General {
         }
     }
 
-    fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Direction>> {
+    fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Candidate>> {
         let all = self.leader.iter().flat_map(|leader| leader.directions.clone()).collect();
         distinct(all, count, context.settings.findings, context.prepared, context.exec)
     }

@@ -7,10 +7,10 @@ use faer::Mat;
 use super::Climber;
 use super::space::Space;
 use crate::error::Result;
-use crate::methods::subspace::Subspace;
+use crate::linalg::Subspace;
+use crate::linalg::products::{add_scaled, dot, narrowed, product};
+use crate::linalg::sum_blocks;
 use crate::methods::{Context, starts};
-use crate::rows::products::{add_scaled, dot, narrowed, product};
-use crate::rows::{Rows, sum_blocks};
 
 #[derive(Clone)]
 pub struct Singular(Subspace);

@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::index::index_named;
 use super::kernel::Pass;
-use super::{Context, Method, Status, Stop, all_or_nothing};
+use super::{Context, Method, Status, all_or_nothing};
 use crate::error::Result;
-use crate::judge::Direction;
-use crate::rows::products::{column, dot, normalise};
+use crate::judge::Candidate;
+use crate::linalg::products::{column, dot, normalise};
+use crate::model::Stop;
 use space::Space;
 
 /// The preset's `[spectral]`.
@@ -48,7 +49,7 @@ pub struct Spectral {
     rival: Rival,
     space: Space,
     /// The last is still being improved, unless the stage is `Beginning`.
-    found: Vec<Direction>,
+    found: Vec<Candidate>,
     stage: Stage,
     /// Steps in this stage, and how far the last one left to go.
     taken: usize,
@@ -71,13 +72,13 @@ impl Spectral {
     }
 
     /// The first `count` that were found, best first.
-    fn ranked(&self, count: usize) -> Vec<&Direction> {
+    fn ranked(&self, count: usize) -> Vec<&Candidate> {
         let mut ranked: Vec<_> = self.found.iter().take(count).collect();
         ranked.sort_by(|a, b| b.index.value.total_cmp(&a.index.value));
         ranked
     }
 
-    fn begin(&self, context: &Context<'_>) -> Result<(Direction, Stage)> {
+    fn begin(&self, context: &Context<'_>) -> Result<(Candidate, Stage)> {
         let dims = self.space.dims() as f64;
         Ok(match self.rival {
             // The eigenvector of mean[(‖z‖² − (d − 1))·zzᵀ] − 3I whose eigenvalue is largest in size.
@@ -87,7 +88,7 @@ impl Spectral {
                 let size = |k: usize| (values[k] - 3.0).abs();
                 let k = if size(0) >= size(values.len() - 1) { 0 } else { values.len() - 1 };
                 (
-                    Direction::new(self.space.lift(vectors.col(k)), "eigenvalue", size(k)),
+                    Candidate::new(self.space.lift(vectors.col(k)), "eigenvalue", size(k)),
                     Stage::Beginning,
                 )
             }
@@ -176,7 +177,7 @@ impl Method for Spectral {
         }
     }
 
-    fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Direction>> {
+    fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Candidate>> {
         Ok(self.ranked(context.settings.findings.count).into_iter().take(count).cloned().collect())
     }
 }
@@ -234,7 +235,7 @@ impl Climber {
         Ok(dot(&moved, &moved).sqrt())
     }
 
-    fn direction(&self) -> Direction {
-        Direction::new(self.vector.clone(), self.index, self.value)
+    fn direction(&self) -> Candidate {
+        Candidate::new(self.vector.clone(), self.index, self.value)
     }
 }

@@ -3,9 +3,9 @@
 use faer::{ColRef, Mat};
 
 use crate::error::Result;
+use crate::linalg::Matrix;
+use crate::linalg::products::{column, dot, eigen, product, second_moment, widened};
 use crate::methods::Context;
-use crate::rows::products::{column, dot, eigen, product, second_moment, widened};
-use crate::rows::{Matrix, Rows};
 
 #[derive(Clone)]
 pub struct Space {

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::DERIVED;
 use crate::error::{Error, Result};
 use crate::preset::Preset;
-use crate::report::from_versioned_json;
+use crate::schema::from_versioned_json;
 use crate::store::{shown, staged, unwritable};
 use crate::sweep::Plan;
 use crate::text::printable;

@@ -2,11 +2,11 @@
 
 use super::scale::{Gauge, Scale};
 use super::{Curve, Drawing, GuideKind, Panel, ROWS, contour};
-use crate::data::ModelKind;
 use crate::preset::Measure;
 use crate::sweep::Plan;
 use crate::sweep::fit::{PowerLaw, crossing, student};
 use crate::sweep::tally::{Moments, Tally};
+use crate::synthetic::ModelKind;
 use crate::text::{printable, short};
 
 pub fn draw(panel: &Panel, measure: Measure, tally: &Tally, plan: &Plan) -> Drawing {
@@ -44,7 +44,7 @@ pub fn draw(panel: &Panel, measure: Measure, tally: &Tally, plan: &Plan) -> Draw
 
     let is_stretched = plan
         .of_cell(panel.cells[0])
-        .is_ok_and(|own| own.settings.data.model == ModelKind::Stretched);
+        .is_ok_and(|own| own.settings.data.synthetic.model == ModelKind::Stretched);
     let rate = [(Measure::Angle, -0.5), (Measure::ExcessRisk, -1.0)]
         .into_iter()
         .find(|(own, _)| *own == measure);

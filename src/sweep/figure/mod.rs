@@ -159,8 +159,8 @@ fn contour(key: &str, cell: usize, method: &str, plan: &Plan) -> Option<f64> {
     match (key, is_fresh) {
         (ROWS, false) => Some(rows),
         (BATCH_SIZE, true) => {
-            let unseen = rows - own.ascent.starts(settings.data.p) as f64;
-            Some(unseen.max(1.0) / own.ascent.fresh_batches(settings.data.dims) as f64)
+            let unseen = rows - own.ascent.starts(settings.data.synthetic.p) as f64;
+            Some(unseen.max(1.0) / own.ascent.fresh_batches(settings.data.synthetic.dims) as f64)
         }
         _ => None,
     }

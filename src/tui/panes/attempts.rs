@@ -5,14 +5,14 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 
 use super::Page;
-use crate::job::State;
-use crate::job::snapshot::MethodView;
 use crate::methods::Attempt;
+use crate::model::MethodState;
 use crate::text::{counted, short};
 use crate::tui::theme::{ACCENT, BOLD, FAINT};
+use crate::view::snapshot::MethodView;
 
 pub fn draw(page: &mut Page<'_>, area: Rect, method: &MethodView) {
-    let (attempts, is_running) = (&method.attempts, method.state == State::Running);
+    let (attempts, is_running) = (&method.attempts, method.state == MethodState::Running);
     let title = format!("{}: {}", if is_running { "Trying" } else { "Tried" }, method.name);
     let first = attempts.len().saturating_sub(area.height.saturating_sub(3).into());
     let caption = if first > 0 {
@@ -40,6 +40,6 @@ pub fn draw(page: &mut Page<'_>, area: Rect, method: &MethodView) {
 
 /// What is under way, if anything.
 pub fn in_hand(method: &MethodView) -> Option<String> {
-    let attempt = method.attempts.last().filter(|_| method.state == State::Running)?;
+    let attempt = method.attempts.last().filter(|_| method.state == MethodState::Running)?;
     Some(format!("trying {} at rank {}", attempt.name, attempt.rank))
 }

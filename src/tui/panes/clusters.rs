@@ -9,10 +9,10 @@ use unicode_width::UnicodeWidthStr;
 use super::convergence::step_axis;
 use super::sparkline::Chart;
 use super::{DOTS, Page, braille, round_range};
-use crate::explain::{Image, Portrait};
-use crate::job::snapshot::MethodView;
+use crate::explain::{ClusterSummary, Image};
 use crate::text::{cut, short};
 use crate::tui::theme::{ACCENT, BOLD, FAINT};
+use crate::view::snapshot::MethodView;
 
 /// The lines of the table that give the clusters' numbers and sizes.
 const HEAD: usize = 2;
@@ -22,27 +22,27 @@ const WIDEST_COLUMN: u16 = 22;
 pub fn draw(page: &mut Page<'_>, area: Rect) {
     let state = page.state;
     let title = format!("Clusters: {}", state.focus.method);
-    let portrait = state.method().and_then(|method| method.portrait.as_deref());
-    let (Some(method), Some(portrait), Some(snapshot)) =
-        (state.method(), portrait, &state.snapshot)
+    let cluster_summary = state.method().and_then(|method| method.cluster_summary.as_deref());
+    let (Some(method), Some(cluster_summary), Some(snapshot)) =
+        (state.method(), cluster_summary, &state.snapshot)
     else {
         let inner = page.border(area, &title, "", false);
         return page.explain_absence(inner);
     };
     let room = area.inner(Margin::new(2, 1));
-    let table = portrait.table(
-        usize::from(room.height * 2 / 3).saturating_sub(portrait.labels.len() + HEAD).max(2),
+    let table = cluster_summary.table(
+        usize::from(room.height * 2 / 3).saturating_sub(cluster_summary.labels.len() + HEAD).max(2),
     );
     let width_of = |cells: &[String]| cells.iter().map(|cell| cell.width()).max().unwrap_or(0);
     let names =
         table.iter().map(|line| width_of(&line[..1]).min(WIDEST_NAME)).max().unwrap_or(0) as u16;
     let least = table.iter().map(|line| 1 + width_of(&line[1..])).max().unwrap_or(1) as u16;
-    let (across, count) = (room.width.saturating_sub(names), portrait.clusters.len());
+    let (across, count) = (room.width.saturating_sub(names), cluster_summary.clusters.len());
     let width = (across / count.clamp(1, 1000) as u16).min(WIDEST_COLUMN).max(least);
     let shown = count.min(usize::from(across / width));
 
     // Pictures get what the table leaves, and at least three lines. A dot is about square.
-    let shape = snapshot.report.reading.image;
+    let shape = snapshot.result.input.image;
     let size = shape.map_or([0, 0], |[high, wide]| {
         let lines = usize::from(room.height).saturating_sub(table.len() + 1).max(3);
         let scale =
@@ -67,7 +67,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     draw_loss(page, loss, names.max(11), method);
     let column =
         |area: Rect, k: usize| Rect { x: area.x + names + k as u16 * width, width, ..area };
-    let images = shape.map(|shape| portrait.pictures(shape, size)).unwrap_or_default();
+    let images = shape.map(|shape| cluster_summary.pictures(shape, size)).unwrap_or_default();
     for (k, image) in images.iter().enumerate().take(shown) {
         dotted(page, column(pictures, k), image);
     }
@@ -78,7 +78,8 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
             Span::styled(cut(&line[0], names), if row == 0 { FAINT } else { Style::new() }),
         );
         for (k, cell) in line[1..].iter().enumerate().take(shown) {
-            let cell = Line::from(Span::styled(cell, style_of(portrait, row, k))).right_aligned();
+            let cell =
+                Line::from(Span::styled(cell, style_of(cluster_summary, row, k))).right_aligned();
             // Under the middle of its picture.
             let margin = (size[1].div_ceil(2) as u16).saturating_sub(least - 1) / 2;
             page.line(Rect { width: width - margin, ..column(below, k) }, row as u16, cell);
@@ -87,9 +88,9 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
 }
 
 /// A cluster's commonest label stands out, and those that it hardly has fade.
-fn style_of(portrait: &Portrait, row: usize, k: usize) -> Style {
-    let cluster = &portrait.clusters[k];
-    match row.checked_sub(HEAD).filter(|&label| label < portrait.labels.len()) {
+fn style_of(cluster_summary: &ClusterSummary, row: usize, k: usize) -> Style {
+    let cluster = &cluster_summary.clusters[k];
+    match row.checked_sub(HEAD).filter(|&label| label < cluster_summary.labels.len()) {
         label @ Some(_) if label == cluster.commonest() => BOLD.patch(ACCENT),
         Some(label) if 20 * cluster.of_label[label] < cluster.size => FAINT,
         None if row == 0 => FAINT,

@@ -6,13 +6,14 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 
 use super::{Page, cut, more, scroll, wrapped};
+use crate::pipeline::ColumnRole;
 use crate::text::{counted, padded, printable};
 use crate::tui::theme::{FAINT, MARK, SELECTED};
 
 pub fn draw(page: &mut Page<'_>, body: Rect) {
     let state = page.state;
     let Some(snapshot) = &state.snapshot else { return };
-    let report = &snapshot.report;
+    let result = &snapshot.result;
     let [left, right] =
         Layout::horizontal([Length((body.width * 2 / 5).min(50)), Fill(1)]).areas(body);
 
@@ -20,38 +21,38 @@ pub fn draw(page: &mut Page<'_>, body: Rect) {
     let first = scroll(state.cursor, len, room);
     let inner = page.border(left, "Columns", more(first, len, room), true);
     let name_width = inner.width.saturating_sub(15);
-    for (row, (place, (name, why))) in (0..room).zip((first..).zip(state.columns_from(first))) {
+    for (row, (place, (name, role))) in (0..room).zip((first..).zip(state.columns_from(first))) {
         let (cursor, style) =
             if place == state.cursor { ('>', SELECTED) } else { (' ', Style::new()) };
         let name =
             format!("{cursor} {}", padded(&cut(&printable(name), name_width), name_width.into()));
         let role = Span::styled(
-            format!(" {}", printable(why.unwrap_or("searched"))),
-            if why.is_some() { MARK } else { FAINT },
+            format!(" {role}"),
+            if role == ColumnRole::Searched { FAINT } else { MARK },
         );
         page.line(inner, row, vec![Span::styled(name, style), role]);
     }
 
     let searched = format!(
         "searching {} of {}",
-        counted(report.rows, "row"),
-        counted(report.columns.len(), "column")
+        counted(result.rows, "row"),
+        counted(result.columns().len(), "column")
     );
     let data = &snapshot.settings.data;
     let model = data.path.is_empty().then(|| {
         format!(
             "drawn from the model `{}` with p = {}; o opens a file of your own",
-            data.model.name(),
-            data.p
+            data.synthetic.model.name(),
+            data.synthetic.p
         )
     });
-    let facts = report
+    let facts = result
         .account()
         .into_iter()
         .chain(model)
         .chain([searched])
         .map(|fact| (fact, Style::new()));
-    let warnings = report.further_warnings().map(|warning| (printable(warning), MARK));
+    let warnings = result.further_warnings().map(|warning| (printable(warning), MARK));
     let mut lines = Vec::new();
     for (text, style) in facts.chain(warnings) {
         let parts = wrapped(&text, right.width.saturating_sub(6)).into_iter().enumerate();

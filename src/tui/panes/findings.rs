@@ -7,11 +7,11 @@ use unicode_width::UnicodeWidthStr;
 
 use super::projection::majority;
 use super::{Page, cut, more, scroll};
-use crate::job::snapshot::{MethodView, Snapshot};
-use crate::report::{Finding, metric};
+use crate::model::Finding;
 use crate::text::{cut_between_words, printable, short, thousands};
 use crate::tui::state::State;
 use crate::tui::theme::{BOLD, FAINT};
+use crate::view::snapshot::{MethodView, Snapshot};
 
 struct Column {
     title: &'static str,
@@ -23,11 +23,11 @@ struct Column {
 
 #[rustfmt::skip]
 const COLUMNS: [Column; 7] = [
-    Column { title: "verdict", width: 9, need: 7, cell: |finding| finding.verdict.as_deref().map(printable) },
+    Column { title: "verdict", width: 9, need: 7, cell: |finding| finding.verdict().map(|verdict| verdict.to_string()) },
     Column { title: "p", width: 7, need: 3, cell: Finding::p_in_short },
     Column { title: "index", width: 7, need: 2, cell: |finding| Some(short(finding.index.value)) },
-    Column { title: "overlap", width: 8, need: 5, cell: |finding| Some(format!("{:.3}", finding.metric(metric::OVERLAP)?)) },
-    Column { title: "gain", width: 5, need: 4, cell: |finding| Some(format!("{:.2}", finding.metric(metric::GAIN)?)) },
+    Column { title: "overlap", width: 8, need: 5, cell: |finding| Some(format!("{:.3}", finding.metrics.overlap?)) },
+    Column { title: "gain", width: 5, need: 4, cell: |finding| Some(format!("{:.2}", finding.metrics.gain?)) },
     Column { title: "rows", width: 7, need: 6, cell: |finding| (!finding.is_noise()).then(|| thousands(finding.size)) },
     Column { title: "stable", width: 7, need: 1, cell: |finding| Some(format!("{:.2}", finding.stability?)) },
 ];
@@ -44,7 +44,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         .iter()
         .filter(|column| method.found.iter().any(|found| (column.cell)(&found.finding).is_some()))
         .collect();
-    let has_labels = !snapshot.stacks.is_empty();
+    let has_labels = !snapshot.label_groups.is_empty();
     for need in 1..=4 {
         let for_words = if need <= 2 || (need == 3 && !has_labels) { 16 } else { 0 };
         let width = 5 + for_words + columns.iter().map(|column| column.width).sum::<usize>();
@@ -63,7 +63,9 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         (1..).zip(method.found.iter().enumerate().skip(first).take(room.into()))
     {
         let mostly = match has_labels {
-            true => found.picture.as_ref().and_then(|picture| majority(picture, &snapshot.stacks)),
+            true => {
+                found.picture.as_ref().and_then(|picture| majority(picture, &snapshot.label_groups))
+            }
             false => leading_columns(&found.finding),
         };
         let cell = |column: &Column| (column.cell)(&found.finding).unwrap_or_default();
@@ -81,7 +83,7 @@ pub fn in_sentences(page: &mut Page<'_>, area: Rect) {
     for (row, (place, found)) in (0..room).zip(method.found.iter().enumerate().skip(first)) {
         let (cursor, style) = marked(&found.finding, place == selected);
         let text =
-            format!("{cursor}#{} {}", place + 1, found.finding.sentence(snapshot.report.rows));
+            format!("{cursor}#{} {}", place + 1, found.finding.sentence(snapshot.result.rows));
         page.line(inner, row, Span::styled(cut_between_words(&text, inner.width), style));
     }
 }

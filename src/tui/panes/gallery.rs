@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::histogram::Histogram;
 use super::{Page, cut};
-use crate::text::{printable, thousands};
+use crate::text::thousands;
 use crate::tui::theme::{BOLD, FAINT, SELECTED};
 
 pub fn draw(page: &mut Page<'_>, area: Rect) {
@@ -55,7 +55,8 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         }
         let style =
             Style::reset().patch(if line.name == state.focus.method { SELECTED } else { BOLD });
-        let verdict = best.and_then(|best| best.finding.verdict.as_deref()).map(printable);
+        let verdict =
+            best.and_then(|best| best.finding.verdict()).map(|verdict| verdict.to_string());
         let verdict =
             verdict.filter(|verdict| line.name.width() + verdict.width() < tile.width.into());
         page.line(

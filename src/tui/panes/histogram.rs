@@ -4,9 +4,9 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::Page;
-use crate::job::Picture;
+use crate::job::ScoreHistogram;
 use crate::measures::ticks;
-use crate::report::Finding;
+use crate::model::Finding;
 use crate::tui::theme::{EIGHTHS, FAINT, MARK};
 
 /// Members whose tallest bar is below this share of the height are magnified to `MAGNIFIED`.
@@ -15,14 +15,14 @@ const MAGNIFIED: f64 = 0.6;
 
 pub struct Histogram<'a> {
     pub finding: &'a Finding,
-    pub picture: &'a Picture,
+    pub picture: &'a ScoreHistogram,
     pub area: Rect,
 }
 
 /// The rows in one column of the screen.
 #[derive(Clone)]
 struct Bar {
-    stacks: Vec<f64>,
+    label_groups: Vec<f64>,
     members: f64,
     others: f64,
 }
@@ -36,14 +36,14 @@ impl Histogram<'_> {
 
     fn bars(&self) -> Vec<Bar> {
         let empty = Bar {
-            stacks: vec![0.0; self.picture.histogram.stack_count()],
+            label_groups: vec![0.0; self.picture.histogram.stack_count()],
             members: 0.0,
             others: 0.0,
         };
         let mut bars = vec![empty; self.area.width.into()];
         for (score, stack, count) in self.picture.histogram.bins() {
             let bar = &mut bars[usize::from(self.column_of(score))];
-            bar.stacks[stack] += f64::from(count);
+            bar.label_groups[stack] += f64::from(count);
             *(if self.finding.is_member(score) { &mut bar.members } else { &mut bar.others }) +=
                 f64::from(count);
         }
@@ -61,9 +61,11 @@ impl Histogram<'_> {
             (tallest(|bar| bar.members + bar.others), tallest(|bar| bar.members));
         let bounds = || {
             self.finding
-                .lower
+                .direction
+                .bounds
+                .finite()
                 .into_iter()
-                .chain(self.finding.upper)
+                .flatten()
                 .map(|bound| self.column_of(bound))
         };
         // Magnifying a mere tail would make a second bell of it.
@@ -97,8 +99,8 @@ impl Histogram<'_> {
             let mut below = (bar.members + bar.others)
                 * (f64::from(8 * row) + f64::from(filled) / 2.0)
                 / f64::from(eighths);
-            let stack = (0..bar.stacks.len()).rev().find(|&stack| {
-                below -= bar.stacks[stack];
+            let stack = (0..bar.label_groups.len()).rev().find(|&stack| {
+                below -= bar.label_groups[stack];
                 below < 0.0
             });
             let (fill, style) = page.theme.fill(stack.unwrap_or(0));

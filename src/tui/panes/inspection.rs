@@ -12,7 +12,7 @@ pub fn draw(page: &mut Page<'_>, body: Rect, tab: Tab) {
         Layout::vertical([Length(count.clamp(1, body.height / 4) + 2), Fill(1)]).areas(body);
     findings::in_sentences(page, list);
     let has_images =
-        page.state.snapshot.iter().any(|snapshot| snapshot.report.reading.image.is_some());
+        page.state.snapshot.iter().any(|snapshot| snapshot.result.input.image.is_some());
     let beside = match (tab, body.width) {
         (Tab::Why, ..150) if has_images => 0,
         (Tab::Who, 80..100) => 30,

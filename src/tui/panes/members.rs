@@ -6,9 +6,9 @@ use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Page, scroll};
-use crate::job::inspect::Answer;
 use crate::text::{aligned, counted, thousands};
 use crate::tui::theme::{FAINT, MARK, SELECTED};
+use crate::view::inspect::Answer;
 
 pub fn draw(page: &mut Page<'_>, area: Rect) {
     let state = page.state;
@@ -19,14 +19,14 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         return;
     };
     let (size, cursor) =
-        (found.finding.size, state.cursor.min(snapshot.report.rows.saturating_sub(1)));
+        (found.finding.size, state.cursor.min(snapshot.result.rows.saturating_sub(1)));
     let place = match cursor < size {
         true => format!("member {} of {}", thousands(cursor + 1), thousands(size)),
         false => format!("- marks a row that is no member; place {}", thousands(cursor + 1)),
     };
     let inner = page.border(area, &format!("Who: {}", counted(size, "member")), &place, true);
     let room = inner.height.saturating_sub(1);
-    let first = scroll(cursor, snapshot.report.rows, room).max(members.first);
+    let first = scroll(cursor, snapshot.result.rows, room).max(members.first);
     let laid_out = |columns: usize, widest| {
         let table = [&members.header].into_iter().chain(members.rows.iter().map(|row| &row.cells));
         aligned(&table.map(|cells| &cells[..columns]).collect::<Vec<_>>(), widest)
@@ -50,7 +50,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         } else {
             FAINT
         };
-        let mark = match (state.marked.contains(&member.origin), member.is_member) {
+        let mark = match (state.marked.contains(&member.file_row), member.is_member) {
             (true, _) => Span::styled("*", MARK),
             (_, false) => Span::styled("-", FAINT),
             _ => Span::raw(" "),

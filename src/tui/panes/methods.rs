@@ -7,13 +7,11 @@ use unicode_width::UnicodeWidthStr;
 
 use super::sparkline::Chart;
 use super::{Page, cut, more, round_range, scroll};
-use crate::job;
-use crate::job::snapshot::MethodView;
-use crate::methods::Stop;
-use crate::report::metric;
+use crate::model::MethodState;
 use crate::text::{padded, printable, short, thousands};
 use crate::tui::state::{Line, Pane, Sort};
 use crate::tui::theme::{ACCENT, BOLD, FAINT, SELECTED};
+use crate::view::snapshot::MethodView;
 
 struct Column {
     title: &'static str,
@@ -22,19 +20,15 @@ struct Column {
     cell: fn(&MethodView) -> Option<String>,
 }
 
-fn metric_of(view: &MethodView, name: &str) -> Option<f64> {
-    view.found.first()?.finding.metric(name)
-}
-
 /// Each describes the method's best finding.
 #[rustfmt::skip]
 const COLUMNS: [Column; 7] = [
     Column { title: "index", width: 7, sort: Some(Sort::Index), cell: |view| Some(short(view.found.first()?.finding.index.value)) },
-    Column { title: "overlap", width: 8, sort: Some(Sort::Overlap), cell: |view| Some(format!("{:.3}", metric_of(view, metric::OVERLAP)?)) },
-    Column { title: "gain", width: 5, sort: Some(Sort::Gain), cell: |view| Some(format!("{:.2}", metric_of(view, metric::GAIN)?)) },
+    Column { title: "overlap", width: 8, sort: Some(Sort::Overlap), cell: |view| Some(format!("{:.3}", view.found.first()?.finding.metrics.overlap?)) },
+    Column { title: "gain", width: 5, sort: Some(Sort::Gain), cell: |view| Some(format!("{:.2}", view.found.first()?.finding.metrics.gain?)) },
     Column { title: "error", width: 6, sort: Some(Sort::Error), cell: |view| Some(format!("{:.1}%", 100.0 * view.error?)) },
     Column { title: "members", width: 8, sort: None, cell: |view| Some(thousands(view.found.first()?.finding.size)) },
-    Column { title: "verdict", width: 9, sort: None, cell: |view| view.found.first()?.finding.verdict.as_deref().map(printable) },
+    Column { title: "verdict", width: 9, sort: None, cell: |view| view.found.first()?.finding.verdict().map(|verdict| verdict.to_string()) },
     Column { title: "time", width: 7, sort: Some(Sort::Time), cell: |view| Some(format!("{:.1$} s", view.seconds, if view.seconds < 10.0 { 2 } else { 0 })) },
 ];
 
@@ -132,8 +126,8 @@ fn remark(line: &Line<'_>) -> Option<String> {
     match line.view.map(|view| &view.state) {
         _ if !line.on => Some(String::new()),
         None => Some("waiting".into()),
-        Some(job::State::Failed(error)) => Some(printable(&error.to_string())),
-        Some(job::State::Stopped(stop)) => Stop::advice(stop.name()).map(str::to_owned),
+        Some(MethodState::Failed(error)) => Some(printable(&error.to_string())),
+        Some(MethodState::Stopped(stop)) => stop.advice().map(str::to_owned),
         Some(_) => None,
     }
 }

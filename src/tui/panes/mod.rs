@@ -31,8 +31,8 @@ pub use page::Page;
 use super::screen::Scene;
 use super::state::{State, View};
 use super::theme::{FAINT, Theme};
-use crate::job;
-use crate::methods::{Family, Stop};
+use crate::methods::Family;
+use crate::model::MethodState;
 use crate::text::cut;
 
 /// From this size on, the overview has room for every pane.
@@ -116,7 +116,9 @@ fn draw_body(page: &mut Page<'_>, body: Rect, is_large: bool) {
 
 /// Whether the selected method has clusters to show, and no race of starts.
 fn shows_clusters(state: &State) -> bool {
-    state.method().is_some_and(|method| method.portrait.is_some() && method.race.frames.is_empty())
+    state
+        .method()
+        .is_some_and(|method| method.cluster_summary.is_some() && method.race.frames.is_empty())
 }
 
 /// The starts of one ascent, the attempts of a method that makes many, or clusters.
@@ -134,8 +136,8 @@ impl Page<'_> {
         const NOTHING: &str = "This method has nothing to show here.";
         let text = match self.state.method().map(|method| &method.state) {
             _ if self.state.previewing => "Replaying to the saved step…".into(),
-            Some(job::State::Failed(error)) => crate::text::printable(&error.to_string()),
-            Some(job::State::Stopped(stop)) => Stop::advice(stop.name()).unwrap_or(NOTHING).into(),
+            Some(MethodState::Failed(error)) => crate::text::printable(&error.to_string()),
+            Some(MethodState::Stopped(stop)) => stop.advice().unwrap_or(NOTHING).into(),
             _ if !self.state.wanted.methods.contains(&self.state.focus.method) => {
                 "This method is off; x turns it on.".into()
             }

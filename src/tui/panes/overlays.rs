@@ -8,12 +8,12 @@ use ratatui::widgets::{Clear, Paragraph, Widget, Wrap};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Page, cut, more, scroll};
-use crate::report::GLOSSARY;
 use crate::text::{padded, printable};
 use crate::tui::keymap::in_force;
 use crate::tui::picker::Picker;
 use crate::tui::state::Overlay;
 use crate::tui::theme::{ACCENT, BOLD, FAINT, SELECTED};
+use crate::view::GLOSSARY;
 
 const WIDTH: u16 = 80;
 

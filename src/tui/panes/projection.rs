@@ -7,8 +7,7 @@ use ratatui::text::{Line, Span};
 
 use super::Page;
 use super::histogram::Histogram;
-use crate::job::Picture;
-use crate::report::metric;
+use crate::job::ScoreHistogram;
 use crate::text::{counted, percent, printable, thousands};
 use crate::tui::theme::{FAINT, MARK};
 
@@ -21,12 +20,11 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         let inner = page.border(area, &format!("Projection: {}", state.focus.method), "", false);
         return page.explain_absence(inner);
     };
-    let gain =
-        finding.metric(metric::GAIN).map(|gain| format!(", gain {gain:.2}")).unwrap_or_default();
+    let gain = finding.metrics.gain.map(|gain| format!(", gain {gain:.2}")).unwrap_or_default();
     let mut title = format!("Projection: {} #{}", state.focus.method, place + 1);
     title.extend((title.len() + gain.len() + 4 <= area.width.into()).then_some(gain));
-    let share = percent(finding.size, snapshot.report.rows);
-    let verdict = finding.verdict.as_deref().map(|verdict| printable(verdict) + ": ");
+    let share = percent(finding.size, snapshot.result.rows);
+    let verdict = finding.verdict().map(|verdict| format!("{verdict}: "));
     let members = match finding.is_noise() {
         true => "chance could give this".into(),
         false => format!("{} ({share})", counted(finding.size, "row")),
@@ -40,12 +38,14 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     let inner = page.border(area, &title, &caption, false);
 
     // The classes that make up the group come first, in case not all fit.
-    let mut order: Vec<_> = (0..snapshot.stacks.len().min(picture.members.len())).collect();
+    let mut order: Vec<_> = (0..snapshot.label_groups.len().min(picture.members.len())).collect();
     if order.len() > 2 {
         order.sort_by_key(|&stack| std::cmp::Reverse(picture.members[stack]));
     }
-    let legend =
-        page.legend(order.into_iter().map(|stack| (stack, snapshot.stacks[stack].clone())), inner);
+    let legend = page.legend(
+        order.into_iter().map(|stack| (stack, snapshot.label_groups[stack].clone())),
+        inner,
+    );
 
     let doubts = finding.notes.iter().map(|note| {
         let text = super::cut(&printable(&note.message), inner.width.saturating_sub(2));
@@ -66,13 +66,13 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         zoom.map(|zoom| format!("bars ×{}", thousands(zoom as usize)))
     };
     let is_sketch = snapshot
-        .report
+        .result
         .methods
         .iter()
         .any(|method| method.name == state.focus.method && method.has_curved_clusters());
     let sketch = is_sketch.then(|| "only a sketch".into());
     for (row, note) in
-        (0..).zip(majority(picture, &snapshot.stacks).into_iter().chain(scale).chain(sketch))
+        (0..).zip(majority(picture, &snapshot.label_groups).into_iter().chain(scale).chain(sketch))
     {
         page.line(
             histogram.area,
@@ -87,11 +87,11 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
 }
 
 /// The commonest label among the members, with its share of them.
-pub fn majority(picture: &Picture, stacks: &[String]) -> Option<String> {
+pub fn majority(picture: &ScoreHistogram, label_groups: &[String]) -> Option<String> {
     let (count, name) = picture
         .members
         .iter()
-        .zip(stacks)
+        .zip(label_groups)
         .max_by_key(|(count, _)| **count)
         .filter(|(count, _)| **count > 0)?;
     let all: f64 = picture.members.iter().map(|&count| count as f64).sum();

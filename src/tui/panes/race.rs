@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use super::convergence::step_axis;
 use super::sparkline::Chart;
 use super::{DOTS, Page, braille, round_range};
-use crate::job::Stacks;
+use crate::job::LabelGroups;
 use crate::job::history::Race;
 use crate::text::short;
 use crate::tui::theme::FAINT;
@@ -39,7 +39,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         return page.explain_absence(inner);
     };
     let race = &method.race;
-    let is_grouped = !race.groups.is_empty() && !snapshot.stacks.is_empty();
+    let is_grouped = !race.groups.is_empty() && !snapshot.label_groups.is_empty();
     let caption = match (is_grouped, snapshot.has_truth) {
         (true, true) => format!("by the row each began at: how many are past {ARRIVED}"),
         (true, false) => "by the row each began at".into(),
@@ -48,9 +48,10 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     };
     let inner = page.border(area, &title, &caption, false);
 
-    let groups = groups(race, if is_grouped { snapshot.stacks.len() } else { 0 });
+    let groups = groups(race, if is_grouped { snapshot.label_groups.len() } else { 0 });
     let entry = |(stack, starts): &(usize, Vec<usize>)| {
-        let name = snapshot.stacks.get(*stack).filter(|_| is_grouped).map_or("all", String::as_str);
+        let name =
+            snapshot.label_groups.get(*stack).filter(|_| is_grouped).map_or("all", String::as_str);
         let arrived = race
             .frames
             .last()
@@ -82,13 +83,13 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
 }
 
 /// Each stack that has starts, with those starts. With no stacks, all are one group.
-fn groups(race: &Race, stacks: usize) -> Vec<(usize, Vec<usize>)> {
+fn groups(race: &Race, label_groups: usize) -> Vec<(usize, Vec<usize>)> {
     let starts = |stack| {
         (0..race.starts())
-            .filter(|&start| stacks == 0 || race.groups[start] == stack)
+            .filter(|&start| label_groups == 0 || race.groups[start] == stack)
             .collect::<Vec<_>>()
     };
-    (0..stacks.max(1))
+    (0..label_groups.max(1))
         .map(|stack| (stack, starts(stack)))
         .filter(|(_, starts)| !starts.is_empty())
         .collect()
@@ -105,7 +106,7 @@ fn lines(page: &mut Page<'_>, chart: Chart, race: &Race, groups: &[(usize, Vec<u
         let share = (chart.range.1 - f64::from(value)) / (chart.range.1 - chart.range.0);
         (share.clamp(0.0, 1.0) * (4 * height - 1) as f64).round()
     };
-    let mut cells = vec![(0u8, [0u32; Stacks::MOST]); width * height];
+    let mut cells = vec![(0u8, [0u32; LabelGroups::MOST]); width * height];
     for ((first, from), (last, to)) in
         race.frames.iter().zip(race.frames.iter().skip(1).chain(race.frames.last()))
     {
@@ -133,7 +134,7 @@ fn lines(page: &mut Page<'_>, chart: Chart, race: &Race, groups: &[(usize, Vec<u
     for (position, (pattern, counts)) in
         chart.area.positions().zip(cells).filter(|(_, (pattern, _))| *pattern != 0)
     {
-        let stack = (0..Stacks::MOST).max_by_key(|&stack| counts[stack]).unwrap_or(0);
+        let stack = (0..LabelGroups::MOST).max_by_key(|&stack| counts[stack]).unwrap_or(0);
         let (fill, style) = page.theme.fill(stack);
         // Without colour or braille, the smaller groups are drawn in their own fills.
         let is_filled = Some(stack) != largest && (page.theme.ascii || !page.theme.colour);

@@ -5,16 +5,16 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::text::Span;
 
 use super::{DOTS, Page, braille};
-use crate::job::inspect::{Answer, Plane};
 use crate::measures::ticks;
 use crate::tui::theme::FAINT;
+use crate::view::inspect::{Answer, ScatterPlot};
 
 const LABELS: u16 = 6;
 
 pub fn draw(page: &mut Page<'_>, area: Rect) {
     let state = page.state;
     let (
-        Some(Answer::Scatter(Plane { scatter, legend })),
+        Some(Answer::Scatter(ScatterPlot { scatter, legend })),
         Some((place, found)),
         Some((method, other)),
     ) = (state.answer.as_deref(), state.finding(), state.partner())
@@ -63,7 +63,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     let share = |axis: usize, value: f64| {
         (value - scatter.ranges[axis].0) / (scatter.ranges[axis].1 - scatter.ranges[axis].0)
     };
-    for bound in [found.finding.lower, found.finding.upper].into_iter().flatten() {
+    for bound in found.finding.direction.bounds.finite().into_iter().flatten() {
         page.rule(plot, plot.x + spot(share(0, bound), plot.width), FAINT);
     }
     for (tick, label) in ticks(scatter.ranges[1], f64::from(plot.height) / 2.0) {

@@ -5,17 +5,17 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Page, cut};
-use crate::job::snapshot::Snapshot;
-use crate::report::Report;
+use crate::result::RunResult;
 use crate::text::{counted, printable, thousands};
 use crate::tui::keymap::in_force;
 use crate::tui::state::{Asking, Overlay, Pane, State, View};
 use crate::tui::theme::{ACCENT, BOLD, FAINT, MARK, SELECTED};
+use crate::view::snapshot::Snapshot;
 
 pub fn header(page: &mut Page<'_>, area: Rect) {
     let (state, activity) = (page.state, activity(page.state));
     let mut facts = String::new();
-    if let Some(Snapshot { report, settings, .. }) = state.snapshot.as_deref() {
+    if let Some(Snapshot { result, settings, .. }) = state.snapshot.as_deref() {
         let data = &settings.data;
         let changes = [
             (data.dig.is_empty(), ", dug"),
@@ -26,9 +26,9 @@ pub fn header(page: &mut Page<'_>, area: Rect) {
             changes.into_iter().filter(|(is_plain, _)| !is_plain).map(|(_, word)| word).collect();
         facts = format!(
             "  {} × {}{changes}  seed {}",
-            thousands(report.rows),
-            thousands(report.columns.len()),
-            report.seed
+            thousands(result.rows),
+            thousands(result.columns().len()),
+            result.seed
         );
     }
     // What is happening matters most, then the name; the facts go first when room is short.
@@ -62,9 +62,9 @@ fn activity(state: &State) -> String {
 /// The value being typed, else the latest notice, else what is worth knowing now.
 pub fn message(page: &mut Page<'_>, area: Rect) {
     let (state, param) = (page.state, page.state.selected_param());
-    let report = state.snapshot.as_ref().map(|snapshot| &snapshot.report);
-    let warnings = report.map_or(&[][..], |report| &report.warnings);
-    let nothing = report.and_then(Report::nothing_found);
+    let result = state.snapshot.as_ref().map(|snapshot| &snapshot.result);
+    let warnings = result.map_or(&[][..], |result| &result.warnings);
+    let nothing = result.and_then(RunResult::nothing_found);
     let is_untouched = state.param == crate::preset::PARAMS[0].key;
     let (text, style) = match (&state.overlay, &state.notice) {
         (Some(Overlay::Prompt(asking, typed)), _) => return prompt(page, area, *asking, typed),

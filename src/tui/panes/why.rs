@@ -16,7 +16,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     let (Some((_, found)), Some(snapshot)) = (state.finding(), &state.snapshot) else {
         return page.explain_absence(inner);
     };
-    let (finding, image) = (&found.finding, snapshot.report.reading.image);
+    let (finding, image) = (&found.finding, snapshot.result.input.image);
     if finding.explanation.is_none() && image.is_none() {
         let words = match finding.size {
             0 => "It has no members. Tab lists the rows by score, and + moves a bound in.",

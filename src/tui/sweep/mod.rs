@@ -16,7 +16,7 @@ use super::terminal::{Ending, Terminal};
 use crate::error::{Error, Result};
 use crate::exec::panics::contained;
 use crate::exec::{Exec, Interrupts};
-use crate::job::Opening;
+use crate::job::JobSpec;
 use crate::preset::Measure;
 use crate::store::sweep::SweepFolder;
 use crate::sweep::Slot;
@@ -69,10 +69,10 @@ impl Board {
         }
     }
 
-    fn opening(&self) -> Result<Opening> {
+    fn spec(&self) -> Result<JobSpec> {
         let (plan, (cell, _)) = (&self.folder.plan, self.selected());
         let preset = plan.of_trial(Slot { cell, trial: self.trial })?;
-        Ok(Opening::new(format!("trial {} of {}", self.trial + 1, self.title), preset))
+        Ok(JobSpec::new(format!("trial {} of {}", self.trial + 1, self.title), preset))
     }
 }
 
@@ -127,7 +127,7 @@ pub fn dashboard(title: &str, folder: &Arc<SweepFolder>, ascii: bool, exec: &Exe
             Some(Request::Repaint) => terminal.screen.repaint(),
             Some(Request::Open) => {
                 let launch = Launch {
-                    opening: board.opening()?,
+                    spec: board.spec()?,
                     saved: None,
                     out: None,
                     ascii,

@@ -40,7 +40,7 @@ fn a_storm_of_keys_and_window_sizes_never_panics_on_any_grid() {
                     .unwrap();
             }
             board.press(Key::Plain(*keys.choose(&mut random).unwrap()));
-            board.opening().unwrap();
+            board.spec().unwrap();
             let mut frame = Buffer::empty(Rect::new(
                 0,
                 0,

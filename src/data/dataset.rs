@@ -1,0 +1,71 @@
+//! Everything that is known about the data of a run.
+
+use std::sync::Arc;
+
+use super::labels::Labels;
+use crate::pipeline::{CarriedColumns, InputSummary, Pipeline};
+use crate::read::FileStamp;
+use crate::synthetic::PlantedModel;
+use crate::table::{Table, TableRow};
+use crate::warning::Warning;
+
+/// Of all this, a method is given only the table and the examples.
+pub struct Dataset {
+    pub table: Table,
+    /// The same rows and columns before the transforms, if those change any value.
+    pub untransformed: Option<Table>,
+    /// How the table was made from the file, so that other rows can go the same way.
+    pub pipeline: Arc<Pipeline>,
+    pub summary: InputSummary,
+    pub carried: CarriedColumns,
+    pub labels: Option<Labels>,
+    pub holdout: Option<Holdout>,
+    /// The rows that `data.like` names.
+    pub examples: Vec<TableRow>,
+    pub streamed: Option<StreamedFile>,
+    /// The model that the rows follow, if they are synthetic and were not dug into.
+    pub model: Option<Arc<PlantedModel>>,
+    pub warnings: Vec<Warning>,
+    /// Identifies what was read, before `data.classes` and `data.sample` chose among it.
+    pub hash: String,
+}
+
+/// Labelled rows that are not searched, to measure the information gain on.
+pub struct Holdout {
+    pub table: Table,
+    pub labels: Vec<u32>,
+}
+
+/// A file that does not fit the memory. The table is a sample of it, and the file is read again to
+/// score every row.
+pub struct StreamedFile {
+    /// The `data.memory_gb` that gives this sample again.
+    pub gigabytes: f64,
+    pub stamp: FileStamp,
+}
+
+impl Dataset {
+    /// The names of the table's columns.
+    pub fn columns(&self) -> &[String] {
+        self.pipeline.outputs()
+    }
+
+    /// The table with its values as the file has them.
+    pub fn in_file_units(&self) -> &Table {
+        self.untransformed.as_ref().unwrap_or(&self.table)
+    }
+
+    /// What `data.like` would call a row.
+    pub fn name_of(&self, row: TableRow) -> String {
+        self.carried.name_of(self.table.file_row(row))
+    }
+
+    /// Leaves the memory to the prepared rows, if the table is large. A search reads the table
+    /// itself only to score and explain.
+    pub fn spill_if_large(&mut self) {
+        self.table.spill_if_large();
+        if let Some(table) = &mut self.untransformed {
+            table.spill_if_large();
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Counts members and clusters among all rows of a file that was searched by a sample.
+
+use crate::error::Result;
+use crate::exec::Exec;
+use crate::model::TableScorer;
+use crate::pipeline::{DataSettings, NewRows};
+use crate::read::FileStamp;
+use crate::result::RunResult;
+use crate::table::Table;
+use crate::warning::{Warning, WarningKind};
+
+/// What one block of rows adds to a result.
+struct BlockCounts {
+    rows: usize,
+    /// For each finding.
+    members: Vec<usize>,
+    /// For each method whose clusters have a rule, the cluster of each row.
+    clusters: Vec<Vec<u32>>,
+}
+
+/// The result of the sample, with the sizes that its findings and clusters have in the whole file.
+pub fn with_sizes_of_all_rows(
+    sampled: &RunResult,
+    settings: &DataSettings,
+    stamp: &FileStamp,
+    exec: &Exec,
+) -> Result<RunResult> {
+    let mut whole = RunResult { rows: 0, rows_searched: Some(sampled.rows), ..sampled.clone() };
+    for method in &mut whole.methods {
+        for finding in &mut method.findings {
+            finding.size = 0;
+        }
+        if let Some(clusters) = method.clusters.as_mut().filter(|own| own.rule.is_some()) {
+            clusters.sizes.fill(0);
+        }
+    }
+    for name in sampled.methods_without_a_rule() {
+        let message =
+            format!("the clusters of {name} are of the sample alone, and are not in scores.csv");
+        whole.warnings.push(Warning::new(WarningKind::SampledClusters, message));
+    }
+
+    let exec = exec.doing("scoring every row");
+    NewRows::open(&sampled.pipeline, settings, stamp.clone(), &exec)?.map_blocks(
+        |_, table| Ok(count(table, sampled)),
+        |counts| {
+            add(counts, &mut whole);
+            Ok(())
+        },
+    )?;
+    whole.input.left_out.clear();
+    let unscored = whole.input.rows.saturating_sub(whole.rows);
+    whole.input.leave_out(unscored, "by data.where, a transform or missing values");
+    Ok(whole)
+}
+
+fn count(table: &Table, result: &RunResult) -> BlockCounts {
+    let directions = result.findings().map(|finding| &finding.direction);
+    let scorer = TableScorer::new(directions.clone().map(|direction| &direction.score), table);
+    let scores = scorer.block(0..table.len());
+    let members =
+        directions.enumerate().map(|(k, own)| own.bounds.count_members(scores.col_as_slice(k)));
+    let rules = result.methods.iter().filter_map(|method| method.clusters.as_ref()?.rule.as_ref());
+    BlockCounts {
+        rows: table.len(),
+        members: members.collect(),
+        clusters: rules.map(|rule| rule.assign(table, 0..table.len())).collect(),
+    }
+}
+
+fn add(counts: BlockCounts, result: &mut RunResult) {
+    result.rows += counts.rows;
+    let findings = result.methods.iter_mut().flat_map(|method| &mut method.findings);
+    for (finding, members) in findings.zip(counts.members) {
+        finding.size += members;
+    }
+    let clusterings = result.methods.iter_mut().filter_map(|method| method.clusters.as_mut());
+    for (clusters, of_row) in clusterings.filter(|own| own.rule.is_some()).zip(counts.clusters) {
+        for cluster in of_row {
+            clusters.sizes[cluster as usize] += 1;
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Matrices of numbers and the linear algebra on them. Nothing here knows of files or labels.
+
+mod matrix;
+mod memory;
+pub mod products;
+mod rows;
+mod spectrum;
+mod store;
+mod subspace;
+mod whitener;
+
+pub use matrix::{Matrix, sum_blocks};
+pub use memory::{ensure_room, machine_memory};
+pub use rows::{Rows, block_len, columns_from_blocks};
+pub use spectrum::{Centred, principal_axes};
+pub use store::Store;
+pub use subspace::Subspace;
+pub use whitener::Whitener;

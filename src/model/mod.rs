@@ -1,0 +1,20 @@
+//! What a search finds, as types: everything that scores a row, and what is known about it.
+//!
+//! `schema` turns these into the stored JSON and the public structs, and reads them back.
+
+mod cluster_map;
+mod clusters;
+mod direction;
+pub mod explanation;
+mod finding;
+mod method;
+mod outliers;
+mod table_scorer;
+
+pub use cluster_map::{ClusterMap, MapInput, Pixels};
+pub use clusters::{ClusterRule, Clusters, LabelAgreement};
+pub use direction::{Bounds, Direction, LinearScore};
+pub use finding::{Finding, IndexValue, Metrics, Origin, TestKind, TestResult, Verdict};
+pub use method::{MethodResult, MethodState, NumberedFinding, Stop, stem};
+pub use outliers::OutlierScorer;
+pub use table_scorer::TableScorer;

@@ -1,0 +1,89 @@
+//! `outlier_score`: a function of one row, stored in full in `result.json`.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::direction::LinearScore;
+use crate::exec::vectorised;
+use crate::network::on_one_line;
+
+/// Scores how outlying a row is. `docs/auto.md` gives the formula.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OutlierScorer {
+    /// A row is first made into c = (row − centre) · factor, clipped to ±`clip`.
+    pub(crate) centre: Vec<f64>,
+    pub(crate) factor: Vec<f64>,
+    pub(crate) clip: f64,
+    /// For each column, its value in some stored c.
+    #[serde(serialize_with = "a_line_each")]
+    pub(crate) landmarks: Arc<[Vec<f32>]>,
+    pub(crate) neighbours: usize,
+    /// Scores of c, along which the most remote rows lie.
+    pub(crate) axes: Vec<LinearScore>,
+    pub(crate) remoteness_weight: f64,
+    pub(crate) axes_weight: f64,
+    pub(crate) offset: f64,
+    /// Scores of the row itself, which are above 1 only for lone rows.
+    pub(crate) lone: Vec<LinearScore>,
+    pub(crate) lone_weight: f64,
+}
+
+fn a_line_each<S: Serializer>(lists: &[Vec<f32>], out: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Line<'a>(#[serde(serialize_with = "on_one_line")] &'a [f32]);
+    out.collect_seq(lists.iter().map(|list| Line(list)))
+}
+
+impl OutlierScorer {
+    /// Higher is more outlying. `row` is in the file's own units, in the order of
+    /// [`Report::columns`](crate::Report::columns), after any [transforms](crate::Report::has_transforms).
+    /// A row of another length, or with a NaN, gives NaN.
+    pub fn score(&self, row: &[f64]) -> f64 {
+        if row.len() != self.centre.len() || row.iter().any(|x| x.is_nan()) {
+            return f64::NAN;
+        }
+        let clipped = self.clipped(row);
+        let lone =
+            self.lone.iter().map(|lone| lone.of(row)).filter(|&y| y > 1.0).fold(0.0, f64::max);
+        self.blend(self.remoteness(&clipped), self.along_axes(&clipped)) + self.lone_weight * lone
+    }
+
+    pub(crate) fn blend(&self, remoteness: f64, along_axes: f64) -> f64 {
+        self.remoteness_weight * remoteness + self.axes_weight * along_axes + self.offset
+    }
+
+    pub(crate) fn clipped(&self, row: &[f64]) -> Vec<f32> {
+        let cells = row.iter().zip(&self.centre).zip(&self.factor);
+        cells
+            .map(|((x, centre), factor)| {
+                ((x - centre) * factor).max(-self.clip).min(self.clip) as f32
+            })
+            .collect()
+    }
+
+    /// The mean L1 distance to the nearest landmarks. The very nearest is skipped, since it may be
+    /// the row itself.
+    pub(crate) fn remoteness(&self, clipped: &[f32]) -> f64 {
+        let mut distances = vec![0f32; self.landmarks.first().map_or(0, Vec::len)];
+        vectorised(
+            #[inline(always)]
+            || {
+                for (column, &value) in self.landmarks.iter().zip(clipped) {
+                    distances.iter_mut().zip(column).for_each(|(sum, x)| *sum += (x - value).abs());
+                }
+            },
+        );
+        if self.neighbours < distances.len() {
+            distances.select_nth_unstable_by_key(self.neighbours, |distance| distance.to_bits());
+            distances.truncate(self.neighbours + 1);
+        }
+        let nearest = distances.iter().copied().reduce(f32::min).unwrap_or(0.0);
+        let sum: f64 = distances.into_iter().map(f64::from).sum();
+        (sum - f64::from(nearest)) / self.neighbours.max(1) as f64
+    }
+
+    pub(crate) fn along_axes(&self, clipped: &[f32]) -> f64 {
+        self.axes.iter().map(|axis| axis.of(clipped).powi(2)).sum::<f64>().sqrt()
+    }
+}

@@ -1,0 +1,60 @@
+//! Gives the scores of many rows of a table.
+
+use std::ops::Range;
+
+use faer::Mat;
+
+use super::direction::LinearScore;
+use crate::error::Result;
+use crate::exec::Exec;
+use crate::linalg::{block_len, columns_from_blocks};
+use crate::table::Table;
+
+impl LinearScore {
+    /// The score of every row of a table.
+    pub(crate) fn of_table(&self, table: &Table, exec: &Exec) -> Result<Vec<f64>> {
+        Ok(TableScorer::new([self], table).all(exec)?.remove(0))
+    }
+}
+
+/// Some linear scores, converted to the units that one table is stored in.
+pub struct TableScorer<'a> {
+    table: &'a Table,
+    scores: Vec<LinearScore>,
+}
+
+impl<'a> TableScorer<'a> {
+    pub fn new<'s>(scores: impl IntoIterator<Item = &'s LinearScore>, table: &'a Table) -> Self {
+        let scores = scores.into_iter().map(|score| score.in_frame(&table.frame)).collect();
+        Self { table, scores }
+    }
+
+    /// A matrix with a row for each row in `range`, and a column for each score.
+    pub fn block(&self, range: Range<usize>) -> Mat<f64> {
+        let mut block = Mat::zeros(range.len(), self.scores.len());
+        self.table.store.for_each_row(
+            range.clone(),
+            #[inline(always)]
+            |index, row| {
+                for (column, score) in self.scores.iter().enumerate() {
+                    block[(index - range.start, column)] = score.of(row);
+                }
+            },
+        );
+        block
+    }
+
+    /// For each score, its value in every row.
+    pub fn all(&self, exec: &Exec) -> Result<Vec<Vec<f64>>> {
+        let shape = (self.table.len(), self.scores.len());
+        columns_from_blocks(shape, block_len(self.table.dims()), exec, |range| self.block(range))
+    }
+
+    /// For each row in `range`, which score is highest.
+    pub fn highest(&self, range: Range<usize>) -> Vec<u32> {
+        let highest = |row: faer::RowRef<'_, f64>| {
+            (0..).zip(row.iter()).max_by(|a, b| a.1.total_cmp(b.1)).map_or(0, |(index, _)| index)
+        };
+        self.block(range).row_iter().map(highest).collect()
+    }
+}

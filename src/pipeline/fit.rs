@@ -1,0 +1,257 @@
+//! Learns a pipeline from the rows that are to be searched, and takes those rows through it.
+
+use faer::MatRef;
+
+use super::advice;
+use super::carried::CarriedColumns;
+use super::collect::collect_table;
+use super::examples::{ExampleFinder, Examples};
+use super::fit_transforms::fit_transforms;
+use super::imputer::{Imputer, count_missing};
+use super::missing::MissingCounts;
+use super::raw_rows::{Passes, RawRows};
+use super::scan::{Plan, Scan};
+use super::settings::{DataSettings, MissingPolicy, TransformKind};
+use super::steps::Pipeline;
+use super::summary::InputSummary;
+use super::transform::Transform;
+use crate::error::{Error, Result};
+use crate::exec::{Exec, blocks};
+use crate::linalg::{Matrix, block_len, ensure_room};
+use crate::measures::median;
+use crate::read::{self, Block, Sheet};
+use crate::table::Table;
+use crate::warning::Warning;
+
+/// A pipeline, with the rows that it was fitted to and all else that was learnt on the way.
+pub struct Fitted {
+    pub pipeline: Pipeline,
+    /// The rows that came out of the pipeline.
+    pub table: Table,
+    /// The same rows and columns before the transforms, if those change any value.
+    pub untransformed: Option<Table>,
+    pub carried: CarriedColumns,
+    pub examples: Examples,
+    /// If only a sample is held, the `data.memory_gb` that gives it again.
+    pub sample_gigabytes: Option<f64>,
+    pub summary: InputSummary,
+    pub warnings: Vec<Warning>,
+}
+
+/// Fits a pipeline to a file. If a `stored` one is given, nothing is learnt anew: the rows go
+/// through that one, and so come out as they did in the run that stored it.
+pub fn fit(
+    sheet: &Sheet,
+    settings: &DataSettings,
+    stored: Option<&Pipeline>,
+    exec: &Exec,
+) -> Result<Fitted> {
+    let mut plan = Plan::new(sheet, settings)?;
+    // Most files have nothing to learn from all of their rows. Their blocks go through the pipeline
+    // as they are read, which spares a copy in f64.
+    let mut needs_raw_rows = stored.is_some()
+        || settings.has_transforms()
+        || settings.missing == MissingPolicy::Impute
+        || (settings.missing == MissingPolicy::Auto && plan.expects_missing_values);
+    while !needs_raw_rows {
+        let pipeline = Pipeline::new(plan.inputs(), None);
+        let (table, scan) = collect_table(&pipeline, plan.expected_rows(), |sink| {
+            plan.scan(exec, &mut |block| sink(pipeline.apply(block)?))
+        })?;
+        let Some(scan) = scan else { continue };
+        needs_raw_rows =
+            scan.missing.should_impute(settings.missing) || scan.totals.trailing_rows() > 0;
+        if !needs_raw_rows {
+            return Ok(Fitted::of_file(pipeline, table, scan, settings));
+        }
+    }
+    loop {
+        let inputs = plan.inputs();
+        let mut raw = RawRows::new(inputs.len());
+        let mut keep = |block: Block| {
+            raw.append(&block);
+            Ok(())
+        };
+        if let Some(scan) = plan.scan(exec, &mut keep)? {
+            raw.drop_last(scan.totals.trailing_rows());
+            return fit_to_raw_rows(&raw, inputs, scan, settings, stored, exec);
+        }
+    }
+}
+
+fn fit_to_raw_rows(
+    raw: &RawRows,
+    inputs: Vec<String>,
+    scan: Scan,
+    settings: &DataSettings,
+    stored: Option<&Pipeline>,
+    exec: &Exec,
+) -> Result<Fitted> {
+    let passes = raw.passes(&scan.carried, "", exec);
+    let pipeline = match stored {
+        Some(stored) if stored.inputs() != inputs => {
+            return Err(Error::input("its columns of numbers are not those of the stored run"));
+        }
+        Some(stored) if stored.transforms().len() == 0 => stored.clone(),
+        Some(stored) => stored.without_transforms(),
+        None if scan.missing.should_impute(settings.missing) => {
+            let imputer = fit_imputer(&passes, inputs.len())?;
+            Pipeline::new(inputs, Some(imputer))
+        }
+        None => Pipeline::new(inputs, None),
+    };
+    let table = passes.table(&pipeline)?;
+    Fitted::of_file(pipeline, table, scan, settings).transformed(raw, settings, stored, exec)
+}
+
+/// Each column's median, over the rows that will be kept.
+fn fit_imputer(passes: &Passes<'_>, dims: usize) -> Result<Imputer> {
+    let keep_fillable = |mut block: Block| {
+        block.retain_numbers(|_, row| Ok(Imputer::can_fill(count_missing(row), dims)))?;
+        Ok(block)
+    };
+    let median_or_zero = |mut column: Vec<f64>| median(&mut column).unwrap_or(0.0);
+    let all_columns = Vec::from_iter(0..dims);
+    Ok(Imputer { medians: passes.summarise_columns(&keep_fillable, &all_columns, median_or_zero)? })
+}
+
+/// Fits a pipeline to a matrix that a program hands to the library. Every column is searched as it
+/// is, and a row with a NaN is left out. Of the settings, only `like` is read.
+pub fn fit_matrix<T: Copy + Into<f64>>(
+    matrix: MatRef<'_, T>,
+    settings: &DataSettings,
+) -> Result<Fitted> {
+    if matrix.ncols() == 0 {
+        return Err(Error::input("there is no column of numbers to search"));
+    }
+    let pipeline = unnamed_columns(matrix.ncols());
+    let mut missing = MissingCounts::new(matrix.ncols());
+    let (table, ()) = collect_table(&pipeline, matrix.nrows(), |sink| {
+        for block in read::matrix_blocks(matrix, pipeline.inputs()) {
+            let block = block?;
+            missing.add(&block);
+            sink(pipeline.apply(block)?)?;
+        }
+        Ok(())
+    })?;
+    let warnings = missing.warnings(false, pipeline.inputs());
+    Ok(Fitted { warnings, ..Fitted::of_numbers(pipeline, table, matrix.nrows(), settings)? })
+}
+
+/// Fits a pipeline to synthetic rows. They need no steps, unless the user has dug into them.
+pub fn fit_synthetic(
+    table: Table,
+    settings: &DataSettings,
+    stored: Option<&Pipeline>,
+    exec: &Exec,
+) -> Result<Fitted> {
+    let (len, dims) = (table.len(), table.dims());
+    let fitted = Fitted::of_numbers(unnamed_columns(dims), table, len, settings)?;
+    if !settings.has_transforms() {
+        return Ok(fitted);
+    }
+    ensure_room(len, dims, 2 * size_of::<f64>())?;
+    let mut raw = RawRows::new(dims);
+    for range in blocks(0..len, block_len(dims)) {
+        let values = fitted.table.store.read(range.clone());
+        let numbers = Matrix::new(values.iter().map(|&value| f64::from(value)).collect(), dims);
+        raw.append(&Block::of_numbers(fitted.table.file_rows[range].to_vec(), numbers));
+    }
+    fitted.transformed(&raw, settings, stored, exec)
+}
+
+fn unnamed_columns(dims: usize) -> Pipeline {
+    Pipeline::new((0..dims).map(read::default_name).collect(), None)
+}
+
+impl Fitted {
+    /// For `rows` that came with no text, before any transform.
+    fn of_numbers(
+        pipeline: Pipeline,
+        table: Table,
+        rows: usize,
+        settings: &DataSettings,
+    ) -> Result<Self> {
+        Ok(Self {
+            pipeline,
+            table,
+            untransformed: None,
+            carried: CarriedColumns::default(),
+            examples: ExampleFinder::new(&settings.like, &[]).finish(rows)?,
+            sample_gigabytes: None,
+            summary: InputSummary { rows, ..InputSummary::default() },
+            warnings: Vec::new(),
+        })
+    }
+
+    /// For the rows of a file, before any transform.
+    fn of_file(pipeline: Pipeline, table: Table, scan: Scan, settings: &DataSettings) -> Self {
+        let Scan {
+            carried,
+            missing,
+            totals,
+            examples,
+            sample_gigabytes,
+            mut summary,
+            mut warnings,
+        } = scan;
+        summary.leave_out(totals.trailing_rows(), "as totals");
+        let incomplete = missing.rows() - totals.trailing_rows() - table.len();
+        summary.leave_out(incomplete, "for missing values");
+
+        warnings.extend(missing.warnings(pipeline.imputer().is_some(), pipeline.inputs()));
+        warnings.extend(totals.warning());
+        if summary.image.is_none() {
+            warnings.extend(advice::few_levels(&table, pipeline.inputs()));
+            if settings.transform == TransformKind::None {
+                warnings.extend(advice::skewed(&table, pipeline.inputs()));
+            }
+        }
+        Self {
+            pipeline,
+            table,
+            untransformed: None,
+            carried,
+            examples,
+            sample_gigabytes,
+            summary,
+            warnings,
+        }
+    }
+
+    /// Adds the transforms that the settings ask for, or those of the `stored` pipeline, and takes
+    /// the raw rows through them.
+    fn transformed(
+        mut self,
+        raw: &RawRows,
+        settings: &DataSettings,
+        stored: Option<&Pipeline>,
+        exec: &Exec,
+    ) -> Result<Self> {
+        if !settings.has_transforms() {
+            return Ok(self);
+        }
+        self.table.spill_if_large();
+        let exec = exec.doing("transforming the rows");
+        let passes = raw.passes(&self.carried, &settings.adjust, &exec);
+        match stored {
+            Some(stored) => self.pipeline = stored.clone(),
+            None => self.warnings.extend(fit_transforms(&mut self.pipeline, &passes, settings)?),
+        }
+        let mut before = std::mem::replace(&mut self.table, passes.table(&self.pipeline)?);
+
+        let left_out = before.len().saturating_sub(self.table.len());
+        self.summary.leave_out(left_out, "by a transform or by digging");
+        if self.pipeline.outputs() != self.pipeline.inputs() {
+            self.summary.image = None;
+        }
+        if self.pipeline.transforms().any(Transform::changes_values) {
+            let columns = self.pipeline.positions_of(self.pipeline.outputs())?;
+            self.table.spill_if_large();
+            before = before.restricted_to(&self.table.file_rows, &columns);
+            before.spill_if_large();
+            self.untransformed = Some(before);
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,38 @@
+//! The one way from a file's cells to the numbers that are scored.
+//!
+//! [`fit`] reads a file, chooses the columns' roles, and learns a [`Pipeline`]: what to fill in for
+//! missing values, and which transforms to make. [`Pipeline::apply`] takes one block of rows
+//! through it. The search, the passes over a streamed file, `pursuit apply` and the library all get
+//! their rows from that function, which is why they agree digit for digit.
+
+mod advice;
+mod batches;
+mod carried;
+mod collect;
+mod column_stats;
+mod examples;
+mod fit;
+mod fit_transforms;
+mod imputer;
+mod missing;
+mod new_rows;
+mod raw_rows;
+mod role;
+mod roles;
+mod sample;
+mod scan;
+mod settings;
+mod steps;
+mod summary;
+mod totals;
+mod transform;
+
+pub use carried::{CarriedColumns, Levels};
+pub use fit::{Fitted, fit, fit_matrix, fit_synthetic};
+pub use imputer::Imputer;
+pub use new_rows::NewRows;
+pub use role::ColumnRole;
+pub use settings::{DataSettings, Dig, DigAction, Sample, TransformKind};
+pub use steps::Pipeline;
+pub use summary::{InputSummary, UnsearchedColumn};
+pub use transform::{Operation, Transform};

@@ -1,0 +1,174 @@
+//! Takes every row of a file through a pipeline that is already fitted, without holding the file.
+//!
+//! `pursuit apply` does this with new rows, and a streamed run with the file that it sampled.
+
+use std::collections::{HashMap, HashSet};
+
+use super::batches::{BatchCentres, BatchSums, SMALLEST_BATCH, batch_name};
+use super::collect::table_of;
+use super::settings::DataSettings;
+use super::steps::Pipeline;
+use super::transform::{Operation, Transform};
+use crate::error::{Error, Result};
+use crate::exec::Exec;
+use crate::read::{self, Block, ColumnType, FileStamp, Selection, Sheet};
+use crate::table::Table;
+use crate::text::{counted, quoted, some_of, thousands};
+use crate::warning::{Warning, WarningKind};
+
+pub struct NewRows<'a> {
+    sheet: Sheet,
+    stamp: FileStamp,
+    settings: &'a DataSettings,
+    /// The fitted pipeline, with a centre for each batch that is new in this file.
+    pipeline: Pipeline,
+    /// The positions in the file of the pipeline's inputs, and of all other columns.
+    inputs: Vec<usize>,
+    carried: Vec<usize>,
+    exec: Exec,
+    pub warnings: Vec<Warning>,
+}
+
+impl<'a> NewRows<'a> {
+    /// Opens the file that `settings` name. Of them, only `data.where` and the keys on how the file
+    /// is written are read. It is an error if the file is not as it was when `stamp` was taken.
+    pub fn open(
+        pipeline: &Pipeline,
+        settings: &'a DataSettings,
+        stamp: FileStamp,
+        exec: &Exec,
+    ) -> Result<Self> {
+        let sheet = stamp.verify(read::open(&settings.path, &settings.reading, exec))?;
+        let inputs = positions_in(&sheet, pipeline.inputs())?;
+        let is_input: HashSet<usize> = inputs.iter().copied().collect();
+        let is_carried = |column: &usize| {
+            !is_input.contains(column) && sheet.types[*column] != ColumnType::Blank
+        };
+        let mut rows = Self {
+            carried: (0..sheet.names.len()).filter(is_carried).collect(),
+            warnings: sheet.warnings.clone(),
+            pipeline: pipeline.without_transforms(),
+            exec: exec.clone(),
+            sheet,
+            stamp,
+            settings,
+            inputs,
+        };
+        for transform in pipeline.transforms() {
+            let extended = rows.with_new_batches(transform.clone())?;
+            rows.pipeline.push(extended)?;
+        }
+        rows.pipeline.frame = pipeline.frame.clone();
+        Ok(rows)
+    }
+
+    /// What messages call the file.
+    pub fn source_name(&self) -> String {
+        self.settings.source_name()
+    }
+
+    /// The names of the text columns of each block.
+    pub fn carried_names(&self) -> Vec<&str> {
+        self.carried.iter().map(|&column| &*self.sheet.names[column]).collect()
+    }
+
+    /// Calls `work`, on any thread, with each block that comes out of the pipeline and a table of
+    /// its numbers. Hands the results to `visit` in order. Warns if some rows have no numbers.
+    pub fn map_blocks<T: Send>(
+        &self,
+        work: impl Fn(&Block, &Table) -> Result<T> + Sync,
+        mut visit: impl FnMut(T) -> Result<()>,
+    ) -> Result<Option<Warning>> {
+        let pipeline = &self.pipeline;
+        let silent = self.exec.silent();
+        let mut rows = 0;
+        let mut scored = 0;
+        self.for_each_batch(&mut |blocks| {
+            let results = silent.map(blocks, |block| {
+                let block = pipeline.apply(block)?;
+                let table = table_of(std::slice::from_ref(&block), pipeline, block.numbers.len())?;
+                Ok((block.file_rows.len(), table.len(), work(&block, &table)?))
+            })?;
+            for (rows_in_block, scored_in_block, result) in results {
+                rows += rows_in_block;
+                scored += scored_in_block;
+                visit(result)?;
+            }
+            Ok(())
+        })?;
+        let message = format!(
+            "{} of {} have no scores: they lack values, or a transform leaves them out",
+            thousands(rows - scored),
+            counted(rows, "row")
+        );
+        Ok((scored < rows).then(|| Warning::new(WarningKind::MissingValues, message)))
+    }
+
+    fn for_each_batch(&self, visit: &mut dyn FnMut(Vec<Block>) -> Result<()>) -> Result<()> {
+        let selection = Selection {
+            numeric: &self.inputs,
+            booleans: &self.inputs,
+            text: &self.carried,
+            conditions: &self.settings.conditions,
+            missing_words: &self.settings.reading.missing_words,
+        };
+        self.stamp
+            .verify(read::for_each_batch(&self.sheet, &selection, &self.exec, visit).map(drop))
+    }
+
+    /// If the transform centres batches, those that it does not know are centred on their own rows,
+    /// which takes a pass over the file. `self.pipeline` must hold the transforms before this one.
+    fn with_new_batches(&mut self, mut transform: Transform) -> Result<Transform> {
+        let Operation::Adjust { by, centres } = &mut transform.operation else {
+            return Ok(transform);
+        };
+        self.sheet.position(by).map_err(|error| error.at("the result centres each batch"))?;
+        let positions = self.pipeline.positions_of(&transform.columns)?;
+        let mut sums = BatchSums::default();
+        self.for_each_batch(&mut |blocks| {
+            for mut block in blocks {
+                let Some(batches) = block.text_column(by) else { continue };
+                let is_new: Vec<bool> =
+                    batches.iter().map(|batch| !centres.contains_key(batch_name(batch))).collect();
+                block.retain_numbers(|index, _| Ok(is_new[index]))?;
+                sums.add(&self.pipeline.apply_steps(block)?, by, &positions);
+            }
+            Ok(())
+        })?;
+
+        let BatchCentres { centres: new_centres, too_small } = sums.into_centres();
+        if !new_centres.is_empty() {
+            let message = format!(
+                "batches of {} that are new, and are centred on their own rows: {}",
+                quoted(by),
+                some_of(&Vec::from_iter(new_centres.keys()))
+            );
+            self.warnings.push(Warning::new(WarningKind::NewBatch, message));
+        }
+        if !too_small.is_empty() {
+            let message = format!(
+                "new batches of fewer than {SMALLEST_BATCH} rows cannot be centred or scored: {}",
+                some_of(&too_small)
+            );
+            self.warnings.push(Warning::new(WarningKind::SmallBatch, message));
+        }
+        centres.extend(new_centres);
+        Ok(transform)
+    }
+}
+
+/// Where these columns are in the file. The error names all that it lacks.
+fn positions_in(sheet: &Sheet, columns: &[String]) -> Result<Vec<usize>> {
+    let known: HashMap<&String, usize> = sheet.names.iter().zip(0..).collect();
+    let absent: Vec<_> = columns.iter().filter(|name| !known.contains_key(name)).collect();
+    match &absent[..] {
+        [] => Ok(columns.iter().map(|name| known[name]).collect()),
+        [only] => Err(sheet.no_such_column(only).at("the result needs a column that is missing")),
+        _ => Err(Error::input(format!(
+            "the result needs columns that are missing: {} (read as {}, the file has {})",
+            some_of(&absent),
+            sheet.form,
+            some_of(&sheet.names)
+        ))),
+    }
+}

@@ -1,0 +1,128 @@
+//! The rows as they were read, kept for the passes that fit an imputer and transforms.
+//!
+//! They are f64, so that new rows can go through the same steps to the last bit. That is twice the
+//! size of the table, so they spill to disk early.
+
+use super::carried::CarriedColumns;
+use super::collect::{BlockSink, collect_table};
+use super::steps::Pipeline;
+use crate::error::Result;
+use crate::exec::{Exec, blocks};
+use crate::linalg::{Matrix, Store};
+use crate::read::Block;
+use crate::table::{FileRow, Table};
+
+/// Up to this size the rows stay in memory, so that most files need no temporary one.
+const MOST_BYTES_IN_MEMORY: usize = 16 << 20;
+/// A block of this many numbers stays in the cache.
+const CELLS_IN_A_BLOCK: usize = 1 << 15;
+/// The threads work on this many blocks at a time.
+const BLOCKS_AT_ONCE: usize = 32;
+
+/// What is done to each block of a pass, on any thread.
+pub type Prepare<'a> = &'a (dyn Fn(Block) -> Result<Block> + Sync);
+
+pub struct RawRows {
+    store: Store<f64>,
+    file_rows: Vec<FileRow>,
+}
+
+impl RawRows {
+    pub fn new(dims: usize) -> Self {
+        Self { store: Matrix::with_capacity(0, dims).into(), file_rows: Vec::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.file_rows.len()
+    }
+
+    pub fn append(&mut self, block: &Block) {
+        self.file_rows.extend(block.numeric_file_rows());
+        self.store.append(&block.numbers);
+        // Once some rows are on disk, the later ones follow in small parts.
+        let bytes = self.store.len() * self.store.dims() * size_of::<f64>();
+        if bytes > MOST_BYTES_IN_MEMORY {
+            self.store.spill_beyond(CELLS_IN_A_BLOCK * size_of::<f64>());
+        }
+    }
+
+    /// Leaves the last `count` rows out of every pass.
+    pub fn drop_last(&mut self, count: usize) {
+        self.file_rows.truncate(self.len() - count);
+    }
+
+    /// Makes passes possible. Their blocks have the carried column `batch` as text, if it exists.
+    pub fn passes<'a>(
+        &'a self,
+        carried: &'a CarriedColumns,
+        batch: &'a str,
+        exec: &'a Exec,
+    ) -> Passes<'a> {
+        Passes { rows: self, carried, batch, exec }
+    }
+}
+
+/// Goes through the raw rows as often as is needed.
+pub struct Passes<'a> {
+    rows: &'a RawRows,
+    carried: &'a CarriedColumns,
+    batch: &'a str,
+    exec: &'a Exec,
+}
+
+impl Passes<'_> {
+    /// Hands `visit` every block in order, once `prepare` has changed it.
+    pub fn for_each(&self, prepare: Prepare<'_>, visit: BlockSink<'_>) -> Result<()> {
+        let rows_in_a_block = CELLS_IN_A_BLOCK.div_ceil(self.rows.store.dims());
+        let silent = self.exec.silent();
+        for rows in blocks(0..self.rows.len(), BLOCKS_AT_ONCE * rows_in_a_block) {
+            self.exec.report(Some(rows.start as f64 / self.rows.len() as f64));
+            let ranges = blocks(rows, rows_in_a_block);
+            for block in silent.map(ranges, |range| prepare(self.block(range)))? {
+                visit(block)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn block(&self, range: std::ops::Range<usize>) -> Block {
+        let RawRows { store, file_rows } = self.rows;
+        let numbers = Matrix::new(store.read(range.clone()).into_owned(), store.dims());
+        let mut block = Block::of_numbers(file_rows[range].to_vec(), numbers);
+        if let Some(column) = self.carried.named(self.batch) {
+            let cells = block.file_rows.iter().map(|&row| self.carried.cell(column, row));
+            block.text = vec![cells.collect()];
+            block.text_names = [column.name.clone()].into();
+        }
+        block
+    }
+
+    /// Gives `summarise` all the values of each column at `positions`, once `prepare` has changed
+    /// the rows. To bound the memory, one pass gathers at most a quarter of the columns.
+    pub fn summarise_columns<T: Send>(
+        &self,
+        prepare: Prepare<'_>,
+        positions: &[usize],
+        summarise: impl Fn(Vec<f64>) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let mut summaries = Vec::new();
+        for positions in positions.chunks(self.rows.store.dims().div_ceil(4)) {
+            let mut columns: Vec<_> =
+                positions.iter().map(|_| Vec::with_capacity(self.rows.len())).collect();
+            self.for_each(prepare, &mut |block| {
+                for (column, &position) in columns.iter_mut().zip(positions) {
+                    column.extend(block.numbers.iter().map(|row| row[position]));
+                }
+                Ok(())
+            })?;
+            summaries.extend(self.exec.silent().map(columns, |column| Ok(summarise(column)))?);
+        }
+        Ok(summaries)
+    }
+
+    /// The table that comes out of this pipeline.
+    pub fn table(&self, pipeline: &Pipeline) -> Result<Table> {
+        let produce = |sink: BlockSink<'_>| self.for_each(&|block| pipeline.apply(block), sink);
+        Ok(collect_table(pipeline, self.rows.len(), produce)?.0)
+    }
+}

@@ -1,0 +1,202 @@
+//! Chooses which of a file's columns are searched, and why each other one is only carried along.
+
+use wildmatch::WildMatch;
+
+use super::carried::CarriedColumn;
+use super::column_stats::ColumnStats;
+use super::missing::MissingCounts;
+use super::role::ColumnRole;
+use super::settings::DataSettings;
+use super::summary::UnsearchedColumn;
+use crate::error::{Error, Result};
+use crate::read::{ColumnType, Sheet};
+use crate::text::some_of;
+use crate::warning::{Warning, WarningKind};
+
+/// The role of each column of a file. Columns are given by their positions in it.
+pub struct Roles {
+    /// `None` for a blank column, which is not read at all.
+    roles: Vec<Option<ColumnRole>>,
+    /// Whether the role was guessed from the first rows, so that later rows may overturn it.
+    is_guess: Vec<bool>,
+}
+
+/// The position of the column of this name or, if there is none, of all that fit it as a pattern.
+pub fn matching(pattern: &str, names: &[String]) -> Vec<usize> {
+    if let Some(column) = names.iter().position(|name| name == pattern) {
+        return vec![column];
+    }
+    let pattern = WildMatch::new(pattern);
+    (0..names.len()).filter(|&column| pattern.matches(&names[column])).collect()
+}
+
+/// The same among a file's columns. It is an error of the preset's `key` if none fits.
+fn columns_named(pattern: &str, key: &str, sheet: &Sheet) -> Result<Vec<usize>> {
+    let columns = matching(pattern, &sheet.names);
+    if columns.is_empty() { Err(sheet.no_such_column(pattern).at(key)) } else { Ok(columns) }
+}
+
+impl Roles {
+    /// Guesses each role from `head`, the statistics of the first rows, and lets the settings
+    /// overrule the guesses.
+    pub fn new(sheet: &Sheet, head: &[ColumnStats], settings: &DataSettings) -> Result<Self> {
+        let mut roles = Self::guessed(sheet, head);
+        if !settings.columns.is_empty() {
+            roles.keep_only(&settings.columns, sheet)?;
+        }
+        for (key, patterns, role) in [
+            ("data.exclude", &settings.exclude, ColumnRole::Excluded),
+            ("data.id", &settings.id, ColumnRole::Id),
+        ] {
+            for pattern in patterns {
+                for column in columns_named(pattern, key, sheet)? {
+                    roles.set(column, role);
+                }
+            }
+        }
+        for (key, name, role) in [
+            ("data.adjust", &settings.adjust, ColumnRole::Batch),
+            ("data.label", &settings.label, ColumnRole::Label),
+        ] {
+            if !name.is_empty() {
+                roles.set(sheet.position(name).map_err(|error| error.at(key))?, role);
+            }
+        }
+        Ok(roles)
+    }
+
+    fn guessed(sheet: &Sheet, head: &[ColumnStats]) -> Self {
+        let guess = |column: usize| {
+            let by_cells = head[column].role(&sheet.names[column]);
+            match sheet.types[column] {
+                ColumnType::Blank => (None, false),
+                ColumnType::RowNames => (Some(ColumnRole::RowNames), false),
+                ColumnType::Other if by_cells == ColumnRole::Searched => {
+                    (Some(ColumnRole::Text), false)
+                }
+                ColumnType::Other => (Some(by_cells), false),
+                _ if sheet.image.is_some() => (Some(ColumnRole::Searched), false),
+                _ => (Some(by_cells), true),
+            }
+        };
+        let (roles, is_guess) = (0..sheet.names.len()).map(guess).unzip();
+        Self { roles, is_guess }
+    }
+
+    /// Follows `data.columns`.
+    fn keep_only(&mut self, patterns: &[String], sheet: &Sheet) -> Result<()> {
+        let mut is_chosen = vec![false; sheet.names.len()];
+        for pattern in patterns {
+            for column in columns_named(pattern, "data.columns", sheet)? {
+                is_chosen[column] = true;
+                // A name given in full overrules a guess, and a pattern does not.
+                if sheet.names[column] == *pattern {
+                    self.set(column, ColumnRole::Searched);
+                }
+            }
+        }
+        for (column, is_chosen) in is_chosen.into_iter().enumerate() {
+            if !is_chosen && self.roles[column].is_some() {
+                self.set(column, ColumnRole::NotChosen);
+            }
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, column: usize, role: ColumnRole) {
+        self.roles[column] = Some(role);
+        self.is_guess[column] = false;
+    }
+
+    /// Checks the guesses against a whole pass over the file, and says whether any was wrong.
+    pub fn revise(
+        &mut self,
+        missing: &MissingCounts,
+        carried: &[CarriedColumn],
+        missing_words: &[String],
+    ) -> bool {
+        let mut revisions = Vec::new();
+        for (index, column) in self.searched().into_iter().enumerate() {
+            if self.is_guess[column] && missing.is_mostly_empty(index) {
+                revisions.push((column, ColumnRole::MostlyEmpty));
+            }
+        }
+        for ((column, guess), carried) in self.carried().into_iter().zip(carried) {
+            if !self.is_guess[column] {
+                continue;
+            }
+            let mut stats = ColumnStats::default();
+            for cell in carried.cells.iter() {
+                stats.add_text(cell, missing_words);
+            }
+            let role = stats.role(&carried.name);
+            // A counter that begins again, as in files that were joined, is still no measurement.
+            let is_restarted_counter = guess == ColumnRole::Counter && role == ColumnRole::Searched;
+            if role != guess && !is_restarted_counter {
+                revisions.push((column, role));
+            }
+        }
+        for &(column, role) in &revisions {
+            self.set(column, role);
+        }
+        !revisions.is_empty()
+    }
+
+    pub fn searched(&self) -> Vec<usize> {
+        let is_searched = |&column: &usize| self.roles[column] == Some(ColumnRole::Searched);
+        (0..self.roles.len()).filter(is_searched).collect()
+    }
+
+    /// The searched columns that the user or the format insisted on.
+    pub fn searched_for_certain(&self) -> Vec<usize> {
+        self.searched().into_iter().filter(|&column| !self.is_guess[column]).collect()
+    }
+
+    pub fn carried(&self) -> Vec<(usize, ColumnRole)> {
+        let with_role = |(column, role): (usize, &Option<ColumnRole>)| Some((column, (*role)?));
+        let columns = self.roles.iter().enumerate().filter_map(with_role);
+        columns.filter(|&(_, role)| role != ColumnRole::Searched).collect()
+    }
+
+    /// The carried columns as a result stores them.
+    pub fn unsearched(&self, names: &[String]) -> Vec<UnsearchedColumn> {
+        let searched = self.searched();
+        let describe = |(column, role): (usize, ColumnRole)| UnsearchedColumn {
+            name: names[column].clone(),
+            role,
+            inputs_before: searched.partition_point(|&own| own < column),
+        };
+        self.carried().into_iter().map(describe).collect()
+    }
+
+    /// Names the columns that are carried though the user did not ask for that.
+    pub fn warnings(&self, names: &[String]) -> Vec<Warning> {
+        use ColumnRole::{Counter, Date, Identifier, MostlyEmpty, RowNames, Text};
+        const OVERRULE: &str = "; --columns '*,NAME' searches one";
+        let carried = self.carried();
+        let mut warnings = Vec::new();
+        let mut warn = |kind, roles: &[ColumnRole], reason: &str, advice: &str| {
+            let columns = carried.iter().filter(|(_, role)| roles.contains(role));
+            let columns: Vec<_> = columns.map(|&(column, _)| &names[column]).collect();
+            if !columns.is_empty() {
+                let columns = some_of(&columns);
+                let message = format!("carried along, not searched ({reason}): {columns}{advice}");
+                warnings.push(Warning::new(kind, message));
+            }
+        };
+        warn(WarningKind::TextColumn, &[Text, RowNames], "text or row names", "");
+        let reason = "row counters, identifiers or dates";
+        warn(WarningKind::IdColumn, &[Counter, Identifier, Date], reason, OVERRULE);
+        warn(WarningKind::EmptyColumn, &[MostlyEmpty], "more than half empty", OVERRULE);
+        warnings
+    }
+
+    pub fn nothing_to_search(&self, names: &[String]) -> Error {
+        let describe = |(column, role): (usize, ColumnRole)| format!("{} ({role})", names[column]);
+        let columns: Vec<_> = self.carried().into_iter().map(describe).collect();
+        Error::input(format!(
+            "there is no column of numbers to search, only [{}]",
+            some_of(&columns)
+        ))
+    }
+}

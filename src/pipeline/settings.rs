@@ -1,0 +1,161 @@
+//! The preset's `[data]`: where the rows come from, and what is done to them before the search.
+
+use serde::{Deserialize, Serialize};
+
+use crate::choice::OrAuto;
+use crate::model::Direction;
+use crate::read::{ReadSettings, source};
+use crate::synthetic::SyntheticSettings;
+use crate::text::{printable, some_of};
+
+/// docs/presets.md says what each key means. An empty text stands for "none".
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DataSettings {
+    /// The file to read. Without one, the rows are drawn from the synthetic model.
+    pub path: String,
+    #[serde(flatten)]
+    pub reading: ReadSettings,
+    pub label: String,
+    pub label_file: String,
+    pub label_names: Vec<String>,
+    pub id: Vec<String>,
+    pub columns: Vec<String>,
+    pub exclude: Vec<String>,
+    #[serde(rename = "where")]
+    pub conditions: Vec<String>,
+    pub missing: MissingPolicy,
+    pub transform: TransformKind,
+    pub transform_columns: Vec<String>,
+    pub cofactor: f64,
+    pub adjust: String,
+    pub dig: Vec<Dig>,
+    pub like: Vec<String>,
+    pub classes: Vec<String>,
+    pub sample: Sample,
+    pub memory_gb: OrAuto<f64>,
+    #[serde(flatten)]
+    pub synthetic: SyntheticSettings,
+}
+
+impl Default for DataSettings {
+    fn default() -> Self {
+        Self {
+            path: String::new(),
+            reading: ReadSettings::default(),
+            label: String::new(),
+            label_file: String::new(),
+            label_names: Vec::new(),
+            id: Vec::new(),
+            columns: Vec::new(),
+            exclude: Vec::new(),
+            conditions: Vec::new(),
+            missing: MissingPolicy::Auto,
+            transform: TransformKind::None,
+            transform_columns: vec!["*".into()],
+            cofactor: 5.0,
+            adjust: String::new(),
+            dig: Vec::new(),
+            like: Vec::new(),
+            classes: Vec::new(),
+            sample: Sample::All,
+            memory_gb: OrAuto::Auto,
+            synthetic: SyntheticSettings::default(),
+        }
+    }
+}
+
+impl DataSettings {
+    /// Whether another seed gives other rows.
+    pub fn is_random(&self) -> bool {
+        self.path.is_empty() || self.sample != Sample::All
+    }
+
+    /// Whether the pipeline will have any transform.
+    pub fn has_transforms(&self) -> bool {
+        self.transform != TransformKind::None || !self.adjust.is_empty() || !self.dig.is_empty()
+    }
+
+    /// What messages call the data.
+    pub fn source_name(&self) -> String {
+        if self.path.is_empty() { "the synthetic data".into() } else { source::name(&self.path) }
+    }
+
+    /// The same name without its folders.
+    pub fn short_name(&self) -> String {
+        self.source_name().rsplit('/').next().unwrap_or_default().into()
+    }
+}
+
+/// `data.missing`: what becomes of a row with missing values.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum MissingPolicy {
+    /// Such rows are dropped, unless that would lose more than a tenth of all rows.
+    Auto,
+    Drop,
+    Impute,
+}
+
+/// `data.transform`: a function that is applied to each chosen column.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TransformKind {
+    None,
+    Asinh,
+    Log,
+    Log1p,
+    Rank,
+}
+
+/// A step that narrows the search by a finding of an earlier run, which the manual calls digging.
+/// It stores that finding's direction, so the earlier run need not be repeated.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Dig {
+    pub action: DigAction,
+    /// What to call the finding.
+    #[serde(default)]
+    pub of: String,
+    /// The columns that the direction's weights are for, or the columns to drop.
+    pub columns: Vec<String>,
+    #[serde(flatten)]
+    pub direction: Direction,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DigAction {
+    /// Search only the finding's members.
+    Within,
+    /// Search only the other rows.
+    Without,
+    /// Project the finding's direction out of the rows.
+    Remove,
+    /// Leave the columns out.
+    Drop,
+}
+
+impl Dig {
+    /// Completes the sentence "searching …".
+    pub fn words(&self) -> String {
+        let of = printable(&self.of);
+        match self.action {
+            DigAction::Within => format!("within the members of {of}"),
+            DigAction::Without => format!("without the members of {of}"),
+            DigAction::Remove => format!("with the direction of {of} removed"),
+            DigAction::Drop => format!("without column {}", some_of(&self.columns)),
+        }
+    }
+}
+
+/// `data.sample`: how many rows to take at random.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Sample {
+    All,
+    #[serde(untagged)]
+    Rows(usize),
+    /// A count for each of `data.classes`.
+    #[serde(untagged)]
+    OfEachClass(Vec<usize>),
+}

@@ -1,0 +1,121 @@
+//! A fitted pipeline: the steps that take a block of a file's rows to the numbers that are scored.
+
+use std::collections::HashMap;
+
+use super::imputer::{Imputer, count_missing};
+use super::missing::has_missing_values;
+use super::transform::{Operation, Transform, no_such_column};
+use crate::error::{Error, Result};
+use crate::read::Block;
+use crate::table::Frame;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pipeline {
+    /// The columns that are read as numbers.
+    inputs: Vec<String>,
+    /// Without one, a row that lacks a value is left out.
+    imputer: Option<Imputer>,
+    steps: Vec<Step>,
+    /// The columns that come out, and their positions in a block after the last step.
+    outputs: Vec<String>,
+    output_positions: Vec<usize>,
+    /// How the output is rounded to f32. Without one, each table fits its own.
+    pub frame: Option<Frame>,
+}
+
+/// A transform, with the positions of its columns in a block.
+#[derive(Clone, Debug, PartialEq)]
+struct Step {
+    transform: Transform,
+    positions: Vec<usize>,
+}
+
+impl Pipeline {
+    /// A pipeline with no transforms yet.
+    pub fn new(inputs: Vec<String>, imputer: Option<Imputer>) -> Self {
+        Self {
+            outputs: inputs.clone(),
+            output_positions: (0..inputs.len()).collect(),
+            inputs,
+            imputer,
+            steps: Vec::new(),
+            frame: None,
+        }
+    }
+
+    /// Adds a transform after the others.
+    pub fn push(&mut self, transform: Transform) -> Result<()> {
+        transform.validate()?;
+        let positions = self.positions_of(&transform.columns)?;
+        if transform.operation == Operation::Drop {
+            self.output_positions.retain(|position| !positions.contains(position));
+            self.outputs.retain(|name| !transform.columns.contains(name));
+            if self.outputs.is_empty() {
+                return Err(Error::input("no column would be left to search"));
+            }
+        }
+        self.steps.push(Step { transform, positions });
+        Ok(())
+    }
+
+    /// Takes a block of the input columns to a block of the output columns.
+    pub fn apply(&self, block: Block) -> Result<Block> {
+        let mut block = self.apply_steps(block)?;
+        if self.output_positions.len() != block.numbers.dims() {
+            block.numbers = block.numbers.select_columns(&self.output_positions);
+        }
+        Ok(block)
+    }
+
+    /// The block as a further transform would get it: dropped columns are still in place.
+    pub(super) fn apply_steps(&self, mut block: Block) -> Result<Block> {
+        if has_missing_values(&block) {
+            block.retain_numbers(|_, row| Ok(self.complete(row)))?;
+        }
+        for Step { transform, positions } in &self.steps {
+            transform.apply(&mut block, positions)?;
+        }
+        Ok(block)
+    }
+
+    /// Fills in what a row lacks, if it can. Says whether the row is complete.
+    fn complete(&self, row: &mut [f64]) -> bool {
+        let missing = count_missing(row);
+        match &self.imputer {
+            Some(imputer) if Imputer::can_fill(missing, row.len()) => {
+                imputer.fill(row);
+                true
+            }
+            _ => missing == 0,
+        }
+    }
+
+    /// Where these columns are in a block that a transform gets.
+    pub(super) fn positions_of(&self, columns: &[String]) -> Result<Vec<usize>> {
+        let known: HashMap<&String, usize> = self.inputs.iter().zip(0..).collect();
+        let position = |name: &String| known.get(name).copied().ok_or_else(|| no_such_column(name));
+        columns.iter().map(position).collect()
+    }
+
+    /// The same inputs and imputer, with no transforms and no frame.
+    pub(super) fn without_transforms(&self) -> Self {
+        Self::new(self.inputs.clone(), self.imputer.clone())
+    }
+
+    pub fn inputs(&self) -> &[String] {
+        &self.inputs
+    }
+
+    pub fn imputer(&self) -> Option<&Imputer> {
+        self.imputer.as_ref()
+    }
+
+    pub fn transforms(&self) -> impl ExactSizeIterator<Item = &Transform> {
+        self.steps.iter().map(|step| &step.transform)
+    }
+
+    /// The columns that are searched, in the order of each finding's weights.
+    pub fn outputs(&self) -> &[String] {
+        &self.outputs
+    }
+}

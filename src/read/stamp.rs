@@ -1,0 +1,51 @@
+//! Notices that a file has changed between one pass over it and the next.
+
+use std::os::unix::fs::MetadataExt;
+
+use crate::error::{Error, Result};
+
+/// What the file system said about a file before it was first read.
+#[derive(Clone, Debug)]
+pub struct FileStamp {
+    path: String,
+    /// `None` for standard input and other pipes, of which we read a copy that cannot change.
+    state: Option<State>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct State {
+    inode: u64,
+    len: u64,
+    modified: (i64, i64),
+    /// A writer can set the time of modification back, but not this one.
+    changed: (i64, i64),
+}
+
+impl State {
+    fn of(path: &str) -> Option<Self> {
+        let about = std::fs::metadata(path).ok().filter(|about| path != "-" && about.is_file())?;
+        Some(Self {
+            inode: about.ino(),
+            len: about.len(),
+            modified: (about.mtime(), about.mtime_nsec()),
+            changed: (about.ctime(), about.ctime_nsec()),
+        })
+    }
+}
+
+impl FileStamp {
+    pub fn of(path: &str) -> Self {
+        Self { path: path.into(), state: State::of(path) }
+    }
+
+    /// Passes on the outcome of reading the file, unless the file has changed since this stamp was
+    /// taken. A change is reported in place of any other error, since it is the likely cause.
+    pub fn verify<T>(&self, outcome: Result<T>) -> Result<T> {
+        if self.state.is_none() || self.state == State::of(&self.path) {
+            return outcome;
+        }
+        Err(Error::input(
+            "the file has changed since it was first read, and it must be read more than once; run the command again once it is complete",
+        ))
+    }
+}

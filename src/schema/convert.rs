@@ -1,0 +1,207 @@
+//! From the typed model to the released structs, and back.
+//!
+//! A result of a later version may hold a name that this one does not know. That never stops it
+//! from scoring rows: an unknown verdict reads as untested, and an unknown stop as the step limit.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::report::{Clustering, Finding, MethodReport, Reading, Report};
+use crate::error::{Error, Result};
+use crate::model::{
+    self, Bounds, ClusterRule, Clusters, Direction, LabelAgreement, LinearScore, MethodResult,
+    MethodState, Metrics, Origin, Stop, TestResult,
+};
+use crate::names::{from_name, name_of};
+use crate::pipeline::{Imputer, InputSummary, Pipeline};
+use crate::result::RunResult;
+
+/// The `kind` of every finding.
+const DIRECTION: &str = "direction";
+/// The name of the index marks a finding that started from the user's examples.
+const INDEX_OF_EXAMPLES: &str = "like";
+
+// The keys of `metrics`.
+const OVERLAP: &str = "overlap";
+const GAIN: &str = "information_gain";
+const ERROR: &str = "clustering_error";
+const NMI: &str = "nmi";
+
+fn metric_map<const N: usize>(metrics: [(&str, Option<f64>); N]) -> BTreeMap<String, f64> {
+    metrics.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect()
+}
+
+impl Report {
+    pub(crate) fn of(result: &RunResult) -> Self {
+        let RunResult { input, pipeline, .. } = result;
+        let drops_columns = pipeline.inputs() != pipeline.outputs();
+        Self {
+            format: Self::FORMAT,
+            version: result.version.clone(),
+            seed: result.seed,
+            data_hash: result.data_hash.clone(),
+            rows_read: input.rows,
+            rows: result.rows,
+            rows_searched: result.rows_searched,
+            columns: pipeline.outputs().to_vec(),
+            transforms: pipeline.transforms().cloned().collect(),
+            warnings: result.warnings.clone(),
+            methods: result.methods.iter().map(MethodReport::of).collect(),
+            outlier_scorer: result.outlier_scorer.clone(),
+            reading: Reading {
+                form: input.format.clone(),
+                keys: result.reading_keys.clone(),
+                left_out: input.left_out.clone(),
+                non_rows: input.non_rows,
+                carried: input.unsearched.clone(),
+                inputs: drops_columns.then(|| pipeline.inputs().to_vec()),
+                imputed: pipeline.imputer().map(|imputer| imputer.medians.clone()),
+                image: input.image,
+                frame: pipeline.frame.clone(),
+            },
+        }
+    }
+
+    /// Fails if the parts do not fit together, as after an edit by hand.
+    pub(crate) fn into_result(self) -> Result<RunResult> {
+        self.validate()?;
+        let reading = self.reading;
+        let inputs = reading.inputs.unwrap_or_else(|| self.columns.clone());
+        let mut pipeline =
+            Pipeline::new(inputs, reading.imputed.map(|medians| Imputer { medians }));
+        for transform in self.transforms {
+            pipeline.push(transform)?;
+        }
+        pipeline.frame = reading.frame;
+        if pipeline.outputs() != self.columns {
+            return Err(Error::input(
+                "not a result of pursuit: its transforms do not lead to its columns",
+            ));
+        }
+        Ok(RunResult {
+            version: self.version,
+            seed: self.seed,
+            data_hash: self.data_hash,
+            input: InputSummary {
+                format: reading.form,
+                rows: self.rows_read,
+                left_out: reading.left_out,
+                non_rows: reading.non_rows,
+                unsearched: reading.carried,
+                image: reading.image,
+            },
+            reading_keys: reading.keys,
+            pipeline: Arc::new(pipeline),
+            rows: self.rows,
+            rows_searched: self.rows_searched,
+            warnings: self.warnings,
+            methods: self.methods.into_iter().map(MethodReport::into_result).collect(),
+            outlier_scorer: self.outlier_scorer,
+        })
+    }
+}
+
+impl MethodReport {
+    fn of(method: &MethodResult) -> Self {
+        Self {
+            name: method.name.clone(),
+            seconds: method.seconds,
+            steps: method.steps,
+            stop: method.state.name(),
+            error: method.state.failure().map(Error::to_string),
+            findings: method.findings.iter().map(Finding::of).collect(),
+            clustering: method.clusters.as_ref().map(Clustering::of),
+        }
+    }
+
+    fn into_result(self) -> MethodResult {
+        let state = match self.error {
+            Some(message) => MethodState::Failed(Error::failure(message)),
+            None if self.stop == MethodState::Running.name() => MethodState::Running,
+            None => MethodState::Stopped(from_name(&self.stop).unwrap_or(Stop::StepLimit)),
+        };
+        MethodResult {
+            name: self.name,
+            seconds: self.seconds,
+            steps: self.steps,
+            state,
+            findings: self.findings.into_iter().map(Finding::into_model).collect(),
+            clusters: self.clustering.map(Clustering::into_model),
+        }
+    }
+}
+
+impl Finding {
+    fn of(finding: &model::Finding) -> Self {
+        let Direction { score, bounds } = &finding.direction;
+        let [lower, upper] = bounds.finite();
+        let Metrics { overlap, gain, error } = finding.metrics;
+        Self {
+            kind: DIRECTION.into(),
+            weights: score.weights.clone(),
+            offset: score.offset,
+            rank: finding.rank,
+            lower,
+            upper,
+            size: finding.size,
+            index: finding.index.clone(),
+            metrics: metric_map([(OVERLAP, overlap), (GAIN, gain), (ERROR, error)]),
+            verdict: finding.test.map(|test| name_of(test.verdict)),
+            p_value: finding.test.map(|test| test.p_value),
+            test: finding.test.map(|test| name_of(test.kind)),
+            stability: finding.stability,
+            notes: finding.notes.clone(),
+            explanation: finding.explanation.clone(),
+        }
+    }
+
+    fn test_result(&self) -> Option<TestResult> {
+        Some(TestResult {
+            verdict: from_name(self.verdict.as_ref()?)?,
+            p_value: self.p_value?,
+            kind: from_name(self.test.as_ref()?)?,
+        })
+    }
+
+    fn into_model(self) -> model::Finding {
+        let metric = |name| self.metrics.get(name).copied();
+        let is_of_examples = self.index.name == INDEX_OF_EXAMPLES;
+        model::Finding {
+            test: self.test_result(),
+            metrics: Metrics { overlap: metric(OVERLAP), gain: metric(GAIN), error: metric(ERROR) },
+            direction: Direction {
+                score: LinearScore { weights: self.weights, offset: self.offset },
+                bounds: Bounds::new(self.lower, self.upper),
+            },
+            origin: if is_of_examples { Origin::Examples } else { Origin::Search },
+            rank: self.rank,
+            size: self.size,
+            index: self.index,
+            stability: self.stability,
+            notes: self.notes,
+            explanation: self.explanation,
+        }
+    }
+}
+
+impl Clustering {
+    fn of(clusters: &Clusters) -> Self {
+        let (error, nmi) = clusters.agreement.map(|own| (own.error, own.nmi)).unzip();
+        let (scores, map) = match clusters.rule.clone() {
+            Some(ClusterRule::Highest(scores)) => (Some(scores), None),
+            Some(ClusterRule::Network(map)) => (None, Some(map)),
+            None => (None, None),
+        };
+        let metrics = metric_map([(ERROR, error), (NMI, nmi)]);
+        Self { sizes: clusters.sizes.clone(), metrics, scores, map }
+    }
+
+    fn into_model(self) -> Clusters {
+        let metrics = self.metrics.get(ERROR).zip(self.metrics.get(NMI));
+        Clusters {
+            sizes: self.sizes,
+            rule: self.scores.map(ClusterRule::Highest).or(self.map.map(ClusterRule::Network)),
+            agreement: metrics.map(|(&error, &nmi)| LabelAgreement { error, nmi }),
+        }
+    }
+}

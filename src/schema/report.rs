@@ -1,0 +1,158 @@
+//! The public structs of a result, field for field as `result.json` has them.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::explanation::Explanation;
+use crate::model::{Bounds, ClusterMap, IndexValue, LinearScore, OutlierScorer};
+use crate::pipeline::{Transform, UnsearchedColumn};
+use crate::table::Frame;
+use crate::warning::Warning;
+
+/// The outcome of a run. Read a saved one with [`from_json`](Self::from_json), which checks it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The version of this layout.
+    pub format: u32,
+    /// The version of `pursuit` that wrote it.
+    pub version: String,
+    /// The seed of the run.
+    pub seed: u64,
+    /// Identifies the rows that were held, after any transforms and before `data.classes` and `data.sample`.
+    pub data_hash: String,
+    /// Rows in the input.
+    pub rows_read: usize,
+    /// Rows used.
+    pub rows: usize,
+    /// How many of those were searched, if the memory had no room for all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rows_searched: Option<usize>,
+    /// The columns searched, in the order of each finding's weights.
+    pub columns: Vec<String>,
+    pub(crate) transforms: Vec<Transform>,
+    /// What was left out or changed on the way.
+    pub warnings: Vec<Warning>,
+    /// In the order of the preset.
+    pub methods: Vec<MethodReport>,
+    /// What gives `outlier_score`, if `auto` ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outlier_scorer: Option<OutlierScorer>,
+    #[serde(default)]
+    pub(crate) reading: Reading,
+}
+
+/// What one method found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MethodReport {
+    /// Its name in the preset's `methods`.
+    pub name: String,
+    /// Time in its own steps; reading and preparing the rows is not counted.
+    pub seconds: f64,
+    /// Steps taken.
+    pub steps: usize,
+    /// Why it stopped, such as `converged`, `step-limit`, `diverged`, `unfinished` or `failed`.
+    pub stop: String,
+    /// Why it failed, if it did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// Best first.
+    pub findings: Vec<Finding>,
+    /// Of a method that puts every row in a cluster.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clustering: Option<Clustering>,
+}
+
+/// Clusters of the rows, numbered from 0 by falling size.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Clustering {
+    /// How many of [`Report::rows`] each has.
+    pub sizes: Vec<usize>,
+    /// `clustering_error` and `nmi`, where there are labels.
+    pub metrics: BTreeMap<String, f64>,
+    /// A row belongs to the cluster whose score is highest. `None` if the borders are not flat.
+    pub scores: Option<Vec<LinearScore>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) map: Option<ClusterMap>,
+}
+
+/// A direction in the data, with the bounds that split off its group.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// `direction`.
+    pub kind: String,
+    /// One for each column, in the file's own units unless the report [has transforms](Report::has_transforms).
+    pub weights: Vec<f64>,
+    /// A row's score is `weights · row + offset`.
+    pub offset: f64,
+    /// How many components were searched.
+    pub rank: usize,
+    /// Rows that score below this are members.
+    pub lower: Option<f64>,
+    /// Rows that score above this are members.
+    pub upper: Option<f64>,
+    /// How many of [`Report::rows`] are members.
+    pub size: usize,
+    /// The index that it was chosen by.
+    pub index: IndexValue,
+    /// `overlap` where the truth is known, and `information_gain` and `clustering_error` where
+    /// there are labels.
+    pub metrics: BTreeMap<String, f64>,
+    /// `cluster`, `sparse`, `outliers`, `tail`, or `noise`, which has no members; where it was tested.
+    pub verdict: Option<String>,
+    /// At most the chance that Gaussian rows would give any search a finding as strong.
+    pub p_value: Option<f64>,
+    /// The name of that test.
+    pub test: Option<String>,
+    /// From 0 to 1: how alike the members stay when the direction is refitted on resampled rows.
+    #[serde(default)]
+    pub stability: Option<f64>,
+    /// Reasons to doubt it, such as `one-column` or `repeated-rows`.
+    #[serde(default)]
+    pub notes: Vec<Warning>,
+    #[serde(default)]
+    pub(crate) explanation: Option<Explanation>,
+}
+
+/// How the file was read, so that other files can be read in the same way.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Reading {
+    /// The file's format, in words.
+    pub form: String,
+    /// The preset's keys on how the file is written, where they are not the defaults.
+    pub keys: BTreeMap<String, serde_json::Value>,
+    /// How many rows are not searched, for each reason.
+    pub left_out: BTreeMap<String, usize>,
+    /// How many lines among the rows hold only delimiters or a comment.
+    pub non_rows: usize,
+    pub carried: Vec<UnsearchedColumn>,
+    /// The columns that are read as numbers, if a transform drops some of them.
+    pub inputs: Option<Vec<String>>,
+    /// For each of those, what stands in for a missing value. Without it, such a row is left out.
+    pub imputed: Option<Vec<f64>>,
+    /// The height and width, if each row is an image.
+    pub image: Option<[usize; 2]>,
+    /// Rows are rounded to f32 in this frame before they are scored.
+    pub frame: Option<Frame>,
+}
+
+impl Finding {
+    /// Whether a row with this score belongs to the group.
+    pub fn is_member(&self, score: f64) -> bool {
+        Bounds::new(self.lower, self.upper).is_member(score)
+    }
+}
+
+impl Report {
+    /// Whether the command line transformed the rows, as by `data.transform` or `--adjust`, before
+    /// the search. Weights are then for the transformed rows, and `pursuit apply` scores new ones.
+    /// Never so for a report from [`search`](crate::search).
+    pub fn has_transforms(&self) -> bool {
+        !self.transforms.is_empty()
+    }
+}

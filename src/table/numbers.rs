@@ -1,0 +1,137 @@
+//! A table of numbers in a file's own units.
+
+use super::frame::Frame;
+use super::row_numbers::{FileRow, TableRow};
+use crate::error::Result;
+use crate::exec::{Exec, blocks, shares};
+use crate::linalg::{Matrix, Store, block_len};
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    /// The numbers in f32. `frame` maps them to the file's units.
+    pub store: Store,
+    pub frame: Frame,
+    /// Where each row came from. They rise, except in a table of held-out rows.
+    pub file_rows: Vec<FileRow>,
+}
+
+impl Table {
+    /// A table larger than this is spilled to disk, to leave the memory to its prepared copy. A
+    /// smaller one is about the size of the program itself, so spilling it would gain little.
+    const MOST_BYTES_IN_MEMORY: usize = 40_000_000;
+
+    /// A table of numbers that are f32 to begin with, and have no row left out.
+    pub fn from_matrix(matrix: Matrix) -> Self {
+        Self {
+            frame: Frame::identity(matrix.dims()),
+            file_rows: (0..matrix.len()).map(FileRow).collect(),
+            store: matrix.into(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.store.len()
+    }
+
+    pub fn dims(&self) -> usize {
+        self.store.dims()
+    }
+
+    pub fn file_row(&self, row: TableRow) -> FileRow {
+        self.file_rows[row.0]
+    }
+
+    /// Where a row of the file is in the table, unless it was left out.
+    pub fn find(&self, row: FileRow) -> Option<TableRow> {
+        self.file_rows.binary_search(&row).ok().map(TableRow)
+    }
+
+    /// A row in the file's units.
+    pub fn row(&self, row: TableRow) -> Vec<f64> {
+        self.frame.widen(&self.store.row(row.0))
+    }
+
+    /// A cell in the file's units.
+    pub fn value(&self, row: TableRow, column: usize) -> f64 {
+        self.frame.value(self.store.row(row.0)[column], column)
+    }
+
+    pub fn spill_if_large(&mut self) {
+        self.store.spill_beyond(Self::MOST_BYTES_IN_MEMORY);
+    }
+
+    /// A copy of these rows, in this order.
+    pub fn select(&self, rows: &[TableRow]) -> Self {
+        Self {
+            store: self.store.select(rows.iter().map(|row| row.0), 0..self.dims()).into(),
+            frame: self.frame.clone(),
+            file_rows: rows.iter().map(|&row| self.file_row(row)).collect(),
+        }
+    }
+
+    /// Keeps these columns of these rows. Both must be in the table's order.
+    pub fn restricted_to(self, rows: &[FileRow], columns: &[usize]) -> Self {
+        if rows.len() == self.len() && columns.len() == self.dims() {
+            return self;
+        }
+        let mut values = Vec::with_capacity(rows.len() * columns.len());
+        let mut wanted = rows.iter().peekable();
+        self.store.for_each_row(0..self.len(), |index, row| {
+            if wanted.next_if_eq(&&self.file_rows[index]).is_some() {
+                values.extend(columns.iter().map(|&column| row[column]));
+            }
+        });
+        Self {
+            store: Matrix::new(values, columns.len()).into(),
+            frame: self.frame.select(columns),
+            file_rows: rows.to_vec(),
+        }
+    }
+
+    /// Each column's correlation with the scores, or 0 if the column is constant.
+    pub fn correlations(&self, scores: &[f64], exec: &Exec) -> Result<Vec<f64>> {
+        let len = self.len() as f64;
+        let mean = scores.iter().sum::<f64>() / len;
+        let score_squares: f64 = scores.iter().map(|y| (y - mean).powi(2)).sum();
+        // Sums are taken about the first row, so that those of a constant column are exactly zero.
+        let first_row = self.store.row(0);
+        let partial_sums = exec.map(shares(self.len(), 1024, 16), |share| {
+            let mut sums = [(); 3].map(|()| vec![0.0; self.dims()]);
+            let [sums_x, sums_xx, sums_xy] = &mut sums;
+            self.store.for_each_row(
+                share,
+                #[inline(always)]
+                |index, row| {
+                    let y = scores[index] - mean;
+                    let sums = sums_x.iter_mut().zip(&mut *sums_xx).zip(&mut *sums_xy);
+                    let cells = row.iter().zip(&*first_row);
+                    for (((sum_x, sum_xx), sum_xy), (&value, &first)) in sums.zip(cells) {
+                        let x = f64::from(value) - f64::from(first);
+                        *sum_x += x;
+                        *sum_xx += x * x;
+                        *sum_xy += x * y;
+                    }
+                },
+            );
+            Ok(sums)
+        })?;
+        let correlation = |column: usize| {
+            let total = |which: usize| partial_sums.iter().map(|sums| sums[which][column]).sum();
+            let [x, xx, xy]: [f64; 3] = [0, 1, 2].map(total);
+            let correlation = xy / ((xx - x * x / len) * score_squares).sqrt();
+            if correlation.is_finite() { correlation } else { 0.0 }
+        };
+        Ok((0..self.dims()).map(correlation).collect())
+    }
+
+    /// Identifies the numbers, whatever file format they came in.
+    pub fn hash(&self) -> String {
+        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+        hasher.update(bytemuck::cast_slice(&self.frame.shift));
+        hasher.update(bytemuck::cast_slice(&self.frame.unit));
+        for range in blocks(0..self.len(), block_len(self.dims())) {
+            hasher.update(bytemuck::cast_slice(&self.store.read(range)));
+        }
+        format!("{:032x}", hasher.digest128())
+    }
+}

@@ -1,0 +1,67 @@
+//! An explanation in words and as a table.
+
+use crate::model::explanation::{ColumnContrast, Contrast, Explanation, Match, Threshold};
+use crate::text::{quoted, to_precision};
+
+fn fit(precision: f64, recall: f64) -> String {
+    // Only what is perfect reads as 100%.
+    let whole = |share: f64| if share < 1.0 { (100.0 * share).round().min(99.0) } else { 100.0 };
+    format!("precision {}%, recall {}%", whole(precision), whole(recall))
+}
+
+impl Explanation {
+    pub fn rule_in_words(&self) -> String {
+        let Some(rule) = &self.rule else {
+            return "none: up to three thresholds do not pick them".into();
+        };
+        let threshold = |Threshold { column, above, value }: &Threshold| {
+            let is_plain = *value == 0.0 || (1e-6..1e15).contains(&value.abs());
+            let value = if is_plain { value.to_string() } else { format!("{value:e}") };
+            format!("{} {} {value}", quoted(column), if *above { '>' } else { '<' })
+        };
+        let parts: Vec<_> = rule.thresholds.iter().map(threshold).collect();
+        format!(
+            "{} ({})",
+            parts.join(if rule.any { " or " } else { " and " }),
+            fit(rule.precision, rule.recall)
+        )
+    }
+
+    pub fn match_in_words(&self) -> Option<String> {
+        let Match { column, first, last, precision, recall } = self.matches.as_ref()?;
+        let values = match (&**first, first == last) {
+            ("", true) => "is empty".into(),
+            (_, true) => format!("is {}", quoted(first)),
+            _ => format!("runs from {} to {}", quoted(first), quoted(last)),
+        };
+        Some(format!("{} {values} ({})", quoted(column), fit(*precision, *recall)))
+    }
+
+    /// A header, and a line for each column.
+    pub fn table(&self) -> Vec<[String; 4]> {
+        let has_sides = self.columns.iter().any(|column| column.contrast.lower_members.is_some());
+        let members = if has_sides { "low | high members" } else { "members" };
+        let header = ["column", "of gap", members, "the rest"].map(str::to_owned);
+        [header].into_iter().chain(self.columns.iter().map(ColumnContrast::cells)).collect()
+    }
+}
+
+impl ColumnContrast {
+    fn cells(&self) -> [String; 4] {
+        let Contrast { share, members, lower_members, rest, rest_sd } = self.contrast;
+        let number = |x: f64| self.contrast.written(x);
+        [
+            crate::text::printable(&self.name),
+            format!("{:.0}%", 100.0 * share),
+            lower_members.map(|lower| number(lower) + " | ").unwrap_or_default() + &number(members),
+            format!("{} ± {}", number(rest), number(rest_sd)),
+        ]
+    }
+}
+
+impl Contrast {
+    pub fn written(&self, value: f64) -> String {
+        let gap = (self.members - self.rest).abs();
+        to_precision(value, if self.rest_sd > 0.0 { self.rest_sd } else { gap })
+    }
+}

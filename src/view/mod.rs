@@ -1,0 +1,11 @@
+//! What people see of a run: snapshots of a job, and the wording that `run`, the dashboard and the
+//! report share.
+
+mod explanation;
+pub mod findings_table;
+pub mod inspect;
+pub mod reasons;
+pub mod snapshot;
+mod words;
+
+pub use words::GLOSSARY;
