@@ -25,16 +25,47 @@ fn follow_the_tutorial(folder: &Folder) -> String {
     commands.lines().map(run).collect()
 }
 
+/// Whether a line of the manual shows a printed line. It may end in `...`, and may be spaced
+/// otherwise. Whole numbers must be equal. A decimal may be off by one in its last digit, since
+/// another processor rounds differently.
+fn shows(shown: &str, printed: &str) -> bool {
+    let same_word = |(shown, printed): (&str, &str)| {
+        let decimals = shown.split_once('.').map(|(_, decimals)| decimals.len() as i32);
+        match (shown.parse::<f64>(), printed.parse::<f64>(), decimals) {
+            (Ok(a), Ok(b), Some(decimals)) => (a - b).abs() < 1.5 * 0.1f64.powi(decimals),
+            _ => shown == printed,
+        }
+    };
+    let printed: Vec<_> = printed.split_whitespace().collect();
+    let start: Vec<_> = shown.trim_end_matches("...").split_whitespace().collect();
+    let has_all_words = if shown.ends_with("...") {
+        start.len() <= printed.len()
+    } else {
+        start.len() == printed.len()
+    };
+    has_all_words && start.into_iter().zip(printed).all(same_word)
+}
+
+#[test]
+fn a_wrong_figure_in_the_manual_would_be_noticed() {
+    let printed = "18 rows lie 8.8 SD out; P1398";
+    for right in ["18 rows  lie 8.8 SD out; P1398", "18 rows lie 8.7 SD ..."] {
+        assert!(shows(right, printed), "{right}");
+    }
+    for wrong in ["19 rows ...", "18 rows lie 8.6 ...", "18 rows lie 8.8 SD out; P1399", "18 rows"]
+    {
+        assert!(!shows(wrong, printed), "{wrong}");
+    }
+}
+
 #[test]
 fn the_tutorial_prints_what_it_shows() {
     let folder = Folder::new();
     let said = follow_the_tutorial(&folder);
     let shown = blocks("tutorial.md", "text").concat();
     assert!(shown.lines().count() > 8);
-    // Another processor rounds differently, which moves the last digits.
-    let worded = |text: &str| text.replace(|c: char| c.is_ascii_digit() || c == ' ', "");
     for line in shown.lines() {
-        assert!(worded(&said).contains(worded(line).trim_end_matches("...")), "{line}\n{said}");
+        assert!(said.lines().any(|printed| shows(line, printed)), "{line}\n{said}");
     }
     assert_eq!(best(&folder.json("results/result.json"))["size"], 18);
     let flagged: Vec<_> = folder
