@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Span;
 
-use super::Page;
+use super::page::Page;
 use crate::methods::Attempt;
 use crate::model::MethodState;
 use crate::text::{counted, short};

@@ -6,9 +6,12 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
+use super::canvas::DOTS;
+use super::canvas::braille;
 use super::convergence::step_axis;
+use super::layout::round_range;
+use super::page::Page;
 use super::sparkline::Chart;
-use super::{DOTS, Page, braille, round_range};
 use crate::explain::{ClusterSummary, Image};
 use crate::text::{cut, short};
 use crate::tui::theme::{ACCENT, BOLD, FAINT};

@@ -4,8 +4,9 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 
+use super::layout::round_range;
+use super::page::Page;
 use super::sparkline::Chart;
-use super::{Page, round_range};
 use crate::job::history::{History, Series};
 use crate::measures::extent;
 use crate::methods::Family;

@@ -5,8 +5,12 @@ use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::Span;
 
-use super::{Page, cut, more, scroll, wrapped};
+use super::layout::first_visible;
+use super::layout::scroll_hint;
+use super::layout::wrap_text;
+use super::page::Page;
 use crate::pipeline::ColumnRole;
+use crate::text::cut;
 use crate::text::{counted, padded, printable};
 use crate::tui::theme::{FAINT, MARK, SELECTED};
 
@@ -18,8 +22,8 @@ pub fn draw(page: &mut Page<'_>, body: Rect) {
         Layout::horizontal([Length((body.width * 2 / 5).min(50)), Fill(1)]).areas(body);
 
     let (len, room) = (state.column_count(), left.height - 2);
-    let first = scroll(state.cursor, len, room);
-    let inner = page.border(left, "Columns", more(first, len, room), true);
+    let first = first_visible(state.cursor, len, room);
+    let inner = page.border(left, "Columns", scroll_hint(first, len, room), true);
     let name_width = inner.width.saturating_sub(15);
     for (row, (place, (name, role))) in (0..room).zip((first..).zip(state.columns_from(first))) {
         let (cursor, style) =
@@ -55,7 +59,7 @@ pub fn draw(page: &mut Page<'_>, body: Rect) {
     let warnings = result.further_warnings().map(|warning| (printable(warning), MARK));
     let mut lines = Vec::new();
     for (text, style) in facts.chain(warnings) {
-        let parts = wrapped(&text, right.width.saturating_sub(6)).into_iter().enumerate();
+        let parts = wrap_text(&text, right.width.saturating_sub(6)).into_iter().enumerate();
         lines.extend(parts.map(|(n, part)| {
             Span::styled(format!("{} {part}", if n == 0 { '•' } else { ' ' }), style)
         }));

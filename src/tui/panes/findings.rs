@@ -5,9 +5,12 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
+use super::layout::first_visible;
+use super::layout::scroll_hint;
+use super::page::Page;
 use super::projection::majority;
-use super::{Page, cut, more, scroll};
 use crate::model::Finding;
+use crate::text::cut;
 use crate::text::{cut_between_words, printable, short, thousands};
 use crate::tui::state::State;
 use crate::tui::theme::{BOLD, FAINT};
@@ -37,7 +40,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     let title = title(state);
     let Some((method, selected, snapshot)) = listed(page, area) else { return };
     let room = area.height.saturating_sub(3);
-    let first = scroll(selected, method.found.len(), room);
+    let first = first_visible(selected, method.found.len(), room);
     let inner = page.border(area, &title, "left and right choose", false);
 
     let mut columns: Vec<_> = COLUMNS
@@ -78,8 +81,9 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
 pub fn in_sentences(page: &mut Page<'_>, area: Rect) {
     let Some((method, selected, snapshot)) = listed(page, area) else { return };
     let room = area.height - 2;
-    let first = scroll(selected, method.found.len(), room);
-    let inner = page.border(area, &title(page.state), more(first, method.found.len(), room), false);
+    let first = first_visible(selected, method.found.len(), room);
+    let inner =
+        page.border(area, &title(page.state), scroll_hint(first, method.found.len(), room), false);
     for (row, (place, found)) in (0..room).zip(method.found.iter().enumerate().skip(first)) {
         let (cursor, style) = marked(&found.finding, place == selected);
         let text =

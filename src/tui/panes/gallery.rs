@@ -7,7 +7,8 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::histogram::Histogram;
-use super::{Page, cut};
+use super::page::Page;
+use crate::text::cut;
 use crate::text::thousands;
 use crate::tui::theme::{BOLD, FAINT, SELECTED};
 

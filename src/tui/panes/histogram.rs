@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use super::Page;
+use super::page::Page;
 use crate::job::ScoreHistogram;
 use crate::measures::ticks;
 use crate::model::Finding;

@@ -3,7 +3,12 @@
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
-use super::{Page, findings, members, projection, scatter, why};
+use super::findings;
+use super::members;
+use super::page::Page;
+use super::projection;
+use super::scatter;
+use super::why;
 use crate::tui::state::Tab;
 
 pub fn draw(page: &mut Page<'_>, body: Rect, tab: Tab) {

@@ -5,7 +5,8 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
-use super::{Page, scroll};
+use super::layout::first_visible;
+use super::page::Page;
 use crate::text::{aligned, counted, thousands};
 use crate::tui::theme::{FAINT, MARK, SELECTED};
 use crate::view::inspect::Answer;
@@ -26,7 +27,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     };
     let inner = page.border(area, &format!("Who: {}", counted(size, "member")), &place, true);
     let room = inner.height.saturating_sub(1);
-    let first = scroll(cursor, snapshot.result.rows, room).max(members.first);
+    let first = first_visible(cursor, snapshot.result.rows, room).max(members.first);
     let laid_out = |columns: usize, widest| {
         let table = [&members.header].into_iter().chain(members.rows.iter().map(|row| &row.cells));
         aligned(&table.map(|cells| &cells[..columns]).collect::<Vec<_>>(), widest)

@@ -5,9 +5,13 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
+use super::layout::first_visible;
+use super::layout::round_range;
+use super::layout::scroll_hint;
+use super::page::Page;
 use super::sparkline::Chart;
-use super::{Page, cut, more, round_range, scroll};
 use crate::model::MethodState;
+use crate::text::cut;
 use crate::text::{padded, printable, short, thousands};
 use crate::tui::state::{Line, Pane, Sort};
 use crate::tui::theme::{ACCENT, BOLD, FAINT, SELECTED};
@@ -36,12 +40,16 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     let (state, lines) = (page.state, page.state.table());
     let selected = lines.iter().position(|line| line.name == state.focus.method).unwrap_or(0);
     let room = area.height.saturating_sub(3);
-    let first = scroll(selected, lines.len(), room);
+    let first = first_visible(selected, lines.len(), room);
     let has_keys = state.pane == Pane::Methods;
     let inner = page.border(
         area,
         "Methods",
-        if has_keys { more(first, lines.len(), room) } else { "tab to choose, and for more" },
+        if has_keys {
+            scroll_hint(first, lines.len(), room)
+        } else {
+            "tab to choose, and for more"
+        },
         has_keys,
     );
     let shown = || lines.iter().skip(first).take(room.into());

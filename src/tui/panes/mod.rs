@@ -1,6 +1,7 @@
 //! Lays the panes out. Each draws from the state, and computes nothing about the data.
 
 mod attempts;
+mod canvas;
 mod clusters;
 mod convergence;
 mod data;
@@ -8,6 +9,7 @@ mod findings;
 mod gallery;
 mod histogram;
 mod inspection;
+mod layout;
 mod members;
 mod methods;
 mod overlays;

@@ -7,7 +7,10 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, Paragraph, Widget, Wrap};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Page, cut, more, scroll};
+use super::layout::first_visible;
+use super::layout::scroll_hint;
+use super::page::Page;
+use crate::text::cut;
 use crate::text::{padded, printable};
 use crate::tui::keymap::in_force;
 use crate::tui::picker::Picker;
@@ -80,9 +83,14 @@ fn message(page: &mut Page<'_>, body: Rect, title: &str, lines: &[String]) {
 fn picker(page: &mut Page<'_>, body: Rect, picker: &Picker) {
     let choices = picker.matches();
     let room = body.height.saturating_sub(4);
-    let first = scroll(picker.selected, choices.len(), room);
-    let inner =
-        window(page, body, choices.len().max(6) + 2, "Open", more(first, choices.len(), room));
+    let first = first_visible(picker.selected, choices.len(), room);
+    let inner = window(
+        page,
+        body,
+        choices.len().max(6) + 2,
+        "Open",
+        scroll_hint(first, choices.len(), room),
+    );
     let hint =
         if picker.typed.is_empty() { " type to narrow the list, or type a path" } else { "" };
     page.line(

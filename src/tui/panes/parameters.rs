@@ -4,8 +4,11 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Span;
 
-use super::{Page, cut, more, scroll};
+use super::layout::first_visible;
+use super::layout::scroll_hint;
+use super::page::Page;
 use crate::preset::{Effect, PARAMS, Param, display};
+use crate::text::cut;
 use crate::text::padded;
 use crate::tui::state::Pane;
 use crate::tui::theme::{BOLD, FAINT, MARK, SELECTED};
@@ -21,7 +24,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     };
 
     let room = area.height.saturating_sub(2);
-    let first = scroll(
+    let first = first_visible(
         params.iter().position(|param| param.key == selected.key).unwrap_or(0),
         params.len(),
         room,
@@ -29,7 +32,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     let caption = match selected.effect {
         _ if PARAMS.iter().filter(|param| param.key != "stop_at").any(waits) => "* waits for r",
         Effect::Restart => "a change needs r",
-        _ => more(first, params.len(), room),
+        _ => scroll_hint(first, params.len(), room),
     };
     let is_variant = state.wanted.variant.contains_key(&state.focus.method);
     let title = if is_variant {

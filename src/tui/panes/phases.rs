@@ -6,7 +6,7 @@ use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::Page;
+use super::page::Page;
 use crate::sweep::figure::{Curve, Drawing, GuideKind, Ruler};
 use crate::text::{cut, short};
 use crate::tui::theme::{ACCENT, BOLD, FAINT, MARK, SELECTED};
@@ -28,8 +28,10 @@ pub fn draw<S>(
     // The selected curve's remark is kept in sight.
     let shown = remarks.len().min(usize::from(inner.height / 4));
     let selected = cursor.filter(|_| shades.is_none()).map_or(0, |[_, curve]| curve);
-    let remarks =
-        remarks.iter().skip(super::scroll(selected, remarks.len(), shown as u16)).take(shown);
+    let remarks = remarks
+        .iter()
+        .skip(super::layout::first_visible(selected, remarks.len(), shown as u16))
+        .take(shown);
     let [top, chart, axis, below] =
         Layout::vertical([Length(legend.len() as u16), Fill(1), Length(2), Length(shown as u16)])
             .areas(inner);
@@ -134,7 +136,7 @@ fn legend<S>(
         entries
             .push(vec![Span::styled(glyph, style), Span::raw(format!(" {}  ", guide.kind.name()))]);
     }
-    super::flowed(entries, width + 2)
+    super::layout::pack_into_lines(entries, width + 2)
 }
 
 fn x_axis<S>(page: &mut Page<'_, S>, area: Rect, x: &Ruler, upward: Option<&str>) {

@@ -5,8 +5,8 @@ use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::Page;
 use super::histogram::Histogram;
+use super::page::Page;
 use crate::job::ScoreHistogram;
 use crate::text::{counted, percent, printable, thousands};
 use crate::tui::theme::{FAINT, MARK};
@@ -48,7 +48,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     );
 
     let doubts = finding.notes.iter().map(|note| {
-        let text = super::cut(&printable(&note.message), inner.width.saturating_sub(2));
+        let text = crate::text::cut(&printable(&note.message), inner.width.saturating_sub(2));
         Line::from(Span::styled(format!(" {text}"), MARK))
     });
     let legend: Vec<_> = doubts.chain(legend).collect();
@@ -78,7 +78,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
             histogram.area,
             row,
             Line::from(Span::styled(
-                super::cut(&note, (histogram.area.width / 2).max(14)),
+                crate::text::cut(&note, (histogram.area.width / 2).max(14)),
                 Style::reset().patch(FAINT),
             ))
             .right_aligned(),

@@ -4,9 +4,12 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 
+use super::canvas::DOTS;
+use super::canvas::braille;
 use super::convergence::step_axis;
+use super::layout::round_range;
+use super::page::Page;
 use super::sparkline::Chart;
-use super::{DOTS, Page, braille, round_range};
 use crate::job::LabelGroups;
 use crate::job::history::Race;
 use crate::text::short;

@@ -4,7 +4,9 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::Span;
 
-use super::{DOTS, Page, braille};
+use super::canvas::DOTS;
+use super::canvas::braille;
+use super::page::Page;
 use crate::measures::ticks;
 use crate::tui::theme::FAINT;
 use crate::view::inspect::{Answer, ScatterPlot};

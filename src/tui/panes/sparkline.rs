@@ -5,7 +5,7 @@ use std::ops::Range;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
-use super::Page;
+use super::page::Page;
 use crate::job::history::Series;
 use crate::tui::theme::{EIGHTHS, FAINT, SELECTED};
 

@@ -5,7 +5,8 @@ use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::{Page, wrapped};
+use super::layout::wrap_text;
+use super::page::Page;
 use crate::explain::{Image, images};
 use crate::text::aligned;
 use crate::tui::theme::{FAINT, MARK};
@@ -30,7 +31,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         finding.reasons().into_iter().filter(|(heading, _)| image.is_none() || *heading != "rule")
     {
         let style = if heading == "note" { MARK } else { Style::new() };
-        for (n, part) in wrapped(&reason, inner.width.saturating_sub(9)).into_iter().enumerate() {
+        for (n, part) in wrap_text(&reason, inner.width.saturating_sub(9)).into_iter().enumerate() {
             let heading = format!("{:9}", if n == 0 { heading } else { "" });
             lines.push(Line::from(vec![Span::styled(heading, FAINT), Span::styled(part, style)]));
         }
