@@ -319,3 +319,40 @@ fn a_models_keys_are_not_swept_over_a_file() {
         folder.refuses(&format!("sweep x.csv {args} --out out"), &["reads a file", "data.sample"]);
     }
 }
+
+#[test]
+fn the_slurm_script_does_the_same_shard_whichever_tasks_are_in_the_array() {
+    let folder = Folder::new();
+    let programs = std::path::Path::new(PURSUIT).parent().unwrap();
+    let submit = |out: &str, shards: &str, array: &[usize]| -> Vec<_> {
+        let task = |id: &usize| {
+            std::process::Command::new("bash")
+                .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/sweep.sbatch"))
+                .args("--method pca --set data.rows=20 --set data.dims=3".split(' '))
+                .args(["--set", "sweep.trials=20", "--out", out])
+                .current_dir(folder.path(""))
+                .env("PATH", format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()))
+                .env("SHARDS", shards)
+                .env("SLURM_ARRAY_TASK_ID", id.to_string())
+                .env("SLURM_ARRAY_TASK_MIN", array[0].to_string())
+                .env("SLURM_ARRAY_TASK_COUNT", array.len().to_string())
+                .env("SLURM_CPUS_PER_TASK", "1")
+                .output()
+                .unwrap()
+        };
+        array.iter().map(|id| task(id).status.code().unwrap()).collect()
+    };
+
+    assert_eq!(submit("again", "", &[4, 8, 15]), [0; 3]);
+    for shard in [4, 8, 15] {
+        assert!(folder.path(&format!("again/journal/{shard}-of-20.lock")).exists());
+    }
+    assert_eq!(journalled(&folder, "again"), 3);
+
+    // These are --array=0-3:2 and --array=1-3:2, which together are --array=0-3.
+    assert_eq!(submit("stepped", "4", &[0, 2]), [0; 2]);
+    assert_eq!(journalled(&folder, "stepped"), 10);
+    assert_eq!(submit("stepped", "4", &[1, 3]), [0; 2]);
+    assert_eq!(journalled(&folder, "stepped"), 20);
+    assert_eq!(submit("stepped", "4", &[5]), [2]);
+}
