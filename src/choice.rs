@@ -1,7 +1,8 @@
-//! Settings that take a value, or a word that leaves it to us or to the paper.
+//! Settings that take either a value, or a word that lets the program choose one.
 
 use serde::{Deserialize, Serialize};
 
+/// A value, or `"auto"` for one that is chosen to suit the data.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum OrAuto<T> {
@@ -15,11 +16,12 @@ impl<T> OrAuto<T> {
         if let Self::Given(value) = self { Some(value) } else { None }
     }
 
-    pub fn or(self, own: T) -> T {
-        self.given().unwrap_or(own)
+    pub fn or(self, automatic: T) -> T {
+        self.given().unwrap_or(automatic)
     }
 }
 
+/// A value, or `"paper"` for the one that the method's paper uses.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum OrPaper<T> {
@@ -29,7 +31,7 @@ pub enum OrPaper<T> {
 }
 
 impl<T> OrPaper<T> {
-    pub fn or(self, of_paper: T) -> T {
-        if let Self::Given(value) = self { value } else { of_paper }
+    pub fn or(self, papers_value: T) -> T {
+        if let Self::Given(value) = self { value } else { papers_value }
     }
 }

@@ -19,23 +19,36 @@ pub fn quoted(text: &str) -> String {
 
 /// "; did you mean `x`?" for the choice nearest to `typed`, or nothing if none is near.
 pub fn suggestion<S: AsRef<str>>(typed: &str, choices: impl IntoIterator<Item = S>) -> String {
+    /// A choice must have about half of its letters in common with what was typed.
+    const LEAST_SIMILARITY: f64 = 0.5;
     let typed = typed.to_lowercase();
-    let last_part = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
-    let likeness = |choice: &str| {
-        let choice = choice.to_lowercase();
-        let whole = strsim::normalized_damerau_levenshtein(&typed, &choice);
-        // A right key under the wrong table is near too, though less than a slip of one letter.
-        let own =
-            0.8 * strsim::normalized_damerau_levenshtein(&last_part(&typed), &last_part(&choice));
-        own.max(whole) + 0.1 * own.min(whole)
-    };
-    choices
-        .into_iter()
-        .map(|choice| (likeness(choice.as_ref()), choice))
-        .filter(|(likeness, _)| *likeness >= 0.5)
-        .reduce(|best, next| if next.0 > best.0 { next } else { best })
-        .map(|(_, choice)| format!("; did you mean {}?", quoted(choice.as_ref())))
-        .unwrap_or_default()
+    let mut best: Option<(f64, S)> = None;
+    for choice in choices {
+        let score = similarity(&typed, &choice.as_ref().to_lowercase());
+        let is_best = best.as_ref().is_none_or(|(best_score, _)| score > *best_score);
+        if score >= LEAST_SIMILARITY && is_best {
+            best = Some((score, choice));
+        }
+    }
+    match best {
+        Some((_, choice)) => format!("; did you mean {}?", quoted(choice.as_ref())),
+        None => String::new(),
+    }
+}
+
+/// Compares two names as wholes, and by their parts after the last dot. The better match counts.
+fn similarity(typed: &str, choice: &str) -> f64 {
+    /// The right key in the wrong table is similar too, though less so than a slip of one letter.
+    const LAST_PART_WEIGHT: f64 = 0.8;
+    /// The worse of the two matches only breaks ties.
+    const TIE_BREAK_WEIGHT: f64 = 0.1;
+    fn last_part(key: &str) -> &str {
+        key.rsplit('.').next().unwrap_or_default()
+    }
+    let whole = strsim::normalized_damerau_levenshtein(typed, choice);
+    let last = strsim::normalized_damerau_levenshtein(last_part(typed), last_part(choice));
+    let last = LAST_PART_WEIGHT * last;
+    last.max(whole) + TIE_BREAK_WEIGHT * last.min(whole)
 }
 
 /// The first few names, quoted, and how many more there are.
@@ -72,7 +85,7 @@ pub fn short(value: f64) -> String {
     }
 }
 
-/// With as many digits as the spread makes worth reading, so that 1e9 ± 1 shows a difference.
+/// Writes `value` down to the second significant digit of `spread`, so that 1e9 ± 1 shows a difference.
 pub fn to_precision(value: f64, spread: f64) -> String {
     match 1.0 - spread.log10().floor() {
         decimals @ -9.0..=6.0 => {
@@ -84,7 +97,7 @@ pub fn to_precision(value: f64, spread: f64) -> String {
     }
 }
 
-/// In round figures.
+/// A time in round figures, such as "40 s", "12 min" or "2.5 h".
 pub fn duration(seconds: f64) -> String {
     match seconds {
         ..90.0 => format!("{:.0} s", seconds.ceil()),
@@ -117,36 +130,41 @@ pub fn cut(text: &str, width: u16) -> String {
     ends.last().map_or_else(String::new, |end| format!("{}…", &text[..end]))
 }
 
-/// The same, but no word or number is cut in two.
+/// Like [`cut`], but it does not split a word or a number.
 pub fn cut_between_words(text: &str, width: u16) -> String {
-    let short = cut(text, width);
-    match short.rsplit_once(' ').filter(|_| short != text) {
-        Some((words, _)) => format!("{words} …"),
-        None => short,
+    let shortened = cut(text, width);
+    match shortened.rsplit_once(' ') {
+        Some((words, _)) if shortened != text => format!("{words} …"),
+        _ => shortened,
     }
 }
 
-/// Lines of cells as a table: the first column to the left, the others to the right, and none
-/// wider than `widest`.
+/// Lays out lines of cells as a table. The first column is aligned to the left and the others to the
+/// right. No column is wider than `widest`.
 pub fn aligned<L: AsRef<[String]>>(lines: &[L], widest: usize) -> Vec<String> {
-    let width = |column: usize| {
-        let cells = lines.iter().filter_map(|line| line.as_ref().get(column));
-        cells.map(|cell| cell.width()).max().unwrap_or(0).min(widest)
-    };
-    let widths: Vec<_> =
-        (0..lines.first().map_or(0, |line| line.as_ref().len())).map(width).collect();
-    let cell = |(column, (cell, &width)): (usize, (&String, &usize))| {
-        let cell = cut(cell, width as u16);
-        if column == 0 {
-            padded(&cell, width)
-        } else {
-            " ".repeat(2 + width - cell.width()) + &cell
+    const GAP: usize = 2;
+    let columns = lines.first().map_or(0, |line| line.as_ref().len());
+    let mut widths = vec![0; columns];
+    for line in lines {
+        for (width, cell) in widths.iter_mut().zip(line.as_ref()) {
+            *width = cell.width().min(widest).max(*width);
         }
-    };
-    lines
-        .iter()
-        .map(|line| line.as_ref().iter().zip(&widths).enumerate().map(cell).collect())
-        .collect()
+    }
+    let mut table = Vec::new();
+    for line in lines {
+        let mut text = String::new();
+        for (column, (cell, &width)) in line.as_ref().iter().zip(&widths).enumerate() {
+            let cell = cut(cell, width as u16);
+            if column == 0 {
+                text += &padded(&cell, width);
+            } else {
+                text += &" ".repeat(GAP + width - cell.width());
+                text += &cell;
+            }
+        }
+        table.push(text);
+    }
+    table
 }
 
 #[cfg(test)]
