@@ -1,4 +1,4 @@
-//! `--help` and the manual page: examples, and for each command only the options that it reads.
+//! `--help` and the manual page. Each subcommand lists its examples and only the options it reads.
 
 use std::io::{self, Write};
 
@@ -26,37 +26,48 @@ const EXAMPLES: [(&str, &str); 12] = [
     ("pursuit man | man -l -", "read it"),
 ];
 
+/// `pursuit --help` shows only the first examples. The manual page has all.
+const EXAMPLES_IN_MAIN_HELP: usize = 8;
+
 const FILES: [(&str, &str); 3] = [
     ("$XDG_CONFIG_HOME/pursuit/presets", "your own presets; by default under ~/.config"),
     ("$XDG_STATE_HOME/pursuit", "runs saved for --resume; by default under ~/.local/state"),
     ("$TMPDIR", "nameless copies of standard input and of large tables"),
 ];
 
-const STATUSES: [(&str, &str); 4] = [
+const EXIT_STATUSES: [(&str, &str); 4] = [
     ("0", "done, also when nothing was found"),
     ("1", "a failure that is not the input's"),
     ("2", "bad input or usage"),
-    ("128 + N", "signal N"),
+    ("signal N", "unfinished files are removed and it dies by the signal; a shell shows 128 + N"),
 ];
 
-/// Options may stand before the command too, so every command takes all of them.
+/// The parser of the command line, with all its help. Options may stand before the subcommand too,
+/// so every subcommand accepts all of them.
 pub fn command() -> Command {
     let methods = format!("The methods to compare: {}", KINDS.map(|kind| kind.name).join(", "));
     let main = Cli::command().mut_arg("method", |method| method.help(methods));
     let options: Vec<_> = main.get_arguments().filter(|arg| arg.is_global_set()).cloned().collect();
-    main.after_help(listed("Examples", &EXAMPLES[..8])).mut_subcommands(|command| {
-        let name = command.get_name().to_owned();
-        let is_own = |(line, _): &(&str, &str)| line.split(' ').nth(1) == Some(&name);
-        let mut after = listed("Examples", &Vec::from_iter(EXAMPLES.into_iter().filter(is_own)));
-        if name == "run" {
-            after += &format!("\n{}", listed("Headings", &GLOSSARY));
-        }
-        command.args(options.iter().map(|option| tailored(option.clone(), &name))).after_help(after)
-    })
+    main.after_help(help_section("Examples", &EXAMPLES[..EXAMPLES_IN_MAIN_HELP]))
+        .mut_subcommands(|subcommand| with_help(subcommand, &options))
 }
 
-fn tailored(option: Arg, command: &str) -> Arg {
-    match (command, option.get_id().as_str()) {
+/// Adds the global options and the examples to a subcommand's help.
+fn with_help(subcommand: Command, options: &[Arg]) -> Command {
+    let name = subcommand.get_name().to_owned();
+    let mut examples = EXAMPLES.to_vec();
+    examples.retain(|(command_line, _)| command_line.split(' ').nth(1) == Some(&name));
+    let mut footer = help_section("Examples", &examples);
+    if name == "run" {
+        footer += &format!("\n{}", help_section("Headings", &GLOSSARY));
+    }
+    let options = options.iter().map(|option| adapt_option(option.clone(), &name));
+    subcommand.args(options).after_help(footer)
+}
+
+/// Rewords a global option for one subcommand, or hides it if that subcommand does not read it.
+fn adapt_option(option: Arg, subcommand: &str) -> Arg {
+    match (subcommand, option.get_id().as_str()) {
         ("apply", "out") => {
             option.value_name("FILE").help("The file to write [default: standard output]")
         }
@@ -75,13 +86,17 @@ fn tailored(option: Arg, command: &str) -> Arg {
     }
 }
 
-fn listed(title: &str, pairs: &[(&str, &str)]) -> String {
-    let width = pairs.iter().map(|(term, _)| term.len()).max().unwrap_or(0);
-    let line = |(term, words): &(&str, &str)| format!("  {term:width$}  {words}\n");
-    format!("{title}:\n{}", pairs.iter().map(line).collect::<String>())
+/// A title over terms and their descriptions, in two columns.
+fn help_section(title: &str, entries: &[(&str, &str)]) -> String {
+    let width = entries.iter().map(|(term, _)| term.len()).max().unwrap_or(0);
+    let mut section = format!("{title}:\n");
+    for (term, description) in entries {
+        section += &format!("  {term:width$}  {description}\n");
+    }
+    section
 }
 
-/// One page for all commands; clap_mangen's own would refer to a page for each.
+/// Writes one manual page for all subcommands. clap_mangen's own would refer to a page for each.
 pub fn manual(out: &mut dyn Write) -> io::Result<()> {
     let man = Man::new(command());
     man.render_title(out)?;
@@ -90,32 +105,40 @@ pub fn manual(out: &mut dyn Write) -> io::Result<()> {
     man.render_options_section(out)?;
 
     let mut page = Roff::new();
-    page.control("SH", ["COMMANDS"]);
-    let mut built = Cli::command().disable_help_flag(true).disable_help_subcommand(true);
-    built.build();
-    for command in built.get_subcommands_mut() {
-        let usage = command.render_usage().to_string().replace("Usage: ", "");
-        entry(&mut page, &usage, &command.get_about().cloned().unwrap_or_default().to_string());
-        page.control("RS", []);
-        let own = command.get_arguments().filter(|arg| !arg.is_global_set());
-        for (arg, help) in own.filter_map(|arg| Some((arg, arg.get_help()?))) {
-            entry(&mut page, &arg.to_string(), &help.to_string());
-        }
-        page.control("RE", []);
-    }
-    let sections: [(_, &[_]); 4] = [
-        ("EXAMPLES", &EXAMPLES),
-        ("HEADINGS", &GLOSSARY),
-        ("FILES", &FILES),
-        ("EXIT STATUS", &STATUSES),
-    ];
-    for (title, pairs) in sections {
-        page.control("SH", [title]);
-        pairs.iter().for_each(|(term, words)| entry(&mut page, term, words));
-    }
+    add_subcommands(&mut page);
+    add_section(&mut page, "EXAMPLES", &EXAMPLES);
+    add_section(&mut page, "HEADINGS", &GLOSSARY);
+    add_section(&mut page, "FILES", &FILES);
+    add_section(&mut page, "EXIT STATUS", &EXIT_STATUSES);
     page.to_writer(out)
 }
 
-fn entry(page: &mut Roff, term: &str, words: &str) {
-    page.control("TP", []).text([bold(term)]).text([roman(words)]);
+/// Lists each subcommand, with the arguments that only it has indented below.
+fn add_subcommands(page: &mut Roff) {
+    page.control("SH", ["COMMANDS"]);
+    let mut main = Cli::command().disable_help_flag(true).disable_help_subcommand(true);
+    main.build();
+    for subcommand in main.get_subcommands_mut() {
+        let usage = subcommand.render_usage().to_string().replace("Usage: ", "");
+        let about = subcommand.get_about().cloned().unwrap_or_default();
+        add_entry(page, &usage, &about.to_string());
+        page.control("RS", []);
+        for arg in subcommand.get_arguments().filter(|arg| !arg.is_global_set()) {
+            if let Some(help) = arg.get_help() {
+                add_entry(page, &arg.to_string(), &help.to_string());
+            }
+        }
+        page.control("RE", []);
+    }
+}
+
+fn add_section(page: &mut Roff, title: &str, entries: &[(&str, &str)]) {
+    page.control("SH", [title]);
+    for (term, description) in entries {
+        add_entry(page, term, description);
+    }
+}
+
+fn add_entry(page: &mut Roff, term: &str, description: &str) {
+    page.control("TP", []).text([bold(term)]).text([roman(description)]);
 }

@@ -1,5 +1,6 @@
-//! `pursuit sweep`: a grid of runs into one folder.
+//! `pursuit sweep`: runs a grid of trials into one folder, and prints their means.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::args::{Options, Sweep};
@@ -7,31 +8,31 @@ use super::output::{ProgressLine, note, print};
 use super::signals;
 use crate::error::{Error, Result};
 use crate::exec::{Exec, Interrupts};
+use crate::job::JobSpec;
 use crate::plot::phases::MOST_PANELS;
+use crate::preset::Measure;
 use crate::store::shown;
 use crate::store::sweep::{SweepFolder, stored_preset};
 use crate::sweep::Plan;
-use crate::sweep::tally::Tally;
+use crate::sweep::figure::{Drawing, Panel, Plotter};
+use crate::sweep::summary::{Failures, Summary};
 use crate::text::{aligned, counted, short};
 use crate::tui;
 
+/// Longer labels are cut, so that one long value cannot push the table off the screen.
+const WIDEST_COLUMN: usize = 40;
+
 /// Returns the exit status.
-pub fn sweep(sweep: &Sweep, options: &Options, exec: Exec) -> Result<u8> {
-    let path =
-        options.out.as_deref().ok_or_else(|| Error::input("a sweep needs a folder: --out DIR"))?;
+pub fn sweep(args: &Sweep, options: &Options, exec: Exec) -> Result<u8> {
+    let Some(path) = options.out.as_deref() else {
+        return Err(Error::input("a sweep needs a folder: --out DIR"));
+    };
     if options.json {
         return Err(Error::input(
             "a sweep has no --json; its results.csv and summary.csv hold everything",
         ));
     }
-    let stored = (sweep.data.is_none() && !options.names_preset()).then(|| stored_preset(path));
-    let (title, preset) = match stored.transpose()?.flatten() {
-        Some(preset) => (shown(path), options.applied_to(preset, None)?),
-        None => {
-            let spec = options.opening_at(sweep.data.as_deref(), sweep.quick)?;
-            (spec.title, spec.preset)
-        }
-    };
+    let JobSpec { title, preset, .. } = choose_preset(args, options, path)?;
     if !preset.sweep.is_given() {
         let size = if preset.settings.data.path.is_empty() { "rows" } else { "sample" };
         return Err(Error::input(format!(
@@ -39,87 +40,133 @@ pub fn sweep(sweep: &Sweep, options: &Options, exec: Exec) -> Result<u8> {
         )));
     }
     let plan = Plan::new(preset)?;
-    let on_wait =
-        || note(&format!("waiting for another process that does these trials in {}", shown(path)));
+
+    // While there is a screen, it handles the signals itself.
     let has_screen = tui::has_terminal();
     if !has_screen {
         signals::exit_on_signals();
     }
-    let folder = Arc::new(SweepFolder::open(path, plan, sweep.shard, exec.threads(), on_wait)?);
-    let before = folder.standing().done;
+    let on_wait =
+        || note(&format!("waiting for another process that does these trials in {}", shown(path)));
+    let folder = Arc::new(SweepFolder::open(path, plan, args.shard, exec.threads(), &on_wait)?);
+    if let Some(warning) = &folder.version_warning {
+        note(warning);
+    }
+    let done_before = folder.progress().done;
     if has_screen {
-        if let status @ 1.. = tui::sweep::dashboard(&title, &folder, options.ascii, &exec)? {
+        let status = tui::sweep::dashboard(&title, &folder, options.ascii, &exec)?;
+        if status != 0 {
             return Ok(status);
         }
+        signals::exit_on_signals();
     } else {
-        let line = ProgressLine::new();
-        let ended =
-            folder.complete(&Interrupts::default(), || line.show(|| folder.standing().to_string()));
-        line.clear();
-        ended?;
+        run_with_progress_line(&folder)?;
     }
-    folder.derive()?;
-
-    let standing = folder.standing();
-    if sweep.shard.is_none() {
-        print(|out| out.write_all(folder.with_tally(|tally| findings(tally, &folder)).as_bytes()))?;
-    }
-    let next = match sweep.shard {
-        _ if standing.done < standing.total => "the same command does the rest",
-        Some(_) => "once every shard is done, the same command without --shard gathers them",
-        None => "see results.csv, summary.csv and plots",
-    };
-    note(&format!("{standing} in {} ({} new); {next}", shown(path), standing.done - before));
-    match folder.with_tally(|tally| (tally.failures.clone(), tally.measures().is_empty())) {
-        (Some((_, first)), true) if sweep.shard.is_none() => {
-            Err(Error::failure(format!("every trial failed; {first}")))
-        }
-        (Some((count, first)), _) => {
-            note(&format!(
-                "warning: a method failed in {}, such as {first}",
-                counted(count, "trial")
-            ));
-            Ok(0)
-        }
-        (None, _) => Ok(0),
-    }
+    folder.write_reports()?;
+    report(&folder, done_before)?;
+    Ok(0)
 }
 
-/// Each panel's means, and what was fitted to them.
-fn findings(tally: &Tally, SweepFolder { plan, panels, .. }: &SweepFolder) -> String {
-    let (measure, mut text) =
-        (tally.measure_or_first(&plan.preset.settings.figure.measure), String::new());
-    let written = |mean: f64| if measure.is_success() { format!("{mean:.2}") } else { short(mean) };
-    for panel in panels.iter().take(MOST_PANELS) {
-        let (drawing, [across, _]) = (panel.draw(measure, tally, plan), panel.shape());
-        let line = |name: &str, cells: &[usize], method| -> Vec<String> {
-            let mean = |&cell: &usize| {
-                tally.entry(cell, method).of(measure).mean().map_or("-".into(), written)
-            };
-            [name.into()].into_iter().chain(cells.iter().map(mean)).collect()
-        };
-        let labels = drawing.x.ticks.iter().map(|(_, label)| label.clone());
-        let mut lines: Vec<Vec<String>> =
-            vec![[drawing.x.title.clone()].into_iter().chain(labels).collect()];
-        let title = format!("mean {}", measure.name());
-        if let Some(method) = panel.method() {
-            lines[0][0] = format!("{} \\ {}", drawing.y.title, drawing.x.title);
-            let rows = drawing.y.ticks.iter().zip(panel.cells.chunks(across)).rev();
-            lines.extend(rows.map(|((_, label), cells)| line(label, cells, method)));
+/// With neither data nor a preset on the command line, a sweep in the folder is taken up again.
+fn choose_preset(args: &Sweep, options: &Options, folder: &Path) -> Result<JobSpec> {
+    if args.data.is_none()
+        && !options.names_preset()
+        && let Some(preset) = stored_preset(folder)?
+    {
+        return Ok(JobSpec::new(shown(folder), options.applied_to(preset, None)?));
+    }
+    options.opening_at(args.data.as_deref(), args.quick)
+}
+
+fn run_with_progress_line(folder: &SweepFolder) -> Result<()> {
+    let line = ProgressLine::new();
+    let on_trial = || line.show(|| folder.progress().to_string());
+    let outcome = folder.run_missing(&Interrupts::default(), &on_trial);
+    line.clear();
+    outcome
+}
+
+/// Prints the means, and says what is left to do. It is an error if every trial of a whole sweep failed.
+fn report(folder: &SweepFolder, done_before: usize) -> Result<()> {
+    let is_whole = folder.shard.is_none();
+    if is_whole {
+        let tables = folder.with_summary(|summary| tables_of_means(summary, folder));
+        print(|out| out.write_all(tables.as_bytes()))?;
+    }
+    let progress = folder.progress();
+    let next_step = if progress.done < progress.total {
+        "the same command does the rest"
+    } else if is_whole {
+        "see results.csv, summary.csv and plots"
+    } else {
+        "once every shard is done, the same command without --shard gathers them"
+    };
+    let new = progress.done - done_before;
+    note(&format!("{progress} in {} ({new} new); {next_step}", shown(&folder.path)));
+
+    if let Some(Failures { count, first }) = folder.with_summary(|summary| summary.failures.clone())
+    {
+        if is_whole && folder.with_summary(Summary::measures).is_empty() {
+            return Err(Error::failure(format!("every trial failed; {first}")));
         }
-        lines.extend(
-            drawing
-                .curves
-                .iter()
-                .enumerate()
-                .map(|(method, curve)| line(&curve.name, &panel.cells, method)),
-        );
-        text +=
-            &format!("{title}{}{}\n", if panel.title.is_empty() { "" } else { ": " }, panel.title);
-        // With no swept key, the heading is blank.
-        let table = aligned(&lines, 40).into_iter().filter(|line| !line.trim().is_empty());
-        text.extend(table.chain(drawing.remarks).map(|line| format!("  {line}\n")));
+        note(&format!("warning: a method failed in {}, such as {first}", counted(count, "trial")));
+    }
+    Ok(())
+}
+
+/// Each panel as a table, followed by what was fitted to it.
+fn tables_of_means(summary: &Summary, folder: &SweepFolder) -> String {
+    let measure = summary.measure_or_first(folder.plan.preset.settings.figure.measure);
+    let plotter = Plotter::new(measure, summary, &folder.plan);
+    let mut text = String::new();
+    for panel in folder.panels.iter().take(MOST_PANELS) {
+        let drawing = plotter.draw(panel);
+        let separator = if panel.title.is_empty() { "" } else { ": " };
+        text += &format!("mean {}{separator}{}\n", measure.name(), panel.title);
+        let mut lines = aligned(&table_cells(panel, &drawing, measure, summary), WIDEST_COLUMN);
+        // If no key varies, the heading is blank.
+        lines.retain(|line| !line.trim().is_empty());
+        for line in lines.iter().chain(&drawing.remarks) {
+            text += &format!("  {line}\n");
+        }
         text += "\n";
     }
     text
+}
+
+/// A heading, and then a line for each row of a heat map from the top down, or for each curve.
+fn table_cells(
+    panel: &Panel,
+    drawing: &Drawing,
+    measure: Measure,
+    summary: &Summary,
+) -> Vec<Vec<String>> {
+    let line_of_means = |name: &str, cells: &[usize], method: usize| {
+        let mut line = vec![name.to_owned()];
+        for &cell in cells {
+            line.push(match summary.entry(cell, method).measure(measure).mean() {
+                Some(mean) if measure.is_success() => format!("{mean:.2}"),
+                Some(mean) => short(mean),
+                None => "-".into(),
+            });
+        }
+        line
+    };
+    let mut heading = match panel.method() {
+        Some(_) => vec![format!("{} \\ {}", drawing.y.title, drawing.x.title)],
+        None => vec![drawing.x.title.clone()],
+    };
+    heading.extend(drawing.x.ticks.iter().map(|(_, label)| label.clone()));
+
+    let mut lines = vec![heading];
+    if let Some(method) = panel.method() {
+        let rows = drawing.y.ticks.iter().zip(panel.cells.chunks(panel.width()));
+        for ((_, label), cells) in rows.rev() {
+            lines.push(line_of_means(label, cells, method));
+        }
+    }
+    for (method, curve) in drawing.curves.iter().enumerate() {
+        lines.push(line_of_means(&curve.name, &panel.cells, method));
+    }
+    lines
 }

@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::choice::OrAuto;
+
+/// docs/presets.md says what each key means.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FigureSettings {
-    /// A measure's name, or `auto`.
-    pub measure: String,
+    pub measure: OrAuto<Measure>,
     pub curves: bool,
     pub level: f64,
     pub degree: usize,
@@ -13,18 +15,21 @@ pub struct FigureSettings {
 
 impl Default for FigureSettings {
     fn default() -> Self {
-        Self { measure: "auto".into(), curves: false, level: 0.5, degree: 8 }
+        Self { measure: OrAuto::Auto, curves: false, level: 0.5, degree: 8 }
     }
 }
 
-/// What a sweep records of a method in a trial.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// What a sweep records about a method in a trial. docs/sweeps.md defines each.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Measure {
     Overlap,
+    #[serde(rename = "information_gain")]
     Gain,
     BestGain,
     MedianGain,
     Detected,
+    #[serde(rename = "clustering_error")]
     Error,
     Angle,
     ExcessRisk,
@@ -34,7 +39,7 @@ pub enum Measure {
 }
 
 impl Measure {
-    /// The first that a sweep has is the one shown, unless another is asked for.
+    /// With `auto`, a sweep shows the first of these that it has values for.
     pub const ALL: [Self; 11] = {
         use Measure::*;
         [
@@ -43,7 +48,7 @@ impl Measure {
         ]
     };
 
-    /// `auto`, then the name of each.
+    /// The words that `figure.measure` takes: `auto`, and then the names in the order of `ALL`.
     #[rustfmt::skip]
     pub const WORDS: [&str; 12] = [
         "auto", "overlap", "information_gain", "best_gain", "median_gain", "detected",
@@ -54,13 +59,13 @@ impl Measure {
         Self::WORDS[1 + self as usize]
     }
 
-    /// Whether it runs from 0 for failure to 1 for success.
+    /// Whether the measure runs from 0 for failure to 1 for success.
     pub fn is_success(self) -> bool {
         matches!(self, Self::Overlap | Self::Detected)
     }
 
-    /// Whether it is expected to follow a power law, and so is drawn on a log scale.
-    pub fn is_power(self) -> bool {
+    /// Whether the measure is expected to follow a power law, and so is drawn on a log scale.
+    pub fn follows_power_law(self) -> bool {
         matches!(self, Self::Angle | Self::ExcessRisk | Self::Steps | Self::Seconds)
     }
 }

@@ -1,4 +1,4 @@
-//! Reads the text of a preset. Every complaint names the file, the line and the key.
+//! Reads the text of a preset. Every error names the file, the line and the key.
 
 use std::path::Path;
 
@@ -6,101 +6,94 @@ use serde::Deserialize;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 use toml::{Spanned, Value};
 
-use super::settings::{Flat, checked};
-use super::{Change, Preset, Settings};
+use super::document::{Change, Preset};
+use super::param_table::check_value;
+use super::settings::{DottedTable, Settings};
+use super::validate::Conflict;
+use super::values::display;
 use crate::error::{Error, Result};
-use crate::text::printable;
+use crate::text::{printable, quoted};
 
-/// `name` is for messages; paths are relative to `folder`.
-pub fn preset(text: &str, name: &str, folder: &Path) -> Result<Preset> {
-    let file = File { text, name };
-    let document = DeTable::parse(text).map_err(|error| file.syntax(&error))?;
+/// A value of the document, with its position in the text.
+type Located<'text> = Spanned<DeValue<'text>>;
+
+/// `name` is for messages. Paths in the text are relative to `folder`.
+pub fn parse_preset(text: &str, name: &str, folder: &Path) -> Result<Preset> {
+    let source = Source { text, name };
+    let document = DeTable::parse(text).map_err(|error| source.syntax_error(&error))?;
     let mut entries = Vec::new();
-    flatten(document.get_ref(), "", &mut entries);
-    // A later format may have keys that this version does not know, so it is looked at first.
+    collect_entries(document.get_ref(), "", &mut entries);
+    // A later format may have keys that this version does not know, so `format` is read first.
     entries.sort_by_key(|(key, value)| (key != "format", value.span().start));
 
-    let (mut values, mut changes, mut grids) = (Flat::new(), Vec::new(), Preset::default());
+    let mut preset = Preset::default();
+    let mut values = DottedTable::new();
+    let mut changes = Vec::new();
     for (key, entry) in &entries {
-        let here = |error: Error| file.locate(error, entry.span().start);
-        if let Some((grid, own)) = grids.grid_of(key) {
-            grid.set(own, file.value(entry)?, folder).map_err(here)?;
-            continue;
-        }
-        match (key.as_str(), entry.get_ref()) {
-            ("format", _) => check_format(&file.value(entry)?).map_err(here)?,
-            ("changes", DeValue::Array(items)) => {
-                changes = items
-                    .iter()
-                    .map(|item| Ok((file.change(item)?, item.span().start)))
-                    .collect::<Result<_>>()?;
+        let at_entry = |error: Error| source.locate(error, entry.span().start);
+        if let Some((grid, swept_key)) = preset.grid_and_key(key) {
+            grid.set(swept_key, source.value(entry)?, folder).map_err(at_entry)?;
+        } else if key == "format" {
+            check_format(&source.value(entry)?).map_err(at_entry)?;
+        } else if let ("changes", DeValue::Array(items)) = (key.as_str(), entry.get_ref()) {
+            for item in items.iter() {
+                changes.push((source.change(item)?, item.span().start));
             }
-            _ => drop(
-                values.insert(key.clone(), checked(key, file.value(entry)?, folder).map_err(here)?),
-            ),
+        } else {
+            let value = check_value(key, source.value(entry)?, folder).map_err(at_entry)?;
+            values.insert(key.clone(), value);
         }
     }
 
-    // A fault between keys is shown at the key that its message names first.
-    let at_named_key = |error: Error| {
-        let message = error.to_string();
-        let named = entries
-            .iter()
-            .filter_map(|(key, entry)| Some((message.find(key.as_str())?, entry.span().start)));
-        match named.min() {
-            Some((_, offset)) => file.locate(error, offset),
-            None => error.at(name),
-        }
-    };
-    if values.contains_key("data.model")
-        && values.get("data.path").is_some_and(|path| path.as_str() != Some(""))
+    let locate_conflict = |conflict: Conflict| match entries
+        .iter()
+        .find(|(key, _)| Some(key) == conflict.key.as_ref())
     {
-        return Err(at_named_key(Error::input(
-            "data.model and data.path are both given; keep one",
-        )));
+        Some((_, entry)) => source.locate(conflict.error, entry.span().start),
+        None => conflict.error.at(name),
+    };
+    let has_path = values.get("data.path").is_some_and(|path| path.as_str() != Some(""));
+    if has_path && values.contains_key("data.model") {
+        let error = Error::input("data.model and data.path are both given; keep one");
+        return Err(locate_conflict(Conflict { key: Some("data.model".into()), error }));
     }
-    let names_data = values.keys().any(|key| key.starts_with("data."));
-    let names_methods = values.contains_key("methods");
-    let mut settings = Settings::default().with(values).map_err(at_named_key)?;
-    grids.sweep.lend_constants(&mut settings)?;
-    // The data file may yet come from the command line.
-    let mut with_file = settings.clone();
-    with_file.data.path = "-".into();
-    with_file.validate().map_err(at_named_key)?;
+    preset.specifies_data = values.keys().any(|key| key.starts_with("data."));
+    preset.specifies_methods = values.contains_key("methods");
+    preset.settings = Settings::default().with(values).map_err(|error| error.at(name))?;
+    preset.sweep.define_swept_constants(&mut preset.settings)?;
 
+    // The data file may yet come from the command line, so keys that need one are allowed here.
+    let mut with_file = preset.settings.clone();
+    with_file.data.path = "-".into();
+    with_file.check_conflicts().map_err(locate_conflict)?;
     changes.sort_by_key(|(change, _)| change.step);
-    for (change, offset) in &changes {
+    for (change, offset) in changes {
         with_file
             .change(&change.key, change.value.clone())
-            .map_err(|error| file.locate(error, *offset))?;
+            .map_err(|error| source.locate(error, offset))?;
+        preset.changes.push(change);
     }
-    Ok(Preset {
-        settings,
-        names_data,
-        names_methods,
-        changes: changes.into_iter().map(|(change, _)| change).collect(),
-        ..grids
-    })
+    Ok(preset)
 }
 
-type Entry<'a, 'text> = &'a Spanned<DeValue<'text>>;
-
-fn flatten<'a, 'text>(
+/// Lists the values of a table and of the tables in it, each with its whole dotted key.
+fn collect_entries<'a, 'text>(
     table: &'a DeTable<'text>,
     prefix: &str,
-    entries: &mut Vec<(String, Entry<'a, 'text>)>,
+    entries: &mut Vec<(String, &'a Located<'text>)>,
 ) {
     for (key, value) in table {
         let key = format!("{prefix}{}", key.get_ref());
         match value.get_ref() {
             DeValue::Table(inner) if !is_range(&key, inner) => {
-                flatten(inner, &format!("{key}."), entries)
+                collect_entries(inner, &format!("{key}."), entries)
             }
             _ => entries.push((key, value)),
         }
     }
 }
 
+/// Whether a table is a sweep's `{ from, to }`, which is one value and not two keys.
 fn is_range(key: &str, table: &DeTable<'_>) -> bool {
     let is_swept = key.starts_with("sweep.") || key.starts_with("quick.");
     is_swept && table.keys().any(|field| ["from", "to"].contains(&&**field.get_ref()))
@@ -111,40 +104,42 @@ fn check_format(value: &Value) -> Result<()> {
         Some(1..=Preset::FORMAT) => Ok(()),
         _ => Err(Error::input(format!(
             "format is {}, and this version reads formats up to {}; upgrade pursuit",
-            super::display(value),
+            display(value),
             Preset::FORMAT
         ))),
     }
 }
 
-struct File<'a> {
+/// The text being read, for turning byte offsets into messages.
+struct Source<'a> {
     text: &'a str,
     name: &'a str,
 }
 
-impl File<'_> {
-    fn line(&self, offset: usize) -> usize {
+impl Source<'_> {
+    fn line_number(&self, offset: usize) -> usize {
         1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
     }
 
+    /// Puts `NAME:LINE` in front of the error.
     fn locate(&self, error: Error, offset: usize) -> Error {
-        error.at(format!("{}:{}", self.name, self.line(offset)))
+        error.at(format!("{}:{}", self.name, self.line_number(offset)))
     }
 
-    fn syntax(&self, error: &toml::de::Error) -> Error {
+    fn syntax_error(&self, error: &toml::de::Error) -> Error {
         let offset = error.span().map_or(0, |span| span.start);
-        let line = self.text.lines().nth(self.line(offset) - 1).unwrap_or_default();
-        let message =
-            format!("{}, in {}", printable(error.message()), crate::text::quoted(line.trim()));
+        let line = self.text.lines().nth(self.line_number(offset) - 1).unwrap_or_default();
+        let message = format!("{}, in {}", printable(error.message()), quoted(line.trim()));
         self.locate(Error::input(message), offset)
     }
 
-    fn value(&self, entry: Entry<'_, '_>) -> Result<Value> {
+    fn value(&self, entry: &Located<'_>) -> Result<Value> {
         Value::deserialize(ValueDeserializer::from(entry.clone()))
-            .map_err(|error| self.syntax(&error))
+            .map_err(|error| self.syntax_error(&error))
     }
 
-    fn change(&self, entry: Entry<'_, '_>) -> Result<Change> {
+    /// Reads one table of `[[changes]]`.
+    fn change(&self, entry: &Located<'_>) -> Result<Change> {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
         struct Fields {
@@ -153,7 +148,7 @@ impl File<'_> {
             value: Value,
         }
         let fields = Fields::deserialize(ValueDeserializer::from(entry.clone()));
-        let Fields { step, key, value } = fields.map_err(|error| self.syntax(&error))?;
+        let Fields { step, key, value } = fields.map_err(|error| self.syntax_error(&error))?;
         Ok(Change { step, key, value })
     }
 }

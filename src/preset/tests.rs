@@ -1,12 +1,16 @@
+//! The table of parameters agrees with the structs and the manual. No test here runs a search.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+
+use toml::Value;
 
 use super::*;
 
 #[test]
 fn the_table_and_the_structs_have_the_same_keys() {
-    let (mut listed, defaults): (Vec<_>, _) =
-        (PARAMS.iter().map(|param| &*param.key).collect(), Settings::default().flat());
+    let defaults = Settings::default().flat();
+    let mut listed: Vec<_> = PARAMS.iter().map(|param| &*param.key).collect();
     let mut held: Vec<_> = defaults.keys().collect();
     listed.sort_unstable();
     held.sort_unstable();
@@ -38,7 +42,8 @@ fn the_manual_lists_every_key() {
     let defaults = Settings::default().flat();
     let line = |param: &Param| {
         let when = if param.effect == Effect::Restart { "restart" } else { "live" };
-        let (default, help) = (&defaults[&*param.key], param.help.replace(" * ", " × "));
+        let default = &defaults[&*param.key];
+        let help = param.help.replace(" * ", " × ");
         format!(
             "| `{}` | `{default}` | {} | {when} | {help} |\n",
             param.key,
@@ -76,8 +81,8 @@ fn a_built_in_preset_on_a_file_forgets_its_model_and_survives_saving() {
     for name in catalogue::names().into_iter().filter(|name| builtin::text(name).is_some()) {
         let mut preset = Preset::open(&name).unwrap();
         preset.set("data.path", "/data.csv").unwrap();
-        let written = preset.settings.worth_writing();
-        assert!(!written.keys().any(|key| Param::is_of_a_model(key)), "{name}");
+        let written = preset.settings.values_to_save();
+        assert!(!written.keys().any(|key| Param::is_model_key(key)), "{name}");
         assert_eq!(Preset::from_toml(&preset.to_toml()).unwrap().settings, preset.settings);
     }
 }

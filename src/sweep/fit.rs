@@ -1,20 +1,25 @@
-//! Where a measure passes a level, and power laws through such places.
+//! Finds where a measure passes a level, and fits power laws through such points.
 
-/// Where `means` passes `level` for the last time, on the way from below it at one end to above it at
-/// the other. It is a fractional position among them; `None` unless all are known.
+/// The fractional index at which `means` passes `level`. They must be below it at one end and above
+/// it at the other. If they pass it several times, the crossing nearest the high end counts. The
+/// result is `None` unless every mean is known.
 pub fn crossing(means: &[Option<f64>], level: f64) -> Option<f64> {
     let mut means: Vec<f64> = means.iter().copied().collect::<Option<_>>()?;
-    let falls = *means.first()? >= level;
-    if falls {
+    let is_falling = *means.first()? >= level;
+    if is_falling {
         means.reverse();
     }
-    let last_below = means.iter().rposition(|&mean| mean < level).filter(|_| means[0] < level)?;
-    let (below, above) = (means[last_below], means.get(last_below + 1)?);
-    let position = last_below as f64 + (level - below) / (above - below);
-    Some(if falls { (means.len() - 1) as f64 - position } else { position })
+    if means[0] >= level {
+        return None;
+    }
+    let last_below = means.iter().rposition(|&mean| mean < level)?;
+    let below = means[last_below];
+    let above = means.get(last_below + 1)?;
+    let index = last_below as f64 + (level - below) / (above - below);
+    Some(if is_falling { (means.len() - 1) as f64 - index } else { index })
 }
 
-/// y = centre[1] · (x / centre[0])^slope
+/// y = y₀ · (x / x₀)^slope, where `centre` is (x₀, y₀).
 #[derive(Clone, Copy, Debug)]
 pub struct PowerLaw {
     pub slope: f64,
@@ -22,32 +27,50 @@ pub struct PowerLaw {
 }
 
 impl PowerLaw {
-    /// Least squares on the logarithms, with half the width of the slope's 95% interval. That needs
-    /// three points.
+    /// Fits the logarithms by least squares. Also returns half the width of the slope's 95% interval,
+    /// which needs at least three points.
     pub fn fit(points: &[[f64; 2]]) -> Option<(Self, f64)> {
+        if points.len() < 3 {
+            return None;
+        }
         let logs: Vec<_> = points.iter().map(|point| point.map(f64::ln)).collect();
-        let freedom = logs.len().checked_sub(2).filter(|&freedom| freedom > 0)?;
-        let mean =
-            [0, 1].map(|k| logs.iter().map(|point| point[k]).sum::<f64>() / logs.len() as f64);
-        let sum = |a: usize, b: usize| -> f64 {
-            logs.iter().map(|point| (point[a] - mean[a]) * (point[b] - mean[b])).sum()
-        };
-        let slope = sum(0, 1) / sum(0, 0);
-        let variance = (sum(1, 1) - slope * sum(0, 1)).max(0.0) / freedom as f64 / sum(0, 0);
-        let law = Self { slope, centre: mean.map(f64::exp) };
-        slope.is_finite().then(|| (law, student(freedom) * variance.sqrt()))
+        let mean_x = logs.iter().map(|[x, _]| x).sum::<f64>() / logs.len() as f64;
+        let mean_y = logs.iter().map(|[_, y]| y).sum::<f64>() / logs.len() as f64;
+        let centred: Vec<_> = logs.iter().map(|[x, y]| [x - mean_x, y - mean_y]).collect();
+        let sum_xx: f64 = centred.iter().map(|[x, _]| x * x).sum();
+        let sum_xy: f64 = centred.iter().map(|[x, y]| x * y).sum();
+        let sum_yy: f64 = centred.iter().map(|[_, y]| y * y).sum();
+
+        let slope = sum_xy / sum_xx;
+        if !slope.is_finite() {
+            return None;
+        }
+        let degrees_of_freedom = points.len() - 2;
+        let residual_squares = (sum_yy - slope * sum_xy).max(0.0);
+        let slope_variance = residual_squares / degrees_of_freedom as f64 / sum_xx;
+        let law = Self { slope, centre: [mean_x.exp(), mean_y.exp()] };
+        Some((law, t_quantile(degrees_of_freedom) * slope_variance.sqrt()))
     }
 
     pub fn at(self, x: f64) -> f64 {
-        self.centre[1] * (x / self.centre[0]).powf(self.slope)
+        let [x0, y0] = self.centre;
+        y0 * (x / x0).powf(self.slope)
+    }
+
+    /// Such as "slope 1.93 (95%: 1.71 to 2.15)".
+    pub fn describe_slope(self, half_width: f64) -> String {
+        let slope = self.slope;
+        format!("slope {slope:.2} (95%: {:.2} to {:.2})", slope - half_width, slope + half_width)
     }
 }
 
-/// The 97.5% quantile of Student's t: exact for few degrees of freedom, then Fisher's expansion.
-pub fn student(freedom: usize) -> f64 {
-    let n = freedom as f64;
+/// The 97.5% quantile of Student's t. It is from the printed tables for up to four degrees of freedom,
+/// and from Fisher's expansion in powers of 1/n for more.
+pub fn t_quantile(degrees_of_freedom: usize) -> f64 {
+    const TABULATED: [f64; 4] = [12.706, 4.303, 3.182, 2.776];
+    let n = degrees_of_freedom as f64;
     let expansion = 1.96 + 2.372 / n + 2.823 / (n * n) + 2.556 / (n * n * n);
-    [12.706, 4.303, 3.182, 2.776].get(freedom.max(1) - 1).copied().unwrap_or(expansion)
+    TABULATED.get(degrees_of_freedom.max(1) - 1).copied().unwrap_or(expansion)
 }
 
 #[cfg(test)]
@@ -74,6 +97,6 @@ mod tests {
         let (law, half) = PowerLaw::fit(&points).unwrap();
         assert!((law.slope - 2.0).abs() < 1e-12 && (half - 12.706 / 3f64.sqrt()).abs() < 1e-9);
         assert!(PowerLaw::fit(&points[..2]).is_none());
-        assert!((student(5) - 2.571).abs() < 0.005 && (student(29) - 2.045).abs() < 0.001);
+        assert!((t_quantile(5) - 2.571).abs() < 0.005 && (t_quantile(29) - 2.045).abs() < 0.001);
     }
 }

@@ -1,16 +1,60 @@
-//! What theory says of the rows that a model needs.
+//! What theory says about the number of rows that a synthetic model needs. The theorems are those of
+//! Eppert, Mukherjee and Ghoshdastidar.
 
+use super::plan::Plan;
+use crate::methods::Family;
+use crate::methods::ascent::Batches;
 use crate::pipeline::DataSettings;
 use crate::synthetic::{ModelKind, SignalClass, signal_law};
 
-/// Up to constants and logarithms: the rows above which the ascent succeeds (Theorems 1 and 2), and
-/// below which no low-degree method does (Theorem 3; Mao and Wein).
-pub fn rows_needed(data: &DataSettings) -> Option<[f64; 2]> {
-    let (d, p) = (data.synthetic.dims as f64, data.synthetic.p);
-    match data.synthetic.model {
-        _ if !data.path.is_empty() => None,
-        ModelKind::Imbalanced => Some([(d * p).powi(2), d.powf(1.5) * p]),
-        ModelKind::BernoulliRademacher => Some([d.powi(3) * p.powi(4), (d * p).powi(2)]),
+/// These two keys set how many rows a method sees.
+pub const ROWS_KEY: &str = "data.rows";
+pub const BATCH_SIZE_KEY: &str = "ascent.batch_size";
+
+/// Numbers of rows, up to constants and logarithms.
+#[derive(Clone, Copy, PartialEq)]
+pub struct RowsNeeded {
+    /// Above this, the ascent succeeds (Theorems 1 and 2).
+    pub by_ascent: f64,
+    /// Below this, no low-degree method does (Theorem 3; Mao and Wein).
+    pub by_low_degree: f64,
+}
+
+impl RowsNeeded {
+    /// Returns `None` for a file, and for a model that the theorems do not cover.
+    pub fn of(data: &DataSettings) -> Option<Self> {
+        let d = data.synthetic.dims as f64;
+        let p = data.synthetic.p;
+        match data.synthetic.model {
+            _ if !data.path.is_empty() => None,
+            ModelKind::Imbalanced => {
+                Some(Self { by_ascent: (d * p).powi(2), by_low_degree: d.powf(1.5) * p })
+            }
+            ModelKind::BernoulliRademacher => {
+                Some(Self { by_ascent: d.powi(3) * p.powi(4), by_low_degree: (d * p).powi(2) })
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The value of `key` at which `method` sees as many rows as the low-degree contour of this cell has.
+/// Returns `None` if `key` does not set the number of rows that the method sees.
+pub fn low_degree_threshold(key: &str, cell: usize, method: &str, plan: &Plan) -> Option<f64> {
+    let settings = plan.cell_preset(cell).ok()?.settings;
+    let rows = LowDegree::of(&settings.data, settings.figure.degree)?.contour()? as f64;
+    let (kind, method) = settings.method(method).ok()?;
+    let ascent = &method.ascent;
+    let has_fresh_batches =
+        matches!(kind.family, Family::Ascent { .. }) && ascent.batches == Batches::Fresh;
+    match key {
+        ROWS_KEY if !has_fresh_batches => Some(rows),
+        BATCH_SIZE_KEY if has_fresh_batches => {
+            // Each start uses one row, and the batches share the rest.
+            let model = &settings.data.synthetic;
+            let rows_in_batches = rows - ascent.starts(model.p) as f64;
+            Some(rows_in_batches.max(1.0) / ascent.fresh_batches(model.dims) as f64)
+        }
         _ => None,
     }
 }
@@ -18,58 +62,79 @@ pub fn rows_needed(data: &DataSettings) -> Option<[f64; 2]> {
 /// The likelihood ratio of a planted model to Gaussian rows, projected on polynomials of low degree.
 pub struct LowDegree {
     dims: f64,
-    /// E[hⱼ(ν)]² / d^(j/2) for the orthonormal Hermite polynomials, from j = 0; the first is left 0.
-    /// The division keeps every later term near the size of the result.
+    /// E[hⱼ(ν)]² / d^(j/2), where hⱼ is the j-th orthonormal Hermite polynomial and ν the signal. The
+    /// term for j = 0 is left 0. The division keeps every later term near the size of the result.
     series: Vec<f64>,
 }
 
 impl LowDegree {
-    /// `None` for a file, and for rows that are not Gaussian across the planted direction.
+    /// Returns `None` for a file, and for rows that are not Gaussian across the planted direction.
     pub fn of(data: &DataSettings, degree: usize) -> Option<Self> {
-        let (dims, mut means) = (data.synthetic.dims as f64, vec![0.0; degree + 1]);
-        for SignalClass { probability, mean, variance } in
-            signal_law(&data.synthetic).filter(|_| data.path.is_empty())?
-        {
+        if !data.path.is_empty() {
+            return None;
+        }
+        let dims = data.synthetic.dims as f64;
+        let scale = dims.powf(-0.25);
+        let mut moments = vec![0.0; degree + 1];
+        for SignalClass { probability, mean, variance } in signal_law(&data.synthetic)? {
             // For ν ~ N(m, v), E[Heⱼ₊₁] = m·E[Heⱼ] + j(v − 1)·E[Heⱼ₋₁], and hⱼ = Heⱼ/√j!.
-            let (mut before, mut now) = (0.0, 1.0);
-            for (j, sum) in (0..).map(f64::from).zip(&mut means[1..]) {
-                let next = mean * now + j.sqrt() * (variance - 1.0) * before * dims.powf(-0.25);
-                (before, now) = (now, next * dims.powf(-0.25) / (j + 1.0).sqrt());
-                *sum += probability * now;
+            let mut previous = 0.0;
+            let mut current = 1.0;
+            for (j, moment) in (0..).map(f64::from).zip(&mut moments[1..]) {
+                let next = mean * current + j.sqrt() * (variance - 1.0) * previous * scale;
+                previous = current;
+                current = next * scale / (j + 1.0).sqrt();
+                *moment += probability * current;
             }
         }
-        Some(Self { dims, series: means.iter().map(|mean| mean * mean).collect() })
+        Some(Self { dims, series: moments.iter().map(|moment| moment * moment).collect() })
     }
 
     /// ‖L^≤D‖² = Σ over even k ≤ D of Π over i < k/2 of (2i + 1)/(d + 2i), times the coefficient of
-    /// tᵏ in (Σⱼ E[hⱼ(ν)]²·tʲ)ⁿ.
+    /// tᵏ in (Σⱼ E[hⱼ(ν)]²·tʲ)ⁿ, where n is the number of rows.
     pub fn norm(&self, rows: usize) -> f64 {
-        // (1 + A)ⁿ = Σₘ C(n, m)·Aᵐ. No term is negative, so nothing cancels.
-        let mut term: Vec<f64> = (0..self.series.len()).map(|k| f64::from(k == 0)).collect();
-        let mut power = term.clone();
-        for m in 0..rows.min(self.series.len()) {
-            let factor = (rows - m) as f64 / (m + 1) as f64;
-            let coefficient =
-                |k: usize| factor * (0..k).map(|i| term[i] * self.series[k - i]).sum::<f64>();
-            term = (0..term.len()).map(coefficient).collect();
-            power.iter_mut().zip(&term).for_each(|(sum, part)| *sum += part);
-        }
-        let (mut weight, mut sum) = (1.0, 0.0);
-        for (k, coefficient) in (0..).map(f64::from).zip(power).step_by(2) {
+        let mut weight = 1.0;
+        let mut sum = 0.0;
+        for (k, coefficient) in (0..).map(f64::from).zip(self.series_to_the(rows)).step_by(2) {
             sum += weight * coefficient;
             weight *= (k + 1.0) * self.dims / (self.dims + k);
         }
         if sum.is_nan() { f64::INFINITY } else { sum }
     }
 
-    /// The fewest rows at which the norm passes 2, Theorem 3's bound.
+    /// The coefficients of (1 + A)ⁿ = Σₘ C(n, m)·Aᵐ up to degree D, where A is `series`. No term is
+    /// negative, so nothing cancels.
+    fn series_to_the(&self, n: usize) -> Vec<f64> {
+        let mut term = vec![0.0; self.series.len()];
+        term[0] = 1.0;
+        let mut power = term.clone();
+        for m in 0..n.min(self.series.len()) {
+            let factor = (n - m) as f64 / (m + 1) as f64;
+            let coefficient =
+                |k: usize| factor * (0..k).map(|i| term[i] * self.series[k - i]).sum::<f64>();
+            term = (0..term.len()).map(coefficient).collect();
+            for (sum, part) in power.iter_mut().zip(&term) {
+                *sum += part;
+            }
+        }
+        power
+    }
+
+    /// The fewest rows at which the norm passes 2, which is the bound in Theorem 3. It is found by
+    /// doubling and then bisection.
     pub fn contour(&self) -> Option<usize> {
-        let passes = |rows: &usize| self.norm(*rows) > 2.0;
-        let mut high = (0..50).map(|power| 1 << power).find(passes)?;
+        /// A model with no signal never passes, so the doubling must stop somewhere.
+        const MOST_DOUBLINGS: u32 = 50;
+        let passes = |rows: usize| self.norm(rows) > 2.0;
+        let mut high = (0..MOST_DOUBLINGS).map(|power| 1 << power).find(|&rows| passes(rows))?;
         let mut low = high / 2;
         while high - low > 1 {
             let middle = low.midpoint(high);
-            *(if passes(&middle) { &mut high } else { &mut low }) = middle;
+            if passes(middle) {
+                high = middle;
+            } else {
+                low = middle;
+            }
         }
         Some(high)
     }

@@ -1,9 +1,9 @@
 //! The program in pipes and scripts.
 
+use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use rustix::process::{Pid, Signal, kill_process};
-
+use crate::pty::Terminal;
 use crate::support::*;
 
 #[test]
@@ -47,14 +47,23 @@ fn control_characters_in_names_never_reach_the_output() {
 }
 
 #[test]
-fn a_signal_gives_its_number_plus_128() {
+fn progress_is_redrawn_on_a_terminal_and_a_log_gets_plain_lines() {
     let folder = Folder::new();
-    let mut child = folder.command("run -").stdin(Stdio::piped()).spawn().unwrap();
-    // More than a pipe holds, so once this is written the program is reading.
-    let mut input = child.stdin.take().unwrap();
-    std::io::Write::write_all(&mut input, &vec![b'1'; 1 << 20]).unwrap();
-    kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(143));
+    let endless = "run --method relu2 --set data.dims=12 --set ascent.starts=40 \
+                   --set ascent.steps=1000000 --set ascent.shortcuts=false";
+    let mut logged = folder.command(endless).stderr(Stdio::piped()).spawn().unwrap();
+
+    let mut terminal = Terminal::open(&folder, endless);
+    terminal.until("three redraws", |terminal| {
+        String::from_utf8_lossy(&terminal.written).matches("searching").count() >= 3
+    });
+    assert!(terminal.text().matches("searching").count() <= 1, "{}", terminal.text());
+    drop(terminal);
+
+    let mut line = String::new();
+    BufReader::new(logged.stderr.take().unwrap()).read_line(&mut line).unwrap();
+    logged.kill().and_then(|()| logged.wait()).unwrap();
+    assert!(line.contains("searching") && !line.contains(['\r', '\x1b']), "{line:?}");
 }
 
 #[test]

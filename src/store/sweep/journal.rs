@@ -1,7 +1,7 @@
-//! Finished trials, a line of JSON each.
+//! The finished trials, one line of JSON each.
 //!
 //! Every process appends to a new file of its own, so none needs a lock, even on NFS. A line that a
-//! kill cut short does not parse, and its trial is done again.
+//! kill cut short does not parse, and its trial is run again.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
@@ -9,106 +9,150 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::store::{shown, unique, unwritable};
+use crate::store::files::{shown, unique, write_error};
 use crate::sweep::trial::Trial;
-use crate::sweep::{Plan, Slot};
+use crate::sweep::{Plan, TrialId};
 
-/// A line's file, offset and length; all 0 for a trial that is missing.
-type Place = [u64; 3];
+/// The journal's folder within the sweep's folder.
+pub const FOLDER_NAME: &str = "journal";
 
 pub struct Journal {
-    /// The last is this process's own.
+    /// The last is the one that this process writes.
     files: Vec<PathBuf>,
-    /// Once it is made, with its length.
-    own: Option<(File, u64)>,
-    /// A `Place` for every trial, in a nameless file so that memory does not grow with them.
-    index: File,
-    trials: usize,
+    /// That file is created when the first trial is appended.
+    output: Option<File>,
+    output_len: u64,
+    index: Index,
 }
 
 impl Journal {
-    /// Hands `each` every trial in the folder, once. Our file's name will begin with `stem`.
+    /// Reads every file in `folder`, and calls `visit` once for each trial, even if two processes ran
+    /// it. The name of the file that this process writes begins with `name_prefix`.
     pub fn open(
         folder: &Path,
-        stem: String,
+        name_prefix: &str,
         plan: &Plan,
-        mut each: impl FnMut(&Trial),
+        visit: &mut dyn FnMut(&Trial),
     ) -> Result<Self> {
-        let attempt = || -> io::Result<_> {
-            let mut files: Vec<_> =
-                fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
-            files.retain(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
-            files.sort();
-            let index = tempfile::tempfile().or_else(|_| tempfile::tempfile_in(folder))?;
-            index.set_len((plan.len() * size_of::<Place>()) as u64)?;
-            Ok(Self { files, own: None, index, trials: plan.grid().trials() })
-        };
-        let mut journal = attempt().map_err(|error| unwritable(folder, error))?;
-        for (number, path) in (0..).zip(&journal.files) {
-            let mut attempt = || -> io::Result<()> {
-                let mut offset = 0;
-                for line in BufReader::new(File::open(path)?).split(b'\n') {
-                    let line = line?;
-                    if let Ok(trial @ Trial { cell, trial: count, .. }) =
-                        serde_json::from_slice(&line)
-                        && cell < plan.cells.len()
-                        && count < journal.trials
-                        && journal.place(Slot { cell, trial: count })?.is_none()
-                    {
-                        journal.note(&trial, [number, offset, line.len() as u64])?;
-                        each(&trial);
-                    }
-                    offset += line.len() as u64 + 1;
-                }
-                Ok(())
-            };
-            attempt()
+        let mut files = list_files(folder).map_err(|error| write_error(folder, error))?;
+        let index = Index::new(plan, folder).map_err(|error| write_error(folder, error))?;
+        for (number, path) in files.iter().enumerate() {
+            index
+                .add_file(number, path, visit)
                 .map_err(|error| Error::failure(format!("cannot read {}: {error}", shown(path))))?;
         }
-        journal.files.push(folder.join(format!("{stem}-{:016x}.jsonl", unique())));
-        Ok(journal)
+        files.push(folder.join(format!("{name_prefix}-{:016x}.jsonl", unique())));
+        Ok(Self { files, output: None, output_len: 0, index })
     }
 
-    fn position(&self, Slot { cell, trial }: Slot) -> u64 {
-        ((cell * self.trials + trial) * size_of::<Place>()) as u64
-    }
-
-    fn place(&self, slot: Slot) -> io::Result<Option<Place>> {
-        let mut place = Place::default();
-        self.index.read_exact_at(bytemuck::bytes_of_mut(&mut place), self.position(slot))?;
-        Ok((place[2] > 0).then_some(place))
-    }
-
-    fn note(&self, &Trial { cell, trial, .. }: &Trial, place: Place) -> io::Result<()> {
-        self.index.write_all_at(bytemuck::bytes_of(&place), self.position(Slot { cell, trial }))
-    }
-
-    pub fn has(&self, slot: Slot) -> Result<bool> {
-        let place = self
-            .place(slot)
-            .map_err(|error| Error::failure(format!("the journal's index: {error}")));
-        Ok(place?.is_some())
+    pub fn contains(&self, id: TrialId) -> Result<bool> {
+        match self.index.get(id) {
+            Ok(location) => Ok(location.is_some()),
+            Err(error) => Err(Error::failure(format!("the journal's index: {error}"))),
+        }
     }
 
     pub fn append(&mut self, trial: &Trial) -> Result<()> {
         let number = self.files.len() - 1;
+        let path = &self.files[number];
         let mut attempt = || {
             let line = serde_json::to_string(trial)? + "\n";
-            let (mut file, offset) = match self.own.take() {
-                Some(own) => own,
-                None => (File::create_new(&self.files[number])?, 0),
+            // After a failed write the file is not put back, so that nothing follows a torn line.
+            let mut file = match self.output.take() {
+                Some(file) => file,
+                None => File::create_new(path)?,
             };
             file.write_all(line.as_bytes())?;
-            self.own = Some((file, offset + line.len() as u64));
-            self.note(trial, [number as u64, offset, line.len() as u64])
+            self.output = Some(file);
+            let location = LineLocation { file: number, offset: self.output_len, len: line.len() };
+            self.output_len += line.len() as u64;
+            self.index.set(trial.id(), location)
         };
-        attempt().map_err(|error| unwritable(&self.files[number], error))
+        attempt().map_err(|error| write_error(path, error))
     }
 
-    pub fn read(&self, slot: Slot) -> io::Result<Option<Trial>> {
-        let Some([file, offset, len]) = self.place(slot)? else { return Ok(None) };
-        let mut line = vec![0; len as usize];
-        File::open(&self.files[file as usize])?.read_exact_at(&mut line, offset)?;
+    pub fn read(&self, id: TrialId) -> io::Result<Option<Trial>> {
+        let Some(location) = self.index.get(id)? else { return Ok(None) };
+        let mut line = vec![0; location.len];
+        File::open(&self.files[location.file])?.read_exact_at(&mut line, location.offset)?;
         Ok(Some(serde_json::from_slice(&line)?))
+    }
+}
+
+fn list_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|extension| extension == "jsonl") {
+            files.push(path);
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// Where a trial's line is.
+struct LineLocation {
+    /// An index into the journal's files.
+    file: usize,
+    offset: u64,
+    len: usize,
+}
+
+/// A [`LineLocation`] as the index stores it. All zeros stand for a trial that is missing.
+type IndexEntry = [u64; 3];
+
+/// The location of every trial. It is kept in a temporary file, so that memory does not grow with
+/// the number of trials.
+struct Index {
+    file: File,
+    cells: usize,
+    trials_per_cell: usize,
+}
+
+impl Index {
+    fn new(plan: &Plan, fallback_folder: &Path) -> io::Result<Self> {
+        let file = tempfile::tempfile().or_else(|_| tempfile::tempfile_in(fallback_folder))?;
+        file.set_len((plan.len() * size_of::<IndexEntry>()) as u64)?;
+        Ok(Self { file, cells: plan.cells.len(), trials_per_cell: plan.grid().trials() })
+    }
+
+    /// Notes where each new trial in a journal file is, and calls `visit` with it.
+    fn add_file(
+        &self,
+        number: usize,
+        path: &Path,
+        visit: &mut dyn FnMut(&Trial),
+    ) -> io::Result<()> {
+        let mut offset = 0;
+        for line in BufReader::new(File::open(path)?).split(b'\n') {
+            let line = line?;
+            if let Ok(trial) = serde_json::from_slice::<Trial>(&line)
+                && trial.cell < self.cells
+                && trial.trial < self.trials_per_cell
+                && self.get(trial.id())?.is_none()
+            {
+                self.set(trial.id(), LineLocation { file: number, offset, len: line.len() })?;
+                visit(&trial);
+            }
+            offset += line.len() as u64 + 1;
+        }
+        Ok(())
+    }
+
+    fn entry_offset(&self, id: TrialId) -> u64 {
+        ((id.cell * self.trials_per_cell + id.trial) * size_of::<IndexEntry>()) as u64
+    }
+
+    fn get(&self, id: TrialId) -> io::Result<Option<LineLocation>> {
+        let mut entry = IndexEntry::default();
+        self.file.read_exact_at(bytemuck::bytes_of_mut(&mut entry), self.entry_offset(id))?;
+        let [file, offset, len] = entry;
+        Ok((len > 0).then_some(LineLocation { file: file as usize, offset, len: len as usize }))
+    }
+
+    fn set(&self, id: TrialId, location: LineLocation) -> io::Result<()> {
+        let entry: IndexEntry = [location.file as u64, location.offset, location.len as u64];
+        self.file.write_all_at(bytemuck::bytes_of(&entry), self.entry_offset(id))
     }
 }

@@ -1,146 +1,206 @@
-//! Where a key's values, and a measure's, lie along a side of the unit square.
+//! Maps the values of a key, or of a measure, to positions from 0 to 1.
 
+use super::drawing::Ruler;
 use crate::measures::ticks;
 use crate::preset::{Axis, Measure, number};
-use crate::sweep::Plan;
-use crate::sweep::plan::shown;
+use crate::sweep::plan::{Plan, label};
+use crate::sweep::summary::Summary;
 
-/// A side as it is drawn: its title, and labels at places from 0 to 1.
-#[derive(Clone, Default)]
-pub struct Ruler {
-    pub title: String,
-    pub ticks: Vec<(f64, String)>,
-}
+/// The share of a side that is left free at each end, so that no curve touches the frame.
+const CURVE_MARGIN: f64 = 0.04;
 
-/// A key's values.
-pub struct Scale {
+/// The values of a swept key along one side of a panel.
+pub struct KeyScale {
     pub key: String,
     labels: Vec<String>,
-    pub places: Vec<f64>,
-    /// Empty unless they are positive numbers in order, the same across the panel.
+    pub positions: Vec<f64>,
+    /// The values as numbers. This is empty unless they are positive, in order, and the same
+    /// throughout the panel, which is what fitting a power law needs.
     pub numbers: Vec<f64>,
 }
 
-impl Scale {
-    /// Each of `runs` lists cells along it. A heat map's tiles are all of one size.
-    pub fn new(axis: Option<&Axis>, runs: &[Vec<usize>], is_even: bool, plan: &Plan) -> Self {
-        let Some(Axis { key, values }) = axis else {
-            return Self {
-                key: String::new(),
-                labels: vec![String::new()],
-                places: vec![0.5],
-                numbers: Vec::new(),
-            };
-        };
-        let along = |run: &Vec<usize>| -> Option<Vec<f64>> {
-            run.iter().map(|&cell| number(&plan.cells[cell][key])).collect()
-        };
-        let is_ordered =
-            |all: &Vec<f64>| all.is_sorted_by(|a, b| a < b) || all.is_sorted_by(|a, b| a > b);
-        let own = along(&runs[0]).filter(|own| {
-            is_ordered(own) && runs.iter().all(|run| along(run).as_ref() == Some(own))
-        });
-        let own = own.unwrap_or_default();
-        let is_positive = own.iter().all(|&number| number > 0.0);
-        let positions: Vec<f64> = match own[..] {
-            [first, .., last] if !is_even => {
-                let is_log = is_positive && (last / first).ln().abs() > 2.0;
-                own.iter().map(|&number| if is_log { number.ln() } else { number }).collect()
+impl KeyScale {
+    /// Spaces the values evenly, since a heat map's tiles are all of one size. Each of `lines` lists
+    /// cells along this side.
+    pub fn for_tiles(axis: Option<&Axis>, lines: &[Vec<usize>], plan: &Plan) -> Self {
+        let Some(axis) = axis else { return Self::single_point() };
+        let half_tile = 0.5 / axis.values.len() as f64;
+        Self::new(
+            axis,
+            ordered_numbers(&axis.key, lines, plan),
+            &indices(axis.values.len()),
+            half_tile,
+        )
+    }
+
+    /// Spaces numbers by their size, and on a log scale if they span more than a factor of e².
+    pub fn for_curves(axis: Option<&Axis>, lines: &[Vec<usize>], plan: &Plan) -> Self {
+        let Some(axis) = axis else { return Self::single_point() };
+        let numbers = ordered_numbers(&axis.key, lines, plan);
+        let spacing = match numbers[..] {
+            [first, .., last] if all_positive(&numbers) && (last / first).ln().abs() > 2.0 => {
+                logarithms(&numbers)
             }
-            _ => (0..values.len()).map(|i| i as f64).collect(),
+            [_, _, ..] => numbers.clone(),
+            _ => indices(axis.values.len()),
         };
-        let (first, span) = (positions[0], positions[values.len() - 1] - positions[0]);
-        let margin = if is_even { 0.5 / values.len() as f64 } else { 0.04 };
+        Self::new(axis, numbers, &spacing, CURVE_MARGIN)
+    }
+
+    /// Stretches `spacing` to fill the side, apart from a margin at each end.
+    fn new(axis: &Axis, numbers: Vec<f64>, spacing: &[f64], margin: f64) -> Self {
+        let first = spacing[0];
+        let span = spacing[spacing.len() - 1] - first;
+        let position = |value: &f64| margin + (1.0 - 2.0 * margin) * (value - first) / span;
         Self {
-            key: key.clone(),
-            labels: values.iter().map(shown).collect(),
-            places: positions
-                .iter()
-                .map(|at| margin + (1.0 - 2.0 * margin) * (at - first) / span)
-                .collect(),
-            numbers: if is_positive { own } else { Vec::new() },
+            key: axis.key.clone(),
+            labels: axis.values.iter().map(label).collect(),
+            positions: spacing.iter().map(position).collect(),
+            numbers: if all_positive(&numbers) { numbers } else { Vec::new() },
+        }
+    }
+
+    /// The scale of a sweep in which no key varies.
+    fn single_point() -> Self {
+        Self {
+            key: String::new(),
+            labels: vec![String::new()],
+            positions: vec![0.5],
+            numbers: Vec::new(),
         }
     }
 
     pub fn len(&self) -> usize {
-        self.places.len()
+        self.positions.len()
     }
 
     pub fn ruler(&self) -> Ruler {
-        Ruler {
-            title: self.key.clone(),
-            ticks: self.places.iter().copied().zip(self.labels.clone()).collect(),
-        }
+        let ticks = self.positions.iter().copied().zip(self.labels.clone()).collect();
+        Ruler { title: self.key.clone(), ticks }
     }
 
-    fn logs(&self) -> Vec<f64> {
-        self.numbers.iter().map(|number| number.ln()).collect()
+    /// This and the next two interpolate geometrically between the key's values.
+    pub fn position_of(&self, number: f64) -> Option<f64> {
+        interpolate(number.ln(), &logarithms(&self.numbers), &self.positions)
     }
 
-    pub fn place_of(&self, number: f64) -> Option<f64> {
-        interpolated(number.ln(), &self.logs(), &self.places)
+    pub fn number_at(&self, position: f64) -> Option<f64> {
+        interpolate(position, &self.positions, &logarithms(&self.numbers)).map(f64::exp)
     }
 
-    pub fn number_at(&self, place: f64) -> Option<f64> {
-        interpolated(place, &self.places, &self.logs()).map(f64::exp)
-    }
-
-    /// At a fractional position among the values.
-    pub fn number_between(&self, position: f64) -> Option<f64> {
-        let positions: Vec<f64> = (0..self.len()).map(|i| i as f64).collect();
-        interpolated(position, &positions, &self.logs()).map(f64::exp)
+    /// The number at a fractional index: 0.5 is halfway between the first value and the second.
+    pub fn number_at_index(&self, index: f64) -> Option<f64> {
+        interpolate(index, &indices(self.len()), &logarithms(&self.numbers)).map(f64::exp)
     }
 }
 
-/// Along straight pieces, of which the first and the last go on for ever. `xs` are in order.
-pub fn interpolated(x: f64, xs: &[f64], ys: &[f64]) -> Option<f64> {
-    let pieces = xs.len().min(ys.len()).checked_sub(1).filter(|&pieces| pieces > 0)?;
-    let i = (0..pieces).find(|&i| (xs[i + 1] - x) * (xs[1] - xs[0]) >= 0.0).unwrap_or(pieces - 1);
+/// The key's values along a line of cells, if they are numbers that only rise or only fall, and are
+/// the same in every line. A formula in d may differ from line to line. Otherwise this is empty.
+fn ordered_numbers(key: &str, lines: &[Vec<usize>], plan: &Plan) -> Vec<f64> {
+    let numbers_along = |line: &Vec<usize>| -> Option<Vec<f64>> {
+        line.iter().map(|&cell| number(&plan.cells[cell][key])).collect()
+    };
+    let Some(numbers) = numbers_along(&lines[0]) else { return Vec::new() };
+    let is_ordered = numbers.is_sorted_by(|a, b| a < b) || numbers.is_sorted_by(|a, b| a > b);
+    let is_shared = lines.iter().all(|line| numbers_along(line).as_ref() == Some(&numbers));
+    if is_ordered && is_shared { numbers } else { Vec::new() }
+}
+
+fn all_positive(numbers: &[f64]) -> bool {
+    numbers.iter().all(|&number| number > 0.0)
+}
+
+fn logarithms(numbers: &[f64]) -> Vec<f64> {
+    numbers.iter().map(|number| number.ln()).collect()
+}
+
+fn indices(len: usize) -> Vec<f64> {
+    (0..len).map(|index| index as f64).collect()
+}
+
+/// Linear interpolation, which extends the first and the last segment without end. `xs` may rise or
+/// fall. There must be at least two points.
+pub fn interpolate(x: f64, xs: &[f64], ys: &[f64]) -> Option<f64> {
+    let last_segment = xs.len().min(ys.len()).checked_sub(2)?;
+    let direction = xs[1] - xs[0];
+    let i = (0..last_segment).find(|&i| (xs[i + 1] - x) * direction >= 0.0).unwrap_or(last_segment);
     Some(ys[i] + (ys[i + 1] - ys[i]) * (x - xs[i]) / (xs[i + 1] - xs[i]))
 }
 
-/// A measure's values, on one scale in every panel.
-pub struct Gauge {
-    measure: Measure,
-    /// Of the decimal logarithm, for a power.
-    range: (f64, f64),
+/// The values of a measure, on one scale for every panel.
+pub struct MeasureScale {
+    pub measure: Measure,
+    /// The values at positions 0 and 1. On a log scale, these are their decimal logarithms.
+    low: f64,
+    high: f64,
 }
 
-impl Gauge {
-    /// `extent` is that of its means, and `margin` a share of it to leave at each end.
-    pub fn new(measure: Measure, extent: Option<(f64, f64)>, margin: f64) -> Self {
-        let (low, high) = match extent.filter(|_| !measure.is_success()) {
-            Some((low, high)) if measure.is_power() => (low.log10() - 0.1, high.log10() + 0.1),
+impl MeasureScale {
+    /// Covers the means.
+    pub fn for_shades(measure: Measure, summary: &Summary) -> Self {
+        Self::new(measure, summary.range(measure, 0.0), 0.0)
+    }
+
+    /// Covers the means and their error bars, with a margin.
+    pub fn for_curves(measure: Measure, summary: &Summary) -> Self {
+        Self::new(measure, summary.range(measure, 1.0), CURVE_MARGIN)
+    }
+
+    fn new(measure: Measure, range: Option<(f64, f64)>, margin: f64) -> Self {
+        /// A log scale reaches this many decades beyond its values, so that it never has length 0.
+        const LOG_PADDING: f64 = 0.1;
+        let (low, high) = match range {
+            _ if measure.is_success() => (0.0, 1.0),
+            Some((low, high)) if measure.follows_power_law() => {
+                (low.log10() - LOG_PADDING, high.log10() + LOG_PADDING)
+            }
+            // An index has no natural zero. Any other linear scale includes 0.
             Some((low, high)) if measure == Measure::Index && low < high => (low, high),
             Some((low, high)) if low < 0.0 || high > 0.0 => (low.min(0.0), high.max(0.0)),
             _ => (0.0, 1.0),
         };
-        Self { measure, range: (low - margin * (high - low), high + margin * (high - low)) }
+        Self { measure, low: low - margin * (high - low), high: high + margin * (high - low) }
     }
 
-    pub fn place_of(&self, value: f64) -> f64 {
-        let value =
-            if self.measure.is_power() { value.max(f64::MIN_POSITIVE).log10() } else { value };
-        (value - self.range.0) / (self.range.1 - self.range.0)
+    pub fn position_of(&self, value: f64) -> f64 {
+        let is_log = self.measure.follows_power_law();
+        let value = if is_log { value.max(f64::MIN_POSITIVE).log10() } else { value };
+        (value - self.low) / (self.high - self.low)
     }
 
     pub fn ruler(&self) -> Ruler {
-        let (low, high) = self.range;
-        let marks = if self.measure.is_power() {
-            let digits: &[f64] = match high - low {
-                ..0.7 => &[1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 7.0],
-                ..2.5 => &[1.0, 2.0, 5.0],
-                _ => &[1.0],
-            };
-            let decades = low.floor() as i32..=high as i32;
-            let values = decades
-                .flat_map(|decade| digits.iter().map(move |digit| digit * 10f64.powi(decade)));
-            values.map(|value| (value, shown(&value.into()))).collect()
+        const LINEAR_TICKS: f64 = 6.0;
+        /// Rounding must not lose a tick that lies at the very end.
+        const TOLERANCE: f64 = 1e-9;
+        let candidates = if self.measure.follows_power_law() {
+            self.log_ticks()
         } else {
-            ticks(self.range, 6.0)
+            ticks((self.low, self.high), LINEAR_TICKS)
         };
-        let placed = marks.into_iter().map(|(value, label)| (self.place_of(value), label));
-        let ticks = placed.filter(|(place, _)| (-1e-9..=1.0 + 1e-9).contains(place)).collect();
-        Ruler { title: self.measure.name().replace('_', " "), ticks }
+        let mut ruler = Ruler { title: self.measure.name().replace('_', " "), ticks: Vec::new() };
+        for (value, text) in candidates {
+            let position = self.position_of(value);
+            if (-TOLERANCE..=1.0 + TOLERANCE).contains(&position) {
+                ruler.ticks.push((position, text));
+            }
+        }
+        ruler
+    }
+
+    /// Round values with their labels. The fewer decades the scale spans, the more each one gets.
+    fn log_ticks(&self) -> Vec<(f64, String)> {
+        let multiples: &[f64] = match self.high - self.low {
+            ..0.7 => &[1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 7.0],
+            ..2.5 => &[1.0, 2.0, 5.0],
+            _ => &[1.0],
+        };
+        let mut ticks = Vec::new();
+        for decade in self.low.floor() as i32..=self.high as i32 {
+            for multiple in multiples {
+                let value = multiple * 10f64.powi(decade);
+                ticks.push((value, label(&value.into())));
+            }
+        }
+        ticks
     }
 }

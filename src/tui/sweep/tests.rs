@@ -1,17 +1,60 @@
+//! The trials here are made up. Running real ones would compile every search a second time.
+
+use std::sync::Arc;
+
 use crossterm::event::KeyCode::{BackTab, Char, Down, Left, Right, Tab, Up};
-use rand::RngExt;
 use rand::seq::IndexedRandom;
+use rand::{Rng, RngExt};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use super::*;
-use crate::exec::stream;
-use crate::preset::Preset;
-use crate::sweep::Plan;
+use super::state::SweepState;
+use crate::exec::{Interrupts, stream};
+use crate::model::Stop;
+use crate::preset::{Measure, Preset};
+use crate::store::sweep::SweepFolder;
+use crate::sweep::trial::{MethodRun, RecordedStop, Trial};
+use crate::sweep::{Plan, Shard};
 use crate::tui::keymap::Key;
 use crate::tui::paint;
 use crate::tui::screen::Scene;
 use crate::tui::theme::Theme;
+
+/// Some runs fail, and the others lack some measures or have values at the ends of their range.
+fn made_up_run(method: String, random: &mut impl Rng) -> MethodRun {
+    let mut run = MethodRun::failed(method, "細い".into());
+    if random.random_bool(0.9) {
+        run.stop = RecordedStop::Stopped(Stop::Converged);
+        run.error = None;
+        for measure in Measure::ALL {
+            if random.random_bool(0.9) {
+                let value = random.random_range(-0.2..1.2f64).clamp(0.0, 1.0);
+                run.measures.insert(measure.name().into(), value);
+            }
+        }
+    }
+    run
+}
+
+fn record_made_up_trials(folder: &SweepFolder, random: &mut impl Rng) {
+    for id in folder.plan.trials_of(Shard::WHOLE) {
+        let methods = folder.plan.cell_preset(id.cell).unwrap().settings.methods;
+        let trial = Trial {
+            cell: id.cell,
+            trial: id.trial,
+            seed: 1,
+            seconds: random.random(),
+            model: String::new(),
+            rows: None,
+            dims: None,
+            p: None,
+            methods: methods.into_iter().map(|method| made_up_run(method, random)).collect(),
+            version: String::new(),
+        };
+        folder.record(&trial, &Interrupts::default()).unwrap();
+    }
+    folder.write_reports().unwrap();
+}
 
 #[test]
 fn a_storm_of_keys_and_window_sizes_never_panics_on_any_grid() {
@@ -28,27 +71,22 @@ fn a_storm_of_keys_and_window_sizes_never_panics_on_any_grid() {
             "methods = ['relu2', 'kmeans']\ndata = {{ rows = 30, dims = 3 }}\n\
              ascent = {{ starts = 4, steps = 2 }}\n[sweep]\ntrials = 2\n{axes}"
         );
-        let (plan, scratch) =
-            (Plan::new(Preset::from_toml(&preset).unwrap()).unwrap(), tempfile::tempdir().unwrap());
-        let folder = Arc::new(SweepFolder::open(scratch.path(), plan, None, 1, || {}).unwrap());
-        let mut board = Board::new("細い", &folder);
+        let plan = Plan::new(Preset::from_toml(&preset).unwrap()).unwrap();
+        let scratch = tempfile::tempdir().unwrap();
+        let mut folder = SweepFolder::open(scratch.path(), plan, None, 1, &|| {}).unwrap();
+        folder.version_warning = axes.contains("dims").then(|| "warning: 細い".into());
+        let folder = Arc::new(folder);
+        let mut state = SweepState::new("細い", &folder);
         for turn in 0..200 {
             if turn == 50 {
-                folder
-                    .complete(&Interrupts::default(), || {})
-                    .and_then(|()| folder.derive())
-                    .unwrap();
+                record_made_up_trials(&folder, &mut random);
             }
-            board.press(Key::Plain(*keys.choose(&mut random).unwrap()));
-            board.spec().unwrap();
-            let mut frame = Buffer::empty(Rect::new(
-                0,
-                0,
-                random.random_range(50..200),
-                random.random_range(15..50),
-            ));
+            state.press(Key::Plain(*keys.choose(&mut random).unwrap()));
+            state.selected_trial().unwrap();
+            let area = Rect::new(0, 0, random.random_range(50..200), random.random_range(15..50));
+            let mut frame = Buffer::empty(area);
             let theme = Theme { colour: random.random(), ascii: random.random() };
-            board.draw(theme, &mut frame);
+            state.draw(theme, &mut frame);
             assert!(!theme.ascii || paint::difference(None, &frame).is_ascii());
         }
     }
