@@ -91,13 +91,14 @@ impl ColumnStats {
         }
     }
 
-    pub fn has_missing_values(&self) -> bool {
-        self.filled < self.cells
+    /// The share of the cells so far that are missing.
+    pub fn missing_share(&self) -> f64 {
+        (self.cells - self.filled) as f64 / self.cells.max(1) as f64
     }
 
     /// Whether no further number could make it a counter, an identifier or a time.
     fn is_measurement(&self) -> bool {
-        self.has_fractions && self.falls > 0 && !self.has_missing_values()
+        self.has_fractions && self.falls > 0 && self.filled == self.cells
     }
 
     /// The role that a column with these cells and this name seems to have.

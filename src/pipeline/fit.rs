@@ -11,7 +11,7 @@ use super::imputer::{Imputer, count_missing};
 use super::missing::MissingCounts;
 use super::raw_rows::{Passes, RawRows};
 use super::scan::{Plan, Scan};
-use super::settings::{DataSettings, MissingPolicy, TransformKind};
+use super::settings::{DataSettings, TransformKind};
 use super::steps::Pipeline;
 use super::summary::InputSummary;
 use super::transform::Transform;
@@ -49,10 +49,7 @@ pub fn fit(
     let mut plan = Plan::new(sheet, settings)?;
     // Most files have nothing to learn from all of their rows. Their blocks go through the pipeline
     // as they are read, which spares a copy in f64.
-    let mut needs_raw_rows = stored.is_some()
-        || settings.has_transforms()
-        || settings.missing == MissingPolicy::Impute
-        || (settings.missing == MissingPolicy::Auto && plan.expects_missing_values);
+    let mut needs_raw_rows = stored.is_some() || settings.has_transforms() || plan.expects_imputer;
     while !needs_raw_rows {
         let pipeline = Pipeline::new(plan.inputs(), None);
         let (table, scan) = collect_table(&pipeline, plan.expected_rows(), |sink| {

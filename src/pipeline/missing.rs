@@ -64,11 +64,7 @@ impl MissingCounts {
     }
 
     pub fn should_impute(&self, policy: MissingPolicy) -> bool {
-        match policy {
-            MissingPolicy::Auto => 10 * self.fillable_rows > self.rows,
-            MissingPolicy::Drop => false,
-            MissingPolicy::Impute => true,
-        }
+        policy.imputes(self.fillable_rows as f64 / self.rows.max(1) as f64)
     }
 
     /// Says how many rows are left out, and how many values are filled in.

@@ -28,8 +28,8 @@ pub struct Plan<'a> {
     budget: SampleBudget,
     /// The rows that a sample must hold because `data.like` names them, as far as that is known.
     examples: Vec<FileRow>,
-    /// Whether a searched column lacks a value in the first rows.
-    pub expects_missing_values: bool,
+    /// Whether the first rows lack so many values that an imputer is likely to be needed.
+    pub expects_imputer: bool,
 }
 
 /// What a pass has learnt, apart from the numbers themselves.
@@ -49,13 +49,15 @@ impl<'a> Plan<'a> {
         let head = ColumnStats::of_head(sheet, &settings.reading.missing_words)?;
         let roles = Roles::new(sheet, &head, settings)?;
         let searched = roles.searched();
+        // This overstates the share of incomplete rows if some lack several values.
+        let incomplete_share = searched.iter().map(|&column| head[column].missing_share()).sum();
         Ok(Self {
             sheet,
             settings,
             roles,
             budget: SampleBudget::new(settings, searched.len(), sheet.len)?,
             examples: ExampleFinder::guess(&settings.like),
-            expects_missing_values: searched.iter().any(|&own| head[own].has_missing_values()),
+            expects_imputer: settings.missing.imputes(incomplete_share),
         })
     }
 

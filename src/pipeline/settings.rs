@@ -96,6 +96,17 @@ pub enum MissingPolicy {
     Impute,
 }
 
+impl MissingPolicy {
+    /// Whether values are filled in, if this share of the rows lacks some.
+    pub fn imputes(self, incomplete_share: f64) -> bool {
+        match self {
+            Self::Auto => incomplete_share > 0.1,
+            Self::Drop => false,
+            Self::Impute => true,
+        }
+    }
+}
+
 /// `data.transform`: a function that is applied to each chosen column.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
