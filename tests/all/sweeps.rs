@@ -356,3 +356,12 @@ fn the_slurm_script_does_the_same_shard_whichever_tasks_are_in_the_array() {
     assert_eq!(journalled(&folder, "stepped"), 20);
     assert_eq!(submit("stepped", "4", &[5]), [2]);
 }
+
+#[test]
+fn a_long_list_of_values_is_checked_to_its_end() {
+    let folder = Folder::new();
+    let values: Vec<_> = (3..19_000).map(|rows| rows.to_string()).collect();
+    folder.write("p.toml", format!("[sweep]\n'data.rows' = [{}, 4e3]", values.join(", ")));
+    folder.refuses("sweep p.toml --out out", &["`4000` stands twice"]);
+    folder.refuses("sweep --set sweep.data.noise=0,0.5,-0.0 --out out", &["stands twice"]);
+}
