@@ -1,19 +1,25 @@
 //! A way in for this crate's own benchmarks and tests. It promises nothing.
 
+use crate::error::Error;
 use crate::exec::Exec;
 use crate::job::Job;
-use crate::{Error, Preset};
+use crate::preset::Preset;
+#[cfg(feature = "cli")]
+pub use crate::tui::{DashboardHarness, Key};
 
 /// A job that is stepped by hand.
-pub struct Stepper(Job, Exec);
+pub struct Stepper {
+    job: Job,
+    exec: Exec,
+}
 
 impl Stepper {
     pub fn new(preset: Preset, threads: usize) -> Result<Self, Error> {
         let exec = Exec::new(Some(threads))?;
-        Ok(Self(Job::open(preset, false, &exec)?, exec))
+        Ok(Self { job: Job::open(preset, false, &exec)?, exec })
     }
 
     pub fn step(&mut self) -> Result<(), Error> {
-        self.0.advance(&self.1)
+        self.job.advance(&self.exec)
     }
 }

@@ -1,12 +1,13 @@
 //! The command line, and the preset that it describes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
 
 use crate::error::{Error, Result};
 use crate::job::JobSpec;
 use crate::preset::{Preset, builtin};
+use crate::store::saved_run::other_version_warning;
 use crate::sweep::Shard;
 use crate::text::{printable, quoted};
 
@@ -130,16 +131,19 @@ pub struct Options {
 }
 
 impl Options {
+    /// Applies every `--set`, in order.
     pub fn set_keys(&self, preset: &mut Preset) -> Result<()> {
-        self.set.iter().try_for_each(|setting| {
-            let parts =
-                setting.split_once('=').ok_or_else(|| Error::input("write it as KEY=VALUE"));
-            let set = parts.and_then(|(key, value)| preset.set(key.trim(), value));
-            set.map_err(|error| error.at(format!("--set {}", printable(setting))))
-        })
+        for setting in &self.set {
+            let set = match setting.split_once('=') {
+                Some((key, value)) => preset.set(key.trim(), value),
+                None => Err(Error::input("write it as KEY=VALUE")),
+            };
+            set.map_err(|error| error.at(format!("--set {}", printable(setting))))?;
+        }
+        Ok(())
     }
 
-    /// A flag that was given and would change which numbers are scored, or how.
+    /// The first flag that was given and only makes sense for a search, if there is one.
     pub fn of_a_search(&self) -> Option<&'static str> {
         let flags = [
             ("--preset", self.preset.is_some()),
@@ -158,11 +162,12 @@ impl Options {
         self.preset.is_some()
     }
 
+    /// The run that the options describe. `data` is the positional argument: a table or a preset.
     pub fn spec(&self, data: Option<&str>) -> Result<JobSpec> {
         self.opening_at(data, false)
     }
 
-    /// If `is_quick`, its sweep is the quick one.
+    /// Like [`spec`](Self::spec). If `is_quick`, the preset's `[quick]` grid replaces its sweep.
     pub fn opening_at(&self, data: Option<&str>, is_quick: bool) -> Result<JobSpec> {
         let (name, data) = match (self.preset.as_deref(), data) {
             (Some(_), Some(file)) if file.ends_with(".toml") => {
@@ -176,23 +181,28 @@ impl Options {
             (None, None) => (Some(builtin::DEMO), None),
             given => given,
         };
-        let preset = name.map(Preset::open).transpose()?.unwrap_or_default();
-        let own_path = preset.settings.data.path.clone();
-
-        let preset = self.applied_to(if is_quick { preset.quickened() } else { preset }, data)?;
+        let mut preset = name.map(Preset::open).transpose()?.unwrap_or_default();
+        let path_in_preset = preset.settings.data.path.clone();
+        if is_quick {
+            preset = preset.quickened();
+        }
+        let preset = self.applied_to(preset, data)?;
         let title = match name {
-            Some(name) if preset.settings.data.path == own_path => printable(name),
+            Some(name) if preset.settings.data.path == path_in_preset => printable(name),
             _ => preset.settings.data.short_name(),
         };
-        Ok(JobSpec::new(title, preset))
+        let mut spec = JobSpec::new(title, preset);
+        if let Some(warning) = name.and_then(|name| other_version_warning(Path::new(name))) {
+            spec.warnings.push(warning);
+        }
+        Ok(spec)
     }
 
-    /// Options beat the preset, which beats the defaults.
+    /// Options take precedence over the preset, and the preset over the defaults.
     pub fn applied_to(&self, mut preset: Preset, data: Option<&str>) -> Result<Preset> {
-        let verbatim = |key, text: Option<&str>| text.map(|text| (key, toml::Value::from(text)));
-        verbatim("data.path", data)
-            .into_iter()
-            .try_for_each(|(key, value)| preset.set_value(key, value))?;
+        if let Some(path) = data {
+            preset.set_value("data.path", path.into())?;
+        }
         self.set_keys(&mut preset)?;
         if let Some(file) = data.filter(|_| preset.settings.data.path.is_empty()) {
             return Err(Error::input(format!(
@@ -200,13 +210,21 @@ impl Options {
                 quoted(file)
             )));
         }
-        let files = [
-            verbatim("data.label", self.label.as_deref()),
-            verbatim("data.label_file", self.label_file.as_deref()),
-            verbatim("data.adjust", self.adjust.as_deref()),
-            (!self.conditions.is_empty()).then(|| ("data.where", self.conditions.clone().into())),
+        // These are taken as they are, since a name or a condition may hold a comma.
+        let names = [
+            ("data.label", &self.label),
+            ("data.label_file", &self.label_file),
+            ("data.adjust", &self.adjust),
         ];
-        files.into_iter().flatten().try_for_each(|(key, value)| preset.set_value(key, value))?;
+        for (key, name) in names {
+            if let Some(name) = name {
+                preset.set_value(key, name.as_str().into())?;
+            }
+        }
+        if !self.conditions.is_empty() {
+            preset.set_value("data.where", self.conditions.clone().into())?;
+        }
+        // These are parsed as `--set` would parse them.
         let flags = [
             ("--method", "methods", &self.method[..]),
             ("--id", "data.id", &self.id),

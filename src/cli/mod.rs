@@ -40,7 +40,10 @@ pub fn main(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> Exit
     // Every panic is caught, and reported as an error once the terminal is restored.
     std::panic::set_hook(Box::new(|_| {}));
     match contained(|| dispatch(cli)) {
-        Ok(status) => ExitCode::from(status),
+        Ok(status) => {
+            die_if_signalled(status);
+            ExitCode::from(status)
+        }
         Err(error) => {
             note(&format!("error: {error}"));
             ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
@@ -48,6 +51,17 @@ pub fn main(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> Exit
     }
 }
 
+/// A dashboard that caught signal N saves its run, restores the terminal and returns 128 + N. The
+/// process must then die by that signal: a shell takes an ordinary exit to mean that the signal was
+/// dealt with, and goes on with its loop.
+fn die_if_signalled(status: u8) {
+    const SIGNAL_BASE: u8 = 128;
+    if status > SIGNAL_BASE {
+        let _ = signal_hook::low_level::emulate_default_handler((status - SIGNAL_BASE).into());
+    }
+}
+
+/// Runs the command, and returns the exit status.
 fn dispatch(Cli { command, input, options }: Cli) -> Result<u8> {
     let exec = || Exec::new(options.threads.map(usize::from));
     match command {
@@ -56,14 +70,14 @@ fn dispatch(Cli { command, input, options }: Cli) -> Result<u8> {
             return Err(Error::input("the command comes first, as in `pursuit run data.csv`"));
         }
         Some(Command::Run(input)) => return search(&input, false, &options, exec()?),
-        Some(Command::Sweep(own)) => return sweep::sweep(&own, &options, exec()?),
+        Some(Command::Sweep(args)) => return sweep::sweep(&args, &options, exec()?),
         Some(Command::Apply { result, data }) => apply::apply(&result, &data, &options, &exec()?)?,
         Some(Command::Generate { truth, labels }) => {
             generate::generate(&options, truth.as_deref(), labels.as_deref(), &exec()?)?
         }
         Some(Command::Presets { name }) => presets(name.as_deref())?,
         Some(Command::Completions { shell }) => {
-            // It would panic on a closed pipe.
+            // The script goes through a buffer, since clap_complete panics on a closed pipe.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut help::command(), "pursuit", &mut script);
             print(|out| out.write_all(&script))?;
@@ -73,18 +87,21 @@ fn dispatch(Cli { command, input, options }: Cli) -> Result<u8> {
     Ok(0)
 }
 
+/// Searches or resumes: in a dashboard if one is wanted and there is a terminal, and otherwise with
+/// no screen.
 fn search(input: &Input, wants_screen: bool, options: &Options, exec: Exec) -> Result<u8> {
-    let saved = input
-        .resume
-        .clone()
-        .map(|file| SavedRun::read(&file.map_or_else(saved_run::last, Ok)?))
-        .transpose()?;
-    let mut spec =
-        saved.as_ref().map_or_else(|| options.spec(input.data.as_deref()), SavedRun::spec)?;
-    options
-        .out
-        .iter()
-        .try_for_each(|folder| store::folder::check(folder, &spec.preset.settings.data))?;
+    let saved = match &input.resume {
+        Some(Some(file)) => Some(SavedRun::read(file)?),
+        Some(None) => Some(SavedRun::read(&saved_run::last()?)?),
+        None => None,
+    };
+    let mut spec = match &saved {
+        Some(saved) => saved.spec()?,
+        None => options.spec(input.data.as_deref())?,
+    };
+    if let Some(folder) = &options.out {
+        store::folder::check(folder, &spec.preset.settings.data)?;
+    }
     let wants_screen = wants_screen && !options.json;
     let has_screen = wants_screen && tui::has_terminal();
     if has_screen || spec.preset.settings.data.path.is_empty() {
@@ -102,28 +119,31 @@ fn search(input: &Input, wants_screen: bool, options: &Options, exec: Exec) -> R
     if spec.preset.sweep.is_given() {
         note("hint: this is one run; `pursuit sweep` runs the preset's whole grid");
     }
-    if run::run(&spec, options, exec)? && wants_screen {
+    let was_read = run::run(&spec, options, exec)?;
+    if was_read && wants_screen {
         note("hint: with a terminal this is a live dashboard; over SSH, use `ssh -t`");
     }
     Ok(0)
 }
 
+/// `pursuit presets`: prints the named preset, or lists them all.
 fn presets(name: Option<&str>) -> Result<()> {
     let text = match name {
-        None => {
-            let summaries = catalogue::summaries().into_iter();
-            let lines: Vec<_> =
-                summaries.map(|(name, summary)| (printable(&name), summary)).collect();
-            let width = lines.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-            lines
-                .iter()
-                .map(|(name, summary)| format!("{}  {summary}\n", padded(name, width)))
-                .collect()
-        }
+        None => list_of_presets(),
         Some(name) => catalogue::text(name).ok_or_else(|| {
             let nearest = suggestion(name, catalogue::names());
             Error::input(format!("there is no preset {}{nearest}", quoted(name)))
         })?,
     };
     print(|out| out.write_all(text.as_bytes())).map(drop)
+}
+
+fn list_of_presets() -> String {
+    let summaries = catalogue::summaries();
+    let width = summaries.iter().map(|(name, _)| printable(name).len()).max().unwrap_or(0);
+    let mut text = String::new();
+    for (name, summary) in summaries {
+        text += &format!("{}  {summary}\n", padded(&printable(&name), width));
+    }
+    text
 }

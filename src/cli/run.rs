@@ -3,46 +3,59 @@
 use super::args::Options;
 use super::output::{ProgressLine, note, print};
 use super::signals;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::exec::Exec;
-use crate::job::JobSpec;
+use crate::job::{JobSpec, Opened, Outcome};
+use crate::result::RunResult;
 use crate::schema::Report;
 use crate::store;
 use crate::view::{findings_table, reasons};
 
-/// Returns whether anyone read the output.
+/// Searches or resumes, then prints the result and saves it. Returns whether anyone read the output.
 pub fn run(spec: &JobSpec, options: &Options, exec: Exec) -> Result<bool> {
     signals::exit_on_signals();
     let line = ProgressLine::new();
     let watcher = line.clone();
     let exec = exec.watched_by(move |progress| watcher.show(|| progress.to_string()));
-    let outcome = spec.job(false, &exec).and_then(|mut job| {
-        job.run("searching", &exec)?;
-        job.outcome(&exec)
-    });
+    let found = search(spec, &exec);
     line.clear();
-    let outcome = outcome?;
+    let (result, outcome) = found?;
 
-    let result = &outcome.result;
-    result.further_warnings().for_each(|warning| note(&format!("warning: {warning}")));
+    for warning in result.further_warnings() {
+        note(&format!("warning: {warning}"));
+    }
     // If the save fails, the result is still printed.
-    let saved = options
-        .out
-        .as_deref()
-        .map(|folder| store::folder::save(&outcome, Some(folder)))
-        .transpose();
+    let saved = match (&options.out, &outcome) {
+        (None, _) => Ok(None),
+        (Some(folder), Some(outcome)) => store::folder::save(outcome, Some(folder)).map(Some),
+        (Some(_), None) => Err(Error::input(
+            "nothing was saved, since a result folder needs the rows; \
+             --json prints a result that `pursuit apply` reads",
+        )),
+    };
     line.clear();
-    let was_read = print(|out| match options.json {
-        true => Report::of(result).write_json(out),
-        false => {
-            write!(
-                out,
-                "{}{}",
-                findings_table::render(&spec.title, result),
-                reasons::render(&outcome)
-            )
+    let was_read = print(|out| {
+        if options.json {
+            return Report::of(&result).write_json(out);
         }
+        let table = findings_table::render(&spec.title, &result);
+        write!(out, "{table}{}", reasons::render(&result, outcome.as_ref()))
     })?;
-    saved?.iter().for_each(|saved| note(saved));
-    result.ensure_a_method_ran().map(|()| was_read)
+    if let Some(where_saved) = saved? {
+        note(&where_saved);
+    }
+    result.ensure_a_method_ran()?;
+    Ok(was_read)
+}
+
+/// The result and, unless it is of a saved run whose rows are gone, what is needed to save it.
+fn search(spec: &JobSpec, exec: &Exec) -> Result<(RunResult, Option<Outcome>)> {
+    match spec.open(false, exec)? {
+        Opened::Job(mut job) => {
+            job.run("searching", exec)?;
+            let outcome = job.outcome(exec)?;
+            Ok((outcome.result.clone(), Some(outcome)))
+        }
+        Opened::WithoutRows(stored) => Ok((stored.result.clone(), None)),
+    }
 }

@@ -12,7 +12,7 @@ use crate::warning::{Warning, WarningKind};
 /// What one block of rows adds to a result.
 struct BlockCounts {
     rows: usize,
-    /// For each finding.
+    /// For each finding, how many of the rows are members.
     members: Vec<usize>,
     /// For each method whose clusters have a rule, the cluster of each row.
     clusters: Vec<Vec<u32>>,
@@ -30,7 +30,8 @@ pub fn with_sizes_of_all_rows(
         for finding in &mut method.findings {
             finding.size = 0;
         }
-        if let Some(clusters) = method.clusters.as_mut().filter(|own| own.rule.is_some()) {
+        if let Some(clusters) = method.clusters.as_mut().filter(|clusters| clusters.rule.is_some())
+        {
             clusters.sizes.fill(0);
         }
     }
@@ -58,8 +59,9 @@ fn count(table: &Table, result: &RunResult) -> BlockCounts {
     let directions = result.findings().map(|finding| &finding.direction);
     let scorer = TableScorer::new(directions.clone().map(|direction| &direction.score), table);
     let scores = scorer.block(0..table.len());
-    let members =
-        directions.enumerate().map(|(k, own)| own.bounds.count_members(scores.col_as_slice(k)));
+    let members = directions
+        .enumerate()
+        .map(|(k, direction)| direction.bounds.count_members(scores.col_as_slice(k)));
     let rules = result.methods.iter().filter_map(|method| method.clusters.as_ref()?.rule.as_ref());
     BlockCounts {
         rows: table.len(),
@@ -75,7 +77,9 @@ fn add(counts: BlockCounts, result: &mut RunResult) {
         finding.size += members;
     }
     let clusterings = result.methods.iter_mut().filter_map(|method| method.clusters.as_mut());
-    for (clusters, of_row) in clusterings.filter(|own| own.rule.is_some()).zip(counts.clusters) {
+    for (clusters, of_row) in
+        clusterings.filter(|clusters| clusters.rule.is_some()).zip(counts.clusters)
+    {
         for cluster in of_row {
             clusters.sizes[cluster as usize] += 1;
         }

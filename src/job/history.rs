@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-/// Where a method stood after a step; NaN for what it does not have. Every step's is kept for
-/// `trace.csv`, so it is small.
+/// Where a method stood after a step. A quantity that the method does not have is NaN. One point
+/// is kept for every step, for `trace.csv`, so it is small.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TracePoint {
     pub phase: u32,
@@ -14,8 +14,10 @@ pub struct TracePoint {
     pub overlap: f32,
 }
 
-/// The most buckets or frames that are kept; beyond that, neighbours merge.
-const KEPT: usize = 512;
+/// A series with more buckets than this merges them in pairs. It is more than a chart has columns.
+const MOST_BUCKETS: usize = 512;
+/// A race with more frames than this drops every other one.
+const MOST_FRAMES: usize = 256;
 
 /// One quantity over the steps. Each bucket has its least and greatest value, so no spike is lost.
 #[derive(Clone, Debug, Default)]
@@ -23,50 +25,58 @@ pub struct Series {
     buckets: Vec<Option<(f64, f64)>>,
     /// A bucket spans 2 to this power steps.
     merges: u32,
+    /// The latest value, if it is finite.
     pub last: Option<f64>,
 }
 
-fn joined(a: Option<(f64, f64)>, b: Option<(f64, f64)>) -> Option<(f64, f64)> {
-    a.into_iter().chain(b).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+/// The smallest interval that holds both of these.
+fn union(a: Option<(f64, f64)>, b: Option<(f64, f64)>) -> Option<(f64, f64)> {
+    match (a, b) {
+        (Some(a), Some(b)) => Some((a.0.min(b.0), a.1.max(b.1))),
+        _ => a.or(b),
+    }
 }
 
 impl Series {
-    /// `done` steps came before this one.
-    fn push(&mut self, done: usize, value: f32) {
-        if done >> self.merges == KEPT {
-            self.buckets = self.buckets.chunks(2).map(|pair| joined(pair[0], pair[1])).collect();
+    /// Adds the value of a step, counted from 0.
+    fn push(&mut self, step: usize, value: f32) {
+        if step >> self.merges == MOST_BUCKETS {
+            self.buckets = self.buckets.chunks(2).map(|pair| union(pair[0], pair[1])).collect();
             self.merges += 1;
         }
-        let bucket = done >> self.merges;
+        let bucket = step >> self.merges;
         self.buckets.resize(bucket + 1, None);
         self.last = value.is_finite().then_some(value.into());
-        self.buckets[bucket] = joined(self.buckets[bucket], self.last.map(|value| (value, value)));
+        self.buckets[bucket] = union(self.buckets[bucket], self.last.map(|value| (value, value)));
     }
 
     /// The least and greatest value over these steps, counted from 0.
     pub fn extent(&self, steps: std::ops::Range<usize>) -> Option<(f64, f64)> {
-        let buckets = steps.start >> self.merges
-            ..steps.end.div_ceil(1 << self.merges).min(self.buckets.len());
-        self.buckets.get(buckets)?.iter().copied().fold(None, joined)
+        let first = steps.start >> self.merges;
+        let end = steps.end.div_ceil(1 << self.merges).min(self.buckets.len());
+        self.buckets.get(first..end)?.iter().copied().fold(None, union)
     }
 
+    /// The least and greatest value over all steps.
     pub fn whole_extent(&self) -> Option<(f64, f64)> {
-        self.buckets.iter().copied().fold(None, joined)
+        self.buckets.iter().copied().fold(None, union)
     }
 }
 
+/// A method's trace, thinned out for charts.
 #[derive(Clone, Debug, Default)]
 pub struct History {
     pub steps: usize,
     pub phase: u32,
-    /// How many starts could agree.
+    /// How many starts there are, which is the most that `agreeing` can be.
     pub starts: usize,
     pub index: Series,
     pub gradient: Series,
     pub agreeing: Series,
     pub overlap: Series,
-    /// The steps after which a phase ended, and after which a setting changed.
+    /// The steps after which a phase ended.
     pub phase_ends: Vec<usize>,
+    /// The steps after which a setting changed.
     pub tweaks: Vec<usize>,
 }
 
@@ -79,20 +89,24 @@ impl History {
         self.gradient.push(self.steps, point.gradient);
         self.agreeing.push(self.steps, point.agreeing);
         self.overlap.push(self.steps, point.overlap);
-        (self.steps, self.phase) = (self.steps + 1, point.phase);
+        self.steps += 1;
+        self.phase = point.phase;
     }
 }
 
 /// Every start's overlap, or its index where the truth is not known, at evenly spaced steps.
 #[derive(Clone, Debug, Default)]
 pub struct Race {
+    /// Each frame is a step, with a value for each start.
     pub frames: Vec<(usize, Arc<[f32]>)>,
-    /// The stack of the row that each start began at; empty for random starts.
+    /// The label group of the row that each start began at. It is empty for random starts.
     pub groups: Arc<[usize]>,
+    /// Only steps that are multiples of 2 to this power are kept.
     merges: u32,
 }
 
 impl Race {
+    /// Adds a frame, if this step is one that is kept. The closures are only called when needed.
     pub fn record(
         &mut self,
         step: usize,
@@ -101,7 +115,7 @@ impl Race {
     ) {
         if self.frames.is_empty() {
             self.groups = groups();
-        } else if self.frames.len() == KEPT / 2 {
+        } else if self.frames.len() == MOST_FRAMES {
             self.merges += 1;
             self.frames.retain(|(step, _)| step.trailing_zeros() >= self.merges);
         }
@@ -121,7 +135,8 @@ mod tests {
 
     #[test]
     fn a_long_run_stays_small_and_keeps_its_spikes() {
-        let (mut history, mut race) = (History::default(), Race::default());
+        let mut history = History::default();
+        let mut race = Race::default();
         for step in 0..100_000 {
             history.push(TracePoint {
                 index: if step == 31_337 { 9.0 } else { 1.0 },
@@ -129,7 +144,7 @@ mod tests {
             });
             race.record(step, Arc::default, || vec![0.0]);
         }
-        assert!(history.index.buckets.len() <= KEPT && race.frames.len() <= KEPT);
+        assert!(history.index.buckets.len() <= MOST_BUCKETS && race.frames.len() <= MOST_FRAMES);
         assert_eq!(history.index.extent(31_000..32_000), Some((1.0, 9.0)));
         assert_eq!(history.index.extent(40_000..41_000), Some((1.0, 1.0)));
         assert!(race.frames.last().unwrap().0 > 99_000);

@@ -1,47 +1,51 @@
-//! The classes as histograms stack them: the largest first, and the smallest lumped together.
+//! Groups the label classes for plots, which have only a few colours.
+
+use std::cmp::Reverse;
 
 use crate::data::Labels;
+use crate::text::printable;
 
+/// Each class is a group, unless there are too many. The smallest then share the last group.
 #[derive(Debug, Default)]
 pub struct LabelGroups {
-    /// Empty without labels.
+    /// It is empty if there are no labels.
     pub names: Vec<String>,
     of_row: Vec<u8>,
 }
 
 impl LabelGroups {
+    /// The most groups that there can be.
     pub const MOST: usize = 10;
 
     pub fn new(labels: Option<&Labels>) -> Self {
         let Some(labels) = labels else { return Self::default() };
         let mut sizes = vec![0usize; labels.names.len()];
-        labels.of_row.iter().for_each(|&class| sizes[class as usize] += 1);
-        let mut order: Vec<_> = (0..sizes.len()).filter(|&class| sizes[class] > 0).collect();
-        // Classes of about one size keep their own order, and so their colours from seed to seed.
-        if order.len() > Self::MOST || sizes.iter().any(|&size| 3 * size > 2 * labels.of_row.len())
-        {
-            order.sort_by_key(|&class| std::cmp::Reverse(sizes[class]));
+        for &class in &labels.of_row {
+            sizes[class as usize] += 1;
         }
-        let mut stack_of = vec![0; sizes.len()];
-        order
-            .iter()
-            .enumerate()
-            .for_each(|(place, &class)| stack_of[class] = place.min(Self::MOST - 1) as u8);
-        let mut names: Vec<_> = order
-            .iter()
-            .take(Self::MOST)
-            .map(|&class| crate::text::printable(&labels.names[class]))
-            .collect();
-        if order.len() > Self::MOST {
+        let mut classes: Vec<_> = (0..sizes.len()).filter(|&class| sizes[class] > 0).collect();
+        let are_too_many = classes.len() > Self::MOST;
+        let one_has_over_two_thirds = sizes.iter().any(|&size| 3 * size > 2 * labels.of_row.len());
+        // Classes of similar sizes are not sorted, so that their colours stay from seed to seed.
+        if are_too_many || one_has_over_two_thirds {
+            classes.sort_by_key(|&class| Reverse(sizes[class]));
+        }
+
+        let mut group_of_class = vec![0; sizes.len()];
+        for (position, &class) in classes.iter().enumerate() {
+            group_of_class[class] = position.min(Self::MOST - 1) as u8;
+        }
+        let named = classes.iter().take(Self::MOST);
+        let mut names: Vec<_> = named.map(|&class| printable(&labels.names[class])).collect();
+        if are_too_many {
             names[Self::MOST - 1] = "others".into();
         }
-        Self {
-            names,
-            of_row: labels.of_row.iter().map(|&class| stack_of[class as usize]).collect(),
-        }
+        let of_row = labels.of_row.iter().map(|&class| group_of_class[class as usize]).collect();
+        Self { names, of_row }
     }
 
+    /// The group of a row of the table. Without labels, every row is in group 0.
     pub fn of_row(&self, row: usize) -> usize {
-        self.of_row.get(row).map_or(0, |&stack| stack.into())
+        self.of_row.get(row).map_or(0, |&group| group.into())
     }
 }

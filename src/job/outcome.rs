@@ -1,123 +1,111 @@
-//! A job's results as they stand.
+//! A job's results at its current step, ready to be printed or saved.
 
 use std::sync::Arc;
 
-use super::assess::{Assessed, Depth};
-use super::{Job, LabelGroups, TracePoint, full_pass};
-use crate::choice::OrAuto;
+use super::assess::{Assessment, FindingsRequest};
+use super::driver::Job;
+use super::full_pass;
+use super::history::TracePoint;
+use super::label_groups::LabelGroups;
+use super::method_run::MethodRun;
 use crate::data::Dataset;
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::model::MethodResult;
 use crate::preset::Preset;
-use crate::result::{RunResult, VERSION};
-use crate::warning::Warning;
+use crate::result::RunResult;
+use crate::warning::{Warning, WarningKind};
 
-/// All that is saved of a job.
+/// All that a result folder is written from.
 pub struct Outcome {
     pub result: RunResult,
-    /// Replays to the same report.
+    /// The preset that replays to this result.
     pub preset: Preset,
-    records: Vec<Record>,
+    /// One for each of the result's methods.
+    records: Vec<MethodRecord>,
     pub data: Arc<Dataset>,
     pub label_groups: Arc<LabelGroups>,
+    /// Whether cells that a spreadsheet would run as formulas are escaped.
     pub escape: bool,
-    /// For the work of saving it.
+    /// The threads that do the work of saving it.
     pub exec: Exec,
 }
 
-/// What is known of a method beyond its report.
-pub struct Record {
+/// What is known of a method beyond its result.
+pub struct MethodRecord {
     pub trace: Vec<TracePoint>,
-    pub assessed: Assessed,
+    pub assessed: Assessment,
 }
 
 impl Outcome {
-    pub fn methods(&self) -> impl Iterator<Item = (&MethodResult, &Record)> {
+    pub fn methods(&self) -> impl Iterator<Item = (&MethodResult, &MethodRecord)> {
         self.result.methods.iter().zip(&self.records)
     }
 }
 
 impl Job {
-    /// After any interrupted round is done.
+    /// Finishes any interrupted round, and assesses every finding in full. A streamed file is read
+    /// once more, to count the members among all of its rows.
     pub fn outcome(&mut self, exec: &Exec) -> Result<Outcome> {
-        if self.turns > 0 {
-            self.advance(exec)?;
+        self.finish_interrupted_round(exec)?;
+        let names = self.settings().methods.clone();
+        for name in &names {
+            self.assess(name, FindingsRequest::ALL, exec)?;
         }
-        let (mut methods, mut records, mut outlier_scorer) = (Vec::new(), Vec::new(), None);
-        for name in &self.settings.methods {
-            let entry = self.entries.iter_mut().find(|entry| entry.name == *name);
-            let entry =
-                entry.ok_or_else(|| Error::failure(format!("{name} is not in the table")))?;
-            let assessed = entry.assessed(Depth::WHOLE, &self.stage, exec)?;
-            outlier_scorer = outlier_scorer.or_else(|| entry.outlier_scorer().cloned());
-            methods.push(entry.result(&assessed));
-            records.push(Record { trace: entry.trace.clone(), assessed });
+        let mut methods = Vec::new();
+        let mut records = Vec::new();
+        for name in &names {
+            let missing = || Error::failure(format!("{name} is not in the table"));
+            let method = self.method(name).ok_or_else(missing)?;
+            let trace = method.trace().to_vec();
+            records.push(MethodRecord { trace, assessed: method.assessment().clone() });
+            methods.push(method);
         }
-        let mut result = RunResult { outlier_scorer, ..self.result_of(methods) };
-        let data = Arc::clone(&self.stage.data);
-        if let Some(file) = &data.streamed {
-            let settings = &self.settings.data;
+
+        let mut result = self.result_of(&methods);
+        if let Some(file) = &self.data().streamed {
+            let settings = &self.settings().data;
             result = full_pass::with_sizes_of_all_rows(&result, settings, &file.stamp, exec)
                 .map_err(|error| error.at(settings.source_name()))?;
+        } else {
+            drop_unplaced_clusters(&mut result, &records);
         }
         Ok(Outcome {
             result,
             preset: self.replayable(),
             records,
-            data,
-            label_groups: Arc::clone(&self.stage.label_groups),
-            escape: self.settings.export.escape,
+            data: Arc::clone(self.data()),
+            label_groups: Arc::clone(self.label_groups()),
+            escape: self.settings().export.escape,
             exec: exec.clone(),
         })
     }
 
-    /// The preset that replays to this very step.
-    pub fn replayable(&self) -> Preset {
-        let mut settings =
-            self.preset.settings.clone().stopping_at((!self.is_finished()).then_some(self.step));
-        if let Some(file) = &self.stage.data.streamed {
-            settings.data.memory_gb = OrAuto::Given(file.gigabytes);
-        }
-        Preset::new(settings, self.preset.changes.clone())
-    }
-
-    fn warnings(&self) -> Vec<Warning> {
-        let mut warnings = self.stage.data.warnings.clone();
-        for warning in self.stage.prepared.iter().flat_map(|prepared| &prepared.warnings) {
-            warnings.extend((!warnings.contains(warning)).then(|| warning.clone()));
-        }
-        warnings
-    }
-
-    pub fn result_of(&self, methods: Vec<MethodResult>) -> RunResult {
-        let data = &self.stage.data;
-        let keys = self.settings.reading_keys().into_iter();
-        let keys = keys.filter_map(|(key, value)| Some((key, serde_json::to_value(value).ok()?)));
-        let mut result = RunResult {
-            version: VERSION.into(),
-            seed: self.settings.seed,
-            data_hash: data.hash.clone(),
-            input: data.summary.clone(),
-            reading_keys: keys.collect(),
-            pipeline: Arc::clone(&data.pipeline),
-            rows: data.table.len(),
-            rows_searched: None,
-            warnings: self.warnings(),
-            methods,
-            outlier_scorer: None,
-        };
-        result.warnings.extend(result.too_few_rows());
-        result
-    }
-
-    /// Every finding with its verdict and measures, but without the reasons that people read.
+    /// Every finding with its verdict and metrics, but without stability, notes or explanation.
     pub fn plain_result(&mut self, exec: &Exec) -> Result<RunResult> {
-        let (depth, mut methods) = (Depth { thorough: false, ..Depth::WHOLE }, Vec::new());
-        for entry in self.entries.iter_mut().filter(|entry| entry.on) {
-            let assessed = entry.assessed(depth, &self.stage, exec)?;
-            methods.push(entry.result(&assessed));
+        let request = FindingsRequest { thorough: false, ..FindingsRequest::ALL };
+        for name in self.settings().methods.clone() {
+            self.assess(&name, request, exec)?;
         }
-        Ok(self.result_of(methods))
+        Ok(self.result_of(&self.methods_on()))
+    }
+
+    /// The methods that are turned on.
+    pub fn methods_on(&self) -> Vec<&MethodRun> {
+        self.methods().iter().filter(|method| method.is_on()).collect()
+    }
+}
+
+/// Version 0.1.0 saved only the sizes of clusters that have no rule. `scores.csv` cannot place any
+/// row in those, so a warning gives their sizes instead.
+fn drop_unplaced_clusters(result: &mut RunResult, records: &[MethodRecord]) {
+    for (method, record) in result.methods.iter_mut().zip(records) {
+        if let Some(clusters) = method.clusters.take_if(|_| record.assessed.of_row.is_empty()) {
+            let message = format!(
+                "the clusters of {} were saved without their rows; their sizes were {:?}",
+                method.name, clusters.sizes
+            );
+            result.warnings.push(Warning::new(WarningKind::OtherVersion, message));
+        }
     }
 }

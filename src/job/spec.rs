@@ -1,37 +1,165 @@
-//! What a job is opened from: a preset or a saved run.
+//! Opens a job from a preset or from a saved run.
+//!
+//! Resuming is replaying. If the replay reaches the saved findings, it takes their place and can go
+//! on. If it does not, the saved findings are kept and the replay is dropped.
+
+use std::sync::Arc;
 
 use toml::Value;
 
-use super::Job;
+use super::compare::has_same_findings;
+use super::driver::{Job, can_be_read_again};
+use super::stored::StoredRun;
+use crate::data::{self, Dataset};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
+use crate::pipeline::{Operation, Pipeline};
 use crate::preset::Preset;
+use crate::warning::Warning;
 
+const REPLAYING: &str = "replaying to the saved step";
+
+/// All that is needed to open a job.
 #[derive(Clone)]
 pub struct JobSpec {
-    /// What the screen calls it.
+    /// The name of the run on the screen.
     pub title: String,
     pub preset: Preset,
-    /// The data must have this hash.
-    pub data_hash: Option<String>,
-    /// Keys to set once it is open.
+    /// Warnings about where the preset came from.
+    pub warnings: Vec<Warning>,
+    /// The findings of the saved run that is being resumed.
+    pub stored: Option<Arc<StoredRun>>,
+    /// Keys to set once the job is open.
     pub pending: Vec<(String, Value)>,
+}
+
+/// What opening a [`JobSpec`] gives.
+pub enum Opened {
+    Job(Box<Job>),
+    /// Another version saved these findings, and their rows have changed or gone. They can be
+    /// read, but nothing can be computed from them.
+    WithoutRows(Arc<StoredRun>),
+}
+
+/// How the replay of a saved run went.
+enum Replay {
+    Agrees(Box<Job>),
+    /// It found something else. These are the rows as the saved run had them.
+    Differs(Arc<Dataset>),
 }
 
 impl JobSpec {
     pub fn new(title: impl Into<String>, preset: Preset) -> Self {
-        Self { title: title.into(), preset, data_hash: None, pending: Vec::new() }
+        let title = title.into();
+        Self { title, preset, warnings: Vec::new(), stored: None, pending: Vec::new() }
     }
 
-    /// Reads the data, and makes sure that it is the data expected.
-    pub fn job(&self, watched: bool, exec: &Exec) -> Result<Job> {
-        let job = Job::open(self.preset.clone(), watched, exec)?;
-        if self.data_hash.as_ref().is_some_and(|hash| hash != job.data_hash()) {
-            let data = self.preset.settings.data.source_name();
-            return Err(Error::input(format!(
-                "{data} has changed since this run was saved, so it cannot be resumed"
-            )));
+    /// Reads the data and starts the job. A saved run is brought to the step where it was saved.
+    pub fn open(&self, watched: bool, exec: &Exec) -> Result<Opened> {
+        let Some(stored) = &self.stored else {
+            let mut job = Job::open(self.preset.clone(), watched, exec)?;
+            job.set_preset_warnings(self.warnings.clone());
+            return Ok(Opened::Job(Box::new(job)));
+        };
+        match self.resume(stored, watched, exec) {
+            Ok(job) => Ok(Opened::Job(job)),
+            // With the right data, this version could find its own findings again. It may never
+            // find those of another version, so they are shown even without their rows.
+            Err(error) if error.is_bad_input() && stored.is_of_another_version() => {
+                Ok(Opened::WithoutRows(stored.marked_as_without_rows(&error)))
+            }
+            Err(error) => Err(error),
         }
-        Ok(job)
     }
+
+    fn resume(&self, stored: &StoredRun, watched: bool, exec: &Exec) -> Result<Box<Job>> {
+        let data = match Job::open(self.preset.clone(), watched, exec) {
+            Ok(job) => match self.replay(job, stored, exec)? {
+                Replay::Agrees(job) => return Ok(job),
+                Replay::Differs(data) => data,
+            },
+            // This version may refuse to search what another one accepted.
+            Err(error) if error.is_bad_input() => {
+                self.load_as_saved(stored, exec).map_err(|_| error)?
+            }
+            Err(error) => return Err(error),
+        };
+        let stored = stored.marked_as_different();
+        Job::restore(data, self.preset.clone(), stored, watched, exec).map(Box::new)
+    }
+
+    fn replay(&self, mut job: Job, stored: &StoredRun, exec: &Exec) -> Result<Replay> {
+        // A file's hash is taken after the pipeline, but that of synthetic rows before it.
+        let data = &self.preset.settings.data;
+        let hash_covers_pipeline = !data.path.is_empty() || !data.has_transforms();
+        let has_same_hash = hash_covers_pipeline && is_data_of(stored, job.data());
+        let saved_rows = if has_same_hash || has_same_loadings(stored, job.data()) {
+            Arc::clone(job.data())
+        } else {
+            self.load_as_saved(stored, exec)?
+        };
+        let has_same_shape = job.data().columns() == saved_rows.columns()
+            && job.data().table.file_rows == saved_rows.table.file_rows;
+        if !has_same_shape {
+            return Ok(Replay::Differs(saved_rows));
+        }
+        // Another version may need more steps than the saved run to reach the same end.
+        let compared_at = if stored.is_finished() { None } else { Some(stored.findings_step) };
+        job.run_to(compared_at, REPLAYING, exec)?;
+        if !has_same_findings(&mut job, stored, exec)? {
+            return Ok(Replay::Differs(saved_rows));
+        }
+        job.run_to(Some(stored.step), REPLAYING, exec)?;
+        Ok(Replay::Agrees(Box::new(job)))
+    }
+
+    /// Takes the rows through the saved run's pipeline, which this version might fit differently.
+    /// If they still differ from the saved run's rows, the data itself has changed.
+    fn load_as_saved(&self, stored: &StoredRun, exec: &Exec) -> Result<Arc<Dataset>> {
+        let settings = &self.preset.settings;
+        if can_be_read_again(settings) {
+            match data::load(&settings.data, settings.seed, Some(&stored.result.pipeline), exec) {
+                Ok(data) if is_data_of(stored, &data) => return Ok(Arc::new(data)),
+                Err(error) if !error.is_bad_input() => return Err(error),
+                _ => {}
+            }
+        }
+        let name = settings.data.source_name();
+        Err(Error::input(format!(
+            "{name} has changed since this run was saved, so it cannot be resumed"
+        )))
+    }
+}
+
+/// Whether `data` has the rows of the saved run.
+fn is_data_of(stored: &StoredRun, data: &Dataset) -> bool {
+    data.hash == stored.result.data_hash && data.columns() == stored.result.columns()
+}
+
+/// Recognises the rows of another version's run in which a direction was removed. Version 0.1.0
+/// added up that direction's score in another order, so the last digits differ, and so does the
+/// hash. The loadings are fitted to every number in the table, and serve as a checksum instead.
+fn has_same_loadings(stored: &StoredRun, refitted: &Dataset) -> bool {
+    /// Rounding moves a loading by about 1e-16 of the largest one.
+    const TOLERANCE: f64 = 1e-12;
+    let saved = loadings(&stored.result.pipeline);
+    let new = loadings(&refitted.pipeline);
+    let largest = saved.iter().map(|loading| loading.abs()).fold(0.0, f64::max);
+    stored.is_of_another_version()
+        && refitted.table.len() == stored.result.rows
+        && refitted.columns() == stored.result.columns()
+        && !saved.is_empty()
+        && saved.len() == new.len()
+        && saved.iter().zip(&new).all(|(old, new)| (old - new).abs() <= TOLERANCE * largest)
+}
+
+/// The loadings of every direction that the pipeline removes.
+fn loadings(pipeline: &Pipeline) -> Vec<f64> {
+    let mut all = Vec::new();
+    for transform in pipeline.transforms() {
+        if let Operation::Remove { loadings, .. } = &transform.operation {
+            all.extend(loadings);
+        }
+    }
+    all
 }

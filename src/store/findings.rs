@@ -8,83 +8,142 @@ use super::scores::carried_names;
 use super::tables::escaped;
 use super::write_through;
 use crate::explain::ClusterSummary;
-use crate::job::{AssessedFinding, Outcome};
-use crate::model::{NumberedFinding, stem};
+use crate::job::{AssessedFinding, Outcome, TracePoint};
+use crate::model::{MethodResult, NumberedFinding, stem};
 use crate::plot::figures;
 use crate::plot::page::Page;
 use crate::view::inspect::{Ranking, ScatterPlot};
 
+/// What this file adds to a result folder: the folder of tables, the folder of plots, and the page.
 pub const ENTRIES: [&str; 3] = ["findings", "plots", "report.html"];
-/// Of each method. `scores.csv` and `result.json` have all.
-const MOST_FINDINGS: usize = 30;
-const MOST_DRAWN: usize = 10;
+/// This many findings of each method get tables. `scores.csv` and `result.json` have them all.
+const MOST_WITH_TABLES: usize = 30;
+/// This many findings of each method get plots and a section on the page.
+const MOST_WITH_PLOTS: usize = 10;
 const MEMBERS_ON_THE_PAGE: usize = 50;
 
+/// Writes the [`ENTRIES`] in `folder`.
 pub fn write(outcome: &Outcome, folder: &Path) -> io::Result<()> {
     let [tables, plots, page_path] = ENTRIES.map(|name| folder.join(name));
-    fs::create_dir(&tables).and_then(|()| fs::create_dir(&plots))?;
-    let Outcome { result, data, label_groups, exec, .. } = outcome;
-    let plot = |name: String, svg: String| fs::write(plots.join(name + ".svg"), &svg).map(|()| svg);
-    let mut page = Page::new(&outcome.preset.settings.data.short_name(), result);
+    fs::create_dir(&tables)?;
+    fs::create_dir(&plots)?;
+    let files = Files { outcome, tables: &tables, plots: &plots };
+    let mut page = Page::new(&outcome.preset.settings.data.short_name(), &outcome.result);
     for (method, record) in outcome.methods() {
-        let (found, trace) = (&record.assessed.found, &record.trace);
-        let stem = stem(&method.name);
         page.begin_method(method);
-        if let Some(cluster_summary) = &record.assessed.cluster_summary {
-            let file = File::create(tables.join(format!("{stem}_means.csv")))?;
-            write_through(&file, |out| means(cluster_summary, outcome, out))?;
-            let pictures = data.summary.image.map(|shape| {
-                plot(format!("{stem}_means"), figures::means(&method.name, cluster_summary, shape))
-            });
-            page.clusters(method, cluster_summary, pictures.transpose()?.as_deref());
+        if let Some(summary) = &record.assessed.cluster_summary {
+            let picture = files.write_clusters(method, summary)?;
+            page.clusters(method, summary, picture.as_deref());
         }
-        for (numbered, found) in method.numbered_findings().zip(found.iter()).take(MOST_FINDINGS) {
-            let (stem, size) = (numbered.stem(), found.finding.size);
-            let ranking =
-                Ranking::new(&found.finding, data, size, exec).map_err(io::Error::other)?;
-            let table = |name: &str| File::create(tables.join(format!("{stem}_{name}.csv")));
-            write_through(
-                &table(if data.streamed.is_some() { "sampled_members" } else { "members" })?,
-                |out| members(&ranking, outcome, out),
-            )?;
-            write_through(&table("weights")?, |out| weights(found, outcome, out))?;
-            if numbered.number > MOST_DRAWN {
-                continue;
+        let findings = method.numbered_findings().zip(record.assessed.findings.iter());
+        for (numbered, found) in findings.take(MOST_WITH_TABLES) {
+            let ranking = files.write_finding_tables(numbered, found)?;
+            if numbered.number <= MOST_WITH_PLOTS {
+                let (histogram, pictures) = files.write_finding_plots(numbered, found, &ranking)?;
+                let members = ranking.members(0..MEMBERS_ON_THE_PAGE, &outcome.data);
+                page.finding(numbered, &histogram, pictures.as_deref(), &members);
             }
-            let histogram = plot(
-                format!("{stem}_histogram"),
-                figures::histogram(numbered, &ranking.scores, label_groups),
-            )?;
-            let pictures = figures::pictures(numbered, found, data.summary.image);
-            let pictures = pictures.map(|svg| plot(format!("{stem}_pictures"), svg)).transpose()?;
-            page.finding(
-                numbered,
-                &histogram,
-                pictures.as_deref(),
-                &ranking.members(0..MEMBERS_ON_THE_PAGE, data),
-            );
         }
-        let mut overview = Vec::new();
-        if let [first, second] =
-            method.numbered_findings().take(2).collect::<Vec<NumberedFinding<'_>>>()[..]
-        {
-            let findings = [(&*first.title(), first.finding), (&*second.title(), second.finding)];
-            let plane =
-                ScatterPlot::new(findings, data, label_groups, exec).map_err(io::Error::other)?;
-            overview
-                .push(plot(format!("{stem}_scatter"), figures::scatter([first, second], &plane))?);
-        }
-        let convergence = figures::convergence(&method.name, trace);
-        overview
-            .extend(convergence.map(|svg| plot(format!("{stem}_convergence"), svg)).transpose()?);
-        page.end_method(&overview);
+        page.end_method(&files.write_method_plots(method, &record.trace)?);
     }
     fs::write(page_path, page.finish())
 }
 
+/// Writes an outcome's tables and plots. Each plot's SVG is also returned, for the page.
+struct Files<'a> {
+    outcome: &'a Outcome,
+    tables: &'a Path,
+    plots: &'a Path,
+}
+
+impl Files<'_> {
+    fn write_table(
+        &self,
+        name: &str,
+        write: &dyn Fn(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<()> {
+        write_through(&File::create(self.tables.join(format!("{name}.csv")))?, write)
+    }
+
+    fn write_plot(&self, name: &str, svg: String) -> io::Result<String> {
+        fs::write(self.plots.join(format!("{name}.svg")), &svg)?;
+        Ok(svg)
+    }
+
+    /// Writes the clusters' means as a table and, if the rows are images, as a picture.
+    fn write_clusters(
+        &self,
+        method: &MethodResult,
+        summary: &ClusterSummary,
+    ) -> io::Result<Option<String>> {
+        let name = format!("{}_means", stem(&method.name));
+        self.write_table(&name, &|out| means(summary, self.outcome, out))?;
+        let Some(shape) = self.outcome.data.summary.image else { return Ok(None) };
+        self.write_plot(&name, figures::means(&method.name, summary, shape)).map(Some)
+    }
+
+    /// Writes a finding's members and weights, and returns the ranking of its members.
+    fn write_finding_tables(
+        &self,
+        numbered: NumberedFinding<'_>,
+        found: &AssessedFinding,
+    ) -> io::Result<Ranking> {
+        let Outcome { data, exec, .. } = self.outcome;
+        let stem = numbered.stem();
+        let ranking = Ranking::new(&found.finding, data, found.finding.size, exec)
+            .map_err(io::Error::other)?;
+        // Of a streamed file, only the members in the sample are known here.
+        let suffix = if data.streamed.is_some() { "sampled_members" } else { "members" };
+        self.write_table(&format!("{stem}_{suffix}"), &|out| members(&ranking, self.outcome, out))?;
+        self.write_table(&format!("{stem}_weights"), &|out| weights(found, self.outcome, out))?;
+        Ok(ranking)
+    }
+
+    /// Writes a finding's histogram and, if the rows are images, its pictures.
+    fn write_finding_plots(
+        &self,
+        numbered: NumberedFinding<'_>,
+        found: &AssessedFinding,
+        ranking: &Ranking,
+    ) -> io::Result<(String, Option<String>)> {
+        let stem = numbered.stem();
+        let histogram = figures::histogram(numbered, &ranking.scores, &self.outcome.label_groups);
+        let histogram = self.write_plot(&format!("{stem}_histogram"), histogram)?;
+        let pictures = match figures::pictures(numbered, found, self.outcome.data.summary.image) {
+            Some(svg) => Some(self.write_plot(&format!("{stem}_pictures"), svg)?),
+            None => None,
+        };
+        Ok((histogram, pictures))
+    }
+
+    /// Writes the scatter plot of a method's first two findings, and the chart of its convergence.
+    fn write_method_plots(
+        &self,
+        method: &MethodResult,
+        trace: &[TracePoint],
+    ) -> io::Result<Vec<String>> {
+        let Outcome { data, label_groups, exec, .. } = self.outcome;
+        let stem = stem(&method.name);
+        let mut plots = Vec::new();
+        let mut findings = method.numbered_findings();
+        if let (Some(first), Some(second)) = (findings.next(), findings.next()) {
+            let axes = [(&*first.title(), first.finding), (&*second.title(), second.finding)];
+            let plot =
+                ScatterPlot::new(axes, data, label_groups, exec).map_err(io::Error::other)?;
+            let svg = figures::scatter([first, second], &plot);
+            plots.push(self.write_plot(&format!("{stem}_scatter"), svg)?);
+        }
+        if let Some(svg) = figures::convergence(&method.name, trace) {
+            plots.push(self.write_plot(&format!("{stem}_convergence"), svg)?);
+        }
+        Ok(plots)
+    }
+}
+
+/// A line for each member, most extreme first: its row number, carried cells and score.
 fn members(ranking: &Ranking, outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
-    let (data, mut csv) =
-        (&outcome.data, csv::WriterBuilder::new().has_headers(false).from_writer(out));
+    let data = &outcome.data;
+    let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(out);
     let names =
         carried_names(data.carried.columns.iter().map(|column| &*column.name), &["score".into()]);
     csv.serialize((
@@ -104,6 +163,7 @@ fn members(ranking: &Ranking, outcome: &Outcome, out: &mut dyn Write) -> io::Res
     csv.flush()
 }
 
+/// A line for each column: its weight and, if the finding is explained, how the members differ in it.
 fn weights(found: &AssessedFinding, outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
     let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(out);
     csv.write_record(["column", "weight", "share", "members", "lower_members", "rest", "rest_sd"])?;
@@ -118,6 +178,7 @@ fn weights(found: &AssessedFinding, outcome: &Outcome, out: &mut dyn Write) -> i
     csv.flush()
 }
 
+/// A line for each column, with its mean in each cluster.
 fn means(
     cluster_summary: &ClusterSummary,
     outcome: &Outcome,

@@ -1,10 +1,11 @@
 //! Runs that a dashboard saved for `--resume`.
 //!
-//! Resuming is replaying, so no solver's state is stored: only the preset, and enough of the
-//! findings to show while the replay catches up.
+//! Resuming is replaying, so no solver's state is stored, only the preset and the findings. The
+//! findings are shown while the replay catches up, and they stay if it reaches others.
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
@@ -13,15 +14,15 @@ use toml::Value;
 use super::{replace, shown, unique};
 use crate::error::{Error, Result};
 use crate::home;
-use crate::job::JobSpec;
-use crate::job::history::{History, Race};
-use crate::job::{AssessedFinding, ScoreHistogram};
-use crate::model::MethodState;
+use crate::job::{JobSpec, ScoreHistogram, StoredMethod, StoredRun};
 use crate::preset::{Preset, Settings};
+use crate::result::VERSION;
 use crate::schema::{Report, from_versioned_json};
 use crate::text::printable;
-use crate::view::snapshot::{MethodView, Snapshot};
+use crate::view::snapshot::Snapshot;
+use crate::warning::{Warning, WarningKind};
 
+/// The contents of a saved run's file.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SavedRun {
     format: u32,
@@ -32,19 +33,77 @@ pub struct SavedRun {
     pending: Vec<(String, Value)>,
     /// The dashboard's `--out`.
     pub out: Option<PathBuf>,
-    /// Missing if the data was still being read.
-    reached: Option<Reached>,
+    /// It is missing if the data was still being read.
+    reached: Option<SavedFindings>,
 }
 
+/// The stored form of a [`StoredRun`]. Version 0.1.0 wrote none of the optional fields.
 #[derive(Clone, Serialize, Deserialize)]
-struct Reached {
+struct SavedFindings {
     step: usize,
     remaining: usize,
     report: Report,
-    stacks: Vec<String>,
+    #[serde(rename = "stacks")]
+    label_groups: Vec<String>,
     has_truth: bool,
-    /// For each finding of each method in the report.
-    pictures: Vec<Vec<Option<ScoreHistogram>>>,
+    /// One for each finding of each method in the report.
+    #[serde(rename = "pictures")]
+    histograms: Vec<Vec<Option<ScoreHistogram>>>,
+    #[serde(default)]
+    findings_step: Option<usize>,
+    #[serde(default)]
+    has_all_findings: Option<bool>,
+    /// For each method in the report, each row's cluster if no rule gives it.
+    #[serde(default)]
+    listed_clusters: Vec<Vec<u32>>,
+}
+
+impl SavedFindings {
+    fn of(snapshot: &Snapshot) -> Self {
+        let mut histograms = Vec::new();
+        let mut listed_clusters = Vec::new();
+        let views = snapshot.methods.iter().filter(|method| method.on);
+        for (view, result) in views.zip(&snapshot.result.methods) {
+            histograms.push(view.found.iter().map(|found| found.picture.clone()).collect());
+            let has_rule = result.clusters.as_ref().is_some_and(|clusters| clusters.rule.is_some());
+            listed_clusters.push(if has_rule { Vec::new() } else { view.cluster_of_row.to_vec() });
+        }
+        Self {
+            step: snapshot.step,
+            remaining: snapshot.remaining,
+            report: Report::of(&snapshot.result),
+            label_groups: snapshot.label_groups.clone(),
+            has_truth: snapshot.has_truth,
+            histograms,
+            findings_step: Some(snapshot.findings_step),
+            has_all_findings: Some(snapshot.has_all_findings),
+            listed_clusters,
+        }
+    }
+
+    fn into_stored(self) -> Result<StoredRun> {
+        let result = self.report.into_result()?;
+        let mut methods = vec![StoredMethod::default(); result.methods.len()];
+        for (method, histograms) in methods.iter_mut().zip(self.histograms) {
+            method.histograms = histograms;
+        }
+        for (method, listed) in methods.iter_mut().zip(self.listed_clusters) {
+            method.listed_clusters = listed.into();
+        }
+        let mut stored = StoredRun {
+            result,
+            methods,
+            step: self.step,
+            remaining: self.remaining,
+            findings_step: self.findings_step.unwrap_or(self.step),
+            has_all_findings: false,
+            label_groups: self.label_groups,
+            has_truth: self.has_truth,
+        };
+        // A dashboard assesses every finding as soon as its run has ended.
+        stored.has_all_findings = self.has_all_findings.unwrap_or(stored.is_finished());
+        Ok(stored)
+    }
 }
 
 impl SavedRun {
@@ -52,41 +111,25 @@ impl SavedRun {
 
     /// A run as far as `snapshot`, whose user has asked for the settings `wanted`.
     pub fn new(title: &str, snapshot: &Snapshot, wanted: &Settings) -> Self {
-        let on = snapshot.methods.iter().filter(|method| method.on);
-        let reached = Reached {
-            step: snapshot.step,
-            remaining: snapshot.remaining,
-            report: Report::of(&snapshot.result),
-            stacks: snapshot.label_groups.clone(),
-            has_truth: snapshot.has_truth,
-            pictures: on
-                .map(|method| method.found.iter().map(|found| found.picture.clone()).collect())
-                .collect(),
-        };
         let mut preset = snapshot.preset.clone();
         preset.settings = preset.settings.stopping_at(Some(snapshot.step));
-        let pending = snapshot
-            .settings
-            .clone()
-            .stopping_at(None)
-            .differences(&wanted.clone().stopping_at(None));
+        let in_force = snapshot.settings.clone().stopping_at(None);
         Self {
             format: Self::FORMAT,
             title: title.into(),
             preset: preset.to_toml(),
-            pending,
+            pending: in_force.differences(&wanted.clone().stopping_at(None)),
             out: None,
-            reached: Some(reached),
+            reached: Some(SavedFindings::of(snapshot)),
         }
     }
 
     /// A run that has not begun.
     pub fn unstarted(spec: &JobSpec, wanted: &Settings) -> Self {
-        let (title, preset) = (spec.title.clone(), spec.preset.to_toml());
         Self {
             format: Self::FORMAT,
-            title,
-            preset,
+            title: spec.title.clone(),
+            preset: spec.preset.to_toml(),
             pending: spec.preset.settings.differences(wanted),
             out: None,
             reached: None,
@@ -99,7 +142,7 @@ impl SavedRun {
             .map_err(|error| error.at(shown(path)))
     }
 
-    /// The title alone, which is quicker to read than the findings.
+    /// Reads the title alone, which is quicker than reading the findings.
     pub fn title_in(path: &Path) -> std::io::Result<String> {
         #[derive(Deserialize)]
         struct Titled {
@@ -108,74 +151,57 @@ impl SavedRun {
         Ok(printable(&serde_json::from_slice::<Titled>(&fs::read(path)?)?.title))
     }
 
+    /// What resumes this run.
     pub fn spec(&self) -> Result<JobSpec> {
-        Ok(JobSpec {
-            title: printable(&self.title),
-            preset: Preset::from_toml(&self.preset).map_err(|error| error.at("the saved run"))?,
-            data_hash: self.reached.as_ref().map(|reached| reached.report.data_hash.clone()),
-            pending: self.pending.clone(),
-        })
-    }
-
-    /// The saved findings, as a snapshot with no history.
-    pub fn preview(&self, preset: &Preset) -> Option<Snapshot> {
-        let Reached { step, remaining, report, stacks, has_truth, pictures } =
-            self.reached.clone()?;
-        let result = report.into_result().ok()?;
-        let methods = result.methods.iter().zip(pictures).map(|(method, pictures)| MethodView {
-            name: printable(&method.name),
-            on: true,
-            state: MethodState::Running,
-            seconds: method.seconds,
-            remaining: 0,
-            history: History::default(),
-            earlier: None,
-            race: Race::default(),
-            attempts: Vec::new(),
-            cluster_summary: None,
-            error: method.clustering_error(),
-            found: method
-                .findings
-                .iter()
-                .cloned()
-                .zip(pictures)
-                .map(|(finding, picture)| AssessedFinding {
-                    finding,
-                    picture,
-                    contrasts: [].into(),
-                })
-                .collect(),
-        });
-        let mut settings = preset.settings.clone();
-        for change in preset.changes.iter().filter(|change| change.step <= step) {
-            settings.change(&change.key, change.value.clone()).ok()?;
+        let in_saved_run = |error: Error| error.at("the saved run");
+        let preset = Preset::from_toml(&self.preset).map_err(in_saved_run)?;
+        let mut spec = JobSpec::new(printable(&self.title), preset);
+        spec.pending = self.pending.clone();
+        if let Some(reached) = self.reached.clone() {
+            spec.stored = Some(Arc::new(reached.into_stored().map_err(in_saved_run)?));
         }
-        let (methods, preset) = (methods.collect(), preset.clone());
-        Some(Snapshot {
-            step,
-            remaining,
-            finished: false,
-            preset,
-            settings,
-            result,
-            label_groups: stacks,
-            has_truth,
-            methods,
-        })
+        Ok(spec)
     }
 }
 
-/// The file of one dashboard. No other has its name, so none overwrites another's run.
-pub struct Slot(String);
+/// A warning, if `preset_file` is the `preset.toml` of a result that another version wrote.
+pub fn other_version_warning(preset_file: &Path) -> Option<Warning> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: String,
+    }
+    if preset_file.file_name()? != "preset.toml" {
+        return None;
+    }
+    let result = fs::read(preset_file.with_file_name("result.json")).ok()?;
+    let Versioned { version } = serde_json::from_slice(&result).ok()?;
+    if version == VERSION {
+        return None;
+    }
+    let folder = preset_file.parent().filter(|folder| *folder != Path::new(""));
+    let message = format!(
+        "this preset's result is of pursuit {}, and version {VERSION} may find other results; \
+         `pursuit apply {} DATA` scores rows as before",
+        printable(&version),
+        shown(folder.unwrap_or(Path::new("."))),
+    );
+    Some(Warning::new(WarningKind::OtherVersion, message))
+}
 
-impl Slot {
+/// The file that one dashboard saves its run in. No other dashboard has its name, so none
+/// overwrites another's run.
+pub struct RunFile {
+    name: String,
+}
+
+impl RunFile {
     pub fn new() -> Self {
         let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        Self(format!("run-{}-{:08x}.json", now.as_secs(), unique() as u32))
+        Self { name: format!("run-{}-{:08x}.json", now.as_secs(), unique() as u32) }
     }
 
     pub fn write(&self, run: &SavedRun) -> Result<()> {
-        replace(&folder()?.join(&self.0), |out| Ok(serde_json::to_writer(out, run)?))
+        replace(&folder()?.join(&self.name), |out| Ok(serde_json::to_writer(out, run)?))
     }
 }
 
@@ -186,16 +212,21 @@ fn folder() -> Result<PathBuf> {
 
 /// Every saved run's file and time, newest first.
 pub fn all() -> Vec<(PathBuf, SystemTime)> {
-    let entries = folder().into_iter().flat_map(fs::read_dir).flatten().flatten();
-    let runs = entries
-        .filter(|entry| entry.path().extension().is_some_and(|extension| extension == "json"));
-    let mut runs: Vec<_> = runs
-        .filter_map(|entry| Some((entry.path(), entry.metadata().ok()?.modified().ok()?)))
-        .collect();
-    runs.sort_by(|a, b| (b.1, &b.0).cmp(&(a.1, &a.0)));
+    let Ok(Ok(entries)) = folder().map(fs::read_dir) else { return Vec::new() };
+    let mut runs = Vec::new();
+    for entry in entries.flatten() {
+        let path = entry.path();
+        if path.extension().is_some_and(|extension| extension == "json")
+            && let Ok(time) = entry.metadata().and_then(|metadata| metadata.modified())
+        {
+            runs.push((path, time));
+        }
+    }
+    runs.sort_by_key(|(path, time)| std::cmp::Reverse((*time, path.clone())));
     runs
 }
 
+/// The file of the run that was saved last.
 pub fn last() -> Result<PathBuf> {
     match all().into_iter().next() {
         Some((path, _)) => Ok(path),

@@ -1,4 +1,4 @@
-//! `trace.csv`, and what all tables share.
+//! Writes `trace.csv`, and escapes the cells of all tables.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -6,33 +6,19 @@ use std::io::{self, Write};
 use crate::job::Outcome;
 use crate::read::is_number;
 
+/// Writes a line for each step of each method. A quantity that a method lacks is an empty cell.
 pub fn trace(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
+    const HEADER: [&str; 8] =
+        ["method", "step", "phase", "eta", "index", "gradient_norm", "agreeing", "overlap"];
+    let known = |value: f32| value.is_finite().then_some(value);
     let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(out);
-    csv.write_record([
-        "method",
-        "step",
-        "phase",
-        "eta",
-        "index",
-        "gradient_norm",
-        "agreeing",
-        "overlap",
-    ])?;
+    csv.write_record(HEADER)?;
     for (method, record) in outcome.methods() {
         for (step, point) in (1..).zip(&record.trace) {
-            let known = |value: f32| value.is_finite().then_some(value);
-            let (figures, agreeing) = (
-                [point.eta, point.index, point.gradient].map(known),
-                known(point.agreeing).map(|count| count as u32),
-            );
-            csv.serialize((
-                &method.name,
-                step,
-                point.phase,
-                figures,
-                agreeing,
-                known(point.overlap),
-            ))?;
+            let figures = [point.eta, point.index, point.gradient].map(known);
+            let agreeing = known(point.agreeing).map(|count| count as u32);
+            let overlap = known(point.overlap);
+            csv.serialize((&method.name, step, point.phase, figures, agreeing, overlap))?;
         }
     }
     csv.flush()

@@ -11,6 +11,7 @@ use crate::preset::Nudge;
 use crate::worker::Command;
 
 impl State {
+    /// Takes a key. An open overlay gets it first.
     pub fn press(&mut self, key: Key) -> Option<Request> {
         self.notice = None;
         let outcome = match (self.overlay.take(), key) {
@@ -35,7 +36,7 @@ impl State {
                 }
             },
         };
-        self.ask();
+        self.update_query();
         outcome.unwrap_or_else(|error| {
             self.refuse(&error);
             None
@@ -45,6 +46,9 @@ impl State {
     fn act(&mut self, action: Action) -> Result<Option<Request>> {
         let worker = |command| Ok(Some(Request::Worker(vec![command])));
         match action {
+            Action::Pause | Action::Step if self.shows_saved_findings() => {
+                self.notice = Some("This saved run cannot go on here; r searches again.".into())
+            }
             Action::Pause | Action::Step if self.is_finished() => {
                 self.notice = Some("The run is over; r restarts it.".into())
             }
@@ -60,7 +64,9 @@ impl State {
             Action::FullSpeed => return worker(self.change_pace(None)),
             Action::Restart => return worker(self.restart(None)),
             Action::NewSeed => {
-                return worker(self.restart(Some((self.wanted.seed + 1) % (1 << 63))));
+                // TOML's integers are signed, so a seed has 63 bits.
+                let next_seed = (self.wanted.seed + 1) % (1 << 63);
+                return worker(self.restart(Some(next_seed)));
             }
             Action::Change(nudge) => return self.nudge(nudge),
             Action::ToggleMethod => return self.toggle_method(),
@@ -71,14 +77,14 @@ impl State {
             Action::NextMethod => {
                 let on: Vec<_> =
                     self.table().into_iter().filter(|line| line.on).map(|line| line.name).collect();
-                (self.focus.method, self.focus.finding) = (after(&on, &self.focus.method), 0);
+                self.select_method(after(&on, &self.focus.method));
             }
             Action::Finding(nudge) => self.select_finding(nudge),
             Action::ShowFinding => self.toggle_view(View::Finding(Tab::Why)),
             Action::ShowData => self.toggle_view(View::Data),
             Action::Scroll(nudge, lines) => self.scroll(nudge, lines),
             Action::Inspect(action) => return self.inspect(action),
-            Action::Choose(role) => return self.choose(role),
+            Action::Choose(role) => return self.toggle_role(role),
             Action::SaveElsewhere => {
                 self.overlay = Some(Overlay::Prompt(Asking::Folder, String::new()))
             }
@@ -103,71 +109,75 @@ impl State {
         Ok(None)
     }
 
+    /// Opens a page or, if it is open at any tab, goes back to the overview.
     fn toggle_view(&mut self, view: View) {
         let is_shown = std::mem::discriminant(&self.view) == std::mem::discriminant(&view);
-        (self.view, self.cursor) = (if is_shown { View::Overview } else { view }, 0);
+        self.view = if is_shown { View::Overview } else { view };
+        self.cursor = 0;
     }
 
     fn move_selection(&mut self, nudge: Nudge) {
         if self.pane == Pane::Parameters {
-            let (params, selected) = (self.params(), self.selected_param().key);
-            let place = params.iter().position(|param| param.key == selected).unwrap_or(0);
-            self.param = params[beside(place, params.len(), nudge)].key.clone();
+            let params = self.params();
+            let selected = self.selected_param().key;
+            let index = params.iter().position(|param| param.key == selected).unwrap_or(0);
+            self.param = params[beside(index, params.len(), nudge)].key.clone();
         } else {
             let names: Vec<_> = self.table().into_iter().map(|line| line.name).collect();
-            let place = names.iter().position(|name| *name == self.focus.method).unwrap_or(0);
-            (self.focus.method, self.focus.finding) =
-                (names[beside(place, names.len(), nudge)].clone(), 0);
+            let index = names.iter().position(|name| *name == self.focus.method).unwrap_or(0);
+            self.select_method(names[beside(index, names.len(), nudge)].clone());
         }
     }
 
+    /// Selects the first finding that has the highest information gain.
     fn select_most_informative(&mut self) {
-        let found = self.method().into_iter().flat_map(|method| method.found.iter().enumerate());
-        let gains = found.filter_map(|(place, found)| Some((place, found.finding.metrics.gain?)));
-        match gains.rev().max_by(|a, b| a.1.total_cmp(&b.1)) {
-            Some((place, _)) => self.focus.finding = place,
-            None => {
-                self.notice = Some(
-                    "Information gain needs labels: --label or --label-file gives them.".into(),
-                )
+        let findings = self.method().map_or(&[][..], |method| &method.found);
+        let mut best: Option<(usize, f64)> = None;
+        for (index, found) in findings.iter().enumerate() {
+            if let Some(gain) = found.finding.metrics.gain
+                && best.is_none_or(|(_, best_gain)| gain > best_gain)
+            {
+                best = Some((index, gain));
             }
         }
+        if let Some((index, _)) = best {
+            self.focus.finding = index;
+        } else {
+            self.notice =
+                Some("Information gain needs labels: --label or --label-file gives them.".into());
+        }
     }
 
+    /// Sorts by the next column that the table has.
     fn next_sort(&mut self) {
-        let (truth, labels) = self
-            .snapshot
-            .as_ref()
-            .map_or((false, false), |shot| (shot.has_truth, !shot.label_groups.is_empty()));
-        let mut sorts = vec![
-            Sort::Preset,
-            Sort::Overlap,
-            Sort::Gain,
-            Sort::Error,
-            Sort::Index,
-            Sort::Time,
-            Sort::Name,
-        ];
-        sorts.retain(|&sort| {
-            (sort != Sort::Overlap || truth)
-                && (!matches!(sort, Sort::Gain | Sort::Error) || labels)
-        });
+        let mut sorts = vec![Sort::Preset];
+        if let Some(snapshot) = &self.snapshot {
+            if snapshot.has_truth {
+                sorts.push(Sort::Overlap);
+            }
+            if !snapshot.label_groups.is_empty() {
+                sorts.extend([Sort::Gain, Sort::Error]);
+            }
+        }
+        sorts.extend([Sort::Index, Sort::Time, Sort::Name]);
         self.sort = after(&sorts, &self.sort);
     }
 
+    /// Lists the warnings, and the errors of the methods that have failed.
     fn show_warnings(&mut self) {
-        let warnings = self
-            .snapshot
-            .iter()
-            .flat_map(|snapshot| &snapshot.result.warnings)
-            .map(|warning| warning.message.clone());
-        let methods = self.snapshot.iter().flat_map(|snapshot| &snapshot.result.methods);
-        let failures = methods
-            .filter_map(|method| Some(format!("{}: {}", method.name, method.state.failure()?)));
-        let lines: Vec<_> = warnings.chain(failures).collect();
-        match lines.is_empty() {
-            true => self.notice = Some("There are no warnings.".into()),
-            false => self.overlay = Some(Overlay::Message { title: "Warnings", lines }),
+        let mut lines = Vec::new();
+        if let Some(snapshot) = &self.snapshot {
+            lines.extend(snapshot.result.warnings.iter().map(|warning| warning.message.clone()));
+            for method in &snapshot.result.methods {
+                if let Some(error) = method.state.failure() {
+                    lines.push(format!("{}: {error}", method.name));
+                }
+            }
+        }
+        if lines.is_empty() {
+            self.notice = Some("There are no warnings.".into());
+        } else {
+            self.overlay = Some(Overlay::Message { title: "Warnings", lines });
         }
     }
 }

@@ -12,6 +12,7 @@ use signal_hook::iterator::Signals;
 
 use super::keymap::Key;
 
+/// Something that the user or the system did.
 #[derive(Debug, PartialEq)]
 pub enum Input {
     Key(Key),
@@ -27,10 +28,13 @@ pub fn listen() -> io::Result<(Sender<Input>, Receiver<Input>)> {
     thread::Builder::new().spawn(move || {
         signals.forever().try_for_each(|signal| caught.send(Input::Signal(signal)))
     })?;
-    // Only a terminal's foreground job is told of a hangup, and not always that.
+    // Only a terminal's foreground job is told of a hangup, and not always even that.
     let hung_up = sender.clone();
-    thread::Builder::new()
-        .spawn(move || has_hung_up().then(|| hung_up.send(Input::Signal(SIGHUP))))?;
+    thread::Builder::new().spawn(move || {
+        if has_hung_up() {
+            let _ = hung_up.send(Input::Signal(SIGHUP));
+        }
+    })?;
     Ok((sender, receiver))
 }
 
@@ -42,16 +46,20 @@ fn has_hung_up() -> bool {
     watched[0].revents().intersects(PollFlags::HUP | PollFlags::ERR)
 }
 
+/// Sends keys and pasted text from now on. The end of the input counts as a hangup.
 pub fn read_keys(sender: Sender<Input>) -> io::Result<()> {
     let read = move || {
         let mut decoder = Decoder::default();
         while let Ok(event) = event::read() {
-            let inputs = match event {
-                Event::Key(key) => decoder.keys(key).into_iter().map(Input::Key).collect(),
-                Event::Paste(text) => vec![Input::Paste(text)],
-                _ => Vec::new(),
-            };
-            inputs.into_iter().try_for_each(|input| sender.send(input))?;
+            match event {
+                Event::Key(event) => {
+                    for key in decoder.keys(event) {
+                        sender.send(Input::Key(key))?;
+                    }
+                }
+                Event::Paste(text) => sender.send(Input::Paste(text))?,
+                _ => {}
+            }
         }
         sender.send(Input::Signal(SIGHUP))
     };
@@ -68,6 +76,7 @@ enum Decoder {
 }
 
 impl Decoder {
+    /// The keys that an event stands for, given the events before it.
     fn keys(&mut self, event: KeyEvent) -> Vec<Key> {
         if event.kind == KeyEventKind::Release {
             return Vec::new();
@@ -96,10 +105,10 @@ impl Decoder {
                 *self = Self::InSequence;
                 Vec::new()
             }
-            (Self::InSequence, KeyCode::Char(last @ 'A'..='D')) => plain(
-                [KeyCode::Up, KeyCode::Down, KeyCode::Right, KeyCode::Left]
-                    [last as usize - 'A' as usize],
-            ),
+            (Self::InSequence, KeyCode::Char('A')) => plain(KeyCode::Up),
+            (Self::InSequence, KeyCode::Char('B')) => plain(KeyCode::Down),
+            (Self::InSequence, KeyCode::Char('C')) => plain(KeyCode::Right),
+            (Self::InSequence, KeyCode::Char('D')) => plain(KeyCode::Left),
             (_, code) => plain(code),
         }
     }

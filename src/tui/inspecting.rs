@@ -1,4 +1,4 @@
-//! What the keys do while a finding is looked into, and in the data pane.
+//! What the keys do on a finding's page and on the data page.
 
 use std::sync::Arc;
 
@@ -8,39 +8,52 @@ use super::keymap::{Choose, Inspect};
 use super::lists::{after, beside};
 use super::state::{Request, State, Tab, View};
 use crate::error::{Error, Result};
-use crate::model::{Direction, LinearScore};
-use crate::pipeline::ColumnRole;
-use crate::pipeline::{Dig, DigAction};
+use crate::pipeline::{ColumnRole, Dig, DigAction};
 use crate::preset::Nudge;
 use crate::text::{counted, quoted};
 use crate::view::inspect::{Answer, Query};
 use crate::worker::Command;
 
+/// A method's name, and the index of one of its findings.
+type FindingId = (String, usize);
+
 impl State {
-    /// Every finding on the screen: its method, and its place.
-    fn all_findings(&self) -> Vec<(String, usize)> {
-        let methods =
-            self.snapshot.iter().flat_map(|snapshot| &snapshot.methods).filter(|method| method.on);
-        methods
-            .flat_map(|method| (0..method.found.len()).map(|place| (method.name.clone(), place)))
-            .collect()
+    /// The findings of every method that is on.
+    fn all_findings(&self) -> Vec<FindingId> {
+        let mut all = Vec::new();
+        for method in self.snapshot.iter().flat_map(|snapshot| &snapshot.methods) {
+            if method.on {
+                all.extend((0..method.found.len()).map(|index| (method.name.clone(), index)));
+            }
+        }
+        all
     }
 
-    /// The finding on a scatter plot's upright axis.
-    pub fn partner(&self) -> Option<(String, usize)> {
-        let (all, own) = (self.all_findings(), (self.focus.method.clone(), self.finding()?.0));
-        let chosen = self.partner.clone().filter(|chosen| *chosen != own && all.contains(chosen));
-        let of_method: Vec<_> =
-            all.iter().filter(|(method, _)| *method == own.0).cloned().collect();
-        Some(
-            chosen.unwrap_or_else(|| {
-                after(if of_method.len() > 1 { &of_method } else { &all }, &own)
-            }),
-        )
+    fn selected_finding(&self) -> Option<FindingId> {
+        let (index, _) = self.finding()?;
+        Some((self.focus.method.clone(), index))
     }
 
-    /// Brings the query to the worker in line with what is shown.
-    pub fn ask(&mut self) {
+    /// The finding on a scatter plot's vertical axis. Unless the user has chosen one, it is the next
+    /// finding, of the same method if that has another.
+    pub fn partner(&self) -> Option<FindingId> {
+        let selected = self.selected_finding()?;
+        let mut candidates = self.all_findings();
+        if let Some(chosen) = &self.partner
+            && *chosen != selected
+            && candidates.contains(chosen)
+        {
+            return Some(chosen.clone());
+        }
+        let is_of_same_method = |(method, _): &FindingId| *method == self.focus.method;
+        if candidates.iter().filter(|id| is_of_same_method(id)).count() > 1 {
+            candidates.retain(is_of_same_method);
+        }
+        Some(after(&candidates, &selected))
+    }
+
+    /// Sets the query for the worker to what the screen needs.
+    pub fn update_query(&mut self) {
         self.focus.query = match (self.view, self.partner()) {
             (View::Finding(Tab::Who), _) => Query::Members { page: self.cursor / Query::PAGE },
             (View::Finding(Tab::Scatter), Some((method, finding))) => {
@@ -56,8 +69,10 @@ impl State {
             Inspect::NextTab => {
                 self.view = View::Finding(after(&[Tab::Why, Tab::Who, Tab::Scatter], &tab))
             }
-            Inspect::Bound(how) => return Ok(Some(Request::Worker(vec![Command::MoveBound(how)]))),
-            Inspect::Mark if tab == Tab::Who => self.mark(),
+            Inspect::Bound(movement) => {
+                return Ok(Some(Request::Worker(vec![Command::MoveBound(movement)])));
+            }
+            Inspect::Mark if tab == Tab::Who => self.toggle_mark(),
             Inspect::Mark => self.view = View::Finding(Tab::Who),
             Inspect::Like => return self.search_like_marked(),
             Inspect::Dig(action) => return self.dig(action),
@@ -66,39 +81,35 @@ impl State {
         Ok(None)
     }
 
-    /// Moves the cursor of a list, or through the findings on the upright axis.
+    /// Moves the cursor of a list. On a page with no list, it moves through the findings.
     pub(super) fn scroll(&mut self, nudge: Nudge, lines: usize) {
         let len = match (self.view, &self.snapshot) {
             (View::Data, _) => self.column_count(),
             (View::Finding(Tab::Who), Some(snapshot)) => snapshot.result.rows,
-            (View::Finding(Tab::Scatter), _) => {
-                let own = self.finding().map(|(place, _)| (self.focus.method.clone(), place));
-                let others: Vec<_> = self
-                    .all_findings()
-                    .into_iter()
-                    .filter(|other| Some(other) != own.as_ref())
-                    .collect();
-                let place = others
-                    .iter()
-                    .position(|other| Some(other) == self.partner().as_ref())
-                    .unwrap_or(0);
-                self.partner = others.get(beside(place, others.len(), nudge)).cloned();
-                return;
-            }
+            (View::Finding(Tab::Scatter), _) => return self.select_partner(nudge),
             _ => return self.select_finding(nudge),
         };
-        let moved = if nudge == Nudge::Up {
-            self.cursor.saturating_add(lines)
-        } else {
-            self.cursor.saturating_sub(lines)
+        let moved = match nudge {
+            Nudge::Up => self.cursor.saturating_add(lines),
+            Nudge::Down => self.cursor.saturating_sub(lines),
         };
         self.cursor = moved.min(len.saturating_sub(1));
     }
 
-    fn mark(&mut self) {
+    fn select_partner(&mut self, nudge: Nudge) {
+        let selected = self.selected_finding();
+        let partner = self.partner();
+        let mut others = self.all_findings();
+        others.retain(|other| Some(other) != selected.as_ref());
+        let index = others.iter().position(|other| Some(other) == partner.as_ref()).unwrap_or(0);
+        self.partner = others.get(beside(index, others.len(), nudge)).cloned();
+    }
+
+    /// Marks or unmarks the row at the cursor, and moves on to the next.
+    fn toggle_mark(&mut self) {
         let member = match self.answer.as_deref() {
             Some(Answer::Members(members)) => {
-                members.rows.get(self.cursor.wrapping_sub(members.first))
+                self.cursor.checked_sub(members.first).and_then(|index| members.rows.get(index))
             }
             _ => None,
         };
@@ -109,26 +120,27 @@ impl State {
         if !self.marked.remove(&member.file_row) {
             self.marked.insert(member.file_row);
         }
-        self.notice = Some(format!(
-            "{} marked; L searches for more like them.",
-            counted(self.marked.len(), "row")
-        ));
+        let marked = counted(self.marked.len(), "row");
+        self.notice = Some(format!("{marked} marked; L searches for more like them."));
         self.scroll(Nudge::Up, 1);
     }
 
     fn search_like_marked(&mut self) -> Result<Option<Request>> {
         if self.marked.is_empty() {
-            (self.view, self.notice) =
-                (View::Finding(Tab::Who), Some("First mark some rows with x.".into()));
+            self.view = View::Finding(Tab::Who);
+            self.notice = Some("First mark some rows with x.".into());
             return Ok(None);
         }
+        let takes_examples =
+            |name: &String| self.wanted.method(name).is_ok_and(|(kind, _)| kind.takes_examples());
+        let guided: Vec<_> =
+            self.wanted.methods.iter().filter(|name| takes_examples(name)).collect();
+        if !guided.contains(&&self.focus.method)
+            && let Some(&first) = guided.first()
+        {
+            self.focus.method = first.clone();
+        }
         let rows: Vec<_> = self.marked.iter().map(|row| format!("#{}", row.number())).collect();
-        let guided =
-            self.wanted.methods.iter().filter(|name| {
-                self.wanted.method(name).is_ok_and(|(kind, _)| kind.takes_examples())
-            });
-        let method = guided.min_by_key(|name| **name != self.focus.method);
-        self.focus.method = method.unwrap_or(&self.focus.method).clone();
         let notice = format!(
             "The first finding now ranks all rows by their likeness to {}; u undoes it.",
             counted(rows.len(), "example")
@@ -136,8 +148,9 @@ impl State {
         self.rerun(vec![("data.like", rows.into())], notice)
     }
 
+    /// Searches again, with the rows or columns changed according to the selected finding.
     fn dig(&mut self, action: DigAction) -> Result<Option<Request>> {
-        let (Some((place, found)), Some(snapshot)) = (self.finding(), &self.snapshot) else {
+        let (Some((index, found)), Some(snapshot)) = (self.finding(), &self.snapshot) else {
             return Ok(None);
         };
         // A second press must not dig into a finding that the first is about to replace.
@@ -145,131 +158,140 @@ impl State {
             self.notice = Some("The last step is still being taken.".into());
             return Ok(None);
         }
-        let (finding, of) =
-            (found.finding.clone(), format!("{} #{}", self.focus.method, place + 1));
-        let leading =
-            finding.explanation.and_then(|explanation| explanation.columns.into_iter().next());
-        let (columns, weights) = match (action, leading) {
-            (DigAction::Drop, Some(leading)) => (vec![leading.name], Vec::new()),
-            (DigAction::Drop, None) => {
-                return Err(Error::input(format!(
-                    "{of} has no members yet, so no column explains it"
-                )));
+        let finding = &found.finding;
+        let title = format!("{} #{}", self.focus.method, index + 1);
+        let mut direction = finding.direction.clone();
+        let columns = match action {
+            DigAction::Drop => {
+                let explanation = finding.explanation.as_ref();
+                let Some(leading) = explanation.and_then(|explanation| explanation.columns.first())
+                else {
+                    let message = format!("{title} has no members yet, so no column explains it");
+                    return Err(Error::input(message));
+                };
+                direction.score.weights.clear();
+                vec![leading.name.clone()]
             }
-            (DigAction::Within | DigAction::Without, _) if finding.size == 0 => {
-                return Err(Error::input(format!("{of} has no members")));
+            DigAction::Within | DigAction::Without if finding.size == 0 => {
+                return Err(Error::input(format!("{title} has no members")));
             }
-            _ => (snapshot.result.columns().to_vec(), finding.direction.score.weights),
+            _ => snapshot.result.columns().to_vec(),
         };
-        let dig = Dig {
-            action,
-            of,
-            columns,
-            direction: Direction {
-                score: LinearScore { weights, offset: finding.direction.score.offset },
-                bounds: finding.direction.bounds,
-            },
-        };
+        let dig = Dig { action, of: title, columns, direction };
         let notice = format!("Searching {}; u undoes it.", dig.words());
-        let digs = [&self.wanted.data.dig[..], &[dig]].concat();
-        self.rerun(
-            vec![("data.dig", as_value(&digs)?), ("data.like", Value::Array(Vec::new()))],
-            notice,
-        )
+        let mut digs = self.wanted.data.dig.clone();
+        digs.push(dig);
+        self.rerun(vec![("data.dig", as_value(&digs)?), ("data.like", empty_list())], notice)
     }
 
+    /// Drops the examples or, if there are none, the last step of digging.
     fn undo(&mut self) -> Result<Option<Request>> {
-        match (self.wanted.data.like.is_empty(), self.wanted.data.dig.split_last()) {
-            (false, _) => self.rerun(
-                vec![("data.like", Value::Array(Vec::new()))],
-                "Searching with no examples.".into(),
-            ),
-            (_, Some((last, earlier))) => self.rerun(
-                vec![("data.dig", as_value(earlier)?)],
-                format!("Undone: the search {}.", last.words()),
-            ),
-            _ => {
-                self.notice = Some("There is nothing to undo.".into());
-                Ok(None)
-            }
+        if !self.wanted.data.like.is_empty() {
+            let notice = "Searching with no examples.".into();
+            return self.rerun(vec![("data.like", empty_list())], notice);
         }
+        let Some((last, earlier)) = self.wanted.data.dig.split_last() else {
+            self.notice = Some("There is nothing to undo.".into());
+            return Ok(None);
+        };
+        let notice = format!("Undone: the search {}.", last.words());
+        self.rerun(vec![("data.dig", as_value(earlier)?)], notice)
     }
 
+    /// Asks the worker to restart with these keys set, if they are valid.
     fn rerun(&mut self, changes: Vec<(&str, Value)>, notice: String) -> Result<Option<Request>> {
         let mut wanted = (*self.wanted).clone();
-        changes.iter().try_for_each(|(key, value)| wanted.set(key, value.clone()))?;
+        for (key, value) in &changes {
+            wanted.set(key, value.clone())?;
+        }
         wanted.validate()?;
-        (self.wanted, self.notice, self.focus.finding) = (Arc::new(wanted), Some(notice), 0);
+        self.wanted = Arc::new(wanted);
+        self.notice = Some(notice);
+        self.focus.finding = 0;
         if self.view != View::Data {
             self.cursor = 0;
         }
-        Ok(Some(Request::Worker(vec![Command::Rerun(
-            changes.into_iter().map(|(key, value)| (key.into(), value)).collect(),
-        )])))
+        let changes = changes.into_iter().map(|(key, value)| (key.into(), value)).collect();
+        Ok(Some(Request::Worker(vec![Command::Rerun(changes)])))
     }
 
+    /// How many columns the file has.
     pub fn column_count(&self) -> usize {
         self.snapshot.as_ref().map_or(0, |snapshot| {
             snapshot.result.pipeline.inputs().len() + snapshot.result.input.unsearched.len()
         })
     }
 
-    /// The file's columns from this place on, each with its role.
+    /// The file's columns from the index `first` on, each with its role.
     pub fn columns_from(&self, first: usize) -> impl Iterator<Item = (&str, ColumnRole)> {
         self.snapshot.iter().flat_map(|snapshot| snapshot.result.column_roles()).skip(first)
     }
 
-    /// Gives the column at the cursor this role or, if it has it, takes it away.
-    pub(super) fn choose(&mut self, role: Choose) -> Result<Option<Request>> {
+    /// Gives the column at the cursor this role in place of any other. If it has the role already,
+    /// takes it away.
+    pub(super) fn toggle_role(&mut self, role: Choose) -> Result<Option<Request>> {
         let Some((name, current)) = self.columns_from(self.cursor).next() else { return Ok(None) };
-        let (name, data) = (name.to_owned(), &self.wanted.data);
-        let without = |names: &[String]| {
-            names.iter().filter(|other| **other != name).cloned().collect::<Vec<_>>()
-        };
-        let with = |names: &[String], has: bool| {
-            Value::from([without(names), Vec::from_iter(has.then(|| name.clone()))].concat())
-        };
-        let only = |now: &str, has: bool| {
-            Value::from(if has {
-                &name
-            } else if now == name {
-                ""
-            } else {
-                now
-            })
-        };
-        let is_on = match role {
+        let name = name.to_owned();
+        let data = &self.wanted.data;
+        let gains_role = match role {
             Choose::Search => current != ColumnRole::Searched,
             Choose::Label => data.label != name,
             Choose::Id => !data.id.contains(&name),
             Choose::Batch => data.adjust != name,
         };
+        let becomes = |other: Choose| gains_role && role == other;
+        let is_excluded = role == Choose::Search && !gains_role;
         let mut changes = vec![
-            ("data.label", only(&data.label, is_on && role == Choose::Label)),
-            ("data.adjust", only(&data.adjust, is_on && role == Choose::Batch)),
-            ("data.id", with(&data.id, is_on && role == Choose::Id)),
-            ("data.exclude", with(&data.exclude, !is_on && role == Choose::Search)),
-            // Their weights were for the columns as they were.
-            ("data.dig", Value::Array(Vec::new())),
+            ("data.label", single_column(&data.label, &name, becomes(Choose::Label))),
+            ("data.adjust", single_column(&data.adjust, &name, becomes(Choose::Batch))),
+            ("data.id", column_list(&data.id, &name, becomes(Choose::Id))),
+            ("data.exclude", column_list(&data.exclude, &name, is_excluded)),
+            // A dig's weights are for the columns as they were.
+            ("data.dig", empty_list()),
         ];
-        let is_dropped = current == ColumnRole::Dropped;
-        if is_on && role == Choose::Search && !is_dropped && !data.exclude.contains(&name) {
-            let all = ["*".to_owned()];
-            changes.push((
-                "data.columns",
-                with(if data.columns.is_empty() { &all } else { &data.columns }, true),
-            ));
+        // A column that the user never left out was left out by a guess, which `data.columns` beats.
+        let was_left_out_by_user = current == ColumnRole::Dropped || data.exclude.contains(&name);
+        if becomes(Choose::Search) && !was_left_out_by_user {
+            let every_column = ["*".to_owned()];
+            let chosen = if data.columns.is_empty() { &every_column } else { &data.columns[..] };
+            changes.push(("data.columns", column_list(chosen, &name, true)));
         }
+
         let what = match role {
             Choose::Search => "searched",
             Choose::Label => "the label",
             Choose::Id => "an id",
             Choose::Batch => "the batch that each row is centred in",
         };
-        let now = if is_on { "now" } else { "no longer" };
+        let now = if gains_role { "now" } else { "no longer" };
         let undone = if data.dig.is_empty() { "" } else { ", and the digging is undone" };
         self.rerun(changes, format!("{} is {now} {what}{undone}.", quoted(&name)))
     }
+}
+
+/// The new value of a key that names one column, such that it names `name` only if `is_named`.
+fn single_column(current: &str, name: &str, is_named: bool) -> Value {
+    if is_named {
+        name.into()
+    } else if current == name {
+        "".into()
+    } else {
+        current.into()
+    }
+}
+
+/// The new value of a key that lists columns, such that it lists `name` only if `is_listed`.
+fn column_list(current: &[String], name: &str, is_listed: bool) -> Value {
+    let mut names = current.to_vec();
+    names.retain(|other| other != name);
+    if is_listed {
+        names.push(name.into());
+    }
+    names.into()
+}
+
+fn empty_list() -> Value {
+    Value::Array(Vec::new())
 }
 
 fn as_value(digs: &[Dig]) -> Result<Value> {

@@ -10,14 +10,18 @@ use crossterm::event::KeyCode::{
 use super::state::View;
 use crate::pipeline::DigAction;
 use crate::preset::Nudge;
-use crate::view::inspect::WhichBound;
+use crate::view::bounds::BoundMove;
 
+/// A key, alone or with Ctrl.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Key {
+    /// The key alone, or with Shift.
     Plain(KeyCode),
+    /// Ctrl with this letter.
     Control(char),
 }
 
+/// What a key does. The tables below say it in words.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
     Pause,
@@ -44,7 +48,7 @@ pub enum Action {
     SaveElsewhere,
     ShowFinding,
     ShowData,
-    /// By so many lines.
+    /// Scrolls by this many lines.
     Scroll(Nudge, usize),
     Inspect(Inspect),
     Choose(Choose),
@@ -55,17 +59,18 @@ pub enum Action {
     Repaint,
 }
 
+/// What a key does on a finding's page.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Inspect {
     NextTab,
-    Bound(Option<(WhichBound, Nudge)>),
+    Bound(BoundMove),
     Mark,
     Like,
     Dig(DigAction),
     Undo,
 }
 
-/// A role for a column.
+/// A role that a key gives a column on the data page, or takes from it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Choose {
     Search,
@@ -74,11 +79,12 @@ pub enum Choose {
     Batch,
 }
 
+/// One line of the help, with the keys that it describes.
 pub struct Binding {
     /// The keys, as the help writes them.
     pub shown: &'static str,
     pub help: &'static str,
-    /// Its word in the bottom line, if it has a place there.
+    /// Its word in the bottom line, if it is listed there.
     pub hint: Option<&'static str>,
     pub keys: &'static [(Key, Action)],
 }
@@ -99,6 +105,7 @@ const fn key(letter: char) -> Key {
 const MORE: Nudge = Nudge::Up;
 const LESS: Nudge = Nudge::Down;
 
+/// The keys while the search is shown.
 #[rustfmt::skip]
 pub static BINDINGS: &[Binding] = &[
     bind("space", Some("pause"), "pause, or go on", &[(key(' '), Action::Pause)]),
@@ -123,7 +130,7 @@ pub static BINDINGS: &[Binding] = &[
     bind("v", Some("view"), "starts, clusters and more", &[(key('v'), Action::NextView)]),
     bind("l", None, "log scale for histograms", &[(key('l'), Action::LogScale)]),
     bind("w", None, "show the warnings", &[(key('w'), Action::Warnings)]),
-    bind("r", Some("restart"), "restart", &[(key('r'), Action::Restart)]),
+    bind("r", Some("restart"), "restart, or search again", &[(key('r'), Action::Restart)]),
     bind("n", None, "restart with a new seed", &[(key('n'), Action::NewSeed)]),
     bind("o", Some("open"), "open data, presets, runs", &[(key('o'), Action::Open)]),
     bind("s", Some("save"), "save settings and results", &[(key('s'), Action::Save)]),
@@ -141,8 +148,8 @@ const SCROLL: Binding = bind("up down", None, "scroll; or page, home, end", &[
     (Key::Plain(PageUp), Action::Scroll(LESS, 10)), (Key::Plain(PageDown), Action::Scroll(MORE, 10)),
     (Key::Plain(Home), Action::Scroll(LESS, usize::MAX)), (Key::Plain(End), Action::Scroll(MORE, usize::MAX))]);
 
-const fn bound(side: WhichBound, nudge: Nudge) -> Action {
-    Action::Inspect(Inspect::Bound(Some((side, nudge))))
+const fn bound(movement: BoundMove) -> Action {
+    Action::Inspect(Inspect::Bound(movement))
 }
 
 const fn dig(action: DigAction) -> Action {
@@ -150,14 +157,14 @@ const fn dig(action: DigAction) -> Action {
 }
 
 #[rustfmt::skip]
-pub static OF_A_FINDING: &[Binding] = &[
+pub static FINDING_PAGE_BINDINGS: &[Binding] = &[
     bind("e", Some("back"), "back to the search", &[(key('e'), Action::ShowFinding)]),
     bind("tab", Some("why/who/scatter"), "why, who, scatter plot", &[(Key::Plain(Tab), Action::Inspect(Inspect::NextTab))]),
     SCROLL,
     bind("+ -", Some("bound"), "more, fewer upper members", &[
-        (key('+'), bound(WhichBound::Upper, MORE)), (key('='), bound(WhichBound::Upper, MORE)), (key('-'), bound(WhichBound::Upper, LESS))]),
-    bind(") (", None, "more, fewer lower members", &[(key(')'), bound(WhichBound::Lower, MORE)), (key('('), bound(WhichBound::Lower, LESS))]),
-    bind("0", None, "put the bounds back", &[(key('0'), Action::Inspect(Inspect::Bound(None)))]),
+        (key('+'), bound(BoundMove::Upper(MORE))), (key('='), bound(BoundMove::Upper(MORE))), (key('-'), bound(BoundMove::Upper(LESS)))]),
+    bind(") (", None, "more, fewer lower members", &[(key(')'), bound(BoundMove::Lower(MORE))), (key('('), bound(BoundMove::Lower(LESS)))]),
+    bind("0", None, "put the bounds back", &[(key('0'), bound(BoundMove::Reset))]),
     bind("x", Some("mark"), "mark the row", &[(key('x'), Action::Inspect(Inspect::Mark))]),
     bind("L", Some("like"), "find more like those marked", &[(key('L'), Action::Inspect(Inspect::Like))]),
     bind("I", None, "search within the members", &[(key('I'), dig(DigAction::Within))]),
@@ -168,7 +175,7 @@ pub static OF_A_FINDING: &[Binding] = &[
 ];
 
 #[rustfmt::skip]
-pub static OF_THE_DATA: &[Binding] = &[
+pub static DATA_PAGE_BINDINGS: &[Binding] = &[
     bind("d", Some("back"), "back to the search", &[(key('d'), Action::ShowData)]),
     SCROLL,
     bind("x", Some("search or not"), "search the column, or not", &[(key('x'), Action::Choose(Choose::Search))]),
@@ -177,20 +184,40 @@ pub static OF_THE_DATA: &[Binding] = &[
     bind("b", Some("batch"), "centre within its batches", &[(key('b'), Action::Choose(Choose::Batch))]),
 ];
 
-/// A page's own keys, then those of the search that need none of its panes.
+/// The actions of the search that also work on every page.
+const ON_EVERY_PAGE: [Action; 10] = [
+    Action::Pause,
+    Action::FullSpeed,
+    Action::Restart,
+    Action::Warnings,
+    Action::Save,
+    Action::SaveElsewhere,
+    Action::Repaint,
+    Action::Interrupt,
+    Action::Help,
+    Action::Quit,
+];
+/// Further actions of the search that work on one of the pages.
+const ON_THE_FINDING_PAGE: [Action; 4] =
+    [Action::Finding(MORE), Action::NextMethod, Action::LogScale, Action::ShowData];
+const ON_THE_DATA_PAGE: [Action; 2] = [Action::ShowFinding, Action::Open];
+
+/// The bindings that work in `view`. A page has its own, and then those of the search that have one
+/// of the actions listed above.
 pub fn in_force(view: View) -> impl Iterator<Item = &'static Binding> {
-    let (own, kept): (&[Binding], &[&str]) = match view {
-        View::Finding(_) => (OF_A_FINDING, &["left right", "m", "l", "d"]),
-        View::Data => (OF_THE_DATA, &["e", "o"]),
+    let (of_page, also_kept): (&[Binding], &[Action]) = match view {
+        View::Finding(_) => (FINDING_PAGE_BINDINGS, &ON_THE_FINDING_PAGE),
+        View::Data => (DATA_PAGE_BINDINGS, &ON_THE_DATA_PAGE),
         _ => (&[], &[]),
     };
-    let always = ["space", "< > f", "r", "w", "s", "S", "ctrl-l -z", "ctrl-c", "?", "q"];
-    let is_kept = move |binding: &&Binding| {
-        own.is_empty() || kept.contains(&binding.shown) || always.contains(&binding.shown)
+    let works_here = move |binding: &&Binding| {
+        let is_kept = |action| ON_EVERY_PAGE.contains(action) || also_kept.contains(action);
+        of_page.is_empty() || binding.keys.iter().any(|(_, action)| is_kept(action))
     };
-    own.iter().chain(BINDINGS.iter().filter(is_kept))
+    of_page.iter().chain(BINDINGS.iter().filter(works_here))
 }
 
+/// What `key` does in `view`.
 pub fn action(key: Key, view: View) -> Option<Action> {
     in_force(view)
         .flat_map(|binding| binding.keys)
@@ -201,6 +228,24 @@ pub fn action(key: Key, view: View) -> Option<Action> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_manual_lists_every_key() {
+        let pages = [
+            ("Key", BINDINGS),
+            ("After `e`", FINDING_PAGE_BINDINGS),
+            ("After `d`", DATA_PAGE_BINDINGS),
+        ];
+        let mut tables = Vec::new();
+        for (heading, bindings) in pages {
+            let mut table = format!("| {heading} | Does |\n| --- | --- |\n");
+            for binding in bindings {
+                table += &format!("| `{}` | {} |\n", binding.shown, binding.help);
+            }
+            tables.push(table);
+        }
+        crate::manual::check("dashboard.md", &tables.join("\n"));
+    }
 
     #[test]
     fn no_key_is_bound_twice_or_is_part_of_an_arrow() {

@@ -2,13 +2,17 @@
 
 use crate::preset::Nudge;
 
-/// The place next to `place` among `len`, stopping at the ends.
-pub fn beside(place: usize, len: usize, nudge: Nudge) -> usize {
-    (if nudge == Nudge::Up { place + 1 } else { place.saturating_sub(1) })
-        .min(len.saturating_sub(1))
+/// The index next to `index` in a list of `len` items. It stops at the ends.
+pub fn beside(index: usize, len: usize, nudge: Nudge) -> usize {
+    let next = match nudge {
+        Nudge::Up => index + 1,
+        Nudge::Down => index.saturating_sub(1),
+    };
+    next.min(len.saturating_sub(1))
 }
 
-/// The item after `now`, and the first after the last.
-pub fn after<T: PartialEq + Clone>(items: &[T], now: &T) -> T {
-    items.iter().skip_while(|item| *item != now).nth(1).or(items.first()).unwrap_or(now).clone()
+/// The item after `current`. After the last item, or one that is not in the list, comes the first.
+pub fn after<T: PartialEq + Clone>(items: &[T], current: &T) -> T {
+    let next = items.iter().position(|item| item == current).and_then(|index| items.get(index + 1));
+    next.or(items.first()).unwrap_or(current).clone()
 }

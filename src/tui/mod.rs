@@ -2,6 +2,7 @@
 
 mod actions;
 mod dashboard;
+mod harness;
 mod input;
 mod inspecting;
 mod keymap;
@@ -14,10 +15,10 @@ mod state;
 mod steering;
 pub mod sweep;
 mod terminal;
-#[cfg(test)]
-mod tests;
 mod theme;
 mod typing;
 
 pub use dashboard::{Launch, dashboard};
+pub use harness::DashboardHarness;
+pub use keymap::Key;
 pub use terminal::has_terminal;

@@ -12,14 +12,19 @@ use crate::store::saved_run::{self, SavedRun};
 use crate::store::shown;
 use crate::text::{counted, printable};
 
+/// The picker reads at most this many entries of a folder, so that a huge one does not stall it.
+const MOST_ENTRIES: usize = 2000;
+
+/// The things that can be opened, and the user's choice among them.
 #[derive(Clone)]
 pub struct Picker {
     choices: Arc<[Choice]>,
-    /// Narrows the list; if nothing is left, it is a path.
+    /// This text narrows the list. If no choice has it, it is taken as a path.
     pub typed: String,
     pub selected: usize,
 }
 
+/// One line of the list.
 #[derive(Clone)]
 pub struct Choice {
     pub name: String,
@@ -38,23 +43,27 @@ impl Picker {
     const MOST_SAVED_RUNS: usize = 10;
 
     pub fn new() -> Self {
-        let named = catalogue::summaries().into_iter().map(|(name, about)| preset(&name, &about));
-        let files = nearby_presets()
-            .into_iter()
-            .filter_map(|path| Some(preset(path.to_str()?, "a preset")));
-        let saved =
-            saved_run::all().into_iter().take(Self::MOST_SAVED_RUNS).map(|(path, time)| Choice {
+        let mut choices = Vec::new();
+        for (path, time) in saved_run::all().into_iter().take(Self::MOST_SAVED_RUNS) {
+            choices.push(Choice {
                 name: format!("saved {} ago", age(time.elapsed().unwrap_or_default().as_secs())),
                 about: SavedRun::title_in(&path).unwrap_or_else(|_| shown(&path)),
                 source: Source::Saved(path),
             });
-        Self {
-            choices: saved.chain(nearby_data()).chain(files).chain(named).collect(),
-            typed: String::new(),
-            selected: 0,
         }
+        choices.extend(nearby_data());
+        for path in nearby_presets() {
+            if let Some(path) = path.to_str() {
+                choices.push(preset(path, "a preset"));
+            }
+        }
+        for (name, about) in catalogue::summaries() {
+            choices.push(preset(&name, &about));
+        }
+        Self { choices: choices.into(), typed: String::new(), selected: 0 }
     }
 
+    /// The choices whose names have the typed text, with an exact match first. It is never empty.
     pub fn matches(&self) -> Vec<Choice> {
         let mut matches: Vec<_> = self
             .choices
@@ -79,19 +88,30 @@ impl Picker {
         matches.swap_remove(self.selected.min(matches.len() - 1))
     }
 
-    /// A preset that names no data is applied to the data of `current`. Says whether it is a data file.
-    pub fn spec(&self, current: &Settings) -> Result<(JobSpec, bool)> {
-        let choice = self.choice();
-        let (preset, is_data) = match choice.source {
-            Source::Saved(path) => return Ok((SavedRun::read(&path)?.spec()?, false)),
-            Source::Preset(name) => (Preset::open(&name)?.or_data_of(current), false),
+    /// Whether the selected choice is a data file.
+    pub fn is_data_file(&self) -> bool {
+        matches!(self.choice().source, Source::Data(_))
+    }
+
+    /// What opens the selected choice. A preset that names no data gets the data of `current`.
+    pub fn spec(&self, current: &Settings) -> Result<JobSpec> {
+        let Choice { name: title, source, .. } = self.choice();
+        match source {
+            Source::Saved(path) => SavedRun::read(&path)?.spec(),
+            Source::Preset(name) => {
+                let preset = Preset::open(&name)?.or_data_of(current);
+                let mut spec = JobSpec::new(title, preset.or_with_indices());
+                if let Some(warning) = saved_run::other_version_warning(Path::new(&name)) {
+                    spec.warnings.push(warning);
+                }
+                Ok(spec)
+            }
             Source::Data(path) => {
                 let mut preset = Preset::default();
                 preset.set_value("data.path", path.into())?;
-                (preset, true)
+                Ok(JobSpec::new(title, preset.or_with_indices()))
             }
-        };
-        Ok((JobSpec::new(choice.name, preset.or_with_indices()), is_data))
+        }
     }
 }
 
@@ -103,13 +123,14 @@ fn data(path: &str, about: &str) -> Choice {
     Choice { name: printable(path), about: about.into(), source: Source::Data(path.into()) }
 }
 
-fn entries(folder: &str) -> impl Iterator<Item = PathBuf> {
-    let paths =
-        fs::read_dir(folder).into_iter().flatten().flatten().take(2000).map(|entry| entry.path());
-    paths.map(|path| path.strip_prefix(".").map_or(path.clone(), Path::to_owned))
+/// The paths in a folder, with no leading `./`.
+fn entries(folder: &str) -> Vec<PathBuf> {
+    let Ok(entries) = fs::read_dir(folder) else { return Vec::new() };
+    let paths = entries.flatten().take(MOST_ENTRIES).map(|entry| entry.path());
+    paths.map(|path| path.strip_prefix(".").map_or(path.clone(), Path::to_owned)).collect()
 }
 
-/// Tables here and in `data`, by the ends of their names.
+/// The files in the working folder and in `data` whose names end like a table's.
 fn nearby_data() -> Vec<Choice> {
     const ENDINGS: [&str; 9] = ["csv", "tsv", "txt", "dat", "parquet", "npy", "npz", "xlsx", "fcs"];
     let is_table = |path: &String| {
@@ -118,8 +139,9 @@ fn nearby_data() -> Vec<Choice> {
             .rsplit_once('.')
             .is_some_and(|(_, ending)| ENDINGS.contains(&ending))
     };
-    let mut paths: Vec<String> = entries(".")
-        .chain(entries("data"))
+    let mut paths: Vec<String> = [entries("."), entries("data")]
+        .concat()
+        .into_iter()
         .filter_map(|path| path.into_os_string().into_string().ok())
         .filter(is_table)
         .collect();
@@ -127,21 +149,27 @@ fn nearby_data() -> Vec<Choice> {
     paths.iter().map(|path| data(path, "a data file")).collect()
 }
 
-/// TOML files here and in `presets`, and those of the result folders here.
+/// The TOML files in the working folder and in `presets`, and the presets of result folders there.
 fn nearby_presets() -> Vec<PathBuf> {
-    let own_or_inner = |path: PathBuf| if path.is_dir() { path.join("preset.toml") } else { path };
+    let preset_of_entry =
+        |path: PathBuf| if path.is_dir() { path.join("preset.toml") } else { path };
     let is_preset = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_another_tools =
             name.starts_with('.') || ["Cargo.toml", "pyproject.toml"].contains(&&*name);
         name.ends_with(".toml") && !is_another_tools && path.is_file()
     };
-    let paths = entries(".").chain(entries("presets")).map(own_or_inner).filter(is_preset);
+    let paths = [entries("."), entries("presets")]
+        .concat()
+        .into_iter()
+        .map(preset_of_entry)
+        .filter(is_preset);
     let mut paths: Vec<_> = paths.collect();
     paths.sort();
     paths
 }
 
+/// A duration in its largest whole unit, such as "3 hours".
 fn age(seconds: u64) -> String {
     let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
     let (length, unit) =

@@ -10,23 +10,20 @@ use super::lists::beside;
 use super::picker::Picker;
 use crate::error::Error;
 use crate::exec::Progress;
-use crate::job::AssessedFinding;
-use crate::job::JobSpec;
+use crate::job::{AssessedFinding, JobSpec};
 use crate::methods::Family;
 use crate::methods::typed::constants_in;
 use crate::preset::{Nudge, PARAMS, Param, Settings};
 use crate::table::FileRow;
-use crate::view::inspect::Answer;
-use crate::view::inspect::Focus;
-use crate::view::snapshot::{MethodView, Snapshot};
+use crate::view::inspect::{Answer, Focus};
+use crate::view::snapshot::{MethodView, Snapshot, SnapshotOrigin};
 use crate::worker::{Command, Update};
 
+/// The run as the worker last reported it, and what the user has selected.
 #[derive(Clone)]
 pub struct State {
     pub title: String,
     pub snapshot: Option<Arc<Snapshot>>,
-    /// Whether `snapshot` comes from a saved run, which the worker is still replaying.
-    pub previewing: bool,
     pub progress: Option<Progress>,
     /// The settings as the user has asked for them. They run ahead of the worker's.
     pub wanted: Arc<Settings>,
@@ -35,48 +32,53 @@ pub struct State {
     pub pace: u32,
     pub full_speed: bool,
     pub rate: Option<f64>,
-    /// Commands sent to the worker.
+    /// How many commands have been sent to the worker.
     pub sent: usize,
     /// Counts what should be drawn without delay: keys, resizes, and the worker's answers to them.
     pub prompts: usize,
+    /// How many commands the worker has dealt with.
     answered: usize,
 
     pub pane: Pane,
     pub view: View,
     pub sort: Sort,
     pub log_scale: bool,
+    /// The key of the selected parameter.
     pub param: Cow<'static, str>,
     pub focus: Focus,
-    /// To the focus's query, or to one just before it.
+    /// The answer to the focus's query, or to a query just before it.
     pub answer: Option<Arc<Answer>>,
-    /// The line of the list of rows, or of columns.
+    /// The selected line in the list of rows or of columns.
     pub cursor: usize,
-    /// Places among the rows read.
+    /// The rows that the user has marked as examples.
     pub marked: BTreeSet<FileRow>,
-    /// The finding that was chosen for a scatter plot's upright axis.
+    /// The method and index of the finding that was chosen for a scatter plot's vertical axis.
     pub partner: Option<(String, usize)>,
     pub overlay: Option<Overlay>,
-    /// Shown until the next key.
+    /// A message that is shown until the next key.
     pub notice: Option<String>,
 }
 
+/// The pane in which the up and down keys move.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pane {
     Parameters,
     Methods,
 }
 
+/// What the main part of the screen shows.
 #[derive(Clone, Copy, PartialEq)]
 pub enum View {
     Overview,
     Race,
     Histograms,
     Findings,
-    /// These two fill the screen, and have keys of their own.
+    /// This and `Data` are pages: they fill the screen, and have keys of their own.
     Finding(Tab),
     Data,
 }
 
+/// What a finding's page shows: its explanation, its rows, or a scatter plot.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tab {
     Why,
@@ -84,6 +86,7 @@ pub enum Tab {
     Scatter,
 }
 
+/// The order of the comparison table.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sort {
     Preset,
@@ -95,6 +98,7 @@ pub enum Sort {
     Name,
 }
 
+/// What is open over the panes, and takes the keys.
 #[derive(Clone)]
 pub enum Overlay {
     Help,
@@ -107,20 +111,21 @@ pub enum Overlay {
     Prompt(Asking, String),
 }
 
+/// What a prompt asks for.
 #[derive(Clone, Copy)]
 pub enum Asking {
-    /// For the selected parameter.
+    /// A value for the selected parameter.
     Value,
-    /// For a copy of the selected method.
+    /// A name for a copy of the selected method.
     Name,
-    /// To save in.
+    /// A folder to save in.
     Folder,
 }
 
 /// What the main loop is to do.
 pub enum Request {
     Worker(Vec<Command>),
-    /// In this folder from now on, if one is given.
+    /// Saves a result folder. If a folder is given, later saves go there too.
     Save(Option<std::path::PathBuf>),
     Quit,
     Interrupt,
@@ -137,21 +142,22 @@ pub struct Line<'a> {
 }
 
 impl State {
+    /// Steps a second at the start. A whole run is often too short to watch at full speed.
     pub const FIRST_PACE: u32 = 10;
 
-    pub fn new(spec: &JobSpec, preview: Option<Snapshot>) -> Self {
+    /// The state before the worker's first update. A saved run's findings are shown at once.
+    pub fn new(spec: &JobSpec) -> Self {
+        let preview = spec.stored.as_ref().and_then(|stored| {
+            Snapshot::of_stored(stored, &spec.preset, SnapshotOrigin::Preview).ok()
+        });
         let settings =
             preview.as_ref().map_or(&spec.preset.settings, |preview| &preview.settings).clone();
         Self {
             title: spec.title.clone(),
-            previewing: preview.is_some(),
             snapshot: preview.map(Arc::new),
             progress: None,
             paused: settings.stop_step().is_some(),
-            focus: Focus {
-                method: settings.methods.first().cloned().unwrap_or_default(),
-                ..Focus::default()
-            },
+            focus: first_focus(&settings),
             wanted: Arc::new(settings),
             pace: Self::FIRST_PACE,
             full_speed: false,
@@ -173,35 +179,57 @@ impl State {
         }
     }
 
-    /// Of the selected method.
+    /// The family of the selected method.
     pub fn family(&self) -> Option<Family> {
         self.wanted.method(&self.focus.method).ok().map(|(kind, _)| kind.family)
     }
 
+    pub fn origin(&self) -> Option<SnapshotOrigin> {
+        self.snapshot.as_ref().map(|snapshot| snapshot.origin)
+    }
+
+    /// Whether the snapshot is of a saved run that the worker is still replaying.
+    pub fn is_previewing(&self) -> bool {
+        self.origin() == Some(SnapshotOrigin::Preview)
+    }
+
+    /// Whether the findings are a saved run's, and stay until the user searches again.
+    pub fn shows_saved_findings(&self) -> bool {
+        matches!(self.origin(), Some(SnapshotOrigin::Saved | SnapshotOrigin::SavedWithoutRows))
+    }
+
+    /// Takes an update from the worker.
     pub fn receive(&mut self, update: Update) {
         let is_another_run = update.title != self.title;
-        if self.snapshot.is_none() || self.previewing || self.answered != update.commands {
+        if self.snapshot.is_none() || self.is_previewing() || self.answered != update.commands {
             self.prompts += 1;
         }
         // Until the worker has caught up with the keys, what they asked for stands.
         if update.commands == self.sent {
-            (self.wanted, self.paused) = (Arc::new(update.wanted), update.paused);
+            self.wanted = Arc::new(update.wanted);
+            self.paused = update.paused;
         }
-        (self.title, self.rate, self.answered) = (update.title, update.rate, update.commands);
-        (self.snapshot, self.previewing) = (Some(Arc::new(update.snapshot)), false);
+        let showed_saved_findings = self.shows_saved_findings();
+        self.title = update.title;
+        self.rate = update.rate;
+        self.answered = update.commands;
+        self.snapshot = Some(Arc::new(update.snapshot));
         self.answer = update.answer;
+        if self.shows_saved_findings() && !showed_saved_findings {
+            // A notice would hide the line that says where the findings come from.
+            self.notice = None;
+        }
         if is_another_run {
-            (self.cursor, self.marked) = (0, BTreeSet::new());
+            self.cursor = 0;
+            self.marked.clear();
         }
         if is_another_run || !self.wanted.method_names().contains(&self.focus.method) {
-            self.focus = Focus {
-                method: self.wanted.methods.first().cloned().unwrap_or_default(),
-                ..Focus::default()
-            };
+            self.focus = first_focus(&self.wanted);
         }
-        self.ask();
+        self.update_query();
     }
 
+    /// Shows the error of a key or command that was not carried out.
     pub fn refuse(&mut self, error: &Error) {
         self.notice = None;
         self.overlay = Some(Overlay::Message {
@@ -210,7 +238,7 @@ impl State {
         });
     }
 
-    /// Of a page that has keys of its own, the one that leaves it.
+    /// If a page is open, the key that leaves it.
     pub fn way_back(&self) -> Option<char> {
         match self.view {
             View::Finding(_) => Some('e'),
@@ -220,18 +248,21 @@ impl State {
     }
 
     pub fn select_finding(&mut self, nudge: Nudge) {
-        (self.focus.finding, self.cursor) =
-            (beside(self.focus.finding, self.finding_count(), nudge), 0);
+        self.focus.finding = beside(self.focus.finding, self.finding_count(), nudge);
+        self.cursor = 0;
     }
 
-    /// Mid-run, the snapshot may hold fewer findings than there are.
+    pub fn select_method(&mut self, name: String) {
+        self.focus.method = name;
+        self.focus.finding = 0;
+    }
+
+    /// How many findings the selected method can have. Mid-run, the snapshot may hold fewer.
     fn finding_count(&self) -> usize {
-        match self.paused || self.is_finished() {
-            true => self.method().map_or(0, |method| method.found.len()),
-            false => {
-                self.wanted.method(&self.focus.method).map_or(0, |(_, own)| own.findings.count)
-            }
+        if self.paused || self.is_finished() || self.shows_saved_findings() {
+            return self.method().map_or(0, |method| method.found.len());
         }
+        self.wanted.method(&self.focus.method).map_or(0, |(_, settings)| settings.findings.count)
     }
 
     pub fn is_finished(&self) -> bool {
@@ -242,50 +273,36 @@ impl State {
         self.snapshot.as_ref()?.methods.iter().find(|method| method.name == name)
     }
 
+    /// The selected method, if it has ever been on.
     pub fn method(&self) -> Option<&MethodView> {
         self.view_of(&self.focus.method)
     }
 
-    /// The selected finding and its place; the last one if there are not that many.
+    /// The selected finding with its index, or the last one if there are not that many.
     pub fn finding(&self) -> Option<(usize, &AssessedFinding)> {
         self.method()?.found.iter().enumerate().take(self.focus.finding + 1).next_back()
     }
 
-    /// The methods that have run, sorted, and then those that could.
+    /// The comparison table: the methods that have run, sorted, and then those that could.
     pub fn table(&self) -> Vec<Line<'_>> {
-        let begun = self
-            .snapshot
-            .iter()
-            .flat_map(|snapshot| &snapshot.methods)
-            .map(|method| method.name.clone());
+        let mut names = Vec::new();
+        if let Some(snapshot) = &self.snapshot {
+            names.extend(snapshot.methods.iter().map(|method| method.name.clone()));
+        }
+        names.extend(self.wanted.methods.iter().cloned());
+        names.extend(self.wanted.method_names());
         let mut lines: Vec<Line<'_>> = Vec::new();
-        for name in
-            begun.chain(self.wanted.methods.iter().cloned()).chain(self.wanted.method_names())
-        {
+        for name in names {
             if !lines.iter().any(|line| line.name == name) {
-                lines.push(Line {
-                    on: self.wanted.methods.contains(&name),
-                    view: self.view_of(&name),
-                    name,
-                });
+                let on = self.wanted.methods.contains(&name);
+                lines.push(Line { on, view: self.view_of(&name), name });
             }
         }
-        let rank = |line: &Line<'_>| {
-            let first = &line.view?.found.first()?.finding;
-            match self.sort {
-                Sort::Overlap => first.metrics.overlap,
-                Sort::Gain => first.metrics.gain,
-                Sort::Error => Some(-line.view?.error?),
-                Sort::Index => Some(first.index.value),
-                _ => Some(-line.view?.seconds),
-            }
-        };
+        let merit = |line: &Line<'_>| self.sort.merit(line).unwrap_or(f64::MIN);
         match self.sort {
             Sort::Preset => {}
             Sort::Name => lines.sort_by_key(|line| (line.view.is_none(), line.name.clone())),
-            _ => lines.sort_by(|a, b| {
-                rank(b).unwrap_or(f64::MIN).total_cmp(&rank(a).unwrap_or(f64::MIN))
-            }),
+            _ => lines.sort_by(|a, b| merit(b).total_cmp(&merit(a))),
         }
         lines
     }
@@ -295,17 +312,15 @@ impl State {
         let alone = Settings { methods: vec![self.focus.method.clone()], ..(*self.wanted).clone() };
         let mut params: Vec<_> =
             PARAMS.iter().filter(|param| (param.matters)(&alone)).cloned().collect();
-        // The constants of its formulas follow them.
-        if let (Some(place), Ok((_, own))) = (
-            params.iter().position(|param| param.key == "ascent.psi"),
-            alone.method(&self.focus.method),
-        ) {
-            let names: BTreeSet<_> = [own.ascent.phi, own.ascent.psi]
-                .iter()
-                .flat_map(|text| constants_in(text))
-                .flatten()
-                .collect();
-            params.splice(place + 1..place + 1, names.iter().map(|name| Param::constant(name)));
+        // The constants of the two formulas are listed after the second formula.
+        if let Some(psi) = params.iter().position(|param| param.key == "ascent.psi")
+            && let Ok((_, settings)) = alone.method(&self.focus.method)
+        {
+            let mut constants = BTreeSet::new();
+            for formula in [&settings.ascent.phi, &settings.ascent.psi] {
+                constants.extend(constants_in(formula).unwrap_or_default());
+            }
+            params.splice(psi + 1..psi + 1, constants.iter().map(|name| Param::constant(name)));
         }
         params
     }
@@ -331,9 +346,10 @@ impl State {
 
     /// The key that `param` edits: a variant's own while one is selected, else the shared one.
     pub fn key_of(&self, param: &Param) -> String {
-        match self.wanted.variant.contains_key(&self.focus.method) && param.is_of_a_method() {
-            true => format!("variant.{}.{}", self.focus.method, param.key),
-            false => param.key.to_string(),
+        if self.wanted.variant.contains_key(&self.focus.method) && param.is_of_a_method() {
+            format!("variant.{}.{}", self.focus.method, param.key)
+        } else {
+            param.key.to_string()
         }
     }
 
@@ -341,4 +357,25 @@ impl State {
     pub fn value_of(&self, param: &Param, values: &toml::Table) -> Value {
         values.get(&self.key_of(param)).or(values.get(&*param.key)).cloned().unwrap_or("".into())
     }
+}
+
+impl Sort {
+    /// The number that a line is sorted by, where higher comes first.
+    fn merit(self, line: &Line<'_>) -> Option<f64> {
+        let method = line.view?;
+        let first = &method.found.first()?.finding;
+        match self {
+            Self::Overlap => first.metrics.overlap,
+            Self::Gain => first.metrics.gain,
+            Self::Error => Some(-method.error?),
+            Self::Index => Some(first.index.value),
+            Self::Time => Some(-method.seconds),
+            Self::Preset | Self::Name => None,
+        }
+    }
+}
+
+/// The first finding of the first method.
+fn first_focus(settings: &Settings) -> Focus {
+    Focus { method: settings.methods.first().cloned().unwrap_or_default(), ..Focus::default() }
 }

@@ -13,17 +13,18 @@ use crate::preset::{Effect, Nudge, Param, display};
 use crate::text::quoted;
 use crate::worker::Command;
 
+/// The steps a second that `<` and `>` go through.
 const PACES: [u32; 7] = [1, 2, 5, 10, 20, 50, 100];
 
 impl State {
     /// Full speed lies beyond the fastest pace. With no nudge, it is turned on or off.
     pub(super) fn change_pace(&mut self, nudge: Option<Nudge>) -> Command {
-        let place = PACES.iter().position(|&pace| pace == self.pace).unwrap_or(0);
+        let index = PACES.iter().position(|&pace| pace == self.pace).unwrap_or(0);
         match nudge {
             None => self.full_speed = !self.full_speed,
             Some(nudge) if self.full_speed => self.full_speed = nudge == Nudge::Up,
-            Some(Nudge::Up) if place + 1 == PACES.len() => self.full_speed = true,
-            Some(nudge) => self.pace = PACES[beside(place, PACES.len(), nudge)],
+            Some(Nudge::Up) if index + 1 == PACES.len() => self.full_speed = true,
+            Some(nudge) => self.pace = PACES[beside(index, PACES.len(), nudge)],
         }
         self.notice = Some(if self.full_speed {
             "Full speed.".into()
@@ -35,14 +36,19 @@ impl State {
 
     pub(super) fn restart(&mut self, seed: Option<u64>) -> Command {
         Arc::make_mut(&mut self.wanted).seed = seed.unwrap_or(self.wanted.seed);
-        self.notice = Some("Restarted; the dotted line is the last run.".into());
+        self.notice = Some(if self.shows_saved_findings() {
+            "Searching again. The saved run's file stays, and o opens it.".into()
+        } else {
+            "Restarted; the dotted line is the last run.".into()
+        });
         Command::Restart { seed }
     }
 
+    /// Raises or lowers the selected parameter. A value that has no neighbours is typed instead.
     pub(super) fn nudge(&mut self, nudge: Nudge) -> Result<Option<Request>> {
         let param = &self.selected_param();
         let value = self.value_of(param, &self.wanted.flat());
-        match param.accepts.nudged(&value, nudge, self.number_behind(param)) {
+        match param.accepts.nudged(&value, nudge, self.number_for_auto(param)) {
             Some(next) if next == value => Ok(None),
             Some(next) => self.set(self.key_of(param), next),
             None => {
@@ -52,47 +58,49 @@ impl State {
         }
     }
 
-    /// What a word like "auto" stands for here, so that + and − go on from there.
-    fn number_behind(&self, param: &Param) -> f64 {
+    /// The number that a word like "auto" stands for here, so that + and − go on from it.
+    fn number_for_auto(&self, param: &Param) -> f64 {
         let rows = self
             .snapshot
             .as_ref()
             .map_or(self.wanted.data.synthetic.rows, |snapshot| snapshot.result.rows);
         let rank =
             self.finding().map_or(self.wanted.data.synthetic.dims, |(_, found)| found.finding.rank);
-        let (kind, own) = self.wanted.method(&self.focus.method).ok().unzip();
-        let own = own.unwrap_or_else(|| self.wanted.shared.clone());
+        let (kind, settings) = self.wanted.method(&self.focus.method).ok().unzip();
+        let settings = settings.unwrap_or_else(|| self.wanted.shared.clone());
         let is_general = kind.is_some_and(|kind| kind.family == Family::General);
         match &*param.key {
-            "ascent.eta1" => own.ascent.eta1(rank, self.wanted.data.synthetic.p),
-            "ascent.steps" => own.ascent.steps(rank) as f64,
-            "ascent.starts" => own.ascent.starts(self.wanted.data.synthetic.p) as f64,
+            "ascent.eta1" => settings.ascent.eta1(rank, self.wanted.data.synthetic.p),
+            "ascent.steps" => settings.ascent.steps(rank) as f64,
+            "ascent.starts" => settings.ascent.starts(self.wanted.data.synthetic.p) as f64,
             "ascent.batch_size" | "data.sample" => rows as f64,
             "prepare.rank" => rank as f64,
-            "cure.eta" if is_general => own.cure.map.eta(),
+            "cure.eta" if is_general => settings.cure.map.eta(),
             "cure.eta" => 0.1,
-            "cure.starts" if is_general => own.cure.general_starts() as f64,
-            "cure.starts" => own.cure.starts() as f64,
-            "cure.decay" => own.cure.decay(),
+            "cure.starts" if is_general => settings.cure.general_starts() as f64,
+            "cure.starts" => settings.cure.starts() as f64,
+            "cure.decay" => settings.cure.decay(),
             _ => 0.5,
         }
     }
 
+    /// Sets a key, and says when that takes effect.
     pub(super) fn set(&mut self, key: String, value: Value) -> Result<Option<Request>> {
         let effect = Param::of(&key)?.effect;
         let mut wanted = (*self.wanted).clone();
         if effect == Effect::Restart {
-            wanted.set(&key, value.clone())
+            wanted.set(&key, value.clone())?;
         } else {
-            wanted.change(&key, value.clone())
-        }?;
-        let is_late = key.ends_with("ascent.eta1")
+            wanted.change(&key, value.clone())?;
+        }
+        let is_past_its_phase = key.ends_with("ascent.eta1")
             && self.method().is_some_and(|method| method.history.phase > 1);
         let when = match effect {
+            _ if self.shows_saved_findings() => " waits for r, which searches again.",
             Effect::Report => ".",
             _ if self.is_finished() => "; restarted with it.",
             Effect::Restart => " needs a restart: press r.",
-            Effect::Live if is_late => ", but phase 1 is over: r restarts with it.",
+            Effect::Live if is_past_its_phase => ", but phase 1 is over: r restarts with it.",
             Effect::Live => " from the next step.",
         };
         self.notice = Some(format!("{key} = {}{when}", display(&value)));
@@ -100,23 +108,28 @@ impl State {
         Ok(Some(Request::Worker(vec![Command::Set { key, value }])))
     }
 
-    /// New constants begin at 1. A formula with a mistake stays open, to be mended.
+    /// Sets an index, which may be a formula. Its new constants begin at 1. If it has a mistake,
+    /// the prompt stays open.
     pub(super) fn set_index(&mut self, param: &Param, text: String) -> Result<Option<Request>> {
         let value = param.read(&text);
         let names = match constants_in(value.as_str().unwrap_or_default()) {
             Ok(names) => names,
             Err(error) => {
-                (self.notice, self.overlay) =
-                    (Some(error.to_string()), Some(Overlay::Prompt(Asking::Value, text)));
+                self.notice = Some(error.to_string());
+                self.overlay = Some(Overlay::Prompt(Asking::Value, text));
                 return Ok(None);
             }
         };
-        let known = self.wanted.method(&self.focus.method)?.1.constants;
-        let new = names.iter().filter(|name| !known.contains_key(*name));
-        let changes: Vec<_> =
-            new.map(|name| (self.key_of(&Param::constant(name)), 1.0.into())).collect();
+        let (_, settings) = self.wanted.method(&self.focus.method)?;
+        let mut changes = Vec::new();
+        for name in &names {
+            if !settings.constants.contains_key(name) {
+                changes.push((self.key_of(&Param::constant(name)), Value::from(1.0)));
+            }
+        }
+        changes.push((self.key_of(param), value));
         let mut commands = Vec::new();
-        for (key, value) in changes.into_iter().chain([(self.key_of(param), value)]) {
+        for (key, value) in changes {
             if let Some(Request::Worker(more)) = self.set(key, value)? {
                 commands.extend(more);
             }
@@ -125,13 +138,14 @@ impl State {
     }
 
     pub(super) fn toggle_method(&mut self) -> Result<Option<Request>> {
-        let (name, mut methods) = (&self.focus.method, self.wanted.methods.clone());
+        let name = &self.focus.method;
+        let mut methods = self.wanted.methods.clone();
         if methods == [name.clone()] {
             self.notice = Some("One method must stay on.".into());
             return Ok(None);
         }
         match methods.iter().position(|method| method == name) {
-            Some(place) => drop(methods.remove(place)),
+            Some(index) => drop(methods.remove(index)),
             None => methods.push(name.clone()),
         }
         self.set("methods".into(), methods.into())
@@ -143,23 +157,27 @@ impl State {
         if self.wanted.method_names().contains(&name) {
             return Err(Error::input(format!("there is a method {} already", quoted(&name))));
         }
-        let (mut wanted, changes) =
-            ((*self.wanted).clone(), self.wanted.copying(&self.focus.method, &name)?);
-        changes.iter().try_for_each(|(key, value)| wanted.change(key, value.clone()))?;
+        let mut wanted = (*self.wanted).clone();
+        let mut commands = Vec::new();
+        for (key, value) in self.wanted.copying(&self.focus.method, &name)? {
+            wanted.change(&key, value.clone())?;
+            commands.push(Command::Set { key, value });
+        }
         self.notice = Some(format!("While {name} is selected, the parameters are its own."));
-        (self.wanted, self.focus.method, self.focus.finding, self.pane) =
-            (Arc::new(wanted), name, 0, Pane::Parameters);
-        Ok(Some(Request::Worker(
-            changes.into_iter().map(|(key, value)| Command::Set { key, value }).collect(),
-        )))
+        self.wanted = Arc::new(wanted);
+        self.select_method(name);
+        self.pane = Pane::Parameters;
+        Ok(Some(Request::Worker(commands)))
     }
 
-    /// Text and formulas are edited; any other value is typed afresh.
+    /// Opens the prompt for the selected parameter. Text and formulas are there to be edited, and
+    /// any other value is typed afresh.
     pub(super) fn begin_value(&mut self) {
         let param = &self.selected_param();
         let text = display(&self.value_of(param, &self.wanted.flat()));
         let is_formula = param.accepts.is_index() && !text.chars().all(char::is_alphanumeric);
         let text = if param.accepts.is_text() || is_formula { text } else { String::new() };
-        (self.pane, self.overlay) = (Pane::Parameters, Some(Overlay::Prompt(Asking::Value, text)));
+        self.pane = Pane::Parameters;
+        self.overlay = Some(Overlay::Prompt(Asking::Value, text));
     }
 }

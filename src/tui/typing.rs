@@ -20,7 +20,8 @@ fn edit(text: &mut String, code: KeyCode) {
 }
 
 impl State {
-    /// Pasted text is never taken for keys.
+    /// Adds pasted text to the line being typed. With no such line it is dropped, so that its
+    /// letters are never taken for keys.
     pub fn paste(&mut self, pasted: &str) {
         if let Some(Overlay::Prompt(_, text) | Overlay::Picker(Picker { typed: text, .. })) =
             &mut self.overlay
@@ -40,7 +41,8 @@ impl State {
             self.overlay = Some(Overlay::Prompt(asking, text));
             return Ok(None);
         }
-        let (param, trimmed) = (&self.selected_param(), text.trim());
+        let param = &self.selected_param();
+        let trimmed = text.trim();
         match asking {
             // Text can be cleared; for anything else, typing nothing changes nothing.
             Asking::Value if text.is_empty() && !param.accepts.is_text() => Ok(None),
@@ -60,8 +62,9 @@ impl State {
         let moved = |nudge| beside(picker.selected, picker.matches().len(), nudge);
         picker.selected = match code {
             KeyCode::Enter => {
-                let (spec, is_data) = picker.spec(&self.wanted)?;
-                (self.view, self.cursor) = (if is_data { View::Data } else { View::Overview }, 0);
+                let spec = picker.spec(&self.wanted)?;
+                self.view = if picker.is_data_file() { View::Data } else { View::Overview };
+                self.cursor = 0;
                 return Ok(Some(Request::Worker(vec![Command::Open(Box::new(spec))])));
             }
             KeyCode::Up => moved(Nudge::Down),

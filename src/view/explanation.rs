@@ -3,13 +3,14 @@
 use crate::model::explanation::{ColumnContrast, Contrast, Explanation, Match, Threshold};
 use crate::text::{quoted, to_precision};
 
-fn fit(precision: f64, recall: f64) -> String {
-    // Only what is perfect reads as 100%.
-    let whole = |share: f64| if share < 1.0 { (100.0 * share).round().min(99.0) } else { 100.0 };
-    format!("precision {}%, recall {}%", whole(precision), whole(recall))
+fn precision_and_recall(precision: f64, recall: f64) -> String {
+    // A share below 1 is never rounded up to 100%.
+    let percent = |share: f64| if share < 1.0 { (100.0 * share).round().min(99.0) } else { 100.0 };
+    format!("precision {}%, recall {}%", percent(precision), percent(recall))
 }
 
 impl Explanation {
+    /// The thresholds that pick out the members, and how well they do it.
     pub fn rule_in_words(&self) -> String {
         let Some(rule) = &self.rule else {
             return "none: up to three thresholds do not pick them".into();
@@ -23,10 +24,11 @@ impl Explanation {
         format!(
             "{} ({})",
             parts.join(if rule.any { " or " } else { " and " }),
-            fit(rule.precision, rule.recall)
+            precision_and_recall(rule.precision, rule.recall)
         )
     }
 
+    /// The carried column whose values go with the members, if there is one.
     pub fn match_in_words(&self) -> Option<String> {
         let Match { column, first, last, precision, recall } = self.matches.as_ref()?;
         let values = match (&**first, first == last) {
@@ -34,7 +36,7 @@ impl Explanation {
             (_, true) => format!("is {}", quoted(first)),
             _ => format!("runs from {} to {}", quoted(first), quoted(last)),
         };
-        Some(format!("{} {values} ({})", quoted(column), fit(*precision, *recall)))
+        Some(format!("{} {values} ({})", quoted(column), precision_and_recall(*precision, *recall)))
     }
 
     /// A header, and a line for each column.
@@ -60,6 +62,7 @@ impl ColumnContrast {
 }
 
 impl Contrast {
+    /// A value of the column, with enough digits to tell the members from the rest.
     pub fn written(&self, value: f64) -> String {
         let gap = (self.members - self.rest).abs();
         to_precision(value, if self.rest_sd > 0.0 { self.rest_sd } else { gap })

@@ -6,78 +6,133 @@ use crate::model::{Finding, MethodResult, MethodState, Stop};
 use crate::result::RunResult;
 use crate::text::{counted, padded, percent, printable, short, thousands};
 
-const HEADER: [&str; 14] = [
-    "method", "#", "verdict", "p", "index", "overlap", "gain", "error", "members", "share",
-    "stable", "score", "steps", "time",
-];
-/// The columns of text, which are aligned to the left.
-const TEXT: [usize; 3] = [0, 2, 11];
-
-pub fn render(title: &str, result: &RunResult) -> String {
-    let mut lines = vec![(HEADER.map(str::to_owned), String::new())];
-    for method in &result.methods {
-        let findings =
-            method.findings.iter().map(Some).chain(method.findings.is_empty().then_some(None));
-        lines.extend(
-            findings.enumerate().map(|(place, finding)| line(method, place, finding, result.rows)),
-        );
-    }
-    let width =
-        |column: usize| lines.iter().map(|(cells, _)| cells[column].width()).max().unwrap_or(0);
-    let filled = |column: &usize| lines[1..].iter().any(|(cells, _)| !cells[*column].is_empty());
-    let columns: Vec<_> =
-        (0..HEADER.len()).filter(filled).map(|column| (column, width(column))).collect();
-
-    let of_all = if result.rows == result.input.rows {
-        String::new()
-    } else {
-        format!(" of {}", thousands(result.input.rows))
-    };
-    let (rows, dims) = (counted(result.rows, "row"), counted(result.columns().len(), "column"));
-    let account: String = result.account().iter().map(|line| format!("  {line}\n")).collect();
-    let mut text = format!("{title}: {rows}{of_all}, {dims}, seed {}\n{account}\n", result.seed);
-    for (cells, remark) in &lines {
-        let cell = |&(column, width): &(usize, usize)| match TEXT.contains(&column) {
-            true => padded(&cells[column], width),
-            false => format!("{:>width$}", cells[column]),
-        };
-        let cells: Vec<_> = columns.iter().map(cell).chain([remark.clone()]).collect();
-        text = text + cells.join("  ").trim_end() + "\n";
-    }
-    text
+/// A column of the table.
+#[derive(Clone, Copy)]
+enum Column {
+    Method,
+    Number,
+    Verdict,
+    PValue,
+    Index,
+    Overlap,
+    Gain,
+    Error,
+    Members,
+    Share,
+    Stability,
+    Bounds,
+    Steps,
+    Time,
 }
 
-/// The cells of a line, and a remark after them.
-fn line(
-    method: &MethodResult,
-    place: usize,
-    finding: Option<&Finding>,
-    rows: usize,
-) -> ([String; 14], String) {
-    let of_finding =
-        |cell: &dyn Fn(&Finding) -> Option<String>| finding.and_then(cell).unwrap_or_default();
-    let three_decimals = |value: f64| format!("{value:.3}");
-    let of_method = |cell: String| if place == 0 { cell } else { String::new() };
-    let cells = [
-        of_method(printable(&method.name)),
-        of_finding(&|_| Some((place + 1).to_string())),
-        of_finding(&|finding| finding.verdict().map(|verdict| verdict.to_string())),
-        of_finding(&Finding::p_in_short),
-        of_finding(&|finding| Some(short(finding.index.value))),
-        of_finding(&|finding| finding.metrics.overlap.map(three_decimals)),
-        of_finding(&|finding| finding.metrics.gain.map(three_decimals)),
-        of_finding(&|finding| {
-            let error = if place == 0 { method.clustering_error() } else { finding.metrics.error };
-            error.map(|error| format!("{:.1}%", 100.0 * error))
-        }),
-        of_finding(&|finding| (!finding.is_noise()).then(|| thousands(finding.size))),
-        of_finding(&|finding| (!finding.is_noise()).then(|| percent(finding.size, rows))),
-        of_finding(&|finding| finding.stability.map(|stability| format!("{stability:.2}"))),
-        of_finding(&Finding::bounds_in_words),
-        of_method(method.steps.to_string()),
-        of_method(format!("{:.2} s", method.seconds)),
-    ];
-    let remark = match &method.state {
+/// The columns in their order, with their headings. One that no line fills is left out.
+const COLUMNS: [(Column, &str); 14] = [
+    (Column::Method, "method"),
+    (Column::Number, "#"),
+    (Column::Verdict, "verdict"),
+    (Column::PValue, "p"),
+    (Column::Index, "index"),
+    (Column::Overlap, "overlap"),
+    (Column::Gain, "gain"),
+    (Column::Error, "error"),
+    (Column::Members, "members"),
+    (Column::Share, "share"),
+    (Column::Stability, "stable"),
+    (Column::Bounds, "score"),
+    (Column::Steps, "steps"),
+    (Column::Time, "time"),
+];
+
+/// A line of the table. A method with no findings still has one.
+struct Line<'a> {
+    method: &'a MethodResult,
+    /// The finding's index among those of the method.
+    index: usize,
+}
+
+/// The table, below a heading that says what was read and searched.
+pub fn render(title: &str, result: &RunResult) -> String {
+    let mut lines = Vec::new();
+    for method in &result.methods {
+        lines.extend((0..method.findings.len().max(1)).map(|index| Line { method, index }));
+    }
+    // The first of these is for the headings.
+    let mut texts = vec![String::new(); 1 + lines.len()];
+    for (column, heading) in COLUMNS {
+        let mut cells: Vec<String> =
+            lines.iter().map(|line| line.cell(column, result.rows).unwrap_or_default()).collect();
+        if cells.iter().all(String::is_empty) {
+            continue;
+        }
+        cells.insert(0, heading.into());
+        let width = cells.iter().map(|cell| cell.width()).max().unwrap_or(0);
+        let is_text = matches!(column, Column::Method | Column::Verdict | Column::Bounds);
+        for (text, cell) in texts.iter_mut().zip(&cells) {
+            *text += &if is_text { padded(cell, width) } else { format!("{cell:>width$}") };
+            *text += "  ";
+        }
+    }
+    for (text, line) in texts[1..].iter_mut().zip(&lines) {
+        if line.index == 0 {
+            *text += &remark(line.method);
+        }
+    }
+
+    let mut table = heading(title, result);
+    for text in texts {
+        table += text.trim_end();
+        table.push('\n');
+    }
+    table
+}
+
+fn heading(title: &str, result: &RunResult) -> String {
+    let mut rows = counted(result.rows, "row");
+    if result.rows != result.input.rows {
+        rows += &format!(" of {}", thousands(result.input.rows));
+    }
+    let columns = counted(result.columns().len(), "column");
+    let mut text = format!("{title}: {rows}, {columns}, seed {}\n", result.seed);
+    for line in result.account() {
+        text += &format!("  {line}\n");
+    }
+    text + "\n"
+}
+
+impl Line<'_> {
+    /// The text of a cell, or `None` if it is empty. The result has `rows` rows.
+    fn cell(&self, column: Column, rows: usize) -> Option<String> {
+        let is_first = self.index == 0;
+        // What concerns the whole method is only on its first line.
+        let method = is_first.then_some(self.method);
+        let finding: Option<&Finding> = self.method.findings.get(self.index);
+        let group = finding.filter(|finding| !finding.is_noise());
+        Some(match column {
+            Column::Method => printable(&method?.name),
+            Column::Number => finding.map(|_| self.index + 1)?.to_string(),
+            Column::Verdict => finding?.verdict()?.to_string(),
+            Column::PValue => finding?.p_in_short()?,
+            Column::Index => short(finding?.index.value),
+            Column::Overlap => format!("{:.3}", finding?.metrics.overlap?),
+            Column::Gain => format!("{:.3}", finding?.metrics.gain?),
+            Column::Error => {
+                let of_finding = finding?.metrics.error;
+                let error = if is_first { self.method.clustering_error() } else { of_finding };
+                format!("{:.1}%", 100.0 * error?)
+            }
+            Column::Members => thousands(group?.size),
+            Column::Share => percent(group?.size, rows),
+            Column::Stability => format!("{:.2}", finding?.stability?),
+            Column::Bounds => finding?.bounds_in_words()?,
+            Column::Steps => method?.steps.to_string(),
+            Column::Time => format!("{:.2} s", method?.seconds),
+        })
+    }
+}
+
+/// What follows a method's first line, if it did not simply run to its end.
+fn remark(method: &MethodResult) -> String {
+    match &method.state {
         MethodState::Failed(error) => printable(&error.to_string()),
         MethodState::Stopped(Stop::StepLimit | Stop::Converged) if method.has_curved_clusters() => {
             "the score only sketches its clusters".into()
@@ -85,6 +140,5 @@ fn line(
         MethodState::Stopped(Stop::StepLimit | Stop::Converged) => String::new(),
         MethodState::Stopped(stop) => stop.advice().map_or_else(|| method.state.name(), Into::into),
         MethodState::Running => method.state.name(),
-    };
-    (cells, of_method(remark))
+    }
 }

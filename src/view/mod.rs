@@ -1,6 +1,7 @@
 //! What people see of a run: snapshots of a job, and the wording that `run`, the dashboard and the
 //! report share.
 
+pub mod bounds;
 mod explanation;
 pub mod findings_table;
 pub mod inspect;

@@ -1,67 +1,78 @@
 //! What `run` prints below its table: the findings in words, with the reasons for them.
 
-use crate::explain::ClusterSummary;
 use crate::job::Outcome;
-use crate::model::{MethodResult, NumberedFinding};
+use crate::model::NumberedFinding;
 use crate::result::RunResult;
 use crate::text::{aligned, printable};
 
-const FINDINGS: usize = 5;
-const COLUMNS: usize = 4;
+/// At most this many findings get a paragraph.
+const MOST_PARAGRAPHS: usize = 5;
+/// A paragraph's table has at most this many of the data's columns.
+const MOST_COLUMNS: usize = 4;
+const WIDEST_CELL: usize = 28;
 
-/// The first few findings with members, of the first method that has any, and the doubts about all others.
-/// Clusters that no one finding parts are described in their findings' place.
-pub fn render(outcome: &Outcome) -> String {
-    let result = &outcome.result;
-    let has_members = |numbered: &NumberedFinding<'_>| numbered.finding.size > 0;
-    let mut method = result.numbered_findings().find(has_members).map(|numbered| numbered.method);
-    let (mut told, mut notes) = (Vec::new(), String::new());
-    let first = outcome.methods().find(|(own, _)| Some(&*own.name) == method);
-    if let Some((first, record)) = first
-        && let Some(cluster_summary) = &record.assessed.cluster_summary
-        && (cluster_summary.clusters.len() > 2 || first.has_curved_clusters())
+/// Describes the first few findings of the first method that found members, and then lists the notes
+/// on all other findings. Clusters can only be described if there is an `outcome`.
+pub fn render(result: &RunResult, outcome: Option<&Outcome>) -> String {
+    let with_members = result.numbered_findings().find(|numbered| numbered.finding.size > 0);
+    let mut described_method = with_members.map(|numbered| numbered.method);
+    let mut paragraphs = Vec::new();
+    if let (Some(outcome), Some(method)) = (outcome, described_method)
+        && let Some(paragraph) = clusters_paragraph(outcome, method)
     {
-        (told, method) = (vec![clusters(first, cluster_summary)], None);
+        paragraphs.push(paragraph);
+        described_method = None;
     }
+
+    let mut notes = String::new();
     for numbered in result.numbered_findings() {
-        if Some(numbered.method) == method && has_members(&numbered) && told.len() < FINDINGS {
-            told.push(paragraph(numbered, result));
-        } else if !numbered.finding.notes.is_empty() {
-            notes += &(printable(&format!(
-                "{}: {}",
-                numbered.title(),
-                numbered.finding.notes_in_words()
-            )) + "\n");
+        let finding = numbered.finding;
+        let is_described = Some(numbered.method) == described_method && finding.size > 0;
+        if is_described && paragraphs.len() < MOST_PARAGRAPHS {
+            paragraphs.push(finding_paragraph(numbered, result));
+        } else if !finding.notes.is_empty() {
+            notes += &printable(&format!("{}: {}", numbered.title(), finding.notes_in_words()));
+            notes.push('\n');
         }
     }
-    let nothing = result.nothing_found().map(|words| format!("{words}\n"));
-    let parts = told.into_iter().chain([notes]).chain(nothing).filter(|part| !part.is_empty());
-    parts.map(|part| format!("\n{part}")).collect()
+    if !notes.is_empty() {
+        paragraphs.push(notes);
+    }
+    if let Some(sentence) = result.nothing_found() {
+        paragraphs.push(format!("{sentence}\n"));
+    }
+    paragraphs.iter().map(|paragraph| format!("\n{paragraph}")).collect()
 }
 
-fn clusters(method: &MethodResult, cluster_summary: &ClusterSummary) -> String {
-    let lines: String = aligned(&cluster_summary.table(COLUMNS), 28)
-        .iter()
-        .map(|line| format!("  {line}\n"))
-        .collect();
-    format!("{}: {}\n{lines}", printable(&method.name), method.clusters_in_words())
+/// Describes a method's clusters, if no single finding separates them.
+fn clusters_paragraph(outcome: &Outcome, name: &str) -> Option<String> {
+    let (method, record) = outcome.methods().find(|(method, _)| method.name == name)?;
+    let summary = record.assessed.cluster_summary.as_ref()?;
+    if summary.clusters.len() <= 2 && !method.has_curved_clusters() {
+        return None;
+    }
+    let mut text = format!("{}: {}\n", printable(name), method.clusters_in_words());
+    for line in aligned(&summary.table(MOST_COLUMNS), WIDEST_CELL) {
+        text += &format!("  {line}\n");
+    }
+    Some(text)
 }
 
-fn paragraph(numbered: NumberedFinding<'_>, result: &RunResult) -> String {
+fn finding_paragraph(numbered: NumberedFinding<'_>, result: &RunResult) -> String {
     let finding = numbered.finding;
     let mut lines = finding.reasons();
     if let Some(explanation) = &finding.explanation {
         let more = if finding.size > explanation.most_extreme.len() { ", ..." } else { "" };
         lines.push(("who", printable(&explanation.most_extreme.join(", ")) + more));
-        let table: Vec<_> = explanation.table().into_iter().take(1 + COLUMNS).collect();
-        lines.extend(
-            aligned(&table, 28)
-                .into_iter()
-                .enumerate()
-                .map(|(n, line)| (if n == 0 { "why" } else { "" }, line)),
-        );
+        let mut table = explanation.table();
+        table.truncate(1 + MOST_COLUMNS);
+        for (index, line) in aligned(&table, WIDEST_CELL).into_iter().enumerate() {
+            lines.push((if index == 0 { "why" } else { "" }, line));
+        }
     }
-    let lines: String =
-        lines.iter().map(|(heading, line)| format!("  {heading:8} {line}\n")).collect();
-    format!("{}: {}\n{lines}", printable(&numbered.title()), finding.sentence(result.rows))
+    let mut text = format!("{}: {}\n", printable(&numbered.title()), finding.sentence(result.rows));
+    for (heading, line) in lines {
+        text += &format!("  {heading:8} {line}\n");
+    }
+    text
 }

@@ -1,35 +1,57 @@
-//! What the worker tells the dashboard after a step. It is whole, so any may be skipped.
+//! What the worker tells the dashboard after a step. Each snapshot stands alone, so any may be
+//! skipped.
 
 use std::sync::Arc;
 
-use super::inspect::Focus;
 use crate::error::Result;
-use crate::exec::Exec;
 use crate::explain::ClusterSummary;
 use crate::job::history::{History, Race};
-use crate::job::{AssessedFinding, Depth, Job};
+use crate::job::{AssessedFinding, Job, MethodRun, StoredMethod, StoredRun};
 use crate::methods::Attempt;
-use crate::model::MethodState;
+use crate::model::{MethodResult, MethodState};
 use crate::preset::{Preset, Settings};
 use crate::result::RunResult;
+use crate::text::printable;
 
+/// A copy of all that the dashboard shows of a run.
 #[derive(Clone)]
 pub struct Snapshot {
+    pub origin: SnapshotOrigin,
     pub step: usize,
+    /// How many more steps are expected.
     pub remaining: usize,
     pub finished: bool,
-    /// Replays to this step.
+    /// The step that the findings belong to. In a fast run it can be earlier than `step`.
+    pub findings_step: usize,
+    /// False if a method that is on may have more findings than are here.
+    pub has_all_findings: bool,
+    /// The preset that replays to this step.
     pub preset: Preset,
     /// The settings in force.
     pub settings: Settings,
-    /// Of the methods that are on, with the findings that `methods` shows.
+    /// The result of the methods that are on, with the same findings as `methods`.
     pub result: RunResult,
-    /// The names of the histograms' stacks; empty without labels.
+    /// The names of the histograms' stacks. It is empty if there are no labels.
     pub label_groups: Vec<String>,
+    /// Whether the rows are synthetic, with a known planted signal.
     pub has_truth: bool,
     pub methods: Vec<MethodView>,
 }
 
+/// Where a snapshot's findings come from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SnapshotOrigin {
+    /// A search by this process.
+    Search,
+    /// A saved run, while it is still being replayed.
+    Preview,
+    /// A saved run whose replay found something else.
+    Saved,
+    /// A saved run of another version, whose rows have changed or gone.
+    SavedWithoutRows,
+}
+
+/// One method in a snapshot.
 #[derive(Clone)]
 pub struct MethodView {
     pub name: String,
@@ -42,76 +64,103 @@ pub struct MethodView {
     pub earlier: Option<Arc<History>>,
     pub race: Race,
     pub attempts: Vec<Attempt>,
-    /// Best first. On large data, only the first few until the run rests.
+    /// Best first. On large data there are only the first few, until the run pauses or ends.
     pub found: Arc<[AssessedFinding]>,
     pub cluster_summary: Option<Arc<ClusterSummary>>,
+    /// Each row's cluster. It is empty if there are no clusters.
+    pub cluster_of_row: Arc<[u32]>,
+    /// The clustering error against the labels.
     pub error: Option<f64>,
 }
 
-/// Which findings a snapshot measures.
-#[derive(Clone, Copy)]
-pub enum Detail<'a> {
-    All,
-    /// The first of each method, and more of the one in focus.
-    Around(&'a Focus),
-    /// None: they are as in the last snapshot.
-    Unchanged,
-}
-
-impl Job {
-    pub fn snapshot(&mut self, detail: Detail<'_>, exec: &Exec) -> Result<Snapshot> {
-        /// Scoring this many cells takes a few milliseconds.
-        const CHEAP: usize = 20_000_000;
-        let cells = self.stage.data.table.len() * self.stage.data.table.dims().max(100);
-        let (mut methods, mut reports) = (Vec::new(), Vec::new());
-        for entry in &mut self.entries {
-            let most = match detail {
-                Detail::All => Some(usize::MAX),
-                Detail::Around(focus) if focus.method == entry.name => {
-                    Some((focus.finding + 1).max(CHEAP / cells))
-                }
-                Detail::Around(_) => Some(1),
-                Detail::Unchanged => None,
-            };
-            if let Some(count) = most {
-                let depth = Depth { count, thorough: !entry.is_running() };
-                entry.shown = entry.assessed(depth, &self.stage, exec)?;
-            }
-            let assessed = entry.shown.clone();
-            let result = entry.result(&assessed);
-            methods.push(MethodView {
-                name: entry.name.clone(),
-                on: entry.on,
-                state: entry.state.clone(),
-                seconds: entry.seconds,
-                remaining: entry.remaining,
-                history: entry.history.clone(),
-                earlier: None,
-                race: entry.race.clone(),
-                attempts: entry.attempts(),
-                found: assessed.found,
-                cluster_summary: assessed.cluster_summary,
-                error: result.clustering_error(),
-            });
-            reports.extend(entry.on.then_some(result));
+impl Snapshot {
+    /// The job, with its findings as they were last assessed.
+    pub fn of_job(job: &Job) -> Self {
+        let methods_on = job.methods_on();
+        let mut snapshot = Self {
+            origin: SnapshotOrigin::Search,
+            step: job.step(),
+            remaining: job.remaining(),
+            finished: job.is_finished(),
+            findings_step: job.findings_step(),
+            has_all_findings: methods_on.iter().all(|method| method.is_fully_assessed()),
+            preset: job.replayable(),
+            settings: job.settings().clone(),
+            result: job.result_of(&methods_on),
+            label_groups: job.label_groups().names.clone(),
+            has_truth: job.model().is_some(),
+            methods: job.methods().iter().map(MethodView::of_run).collect(),
+        };
+        if let Some(stored) = job.stored() {
+            snapshot.origin = SnapshotOrigin::Saved;
+            snapshot.remaining = stored.remaining;
+            snapshot.findings_step = stored.findings_step;
+            snapshot.has_all_findings = stored.has_all_findings;
         }
-        Ok(Snapshot {
-            step: self.step(),
-            remaining: self.remaining(),
-            finished: self.is_finished(),
-            preset: self.replayable(),
-            settings: self.settings().clone(),
-            result: self.result_of(reports),
-            label_groups: self.stage.label_groups.names.clone(),
-            has_truth: self.stage.data.model.is_some(),
-            methods,
-        })
+        snapshot
     }
 
-    pub fn histories(&self) -> Vec<(String, Arc<History>)> {
-        self.entries
-            .iter()
-            .map(|entry| (entry.name.clone(), Arc::new(entry.history.clone())))
-            .collect()
+    /// A saved run as its file has it, with nothing that needs the rows.
+    pub fn of_stored(stored: &StoredRun, preset: &Preset, origin: SnapshotOrigin) -> Result<Self> {
+        let methods = stored.result.methods.iter().zip(&stored.methods);
+        Ok(Self {
+            origin,
+            step: stored.step,
+            remaining: stored.remaining,
+            finished: origin != SnapshotOrigin::Preview && stored.is_finished(),
+            findings_step: stored.findings_step,
+            has_all_findings: stored.has_all_findings,
+            preset: preset.clone(),
+            settings: stored.settings(preset)?,
+            result: stored.result.clone(),
+            label_groups: stored.label_groups.clone(),
+            has_truth: stored.has_truth,
+            methods: methods.map(|(result, extra)| MethodView::of_stored(result, extra)).collect(),
+        })
+    }
+}
+
+impl MethodView {
+    fn of_run(method: &MethodRun) -> Self {
+        let assessment = method.assessment();
+        let result = method.result();
+        Self {
+            on: method.is_on(),
+            seconds: result.seconds,
+            remaining: method.remaining(),
+            history: method.history().clone(),
+            earlier: None,
+            race: method.race().clone(),
+            attempts: method.attempts(),
+            found: Arc::clone(&assessment.findings),
+            cluster_summary: assessment.cluster_summary.clone(),
+            cluster_of_row: Arc::clone(&assessment.of_row),
+            error: result.clustering_error(),
+            name: result.name,
+            state: result.state,
+        }
+    }
+
+    fn of_stored(result: &MethodResult, extra: &StoredMethod) -> Self {
+        let mut found = Vec::new();
+        for (index, finding) in result.findings.iter().enumerate() {
+            let picture = extra.histograms.get(index).cloned().flatten();
+            found.push(AssessedFinding { finding: finding.clone(), picture, contrasts: [].into() });
+        }
+        Self {
+            name: printable(&result.name),
+            on: true,
+            state: result.state.clone(),
+            seconds: result.seconds,
+            remaining: 0,
+            history: History::default(),
+            earlier: None,
+            race: Race::default(),
+            attempts: Vec::new(),
+            found: found.into(),
+            cluster_summary: None,
+            cluster_of_row: Arc::clone(&extra.listed_clusters),
+            error: result.clustering_error(),
+        }
     }
 }

@@ -1,10 +1,15 @@
 //! Findings in plain words, for `run` and the dashboard alike.
 
+use std::collections::BTreeMap;
+
 use crate::model::{Clusters, Finding, LabelAgreement, MethodResult, Origin, Stop, Verdict};
 use crate::pipeline::{Operation, Transform};
 use crate::result::RunResult;
 use crate::text::{counted, percent, printable, quoted, short, some_of, thousands};
 use crate::warning::WarningKind;
+
+/// A finding that is less stable than this gets a note.
+const LOW_STABILITY: f64 = 0.8;
 
 /// The tables' headings that do not explain themselves.
 pub const GLOSSARY: [(&str, &str); 8] = [
@@ -24,12 +29,13 @@ impl Finding {
         let [lower, upper] = self.direction.bounds.finite();
         match (lower.map(short), upper.map(short)) {
             (Some(lower), Some(upper)) => Some(format!("outside {lower} to {upper}")),
-            (lower, upper) => lower
-                .map(|lower| format!("below {lower}"))
-                .or(upper.map(|upper| format!("above {upper}"))),
+            (Some(lower), None) => Some(format!("below {lower}")),
+            (None, Some(upper)) => Some(format!("above {upper}")),
+            (None, None) => None,
         }
     }
 
+    /// The p-value in a few characters, if the finding was tested.
     pub(crate) fn p_in_short(&self) -> Option<String> {
         self.test.map(|test| test.p_value).map(|p| match p {
             ..1e-99 => "<1e-99".into(),
@@ -39,11 +45,13 @@ impl Finding {
         })
     }
 
-    /// How many rows, how far apart, and how sure. `rows` were searched.
+    /// Says how many of the `rows` are members, how far out they lie, and whether chance could give
+    /// that.
     pub(crate) fn sentence(&self, rows: usize) -> String {
         let p = self.p_in_short().unwrap_or_default();
         let p = p.strip_prefix('<').map_or(format!("p = {p}"), |most| format!("p < {most}"));
-        // Its p is of the whole score, whose far end may be what is striking.
+        // The p-value of a search from examples is about the whole score. What is striking in it
+        // may be the end that is far from the examples, so it proves no group.
         let is_likeness =
             self.origin == Origin::Examples && !self.verdict().is_some_and(Verdict::is_clear_cut);
         let shape = match self.verdict() {
@@ -62,11 +70,12 @@ impl Finding {
             Some(Verdict::Tail) => "in a smooth tail",
             _ => "beyond the bound",
         };
-        let apart = match self.explanation.as_ref().and_then(|explanation| explanation.separation) {
-            Some(sds) => format!("{sds:.0$} SD out, ", usize::from(sds < 10.0)),
-            None => String::new(),
-        };
-        let sure = match self.test.map(|test| test.p_value) {
+        let distance =
+            match self.explanation.as_ref().and_then(|explanation| explanation.separation) {
+                Some(sds) => format!("{sds:.0$} SD out, ", usize::from(sds < 10.0)),
+                None => String::new(),
+            };
+        let certainty = match self.test.map(|test| test.p_value) {
             _ if is_likeness => "they are not proven to be a group".into(),
             Some(..0.001) => format!("hardly chance ({p})"),
             Some(_) => format!("probably not chance ({p})"),
@@ -74,26 +83,30 @@ impl Finding {
         };
         let lie = if self.size == 1 { "lies" } else { "lie" };
         format!(
-            "{} ({}) {lie} {apart}{shape}; {sure}.",
+            "{} ({}) {lie} {distance}{shape}; {certainty}.",
             counted(self.size, "row"),
             percent(self.size, rows)
         )
     }
 
-    /// Each with its heading: the rule, the matching column, and reasons for doubt.
+    /// The rule, the matching column and the reasons for doubt, each with its heading.
     pub(crate) fn reasons(&self) -> Vec<(&'static str, String)> {
-        let explanation = self.explanation.as_ref();
-        let loose = self.stability.filter(|&stability| stability < 0.8).map(|stability| {
-            format!("the members shift when the rows are resampled (stability {stability:.2})")
-        });
-        let doubts = self.notes.iter().map(|note| printable(&note.message)).chain(loose);
-        (explanation.map(|explanation| ("rule", explanation.rule_in_words())).into_iter())
-            .chain(
-                explanation
-                    .and_then(|explanation| Some(("matches", explanation.match_in_words()?))),
-            )
-            .chain(doubts.map(|doubt| ("note", doubt)))
-            .collect()
+        let mut lines = Vec::new();
+        if let Some(explanation) = &self.explanation {
+            lines.push(("rule", explanation.rule_in_words()));
+            if let Some(words) = explanation.match_in_words() {
+                lines.push(("matches", words));
+            }
+        }
+        for note in &self.notes {
+            lines.push(("note", printable(&note.message)));
+        }
+        if let Some(stability) = self.stability.filter(|&stability| stability < LOW_STABILITY) {
+            let words =
+                format!("the members shift when the rows are resampled (stability {stability:.2})");
+            lines.push(("note", words));
+        }
+        lines
     }
 
     pub(crate) fn notes_in_words(&self) -> String {
@@ -123,40 +136,43 @@ impl RunResult {
         if self.input.format.is_empty() {
             return Vec::new();
         }
-        let (read, carried) = (counted(self.input.rows, "row"), &self.input.unsearched);
-        let left_out = self.input.left_out.iter();
-        let left_out: String =
-            left_out.map(|(why, &rows)| format!(", {} left out {why}", thousands(rows))).collect();
-        let mut lines =
-            vec![printable(&format!("read as {}: {read}{left_out}", self.input.format))];
-        lines.extend(self.rows_searched.map(|rows| {
-            format!("searched: a random {} of them; sizes are of all", thousands(rows))
-        }));
-        lines.extend((self.input.non_rows > 0).then(|| {
-            format!(
+        let input = &self.input;
+        let mut read = format!("read as {}: {}", input.format, counted(input.rows, "row"));
+        for (why, &rows) in &input.left_out {
+            read += &format!(", {} left out {why}", thousands(rows));
+        }
+        let mut lines = vec![printable(&read)];
+        if let Some(rows) = self.rows_searched {
+            lines.push(format!("searched: a random {} of them; sizes are of all", thousands(rows)));
+        }
+        if input.non_rows > 0 {
+            lines.push(format!(
                 "not counted as rows: {} of nothing but delimiters or a comment",
-                counted(self.input.non_rows, "line")
-            )
-        }));
-        let mut whys: Vec<_> = carried.iter().map(|aside| aside.role.to_string()).collect();
-        whys.sort();
-        whys.dedup();
-        let of_why = |why: &String| {
-            let names: Vec<_> = carried
-                .iter()
-                .filter(|aside| aside.role.to_string() == *why)
-                .map(|aside| &aside.name)
-                .collect();
-            format!("{} ({})", some_of(&names), printable(why))
-        };
-        let asides: Vec<_> = whys.iter().map(of_why).collect();
-        lines.extend((!asides.is_empty()).then(|| format!("not searched: {}", asides.join("; "))));
+                counted(input.non_rows, "line")
+            ));
+        }
+        if !input.unsearched.is_empty() {
+            lines.push(format!("not searched: {}", self.unsearched_in_words()));
+        }
         let changes: Vec<_> = self.pipeline.transforms().filter_map(transform_in_words).collect();
-        lines.extend((!changes.is_empty()).then(|| format!("changed: {}", changes.join("; "))));
+        if !changes.is_empty() {
+            lines.push(format!("changed: {}", changes.join("; ")));
+        }
         lines
     }
 
-    /// The warnings that say more than the account.
+    /// The columns that are not searched, grouped by their role.
+    fn unsearched_in_words(&self) -> String {
+        let mut by_role: BTreeMap<String, Vec<&String>> = BTreeMap::new();
+        for column in &self.input.unsearched {
+            by_role.entry(column.role.to_string()).or_default().push(&column.name);
+        }
+        let groups =
+            by_role.iter().map(|(role, names)| format!("{} ({})", some_of(names), printable(role)));
+        groups.collect::<Vec<_>>().join("; ")
+    }
+
+    /// The warnings, without those that only repeat the [`account`](Self::account).
     pub(crate) fn further_warnings(&self) -> impl Iterator<Item = &str> {
         self.warnings
             .iter()
@@ -164,6 +180,7 @@ impl RunResult {
             .map(|warning| &*warning.message)
     }
 
+    /// A sentence for a run that has ended with nothing but noise.
     pub(crate) fn nothing_found(&self) -> Option<&'static str> {
         self.has_only_noise().then(|| match self.too_few_rows() {
             Some(_) => "Nothing found, but there are too few rows to tell.",
@@ -172,7 +189,7 @@ impl RunResult {
     }
 }
 
-/// `None` for a step of digging, which has a warning of its own.
+/// Describes a transform. It gives `None` for a step of digging, which has a warning of its own.
 fn transform_in_words(transform: &Transform) -> Option<String> {
     let change = match &transform.operation {
         Operation::Log => "log".into(),
@@ -186,7 +203,7 @@ fn transform_in_words(transform: &Transform) -> Option<String> {
 }
 
 impl Stop {
-    /// What to do about it, if it leaves no findings.
+    /// What the user can do about a stop that leaves no findings.
     pub(crate) fn advice(self) -> Option<&'static str> {
         match self {
             Self::Diverged => Some("diverged: lower the step size"),

@@ -6,43 +6,48 @@ use toml::Value;
 
 use crate::error::{Error, Result};
 use crate::job::{JobSpec, Outcome};
-use crate::preset::{Nudge, Settings};
-use crate::view::inspect::Focus;
-use crate::view::inspect::{Answer, WhichBound};
+use crate::preset::Settings;
+use crate::view::bounds::BoundMove;
+use crate::view::inspect::{Answer, Focus};
 use crate::view::snapshot::Snapshot;
 
+/// What the dashboard asks of the worker.
 pub enum Command {
+    /// Sets a preset key: at once if it can change mid-run, and otherwise at the next restart.
     Set {
         key: String,
         value: Value,
     },
     Pause(bool),
-    /// One step, then pause.
+    /// Takes one step, then pauses.
     Step,
-    /// Steps a second; `None` is full speed.
+    /// Limits the steps a second. `None` is full speed.
     Pace(Option<u32>),
+    /// Searches again from step 0, with a new seed if one is given.
     Restart {
         seed: Option<u64>,
     },
     /// Restarts with these keys set or, if that fails, leaves them as they were.
     Rerun(Vec<(String, Value)>),
-    /// Of the finding in focus; `None` puts its bounds back.
-    MoveBound(Option<(WhichBound, Nudge)>),
+    /// Moves a bound of the finding in focus.
+    MoveBound(BoundMove),
+    /// Replaces the run with another.
     Open(Box<JobSpec>),
     Focus(Focus),
-    /// Answered by [`Event::Outcome`].
+    /// Asks for an [`Event::Outcome`] to save.
     Report,
 }
 
 impl Command {
+    /// Whether it replaces the job, so that the current work can be abandoned.
     pub(super) fn interrupts(&self) -> bool {
         matches!(self, Self::Restart { .. } | Self::Rerun(_) | Self::Open(_))
     }
 }
 
-/// What must not be skipped. Each answers a command, so they cannot pile up either.
+/// A message that must not be skipped. Each answers a command, so they cannot pile up.
 pub enum Event {
-    /// The run goes on as it was.
+    /// A command failed, and the run goes on as it was.
     Refused(Error),
     Outcome(Result<Box<Outcome>>),
     /// There is no run, and the worker is gone.
@@ -52,7 +57,7 @@ pub enum Event {
 /// A snapshot, with the state of the worker that took it.
 pub struct Update {
     pub snapshot: Snapshot,
-    /// To the query in focus.
+    /// The answer to the query in focus.
     pub answer: Option<Arc<Answer>>,
     pub title: String,
     /// The settings in force, and those that wait for a restart.

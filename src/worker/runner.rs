@@ -7,277 +7,213 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use toml::Value;
 
 use super::messages::{Command, Event, Update};
-use crate::error::{Error, Result};
+use super::session::{Detail, Session};
+use crate::error::Result;
 use crate::exec::latest::Latest;
-use crate::exec::panics::contained;
 use crate::exec::{Exec, Interrupts, Progress};
-use crate::job::history::History;
-use crate::job::{Job, JobSpec};
-use crate::preset::{Effect, Param, Settings};
-use crate::view::inspect::Focus;
-use crate::view::inspect::{Query, Ranking};
-use crate::view::snapshot::Detail;
+use crate::job::JobSpec;
+use crate::view::inspect::{Focus, Query};
+
+/// After assessing findings, the worker searches this many times as long before it does so again.
+/// A paced run has time to spare, while at full speed the search should lose almost none.
+const SEARCH_TIME_WHEN_PACED: u32 = 2;
+const SEARCH_TIME_AT_FULL_SPEED: u32 = 60;
+/// Between assessments, the charts are brought up to date this often.
+const CHART_INTERVAL: Duration = Duration::from_millis(250);
+/// The weight of the newest step in the moving average of the time between steps.
+const NEWEST_STEP_WEIGHT: f64 = 0.2;
 
 /// The worker's end of the channels.
-pub struct Links {
-    pub inbox: Receiver<Command>,
-    pub outbox: Sender<Event>,
-    pub updater: Latest<Update>,
-    pub reporter: Arc<Latest<Option<Progress>>>,
+pub struct Channels {
+    pub commands: Receiver<Command>,
+    pub events: Sender<Event>,
+    pub updates: Latest<Update>,
+    pub progress: Arc<Latest<Option<Progress>>>,
     pub interrupts: Interrupts,
-    pub exec: Exec,
 }
 
-impl Links {
-    /// For work that a later restart must not throw away.
-    fn steady(&self) -> Exec {
-        self.exec.interrupted_by(Interrupts::default())
-    }
-}
-
+/// The state of the worker's thread.
 pub struct Runner {
-    job: Job,
-    title: String,
-    wanted: Settings,
-    earlier: Vec<(String, Arc<History>)>,
+    session: Session,
     focus: Focus,
-    /// The rows of the finding in focus, kept while someone scrolls through them.
-    ranking: Option<Arc<Ranking>>,
-    paused: bool,
+    /// The most steps a second. `None` is full speed.
     pace: Option<u32>,
-    commands: usize,
-    /// When the last step began, and the smoothed seconds from one to the next.
-    last_step: Option<Instant>,
-    interval: Option<f64>,
-    /// Before this, measuring the findings would take too much of the search's time.
-    next_findings: Instant,
+    commands_done: usize,
+    last_step_began: Option<Instant>,
+    /// A moving average.
+    seconds_per_step: Option<f64>,
+    /// Assessing the findings again before this would take too much of the search's time.
+    next_assessment: Instant,
     last_update: Instant,
-    links: Links,
+    channels: Channels,
+    exec: Exec,
 }
 
 impl Runner {
-    pub fn new(spec: JobSpec, pace: Option<u32>, links: Links) -> Result<Self> {
-        let job = replayed(&spec, &links.steady())?;
-        let mut runner = Self {
-            wanted: job.settings().clone(),
-            job,
-            title: String::new(),
-            earlier: Vec::new(),
+    pub fn new(spec: JobSpec, pace: Option<u32>, channels: Channels, exec: Exec) -> Result<Self> {
+        Ok(Self {
+            session: Session::open(spec, &uninterruptible(&exec))?,
             focus: Focus::default(),
-            ranking: None,
-            paused: false,
             pace,
-            commands: 0,
-            last_step: None,
-            interval: None,
-            next_findings: Instant::now(),
+            commands_done: 0,
+            last_step_began: None,
+            seconds_per_step: None,
+            next_assessment: Instant::now(),
             last_update: Instant::now(),
-            links,
-        };
-        runner.settle_in(spec)?;
-        Ok(runner)
-    }
-
-    fn settle_in(&mut self, spec: JobSpec) -> Result<()> {
-        (self.title, self.wanted) = (spec.title, self.job.settings().clone().stopping_at(None));
-        (self.paused, self.last_step) = (spec.preset.settings.stop_step().is_some(), None);
-        self.earlier.clear();
-        self.ranking = None;
-        spec.pending.into_iter().try_for_each(|(key, value)| self.set(&key, value))
+            channels,
+            exec,
+        })
     }
 
     fn is_running(&self) -> bool {
-        !self.paused && !self.job.is_finished()
+        !self.session.paused && self.session.can_step()
     }
 
+    /// Runs until the dashboard closes its end of the channels.
     pub fn serve(mut self) -> Result<()> {
-        let mut must_publish = true;
+        let mut owes_an_update = true;
         loop {
-            if self.links.inbox.is_empty() {
-                unless_cancelled(self.publish(std::mem::take(&mut must_publish)))?;
+            if self.channels.commands.is_empty() {
+                unless_cancelled(self.publish(owes_an_update))?;
+                owes_an_update = false;
             }
-            let command = match self.is_running() {
-                true => self.links.inbox.recv_deadline(self.next_step()),
-                false => self.links.inbox.recv().map_err(RecvTimeoutError::from),
+            let command = if self.is_running() {
+                self.channels.commands.recv_deadline(self.next_step_due())
+            } else {
+                self.channels.commands.recv().map_err(RecvTimeoutError::from)
             };
             match command {
                 Ok(command) => {
-                    must_publish = true;
-                    self.commands += 1;
+                    owes_an_update = true;
+                    self.commands_done += 1;
                     if let Err(error) = unless_cancelled(self.obey(command)) {
-                        let _ = self.links.outbox.send(Event::Refused(error));
+                        let _ = self.channels.events.send(Event::Refused(error));
                     }
                 }
-                Err(RecvTimeoutError::Timeout) => unless_cancelled(self.step())?,
+                Err(RecvTimeoutError::Timeout) => unless_cancelled(self.timed_step())?,
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
             }
         }
     }
 
-    fn next_step(&self) -> Instant {
+    fn next_step_due(&self) -> Instant {
         let wait = self.pace.map_or(Duration::ZERO, |pace| Duration::from_secs(1) / pace);
-        self.last_step.map_or_else(Instant::now, |last| last + wait)
+        self.last_step_began.map_or_else(Instant::now, |last| last + wait)
     }
 
-    fn step(&mut self) -> Result<()> {
-        if let Some(seconds) =
-            self.last_step.replace(Instant::now()).map(|last| last.elapsed().as_secs_f64())
-        {
-            self.interval =
-                Some(self.interval.map_or(seconds, |smoothed| 0.8 * smoothed + 0.2 * seconds));
+    fn timed_step(&mut self) -> Result<()> {
+        if let Some(last) = self.last_step_began.replace(Instant::now()) {
+            let seconds = last.elapsed().as_secs_f64();
+            let average = self.seconds_per_step.unwrap_or(seconds);
+            self.seconds_per_step = Some(average + NEWEST_STEP_WEIGHT * (seconds - average));
         }
-        self.advance()
-    }
-
-    fn advance(&mut self) -> Result<()> {
-        // The preset may hold changes of its own; what waits for a restart must outlast them.
-        let before = self.job.settings().clone();
-        self.job.advance(&self.links.exec)?;
-        if before != *self.job.settings() {
-            self.wanted =
-                self.wanted.with(before.differences(self.job.settings()).into_iter().collect())?;
-        }
-        Ok(())
+        self.session.step(&self.exec)
     }
 
     fn obey(&mut self, command: Command) -> Result<()> {
         if command.interrupts() {
-            self.links.interrupts.answer();
+            self.channels.interrupts.answer();
+            self.last_step_began = None;
         }
         match command {
-            Command::Set { key, value } => return self.set(&key, value),
-            Command::Pause(paused) => (self.paused, self.last_step) = (paused, None),
+            Command::Set { key, value } => self.session.set(&key, value, &self.exec)?,
+            Command::Pause(paused) => self.set_paused(paused),
             Command::Step => {
-                (self.paused, self.last_step) = (true, None);
-                return if self.job.is_finished() { Ok(()) } else { self.advance() };
+                self.set_paused(true);
+                if self.session.can_step() {
+                    self.session.step(&self.exec)?;
+                }
             }
-            Command::Pace(pace) => (self.pace, self.interval) = (pace, None),
+            Command::Pace(pace) => {
+                self.pace = pace;
+                self.seconds_per_step = None;
+            }
             Command::Restart { seed } => {
-                self.wanted.seed = seed.unwrap_or(self.wanted.seed);
-                return self.restart();
+                if let Some(seed) = seed {
+                    self.session.wanted.seed = seed;
+                }
+                self.session.restart(&self.exec)?;
             }
             Command::Rerun(changes) => {
-                let before = self.wanted.clone();
-                let set =
-                    changes.into_iter().try_for_each(|(key, value)| self.wanted.set(&key, value));
-                let outcome = unless_cancelled(set.and_then(|()| self.restart()));
-                return outcome.inspect_err(|_| self.wanted = before);
+                let before = self.session.wanted.clone();
+                if let Err(error) = unless_cancelled(self.restart_with(changes)) {
+                    self.session.wanted = before;
+                    return Err(error);
+                }
             }
-            Command::MoveBound(how) => {
-                let bounds =
-                    self.job.moved_bounds(&self.focus, how, &mut self.ranking, &self.links.exec)?;
-                return self.set(
-                    "bounds",
-                    Value::try_from(bounds).map_err(|error| Error::failure(error.to_string()))?,
-                );
+            Command::MoveBound(movement) => {
+                self.session.move_bound(&self.focus, movement, &self.exec)?
             }
-            Command::Open(spec) => {
-                self.job = replayed(&spec, &self.links.exec)?;
-                return self.settle_in(*spec);
-            }
+            Command::Open(spec) => self.session = Session::open(*spec, &self.exec)?,
             Command::Focus(focus) => self.focus = focus,
             Command::Report => {
-                let outcome = self.job.outcome(&self.links.steady()).map(Box::new);
-                let _ = self.links.outbox.send(Event::Outcome(outcome));
+                let outcome = self.session.outcome(&uninterruptible(&self.exec)).map(Box::new);
+                let _ = self.channels.events.send(Event::Outcome(outcome));
             }
         }
         Ok(())
     }
 
-    /// After the end there is no next step, so a change to the search restarts it.
-    fn set(&mut self, key: &str, value: Value) -> Result<()> {
-        let mut wanted = self.wanted.clone();
-        wanted.set(key, value.clone())?;
-        let effect = if self.job.settings().is_unused_variant(key) {
-            Effect::Report
-        } else {
-            Param::of(key)?.effect
-        };
-        let restarts = self.job.is_finished() && effect != Effect::Report;
-        if !restarts && effect != Effect::Restart {
-            self.job.change(key, value, &self.links.exec)?;
-        }
-        self.wanted = wanted;
-        if restarts { self.restart() } else { Ok(()) }
+    fn set_paused(&mut self, paused: bool) {
+        self.session.paused = paused;
+        self.last_step_began = None;
     }
 
-    fn restart(&mut self) -> Result<()> {
-        let wanted = self.wanted.clone().after(self.job.settings());
-        let job = contained(|| self.job.restarted(wanted.clone(), &self.links.exec))?;
-        self.wanted = wanted;
-        if job.settings().data.path != self.job.settings().data.path {
-            self.title = job.settings().data.short_name();
+    fn restart_with(&mut self, changes: Vec<(String, Value)>) -> Result<()> {
+        for (key, value) in changes {
+            self.session.wanted.set(&key, value)?;
         }
-        if self.job.step() > 0 {
-            self.earlier = self.job.histories();
-        }
-        // A pause outlasts a restart, so that a run can be set up before its first step.
-        (self.paused, self.last_step) = (self.paused && !self.job.is_finished(), None);
-        self.job = job;
-        self.ranking = None;
-        Ok(())
+        self.session.restart(&self.exec)
     }
 
-    fn publish(&mut self, must: bool) -> Result<()> {
-        const BETWEEN_CURVES: Duration = Duration::from_millis(250);
-        let (began, focus) = (Instant::now(), self.focus.clone());
-        if must || !self.is_running() || began >= self.next_findings {
-            // What is in focus comes first, unless the end has brought all within reach.
-            if !self.job.is_finished() || self.pace.is_some() {
-                self.send_update(Detail::Around(&focus))?;
+    /// Sends an update if one is owed or due, with as many findings as there is time for.
+    fn publish(&mut self, is_owed: bool) -> Result<()> {
+        let began = Instant::now();
+        let is_paced = self.pace.is_some();
+        if !self.is_running() {
+            // Time spent at rest is no part of a step.
+            self.last_step_began = None;
+        }
+        if is_owed || !self.is_running() || began >= self.next_assessment {
+            // The finding in focus is sent first, unless a run at full speed has just ended.
+            if self.session.can_step() || is_paced {
+                self.send_update(Detail::AroundFocus)?;
             }
-            // A paced run has time to spare; at full speed, findings get a sixtieth of it.
-            let rest = began.elapsed() * if self.pace.is_some() { 2 } else { 60 };
-            self.next_findings = Instant::now() + rest;
-            if !self.is_running() && self.links.inbox.is_empty() {
+            let factor = if is_paced { SEARCH_TIME_WHEN_PACED } else { SEARCH_TIME_AT_FULL_SPEED };
+            self.next_assessment = Instant::now() + began.elapsed() * factor;
+            if !self.is_running() && self.channels.commands.is_empty() {
                 self.send_update(Detail::All)?;
             }
-        } else if began >= self.last_update + BETWEEN_CURVES && focus.query == Query::Nothing {
+        } else if began >= self.last_update + CHART_INTERVAL && self.focus.query == Query::Nothing {
             self.send_update(Detail::Unchanged)?;
         }
         Ok(())
     }
 
-    fn send_update(&mut self, detail: Detail<'_>) -> Result<()> {
-        let mut snapshot = self.job.snapshot(detail, &self.links.exec)?;
+    fn send_update(&mut self, detail: Detail) -> Result<()> {
+        let snapshot = self.session.snapshot(detail, &self.focus, &self.exec)?;
         self.last_update = Instant::now();
-        for view in &mut snapshot.methods {
-            view.earlier = self
-                .earlier
-                .iter()
-                .find(|(name, _)| *name == view.name)
-                .map(|(_, history)| Arc::clone(history));
-        }
-        let (title, wanted, rate) =
-            (self.title.clone(), self.wanted.clone(), self.interval.map(f64::recip));
-        let answer =
-            self.job.answer(&self.focus, &mut self.ranking, &self.links.exec)?.map(Arc::new);
-        self.links.updater.send(Update {
+        let answer = self.session.answer(&self.focus, &self.exec)?;
+        self.channels.updates.send(Update {
             snapshot,
-            answer,
-            title,
-            wanted,
-            paused: self.paused,
-            rate,
-            commands: self.commands,
+            answer: answer.map(Arc::new),
+            title: self.session.title.clone(),
+            wanted: self.session.wanted.clone(),
+            paused: self.session.paused,
+            rate: self.seconds_per_step.map(f64::recip),
+            commands: self.commands_done,
         });
-        self.links.reporter.send(None);
+        self.channels.progress.send(None);
         Ok(())
     }
 }
 
-/// Opens a job and, if it was saved mid-run, brings it to that step.
-fn replayed(spec: &JobSpec, exec: &Exec) -> Result<Job> {
-    contained(|| {
-        let mut job = spec.job(true, exec)?;
-        if job.settings().stop_step().is_some() {
-            job.run("replaying to the saved step", exec)?;
-        }
-        Ok(job)
-    })
+/// An executor for work that a later restart must not cancel.
+fn uninterruptible(exec: &Exec) -> Exec {
+    exec.interrupted_by(Interrupts::default())
 }
 
-/// Work is only ever cancelled by a command that is about to replace it.
+/// A cancellation is no error, since work is only cancelled by a command that will replace it.
 fn unless_cancelled(result: Result<()>) -> Result<()> {
     result.or_else(|error| if error.is_cancelled() { Ok(()) } else { Err(error) })
 }

@@ -13,6 +13,7 @@ mod fashion;
 mod files;
 mod forms;
 mod formulas;
+mod frames;
 mod fuzz;
 mod general;
 mod inspecting;

@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::{Duration, Instant};
 
-use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+use portable_pty::{Child, CommandBuilder, ExitStatus, MasterPty, PtySize, native_pty_system};
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::support::{Folder, PURSUIT};
@@ -42,6 +42,19 @@ pub fn eventually<T>(what: &str, mut done: impl FnMut() -> Option<T>) -> T {
         assert!(began.elapsed() < PATIENCE, "never happened: {what}");
         std::thread::sleep(Duration::from_millis(10));
     }
+}
+
+/// The exit status as a shell gives it, which is 128 + N after death by signal N. A program that
+/// merely exits with such a status would not stop a shell's loop, so that fails the test.
+#[track_caller]
+fn shell_status(status: &ExitStatus) -> u32 {
+    let Some(name) = status.signal() else {
+        assert!(status.exit_code() <= 128, "{status}, in place of death by the signal");
+        return status.exit_code();
+    };
+    let known = [("Hangup", 1), ("Interrupt", 2), ("Quit", 3), ("Killed", 9), ("Terminated", 15)];
+    let signal = known.into_iter().find(|(known, _)| name.starts_with(known));
+    128 + signal.unwrap_or_else(|| panic!("{status}")).1
 }
 
 impl Terminal {
@@ -154,7 +167,7 @@ impl Terminal {
     /// The exit status, with the link left stalled.
     #[track_caller]
     pub fn status_unread(&mut self) -> u32 {
-        eventually("exit", || self.child.try_wait().unwrap()).exit_code()
+        shell_status(&eventually("exit", || self.child.try_wait().unwrap()))
     }
 
     #[track_caller]
@@ -164,7 +177,7 @@ impl Terminal {
             self.child.try_wait().unwrap()
         });
         self.drain(Duration::from_millis(200));
-        status.exit_code()
+        shell_status(&status)
     }
 
     pub fn is_restored(&self) -> bool {
