@@ -5,9 +5,10 @@ use std::fs::File;
 use zip::ZipArchive;
 
 use super::array::Array;
-use super::settings::no_such;
+use super::settings::{ReadSettings, no_such};
+use super::sheet::Sheet;
 use super::source::{MOST_UNPACKED, Source, ensure_unpacks_within, unreadable};
-use super::{ReadSettings, Sheet, workbook};
+use super::{array_rows, workbook};
 use crate::error::{Error, Result};
 use crate::text::{quoted, some_of};
 use crate::warning::WarningKind;
@@ -78,12 +79,12 @@ fn npz(
     let len = array.shape.get(usize::from(settings.transpose)).copied();
     let (mut beside, mut unused) = (Vec::new(), Vec::new());
     for (name, other) in arrays {
-        match (other.shape.first().copied() == len).then(|| other.labels()) {
+        match (other.shape.first().copied() == len).then(|| other.into_labels()) {
             Some(Ok(cells)) => beside.push((name.to_owned(), cells)),
             _ => unused.push(name),
         }
     }
-    let mut sheet = array.sheet(settings.transpose, beside)?;
+    let mut sheet = array_rows::open(array, settings.transpose, beside)?;
     sheet.form = format!("NPZ, array {}", quoted(key));
     if !unused.is_empty() && settings.key.is_empty() {
         sheet.warn(

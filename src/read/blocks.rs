@@ -1,23 +1,37 @@
-//! Goes through a file's rows in blocks.
+//! Reads a whole file as blocks.
+//!
+//! The format cuts the file into chunks, and the threads parse each chunk into one block. One batch
+//! of blocks is visited, in the file's order, while the next is parsed.
 
-use std::sync::Arc;
+use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
 
 use super::block::Block;
+use super::block_builder::{BlockBuilder, BlockLayout};
 use super::filter::Filter;
-use super::picked::Picking;
-use super::picker::Picker;
-use super::sheet::{Row, Sheet};
-use super::text_column::TextColumn;
+use super::numeric_columns::NumericColumns;
+use super::row_source::{CHUNK_CELLS, Chunks, Fault, NonRows};
+use super::sheet::Sheet;
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::linalg::Matrix;
 use crate::table::FileRow;
+
+/// Short batches get a small file going sooner, and long ones leave the threads idle less often. So
+/// the first has this many blocks for each thread, and each later batch has one block more.
+const FIRST_BLOCKS_PER_THREAD: usize = 3;
+/// The most blocks in a batch. Two batches are in memory at a time.
+const LONGEST_BATCH: usize = 24;
+/// Some work is done once a block for every column. So the chunks of a very wide file are made
+/// larger, to hold about this many rows, and its batches shorter, to take the same memory.
+const FEWEST_BLOCK_ROWS: usize = 4;
+/// The most times larger than usual that a chunk is made.
+const LARGEST_CHUNK_SCALE: usize = 8;
 
 /// What to read of each row. Columns are given by their positions in the file.
 pub struct Selection<'a> {
     /// The columns to read as numbers, in the order wanted. There may be none.
     pub numeric: &'a [usize],
-    /// Those of them in which `true` and `false` stand for 1 and 0.
+    /// The numeric columns in which `true` and `false` stand for 1 and 0.
     pub booleans: &'a [usize],
     /// The columns to read as text.
     pub text: &'a [usize],
@@ -26,49 +40,177 @@ pub struct Selection<'a> {
     pub missing_words: &'a [String],
 }
 
+type BatchVisitor<'a> = &'a mut dyn FnMut(Vec<Block>) -> Result<()>;
+
 /// Hands `visit` all rows in order, several blocks at a time so that it can work on them in
-/// parallel. Returns how many lines among the rows were no rows.
+/// parallel. If a row has a fault, the rows before it are visited before the error is returned.
+/// Returns how many lines between the rows were not rows.
 pub fn for_each_batch(
     sheet: &Sheet,
     selection: &Selection<'_>,
     exec: &Exec,
     visit: &mut dyn FnMut(Vec<Block>) -> Result<()>,
 ) -> Result<usize> {
-    let filter = Filter::new(selection.conditions, sheet)?;
-    let picker = Picker::new(selection.numeric.to_vec(), &sheet.names, selection.missing_words)
-        .with_flags(selection.booleans.to_vec());
-    let numbers = |given: &dyn Row, row: &mut Vec<f64>| {
-        Ok(filter.passes(given) && picker.pick(given, row).map(|_| true)?)
+    let layout = BlockLayout {
+        filter: Filter::new(selection.conditions, &|name| sheet.position(name))?,
+        numeric: NumericColumns::new(
+            selection.numeric.to_vec(),
+            selection.booleans,
+            &sheet.names,
+            selection.missing_words,
+        ),
+        text: selection.text,
+        text_names: selection.text.iter().map(|&column| sheet.names[column].clone()).collect(),
     };
-    let text_names: Arc<[String]> =
-        selection.text.iter().map(|&column| sheet.names[column].clone()).collect();
-    let empty = || Block {
-        file_rows: Vec::new(),
-        text: vec![TextColumn::default(); selection.text.len()],
-        text_names: Arc::clone(&text_names),
-        has_numbers: Vec::new(),
-        numbers: Matrix::with_capacity(0, selection.numeric.len()),
+    let sizes = Sizes::new(sheet.names.len(), exec.threads());
+    match sheet.rows.chunks(sizes.chunk_scale)? {
+        Some(chunks) => read_in_parallel(chunks, &layout, sizes, &exec.silent(), visit),
+        None => read_on_one_thread(sheet, &layout, sizes, exec, visit),
+    }
+}
+
+/// The sizes of chunks and batches for one file.
+#[derive(Clone, Copy)]
+struct Sizes {
+    chunk_scale: usize,
+    /// The rows in a block, for a format that has no chunks.
+    block_rows: usize,
+    threads: usize,
+}
+
+impl Sizes {
+    fn new(columns: usize, threads: usize) -> Self {
+        let columns = columns.max(1);
+        let chunk_scale =
+            (FEWEST_BLOCK_ROWS * columns).div_ceil(CHUNK_CELLS).min(LARGEST_CHUNK_SCALE);
+        Self { chunk_scale, block_rows: (chunk_scale * CHUNK_CELLS).div_ceil(columns), threads }
+    }
+
+    /// How many blocks make the batch that follows `earlier_batches` others.
+    fn batch_len(self, earlier_batches: usize) -> usize {
+        let usual = (FIRST_BLOCKS_PER_THREAD * self.threads + earlier_batches).min(LONGEST_BATCH);
+        (usual / self.chunk_scale).max(self.threads).min(usual)
+    }
+}
+
+/// A chunk's rows up to its first fault.
+struct ParsedChunk<'a> {
+    /// The chunk's position among the file's chunks.
+    index: usize,
+    builder: BlockBuilder<'a>,
+    outcome: std::result::Result<NonRows, Fault>,
+}
+
+fn read_in_parallel(
+    chunks: Chunks<'_>,
+    layout: &BlockLayout<'_>,
+    sizes: Sizes,
+    exec: &Exec,
+    visit: BatchVisitor<'_>,
+) -> Result<usize> {
+    // Each thread cuts the chunk that it then parses. So the bytes are still in its cache, and only
+    // one chunk a thread is in memory.
+    let chunks = Mutex::new(chunks.fuse().enumerate());
+    let parse_next_chunk = |_| {
+        let next = chunks.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let Some((index, chunk)) = next else { return Ok(None) };
+        let mut builder = BlockBuilder::new(layout);
+        let outcome = match chunk {
+            Ok(chunk) => chunk.parse(&mut builder),
+            Err(error) => Err(Fault::InFile(error)),
+        };
+        Ok(Some(ParsedChunk { index, builder, outcome }))
     };
-    let mut block = empty();
-    let mut failure = None;
-    let read =
-        Picking { numbers: &numbers, carried: selection.text }.each(sheet, exec, &mut |row| {
-            block.file_rows.push(FileRow(row.place));
-            block.has_numbers.push(row.numbers.is_some());
-            if let Some(numbers) = row.numbers {
-                block.numbers.push(numbers);
+
+    let mut counts = Counts::default();
+    let mut ready = Vec::new();
+    let mut batches = 0;
+    loop {
+        let (parsed, visited) = exec.overlap(
+            || exec.map(0..sizes.batch_len(batches), parse_next_chunk),
+            || visit_in_order(ready, &mut counts, visit),
+        );
+        visited?;
+        ready = parsed?.into_iter().flatten().collect();
+        if ready.is_empty() {
+            return Ok(counts.non_rows.before_last_row);
+        }
+        ready.sort_by_key(|chunk| chunk.index);
+        batches += 1;
+    }
+}
+
+/// What the chunks that were visited so far held.
+#[derive(Default)]
+struct Counts {
+    rows: usize,
+    non_rows: NonRows,
+}
+
+/// Numbers the rows of these chunks and visits them as one batch, up to the first fault.
+fn visit_in_order(
+    chunks: Vec<ParsedChunk<'_>>,
+    counts: &mut Counts,
+    visit: BatchVisitor<'_>,
+) -> Result<()> {
+    let mut batch = Vec::with_capacity(chunks.len());
+    let mut outcome = Ok(());
+    for chunk in chunks {
+        let rows = chunk.builder.len();
+        if rows > 0 {
+            batch.push(chunk.builder.finish(FileRow(counts.rows)));
+            counts.rows += rows;
+        }
+        match chunk.outcome {
+            Ok(non_rows) => counts.non_rows.append(non_rows, rows > 0),
+            Err(fault) => {
+                outcome = Err(fault.into_error(FileRow(counts.rows)));
+                break;
             }
-            for (column, cell) in block.text.iter_mut().zip(row.cells()) {
-                column.push(cell);
-            }
-            if block.file_rows.len() == 1000 {
-                let visited = visit(vec![std::mem::replace(&mut block, empty())]);
-                failure = visited.clone().err();
-                return visited;
-            }
-            Ok(())
-        });
-    let non_rows = failure.map_or(read, Err)?;
-    visit(vec![block])?;
-    Ok(non_rows)
+        }
+    }
+    if !batch.is_empty() {
+        visit(batch)?;
+    }
+    outcome
+}
+
+/// Reads a format that cannot be cut into chunks.
+fn read_on_one_thread(
+    sheet: &Sheet,
+    layout: &BlockLayout<'_>,
+    sizes: Sizes,
+    exec: &Exec,
+    visit: BatchVisitor<'_>,
+) -> Result<usize> {
+    let new_builder = || {
+        let mut builder = BlockBuilder::new(layout);
+        builder.reserve(sizes.block_rows);
+        builder
+    };
+    let mut builder = new_builder();
+    let mut first_row = FileRow(0);
+    let mut batch = Vec::new();
+    // An error of `visit` is kept apart, so that the format does not blame its current row for it.
+    let mut visited = Ok(());
+    let outcome = sheet.rows.for_each_row(&mut |row| {
+        exec.check()?;
+        builder.add_row(row)?;
+        if builder.len() == sizes.block_rows {
+            batch.push(std::mem::replace(&mut builder, new_builder()).finish(first_row));
+            first_row.0 += sizes.block_rows;
+        }
+        if batch.len() == sizes.batch_len(0) {
+            visited = visit(std::mem::take(&mut batch));
+        }
+        Ok(if visited.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+    });
+    visited?;
+    if builder.len() > 0 {
+        batch.push(builder.finish(first_row));
+    }
+    if !batch.is_empty() {
+        visit(batch)?;
+    }
+    outcome
 }

@@ -2,34 +2,35 @@
 
 use csv::StringRecord;
 
-use super::ReadSettings;
 use super::dialect::{text_file, usual_width};
 use super::header::{
     filled_width, has_numbers_for_names, is_commented_header, is_header, is_short_header,
     lines_above, uncommented,
 };
 use super::notation::{Notation, Votes, ambiguous};
-use super::records::Lines;
-use super::settings::{Decimal, Delimiter};
+use super::records::{NumberedRecord, Records};
+use super::settings::{Decimal, Delimiter, ReadSettings};
 use super::sheet::{ColumnType, Sheet, ensure_few_columns};
 use super::source::Source;
-use super::text_rows::{TextRows, ragged};
+use super::text_rows::{RowLayout, TextRows, too_few_cells};
 use crate::choice::OrAuto;
 use crate::error::{Error, Result};
 use crate::linalg::ensure_room;
 use crate::text::{quoted, some_of};
 use crate::warning::WarningKind;
+use std::ops::ControlFlow;
 
 pub fn open(source: Source, settings: &ReadSettings) -> Result<Sheet> {
-    laid_out(Lines::File(text_file(source, settings)?), settings)
+    laid_out(Records::File(text_file(source, settings)?), settings)
 }
 
-pub fn laid_out(lines: Lines, settings: &ReadSettings) -> Result<Sheet> {
+pub fn laid_out(mut lines: Records, settings: &ReadSettings) -> Result<Sheet> {
     let mut top = Top::of(&lines, settings)?;
     let above = std::mem::take(&mut top.above);
     let mut sheet = match settings.transpose {
         true => {
-            let mut records = lines.some(above.len(), usize::MAX)?;
+            lines.skip(above.len())?;
+            let mut records = lines.first(usize::MAX)?;
             records[0] = top.head[0].clone();
             turned(&records, top.delimiter, settings)?
         }
@@ -50,9 +51,9 @@ pub fn transposed(sheet: &Sheet, settings: &ReadSettings) -> Result<Sheet> {
     let mut places: Vec<_> = (0..sheet.names.len()).collect();
     places.sort_by_key(|&place| sheet.types[place] == ColumnType::Numbers);
     let mut records = vec![places.iter().map(|&place| &sheet.names[place]).collect()];
-    sheet.body.rows(usize::MAX, &mut |row| {
+    sheet.rows.for_each_row(&mut |row| {
         records.push(places.iter().map(|&place| row.text(place)).collect());
-        Ok(())
+        Ok(ControlFlow::Continue(()))
     })?;
     let mut turned = turned(&records, None, settings)?;
     turned.form = format!("{}, transposed", sheet.form);
@@ -67,17 +68,18 @@ fn turned(
 ) -> Result<Sheet> {
     let width = records.iter().map(filled_width).max().unwrap_or(0);
     if let Some(short) = records.iter().position(|record| record.len() < width) {
-        return Err(
-            ragged(records[short].len(), width).at(format!("line {} of the table", short + 1))
-        );
+        return Err(too_few_cells(records[short].len(), width)
+            .at(format!("line {} of the table", short + 1)));
     }
     ensure_room(width, records.len(), 6 * size_of::<usize>())?;
-    let column = |place: usize| {
-        (place + 1, records.iter().map(|record| &record[place]).collect::<StringRecord>())
+    let column = |place: usize| NumberedRecord {
+        line: place + 1,
+        cells: records.iter().map(|record| &record[place]).collect(),
     };
-    let lines =
-        Lines::Held((0..width).map(column).filter(|(_, line)| filled_width(line) > 0).collect());
-    let head = lines.some(0, Sheet::head_len(records.len()))?;
+    let lines = Records::InMemory(
+        (0..width).map(column).filter(|line| filled_width(&line.cells) > 0).collect(),
+    );
+    let head = lines.first(Sheet::head_len(records.len()))?;
     if head.is_empty() {
         return Err(Error::input("it has no cells"));
     }
@@ -99,15 +101,16 @@ struct Top {
 }
 
 impl Top {
-    fn of(lines: &Lines, settings: &ReadSettings) -> Result<Self> {
+    fn of(lines: &Records, settings: &ReadSettings) -> Result<Self> {
         let (delimiter, width) = match lines {
-            Lines::File(file) => (Some(file.delimiter), file.width),
-            Lines::Held(lines) => (None, lines.first().map_or(0, |(_, record)| record.len())),
+            Records::File(file) => (Some(file.dialect.delimiter), file.dialect.width),
+            Records::InMemory(lines) => {
+                (None, lines.first().map_or(0, |record| record.cells.len()))
+            }
         };
         ensure_few_columns(if settings.transpose { 0 } else { width })?;
         let skip = settings.skip.given();
-        let mut head = lines.some(
-            0,
+        let mut head = lines.first(
             skip.unwrap_or(0) + Sheet::head_len(width).max(if width < 10_000 { 200 } else { 0 }),
         )?;
         let count = skip.unwrap_or_else(|| lines_above(&head));
@@ -142,7 +145,7 @@ impl Top {
         Ok(Self { above, head, delimiter, is_short })
     }
 
-    fn sheet(&self, lines: Lines, above: usize, settings: &ReadSettings) -> Result<Sheet> {
+    fn sheet(&self, mut lines: Records, above: usize, settings: &ReadSettings) -> Result<Sheet> {
         let head = &self.head;
         let has_header =
             settings.header.given().unwrap_or_else(|| self.is_short || is_header(head));
@@ -177,23 +180,17 @@ impl Top {
             form += " and decimal commas";
         }
         let len = match &lines {
-            Lines::File(file) => file.source.plain_len().map(|bytes| {
+            Records::File(file) => file.source.plain_len().map(|bytes| {
                 let seen: usize =
                     head.iter().map(|record| record.as_slice().len() + record.len()).sum();
                 (bytes as f64 / seen as f64 * head.len() as f64) as usize
             }),
-            Lines::Held(lines) => Some(lines.len()),
+            Records::InMemory(lines) => Some(lines.len()),
         };
         let blank = (0..width).filter(is_blank).collect();
-        let body = TextRows {
-            lines,
-            skip: above + usize::from(has_header),
-            width,
-            blank,
-            notations,
-            non_rows: 0.into(),
-        };
-        let mut sheet = Sheet { len, ..Sheet::new(&form, columns, body) };
+        lines.skip(above + usize::from(has_header))?;
+        let body = TextRows { records: lines, layout: RowLayout::new(width, blank, notations) };
+        let mut sheet = Sheet { len, ..Sheet::new(&form, columns, Box::new(body)) };
         if settings.header == OrAuto::Auto && !has_header {
             sheet.warn(WarningKind::NoHeader, "the first line holds numbers, so it is read as a row; if it holds names, set data.header = true");
         }

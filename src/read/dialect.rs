@@ -1,13 +1,15 @@
 //! Finds out what parts the cells of a text file.
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 
 use csv::StringRecord;
 
-use super::ReadSettings;
-use super::notation::Notation;
-use super::records::{Lines, TextFile};
+use super::notation::{Notation, is_missing};
+use super::parser::Dialect;
+use super::records::TextFile;
 use super::settings::Delimiter::{self, Comma, Pipe, Semicolon, Space, Tab};
+use super::settings::ReadSettings;
 use super::source::Source;
 use crate::error::{Error, Result};
 
@@ -23,25 +25,30 @@ struct Cut {
 }
 
 pub fn text_file(source: Source, settings: &ReadSettings) -> Result<TextFile> {
-    let file = TextFile::new(source, &settings.encoding)?;
+    let mut file = TextFile::new(source, &settings.encoding)?;
     let skip = settings.skip.given().unwrap_or(0);
-    let first = Lines::File(file.clone()).some(0, 1);
+    let first = file.split_at(Comma).first(1);
     if first.is_ok_and(|first| first.iter().any(|record| record.as_slice().contains('\0'))) {
         return Err(Error::input(
             "it is neither text nor a format that pursuit reads; if it is UTF-16 text, set data.encoding = \"utf-16le\"",
         ));
     }
     let cut = |delimiter| {
-        let lines = Lines::File(TextFile { delimiter, ..file.clone() });
+        let lines = file.split_at(delimiter);
         let (mut records, mut bytes, mut seen) = (Vec::new(), 0, 0);
         // A fault is met again, and reported, once the delimiter is chosen.
-        let _ = lines.each(&mut |record, _| {
+        let _ = lines.for_each_non_blank(&mut |record| {
             seen += 1;
             if seen > skip {
+                let record = record.to_cells();
                 bytes += record.as_slice().len();
-                records.push(record.clone());
+                records.push(record);
             }
-            Ok(records.len() < 200 && (bytes < 500_000 || records.len() < 4))
+            Ok(if records.len() < 200 && (bytes < 500_000 || records.len() < 4) {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            })
         });
         Cut::new(delimiter, &records)
     };
@@ -49,7 +56,8 @@ pub fn text_file(source: Source, settings: &ReadSettings) -> Result<TextFile> {
         Some(delimiter) => cut(delimiter),
         None => best([Comma, Pipe, Semicolon, Tab].map(cut), cut(Space)),
     };
-    Ok(TextFile { delimiter, width, ..file })
+    file.dialect = Dialect { delimiter, width };
+    Ok(file)
 }
 
 /// Of those that fit the most lines, the last, which is least likely to stand inside a cell.
@@ -76,8 +84,8 @@ impl Cut {
         let fitting: Vec<_> =
             records.iter().filter(|record| width > 1 && record.len() == width).collect();
         let is_number = |cell: &&str| {
-            !super::is_missing(cell)
-                && [Notation(None), Notation::POINT].iter().any(|way| way.number(cell).is_ok())
+            !is_missing(cell)
+                && [Notation(None), Notation::POINT].iter().any(|way| way.parse(cell).is_ok())
         };
         let cells = || fitting.iter().flat_map(|record| record.iter().take(2000));
         let numbers = cells().filter(is_number).count();

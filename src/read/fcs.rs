@@ -4,9 +4,12 @@ use std::collections::HashMap;
 use std::io::{self, Read};
 use std::str::FromStr;
 
-use super::sheet::{Body, ColumnType, Sheet, Visit, at_row, ensure_few_columns};
+use super::row::RowVisitor;
+use super::row_source::RowSource;
+use super::sheet::{ColumnType, Sheet, ensure_few_columns};
 use super::source::{Source, unreadable};
 use crate::error::{Error, Result};
+use crate::table::FileRow;
 use crate::text::{counted, quoted};
 use crate::warning::WarningKind;
 
@@ -63,7 +66,7 @@ pub fn open(source: Source) -> Result<Sheet> {
 
     let columns = (1..=channels.len()).map(|n| keywords.column(n)).collect();
     let body = Events { source, start, len, is_big_endian, channels };
-    let mut sheet = Sheet { len: Some(len), ..Sheet::new("FCS", columns, body) };
+    let mut sheet = Sheet { len: Some(len), ..Sheet::new("FCS", columns, Box::new(body)) };
     if keywords.get("$NEXTDATA").is_ok_and(|next: u64| next > 0) {
         sheet.warn(
             WarningKind::OtherTables,
@@ -189,20 +192,25 @@ impl Channel {
     }
 }
 
-impl Body for Events {
-    fn rows(&self, most: usize, visit: Visit<'_>) -> Result<()> {
+impl RowSource for Events {
+    fn for_each_row(&self, visit: RowVisitor<'_>) -> Result<usize> {
         let mut bytes = from(&self.source, self.start)?;
         let mut event = vec![0; self.channels.iter().map(|channel| channel.size).sum()];
         let mut numbers = vec![0.0; self.channels.len()];
-        for row in 0..self.len.min(most) {
-            bytes.read_exact(&mut event).map_err(unreadable).map_err(at_row(row))?;
+        for row in 0..self.len {
+            bytes
+                .read_exact(&mut event)
+                .map_err(unreadable)
+                .map_err(|error| error.at(FileRow(row)))?;
             let mut rest = &event[..];
             for (number, channel) in numbers.iter_mut().zip(&self.channels) {
                 let (own, later) = rest.split_at(channel.size);
                 (*number, rest) = (channel.value(own, self.is_big_endian), later);
             }
-            visit(&&numbers[..]).map_err(at_row(row))?;
+            if visit(&&numbers[..]).map_err(|error| error.at(FileRow(row)))?.is_break() {
+                break;
+            }
         }
-        Ok(())
+        Ok(0)
     }
 }

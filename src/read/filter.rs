@@ -3,45 +3,63 @@
 use std::cmp::Ordering;
 
 use super::notation::is_missing;
-use super::sheet::{Row, Sheet};
+use super::row::Row;
 use crate::error::{Error, Result};
 use crate::text::quoted;
 
+/// Conditions that must all hold for a row to be searched.
 pub struct Filter(Vec<Condition>);
 
+/// A condition such as `age>=18` or `site=A|B`.
 struct Condition {
-    place: usize,
-    /// The outcomes of a comparison that let a row pass.
-    passes: &'static [Ordering],
-    /// Each as text, and as a number if it is one.
-    values: Vec<(String, Option<f64>)>,
+    column: usize,
+    operator: Operator,
+    values: Vec<Value>,
 }
 
-const SIGNS: [(&str, &[Ordering]); 7] = {
-    use Ordering::{Equal, Greater, Less};
-    [
-        ("!=", &[Less, Greater]),
-        ("<=", &[Less, Equal]),
-        (">=", &[Greater, Equal]),
-        ("==", &[Equal]),
-        ("=", &[Equal]),
-        ("<", &[Less]),
-        (">", &[Greater]),
-    ]
-};
-
-/// A date is its own midnight.
-fn plain(text: &str) -> &str {
-    text.trim().trim_end_matches(" 00:00:00")
+/// One of the values that a cell is compared with.
+struct Value {
+    text: String,
+    number: Option<f64>,
 }
+
+#[derive(Clone, Copy, PartialEq)]
+enum Operator {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+/// The longer signs come first, so that `<=` is not read as `<`.
+const SIGNS: [(&str, Operator); 7] = [
+    ("!=", Operator::NotEqual),
+    ("<=", Operator::LessOrEqual),
+    (">=", Operator::GreaterOrEqual),
+    ("==", Operator::Equal),
+    ("=", Operator::Equal),
+    ("<", Operator::Less),
+    (">", Operator::Greater),
+];
+
+/// Finds a column's position in the file by its name.
+type FindColumn<'a> = &'a dyn Fn(&str) -> Result<usize>;
 
 impl Filter {
-    pub fn new(conditions: &[String], sheet: &Sheet) -> Result<Self> {
-        let read = |text: &String| {
-            Condition::new(text, sheet)
-                .map_err(|error| error.at(format!("data.where {}", quoted(text))))
-        };
-        conditions.iter().map(read).collect::<Result<_>>().map(Self)
+    pub fn new(conditions: &[String], find_column: FindColumn<'_>) -> Result<Self> {
+        let mut parsed = Vec::new();
+        for text in conditions {
+            let condition = Condition::parse(text, find_column)
+                .map_err(|error| error.at(format!("data.where {}", quoted(text))))?;
+            parsed.push(condition);
+        }
+        Ok(Self(parsed))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn passes(&self, row: &dyn Row) -> bool {
@@ -50,32 +68,75 @@ impl Filter {
 }
 
 impl Condition {
-    fn new(text: &str, sheet: &Sheet) -> Result<Self> {
-        // A column's name may hold a sign too.
-        let readings = text.char_indices().filter_map(|(at, _)| {
-            let (sign, passes) =
-                SIGNS.into_iter().find(|(sign, _)| text[at..].starts_with(sign))?;
-            let value = |value: &str| (plain(value).to_owned(), value.trim().parse().ok());
-            let values = text[at + sign.len()..].split('|').map(value).collect();
-            Some(sheet.position(text[..at].trim()).map(|place| Self { place, passes, values }))
-        });
-        readings.reduce(Result::or).unwrap_or_else(|| {
-            Err(Error::input("write it as COLUMN=VALUE, with one of =, !=, <, <=, > and >=, and | between values"))
-        })
+    /// A column's name may hold a sign too, so the operator is the first sign that follows a name.
+    fn parse(text: &str, find_column: FindColumn<'_>) -> Result<Self> {
+        let mut error = Error::input(
+            "write it as COLUMN=VALUE, with one of =, !=, <, <=, > and >=, and | between values",
+        );
+        for (offset, _) in text.char_indices() {
+            let (name, rest) = text.split_at(offset);
+            let Some(&(sign, operator)) = SIGNS.iter().find(|(sign, _)| rest.starts_with(sign))
+            else {
+                continue;
+            };
+            match find_column(name.trim()) {
+                Ok(column) => {
+                    let values = rest[sign.len()..].split('|').map(Value::parse).collect();
+                    return Ok(Self { column, operator, values });
+                }
+                Err(no_such_column) => error = no_such_column,
+            }
+        }
+        Err(error)
     }
 
     fn passes(&self, row: &dyn Row) -> bool {
-        let (cell, number) = (row.text(self.place), row.number(self.place).ok());
-        let is_negation = self.passes == SIGNS[0].1;
-        let is_order = !is_negation && self.passes != [Ordering::Equal];
-        let holds = |(text, value): &(String, Option<f64>)| {
-            let order =
-                match number.zip(*value).and_then(|(number, value)| number.partial_cmp(&value)) {
-                    None if is_order && (value.is_some() || is_missing(&cell)) => return false,
-                    order => order.unwrap_or_else(|| plain(&cell).cmp(text)),
-                };
-            self.passes.contains(&order)
-        };
-        if is_negation { self.values.iter().all(holds) } else { self.values.iter().any(holds) }
+        let cell = row.text(self.column);
+        let number = row.number(self.column).ok();
+        let holds = |value: &Value| self.holds(&cell, number, value);
+        if self.operator == Operator::NotEqual {
+            self.values.iter().all(holds)
+        } else {
+            self.values.iter().any(holds)
+        }
     }
+
+    /// Compares a cell with a value: as numbers if both are, and otherwise as text.
+    fn holds(&self, cell: &str, number: Option<f64>, value: &Value) -> bool {
+        if let (Some(left), Some(right)) = (number, value.number)
+            && let Some(ordering) = left.partial_cmp(&right)
+        {
+            return self.operator.accepts(ordering);
+        }
+        // A word is neither less nor greater than a number, nor a missing cell than anything.
+        let needs_order = !matches!(self.operator, Operator::Equal | Operator::NotEqual);
+        if needs_order && (value.number.is_some() || is_missing(cell)) {
+            return false;
+        }
+        self.operator.accepts(comparable_text(cell).cmp(&value.text))
+    }
+}
+
+impl Value {
+    fn parse(text: &str) -> Self {
+        Self { text: comparable_text(text).to_owned(), number: text.trim().parse().ok() }
+    }
+}
+
+impl Operator {
+    fn accepts(self, ordering: Ordering) -> bool {
+        match self {
+            Self::Equal => ordering.is_eq(),
+            Self::NotEqual => ordering.is_ne(),
+            Self::Less => ordering.is_lt(),
+            Self::LessOrEqual => ordering.is_le(),
+            Self::Greater => ordering.is_gt(),
+            Self::GreaterOrEqual => ordering.is_ge(),
+        }
+    }
+}
+
+/// Drops padding, and a time of midnight, so that a timestamp at midnight equals its date.
+fn comparable_text(text: &str) -> &str {
+    text.trim().trim_end_matches(" 00:00:00")
 }

@@ -2,9 +2,9 @@
 
 use super::array::Array;
 use super::settings::ReadSettings;
-use super::sheet::Sheet;
+use super::sheet::{Sheet, ensure_few_columns};
 use super::source::{self, Source};
-use super::{archive, delimited, fcs, parquet};
+use super::{archive, array_rows, delimited, fcs, parquet};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 
@@ -67,11 +67,14 @@ pub fn open(path: &str, settings: &ReadSettings, exec: &Exec) -> Result<Sheet> {
         false => Ok(sheet),
     };
     let sheet = match Format::of(&source)? {
-        Format::Array => Array::open(source)?.sheet(settings.transpose, Vec::new()),
+        Format::Array => array_rows::open(Array::open(source)?, settings.transpose, Vec::new()),
         Format::Zip => archive::open(&source, settings),
         Format::Parquet => parquet::open(&source).and_then(typed),
         Format::Fcs => fcs::open(source).and_then(typed),
         Format::Text => delimited::open(source, settings),
     };
-    sheet?.named()
+    let mut sheet = sheet?;
+    ensure_few_columns(sheet.names.len())?;
+    sheet.make_names_unique();
+    Ok(sheet)
 }

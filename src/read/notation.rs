@@ -69,9 +69,10 @@ pub struct Notation(pub Option<Decimal>);
 
 impl Notation {
     pub const POINT: Self = Self(Some(Decimal::Point));
+    pub const COMMA: Self = Self(Some(Decimal::Comma));
 
     /// NaN for a missing value.
-    pub fn number(self, cell: &str) -> Result<f64> {
+    pub fn parse(self, cell: &str) -> Result<f64> {
         let cell = cell.trim();
         let plain = match self.0 {
             Some(Decimal::Comma) if cell.contains('.') => None,

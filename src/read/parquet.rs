@@ -13,11 +13,14 @@ use parquet::record::Field;
 use parquet::schema::types::ColumnDescPtr;
 
 use super::notation::Notation;
-use super::sheet::{Body, ColumnType, Row, Sheet, Visit, at_row};
+use super::row::{Row, RowVisitor};
+use super::row_source::RowSource;
+use super::sheet::{ColumnType, Sheet};
 use super::source::Source;
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::exec::panics::blaming_the_file;
+use crate::table::FileRow;
 use crate::text::some_of;
 use crate::warning::WarningKind;
 
@@ -49,7 +52,7 @@ pub fn open(source: &Source) -> Result<Sheet> {
     let columns = flat.iter().map(|(_, column)| (column.path().string(), holds(column))).collect();
     let len = usize::try_from(about.num_rows()).ok();
     let body = Parquet { reader, flat, exec: source.exec.clone() };
-    let mut sheet = Sheet { len, ..Sheet::new("Parquet", columns, body) };
+    let mut sheet = Sheet { len, ..Sheet::new("Parquet", columns, Box::new(body)) };
     if !lists.is_empty() {
         sheet.warn(
             WarningKind::ListColumn,
@@ -74,8 +77,8 @@ fn holds(column: &ColumnDescPtr) -> ColumnType {
     }
 }
 
-impl Body for Parquet {
-    fn rows(&self, most: usize, visit: Visit<'_>) -> Result<()> {
+impl RowSource for Parquet {
+    fn for_each_row(&self, visit: RowVisitor<'_>) -> Result<usize> {
         let (batch_len, mut row) = (Sheet::head_len(self.flat.len()), 0);
         for number in 0..self.reader.num_row_groups() {
             let mut readers = blaming_the_file(|| {
@@ -95,10 +98,12 @@ impl Body for Parquet {
                     return Err(Error::input("the file is damaged: its columns differ in length"));
                 }
                 for place in 0..len {
-                    if row == most {
-                        return Ok(());
+                    if visit(&Fields { batch: &batch, row: place })
+                        .map_err(|error| error.at(FileRow(row)))?
+                        .is_break()
+                    {
+                        return Ok(0);
                     }
-                    visit(&Fields { batch: &batch, row: place }).map_err(at_row(row))?;
                     row += 1;
                 }
                 let all = self.reader.metadata().file_metadata().num_rows();
@@ -108,7 +113,7 @@ impl Body for Parquet {
                 }
             }
         }
-        Ok(())
+        Ok(0)
     }
 }
 
@@ -171,7 +176,7 @@ impl Row for Fields<'_> {
             Field::Long(x) => x as f64,
             Field::Int(x) => x.into(),
             Field::Bool(x) => x.into(),
-            _ => Notation::POINT.number(&self.text(place))?,
+            _ => Notation::POINT.parse(&self.text(place))?,
         })
     }
 

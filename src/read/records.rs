@@ -1,200 +1,143 @@
-//! The lines of a table, cut into cells.
+//! The records of a text table, which are in a file or already in memory.
 
-use std::cell::Cell;
-use std::io::{self, BufRead, BufReader, Read};
-use std::rc::Rc;
+use std::io::BufReader;
+use std::ops::ControlFlow;
 
 use csv::StringRecord;
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::chunker::{CHUNK_BYTES, Chunker, TextPosition};
+use super::parser::{Dialect, RecordParser};
+use super::record::Record;
 use super::settings::Delimiter;
 use super::source::{Source, unreadable};
 use crate::error::{Error, Result};
 use crate::text::quoted;
 
-/// Follows the file's last line. The csv crate takes all that follows an unclosed quote for one
-/// cell and says nothing; if this mark is swallowed too, we know.
-const END_MARK: &str = "\u{0}end\u{0}";
-const LONGEST_LINE: usize = 64_000_000;
-
-pub enum Lines {
+pub enum Records {
     File(TextFile),
-    /// With their numbers, from 1.
-    Held(Vec<(usize, StringRecord)>),
+    /// The rows of a workbook, or the columns of a table that is to be transposed.
+    InMemory(Vec<NumberedRecord>),
 }
 
-#[derive(Clone)]
-pub struct TextFile {
-    pub source: Source,
-    pub encoding: &'static Encoding,
-    pub delimiter: Delimiter,
-    /// A run of spaces is one delimiter, unless single ones cut a line into this many cells.
-    pub width: usize,
+pub struct NumberedRecord {
+    /// The line that messages give for it, from 1.
+    pub line: usize,
+    pub cells: StringRecord,
 }
 
-/// Is given a record, and a way to find its line for a message. It says whether to go on.
-pub type EachLine<'a> = &'a mut dyn FnMut(&StringRecord, &dyn Fn() -> usize) -> Result<bool>;
+/// Is shown each record in turn, and says whether to go on.
+pub type RecordVisitor<'a> = &'a mut dyn FnMut(&Record<'_>) -> Result<ControlFlow<()>>;
 
-pub fn is_blank(record: &StringRecord) -> bool {
-    record.as_slice().trim().is_empty()
-}
+impl Records {
+    pub fn for_each(&self, visit: RecordVisitor<'_>) -> Result<()> {
+        match self {
+            Self::File(file) => file.for_each(visit),
+            Self::InMemory(records) => {
+                for record in records {
+                    if visit(&Record::in_memory(&record.cells, record.line))?.is_break() {
+                        break;
+                    }
+                }
+                Ok(())
+            }
+        }
+    }
 
-impl Lines {
-    /// Leaves out those that hold nothing.
-    pub fn each(&self, visit: EachLine<'_>) -> Result<()> {
-        self.each_or_blank(&mut |record, line| {
-            if is_blank(record) { Ok(true) } else { visit(record, line) }
+    pub fn for_each_non_blank(&self, visit: RecordVisitor<'_>) -> Result<()> {
+        self.for_each(&mut |record| {
+            if record.is_blank() { Ok(ControlFlow::Continue(())) } else { visit(record) }
         })
     }
 
-    pub fn each_or_blank(&self, visit: EachLine<'_>) -> Result<()> {
-        match self {
-            Self::File(file) => file.each(file.text()?, visit),
-            Self::Held(lines) => {
-                let mut visited = lines.iter().map(|(line, record)| visit(record, &|| *line));
-                visited.find(|more| *more != Ok(true)).transpose().map(drop)
-            }
-        }
-    }
-
-    /// Up to `count` records after the first `skip`.
-    pub fn some(&self, skip: usize, count: usize) -> Result<Vec<StringRecord>> {
-        let (mut records, mut seen) = (Vec::new(), 0);
-        self.each(&mut |record, _| {
-            seen += 1;
-            records.extend((seen > skip).then(|| record.clone()));
-            Ok(records.len() < count)
+    /// Copies of the first `count` records that are not blank, or of all if there are fewer.
+    pub fn first(&self, count: usize) -> Result<Vec<StringRecord>> {
+        let mut records = Vec::new();
+        self.for_each_non_blank(&mut |record| {
+            records.push(record.to_cells());
+            Ok(if records.len() < count {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            })
         })?;
         Ok(records)
     }
+
+    /// Leaves out the first `count` records that are not blank, and the blank ones before them.
+    pub fn skip(&mut self, count: usize) -> Result<()> {
+        let mut non_blank = 0;
+        let mut skipped = 0;
+        // If no record remains, the text is skipped to its end.
+        let mut start = TextPosition { byte: u64::MAX, line: 0 };
+        self.for_each(&mut |record| {
+            if non_blank == count {
+                start = record.position();
+                return Ok(ControlFlow::Break(()));
+            }
+            non_blank += usize::from(!record.is_blank());
+            skipped += 1;
+            Ok(ControlFlow::Continue(()))
+        })?;
+        match self {
+            Self::File(file) => file.start = start,
+            Self::InMemory(records) => drop(records.drain(..skipped)),
+        }
+        Ok(())
+    }
+}
+
+/// A file of delimited text.
+#[derive(Clone)]
+pub struct TextFile {
+    pub source: Source,
+    encoding: &'static Encoding,
+    pub dialect: Dialect,
+    /// Where the first record to be read begins.
+    start: TextPosition,
 }
 
 impl TextFile {
+    /// The file is taken to have commas until `dialect` is set.
     pub fn new(source: Source, encoding: &str) -> Result<Self> {
-        let encoding =
-            Encoding::for_label_no_replacement(encoding.as_bytes()).ok_or_else(|| {
-                Error::input(format!(
-                    "data.encoding: {} is unknown; try utf-8, windows-1252, utf-16le or shift_jis",
-                    quoted(encoding)
-                ))
-            })?;
-        Ok(Self { source, encoding, delimiter: Delimiter::Comma, width: 0 })
-    }
-
-    fn text(&self) -> Result<impl Read + Send + use<>> {
-        let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder.encoding(Some(self.encoding)).bom_override(true);
-        // A buffer as large as the source's own is filled with no copy through that.
-        decoder.build_with_buffer(self.source.bytes()?, vec![0; Source::BUFFER]).map_err(unreadable)
-    }
-
-    /// The text, in stretches that end with a line break.
-    pub fn stretches(&self) -> Result<impl Iterator<Item = Result<Vec<u8>>> + Send + use<>> {
-        const STRETCH: usize = 1 << 18;
-        let mut text = BufReader::with_capacity(1 << 16, self.text()?);
-        Ok(std::iter::from_fn(move || {
-            let mut bytes = Vec::with_capacity(STRETCH + (1 << 14));
-            let read =
-                (text.by_ref().take(STRETCH as u64).read_to_end(&mut bytes)).and_then(|_| {
-                    text.by_ref().take(LONGEST_LINE as u64).read_until(b'\n', &mut bytes)
-                });
-            match read {
-                Ok(LONGEST_LINE) => Some(Err(Error::input("a line is too long"))),
-                Ok(_) if bytes.is_empty() => None,
-                Ok(_) => {
-                    bytes.extend((!bytes.ends_with(b"\n")).then_some(b'\n'));
-                    Some(Ok(bytes))
-                }
-                Err(error) => Some(Err(unreadable(error))),
-            }
-        }))
-    }
-
-    /// Takes a run of spaces for one delimiter, where that is meant.
-    pub fn tidy(&self, record: &mut StringRecord) {
-        if self.delimiter == Delimiter::Space && record.len() != self.width {
-            *record = record.iter().filter(|cell| !cell.is_empty()).collect();
-        }
-    }
-
-    /// Lines are numbered rightly only if `text` is the whole file's.
-    pub fn each(&self, text: impl Read, visit: EachLine<'_>) -> Result<()> {
-        let in_line = Rc::new(Cell::new(0));
-        let text = text.chain(&b"\n"[..]).chain(END_MARK.as_bytes());
-        let mut reader = csv::ReaderBuilder::new()
-            .delimiter(self.delimiter.byte())
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(Metered { text, in_line: Rc::clone(&in_line) });
-        let mut record = StringRecord::new();
-        loop {
-            let start = reader.position().byte();
-            let line = || self.line_at(start);
-            let more = reader.read_record(&mut record).map_err(|error| match error.into_kind() {
-                csv::ErrorKind::Io(error) if in_line.get() <= LONGEST_LINE => unreadable(error),
-                _ => Error::input(format!(
-                    "line {} is longer than the limit of {} MB, or opens a quote that is never closed",
-                    line(),
-                    LONGEST_LINE / 1_000_000
-                )),
-            })?;
-            in_line.set(0);
-            if !more || record.as_slice() == END_MARK {
-                return Ok(());
-            }
-            if record.as_slice().ends_with(END_MARK) {
-                return Err(Error::input(format!(
-                    "line {}: a quote is opened and never closed",
-                    line()
-                )));
-            }
-            self.tidy(&mut record);
-            if !visit(&record, &line)? {
-                return Ok(());
-            }
-        }
-    }
-
-    /// The csv crate's own count is off after a blank line or a carriage return, so the file is
-    /// read again.
-    fn line_at(&self, start: u64) -> usize {
-        let bytes = self.text().into_iter().flat_map(|text| BufReader::new(text).bytes());
-        let before = (bytes.map_while(|byte| byte.ok()).zip(0..))
-            .take_while(|&(byte, at)| at < start || matches!(byte, b'\r' | b'\n'));
-        let count = |(line, last), (byte, _)| {
-            (line + usize::from(byte == b'\r' || (byte == b'\n' && last != b'\r')), byte)
+        let Some(encoding) = Encoding::for_label_no_replacement(encoding.as_bytes()) else {
+            return Err(Error::input(format!(
+                "data.encoding: {} is unknown; try utf-8, windows-1252, utf-16le or shift_jis",
+                quoted(encoding)
+            )));
         };
-        before.fold((1, 0), count).0
+        let dialect = Dialect { delimiter: Delimiter::Comma, width: 0 };
+        Ok(Self { source, encoding, dialect, start: TextPosition::START })
     }
-}
 
-impl Delimiter {
-    pub fn byte(self) -> u8 {
-        match self {
-            Self::Comma => b',',
-            Self::Semicolon => b';',
-            Self::Tab => b'\t',
-            Self::Pipe => b'|',
-            Self::Space => b' ',
-        }
+    /// The file's records, if they are split at this delimiter.
+    pub fn split_at(&self, delimiter: Delimiter) -> Records {
+        Records::File(Self { dialect: Dialect { delimiter, width: 0 }, ..self.clone() })
     }
-}
 
-/// Stops a line from filling the memory.
-struct Metered<R> {
-    text: R,
-    in_line: Rc<Cell<usize>>,
-}
+    /// The decoded text, in chunks of `scale` times the usual size.
+    pub fn chunks(&self, scale: usize) -> Result<Chunker> {
+        // A buffer as large as the source's own is filled directly, with no copy through that one.
+        let decoder = DecodeReaderBytesBuilder::new()
+            .encoding(Some(self.encoding))
+            .bom_override(true)
+            .build_with_buffer(self.source.bytes()?, vec![0; Source::BUFFER])
+            .map_err(unreadable)?;
+        let text = Box::new(BufReader::with_capacity(Source::BUFFER, decoder));
+        Chunker::new(text, self.start, self.dialect.delimiter.byte(), scale * CHUNK_BYTES)
+    }
 
-impl<R: Read> Read for Metered<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = self.text.read(buffer)?;
-        self.in_line.update(|before| before + read);
-        if self.in_line.get() > LONGEST_LINE {
-            Err(io::ErrorKind::InvalidData.into())
-        } else {
-            Ok(read)
+    fn for_each(&self, visit: RecordVisitor<'_>) -> Result<()> {
+        for chunk in self.chunks(1)? {
+            let chunk = chunk?;
+            let mut parser = RecordParser::new(&chunk, self.dialect);
+            while let Some(record) = parser.next_record() {
+                if visit(&record)?.is_break() {
+                    return Ok(());
+                }
+            }
         }
+        Ok(())
     }
 }

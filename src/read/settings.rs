@@ -43,7 +43,19 @@ pub enum Delimiter {
     Space,
 }
 
-/// What parts a number's whole from its fraction.
+impl Delimiter {
+    pub(super) fn byte(self) -> u8 {
+        match self {
+            Self::Comma => b',',
+            Self::Semicolon => b';',
+            Self::Tab => b'\t',
+            Self::Pipe => b'|',
+            Self::Space => b' ',
+        }
+    }
+}
+
+/// The mark between a number's whole part and its fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Decimal {

@@ -1,19 +1,21 @@
-//! The rows of a table of text, once its layout is known.
+//! The rows of a text table, once its layout is known.
 
 use std::borrow::Cow;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::ops::ControlFlow;
 
-use csv::StringRecord;
-
+use super::block_builder::BlockBuilder;
+use super::chunker::TextChunk;
 use super::notation::{Notation, looks_numeric};
-use super::plain::PlainLine;
-use super::records::{Lines, TextFile, is_blank};
-use super::settings::Decimal;
-use super::sheet::{Body, Passed, Piece, Pieces, Row, Visit};
+use super::parser::{Dialect, RecordParser};
+use super::record::Record;
+use super::records::Records;
+use super::row::{Row, RowVisitor};
+use super::row_source::{Chunk, Chunks, Fault, NonRows, RowSource};
 use crate::error::{Error, Result};
+use crate::table::FileRow;
 use crate::text::{counted, quoted};
 
-pub fn ragged(cells: usize, width: usize) -> Error {
+pub fn too_few_cells(cells: usize, width: usize) -> Error {
     Error::input(format!(
         "it has {}, and the table has {width}; data.skip and data.delimiter say where and how a table is laid out",
         counted(cells, "cell")
@@ -21,179 +23,169 @@ pub fn ragged(cells: usize, width: usize) -> Error {
 }
 
 pub struct TextRows {
-    pub lines: Lines,
-    pub skip: usize,
-    pub width: usize,
-    /// Columns that must stay empty.
-    pub blank: Vec<usize>,
-    pub notations: Vec<Notation>,
-    pub non_rows: AtomicUsize,
+    /// The records below the header.
+    pub records: Records,
+    pub layout: RowLayout,
 }
 
-impl TextRows {
-    fn visit(&self, record: &StringRecord, visit: Visit<'_>) -> Result<()> {
-        let mut unnamed = self.blank.iter().copied().chain(self.width..record.len());
-        let visited = if record.len() < self.width {
-            Err(ragged(record.len(), self.width))
-        } else if let Some(place) = unnamed.find(|&place| !record[place].trim().is_empty()) {
-            let (cell, cells) = (quoted(&record[place]), counted(record.len(), "cell"));
-            Err(Error::input(format!(
-                "it has {cells}, and {cell} stands in a column with no name; the header must name every column, and a quote within quotes must be doubled"
-            )))
-        } else {
-            visit(&TextRow { record, notations: &self.notations })
-        };
-        visited.map_err(|error| match error.is_bad_input() && self.width > 1 && !record.iter().any(looks_numeric) {
-            true => Error::input(format!("{error}. No cell of this line is a number: if it is a second header, units or a footer, remove it")),
-            false => error,
-        })
+/// What a record must be like to be a row of the table.
+pub struct RowLayout {
+    /// The number of cells up to the last column that is not blank.
+    width: usize,
+    /// The blank columns before that one. They must stay empty.
+    blank_columns: Vec<usize>,
+    notations: Vec<Notation>,
+    has_decimal_commas: bool,
+}
+
+impl RowLayout {
+    pub fn new(width: usize, blank_columns: Vec<usize>, notations: Vec<Notation>) -> Self {
+        let has_decimal_commas = notations.contains(&Notation::COMMA);
+        Self { width, blank_columns, notations, has_decimal_commas }
     }
 
-    /// Visits the record, if it is a row.
-    fn take(&self, record: &StringRecord, count: &mut Count, visit: Visit<'_>) -> Result<()> {
-        let is_comment =
-            || count.above == 0 && record[0].starts_with('#') && record.len() < self.width;
-        if is_blank(record) || is_comment() {
-            count.passed.all +=
-                usize::from(count.above == 0 && (record.len() > 1 || !is_blank(record)));
-            Ok(())
-        } else if count.above > 0 {
-            count.above -= 1;
-            Ok(())
-        } else {
-            count.add_row();
-            self.visit(record, visit)
-        }
-    }
-
-    /// Visits a stretch of the file, which begins with `above` lines that are no rows.
-    fn piece(
-        &self,
-        file: &TextFile,
-        bytes: &[u8],
-        above: usize,
-        visit: Visit<'_>,
-    ) -> Result<Passed> {
-        let text = str::from_utf8(bytes).map_err(|error| Error::failure(error.to_string()))?;
-        let (mut line, mut record) = (PlainLine::default(), StringRecord::new());
-        let (mut count, mut at) = (Count { above, ..Count::default() }, 0);
-        let has_points = !self.notations.contains(&Notation(Some(Decimal::Comma)));
-        while at < text.len() {
-            let Some(next) = line.cut(bytes, at, file.delimiter.byte()) else {
-                let rest = &bytes[at..];
-                file.each(rest, &mut |record, _| {
-                    self.take(record, &mut count, visit).map(|()| true)
-                })?;
-                break;
-            };
-            let is_ordinary = [self.width, file.width] == [line.len(); 2]
-                && (count.above, self.blank.len()) == (0, 0)
-                && line.numbers.iter().any(|number| !number.is_nan());
-            if has_points && is_ordinary {
-                count.add_row();
-                visit(&PlainRow { line: &line, text, notations: &self.notations })?;
-            } else {
-                record.clear();
-                record.extend((0..line.len()).map(|place| line.cell(place, text)));
-                file.tidy(&mut record);
-                self.take(&record, &mut count, visit)?;
+    /// Tells rows from blank records and comments, and notes the answer in `non_rows`.
+    fn is_row(&self, record: &Record<'_>, non_rows: &mut NonRows) -> bool {
+        if record.is_blank() {
+            // Other programs skip an empty line too, but take a line of delimiters for a row.
+            if record.len() > 1 {
+                non_rows.add_non_row();
             }
-            at = next;
+            return false;
         }
-        match count.above {
-            0 => Ok(count.passed),
-            _ => Err(Error::input("the table begins in a later piece")),
+        if record.len() < self.width && record.cell(0).starts_with('#') {
+            non_rows.add_non_row();
+            return false;
         }
-    }
-}
-
-/// Where a visit has come to.
-#[derive(Default)]
-struct Count {
-    /// Lines that are yet to be skipped.
-    above: usize,
-    rows: usize,
-    passed: Passed,
-}
-
-impl Count {
-    fn add_row(&mut self) {
-        (self.rows, self.passed.among) = (self.rows + 1, self.passed.all);
-    }
-}
-
-impl Body for TextRows {
-    fn rows(&self, most: usize, visit: Visit<'_>) -> Result<()> {
-        let mut count = Count { above: self.skip, ..Count::default() };
-        self.lines.each_or_blank(
-            &mut |record, line| match self.take(record, &mut count, visit) {
-                Err(error) if error.is_bad_input() => {
-                    Err(error.at(format!("row {} (line {})", count.rows, line())))
-                }
-                taken => taken.map(|()| count.rows < most),
-            },
-        )?;
-        self.non_rows.store(count.passed.among, Relaxed);
-        Ok(())
+        non_rows.add_row();
+        true
     }
 
-    fn pieces(&self) -> Result<Option<Pieces<'_>>> {
-        let Lines::File(file) = &self.lines else { return Ok(None) };
-        let mut above = self.skip;
-        Ok(Some(Box::new(file.stretches()?.map(move |bytes| {
-            let (bytes, above) = (bytes?, std::mem::take(&mut above));
-            Ok(Box::new(move |visit: Visit<'_>| self.piece(file, &bytes, above, visit))
-                as Piece<'_>)
-        }))))
-    }
-
-    fn non_rows(&self) -> usize {
-        self.non_rows.load(Relaxed)
-    }
-}
-
-struct PlainRow<'a> {
-    line: &'a PlainLine,
-    text: &'a str,
-    notations: &'a [Notation],
-}
-
-impl Row for PlainRow<'_> {
-    fn numbers(&self, places: &[usize], out: &mut Vec<f64>) -> Result<()> {
-        let (before, read) = (out.len(), &self.line.numbers[..]);
-        out.extend(places.iter().map(|&place| read.get(place).copied().unwrap_or(f64::NAN)));
-        if out.iter().fold(false, |any, number| any | number.is_nan()) {
-            out.truncate(before);
-            for &place in places {
-                out.push(self.number(place)?);
+    /// Checks that the record has the table's shape.
+    fn row<'a>(&'a self, record: &'a Record<'a>) -> Result<TextRow<'a>> {
+        if record.len() < self.width {
+            return Err(too_few_cells(record.len(), self.width));
+        }
+        for column in self.blank_columns.iter().copied().chain(self.width..record.len()) {
+            let cell = record.cell(column);
+            if !cell.trim().is_empty() {
+                return Err(Error::input(format!(
+                    "it has {}, and {} stands in a column with no name; the header must name every column, and a quote within quotes must be doubled",
+                    counted(record.len(), "cell"),
+                    quoted(cell)
+                )));
             }
         }
-        Ok(())
+        // The fast path reads 1.234 as a fraction, which it is not beside decimal commas.
+        let parsed_numbers = if self.has_decimal_commas { &[] } else { record.parsed_numbers() };
+        Ok(TextRow { record, parsed_numbers, notations: &self.notations })
     }
 
-    fn number(&self, place: usize) -> Result<f64> {
-        match self.line.numbers.get(place) {
-            Some(number) if !number.is_nan() => Ok(*number),
-            _ => self.notations[place].number(&self.text(place)),
+    /// Adds the record's line to an error in it, and a hint if it may be no row at all.
+    fn fault(&self, mut error: Error, record: &Record<'_>) -> Fault {
+        if !error.is_bad_input() {
+            return Fault::InFile(error);
         }
+        if self.width > 1 && !record.iter().any(looks_numeric) {
+            error = Error::input(format!(
+                "{error}. No cell of this line is a number: if it is a second header, units or a footer, remove it"
+            ));
+        }
+        Fault::InRow { error, line: Some(record.position().line) }
+    }
+}
+
+impl RowSource for TextRows {
+    fn for_each_row(&self, visit: RowVisitor<'_>) -> Result<usize> {
+        let layout = &self.layout;
+        let mut non_rows = NonRows::default();
+        let mut file_row = FileRow(0);
+        self.records.for_each(&mut |record| {
+            if !layout.is_row(record, &mut non_rows) {
+                return Ok(ControlFlow::Continue(()));
+            }
+            let visited = layout.row(record).and_then(|row| visit(&row));
+            let flow = visited.map_err(|error| layout.fault(error, record).into_error(file_row))?;
+            file_row.0 += 1;
+            Ok(flow)
+        })?;
+        Ok(non_rows.before_last_row)
     }
 
-    fn text(&self, place: usize) -> Cow<'_, str> {
-        if place < self.line.len() { self.line.cell(place, self.text) } else { "" }.into()
+    fn chunks(&self, scale: usize) -> Result<Option<Chunks<'_>>> {
+        let Records::File(file) = &self.records else { return Ok(None) };
+        let chunks = file.chunks(scale)?.map(|text| {
+            let chunk = TableChunk { text: text?, dialect: file.dialect, layout: &self.layout };
+            Ok(Box::new(chunk) as Box<dyn Chunk>)
+        });
+        Ok(Some(Box::new(chunks)))
+    }
+}
+
+/// A chunk of text, with all that is needed to parse it.
+struct TableChunk<'a> {
+    text: TextChunk,
+    dialect: Dialect,
+    layout: &'a RowLayout,
+}
+
+impl Chunk for TableChunk<'_> {
+    fn parse(&self, builder: &mut BlockBuilder<'_>) -> std::result::Result<NonRows, Fault> {
+        let layout = self.layout;
+        // A row takes at least one line, and at least one byte a cell.
+        builder.reserve(self.text.lines.min(self.text.text.len() / layout.width.max(1)));
+        let mut non_rows = NonRows::default();
+        let mut parser = RecordParser::new(&self.text, self.dialect);
+        while let Some(record) = parser.next_record() {
+            if layout.is_row(&record, &mut non_rows) {
+                let added = layout.row(&record).and_then(|row| builder.add_row(&row));
+                added.map_err(|error| layout.fault(error, &record))?;
+            }
+        }
+        Ok(non_rows)
     }
 }
 
 struct TextRow<'a> {
-    record: &'a StringRecord,
+    record: &'a Record<'a>,
+    /// The numbers that need not be parsed again. Other cells are NaN or beyond its end.
+    parsed_numbers: &'a [f64],
     notations: &'a [Notation],
 }
 
+impl TextRow<'_> {
+    fn parsed_number(&self, column: usize) -> f64 {
+        self.parsed_numbers.get(column).copied().unwrap_or(f64::NAN)
+    }
+}
+
 impl Row for TextRow<'_> {
-    fn number(&self, place: usize) -> Result<f64> {
-        self.notations[place].number(self.record.get(place).unwrap_or_default())
+    fn number(&self, column: usize) -> Result<f64> {
+        let parsed = self.parsed_number(column);
+        if parsed.is_nan() {
+            self.notations[column].parse(self.record.cell(column))
+        } else {
+            Ok(parsed)
+        }
     }
 
-    fn text(&self, place: usize) -> Cow<'_, str> {
-        self.record.get(place).unwrap_or_default().into()
+    fn text(&self, column: usize) -> Cow<'_, str> {
+        self.record.cell(column).into()
+    }
+
+    fn append_numbers(&self, columns: &[usize], numbers: &mut Vec<f64>) -> Result<()> {
+        // Usually the fast path has read them all, and two loops without branches are enough.
+        if !self.parsed_numbers.is_empty() {
+            let start = numbers.len();
+            numbers.extend(columns.iter().map(|&column| self.parsed_number(column)));
+            if !numbers[start..].iter().fold(false, |any, number| any | number.is_nan()) {
+                return Ok(());
+            }
+            numbers.truncate(start);
+        }
+        for &column in columns {
+            numbers.push(self.number(column)?);
+        }
+        Ok(())
     }
 }

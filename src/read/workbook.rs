@@ -6,10 +6,12 @@ use std::io::BufReader;
 use calamine::{DataRef, Reader, Xlsx, XlsxError};
 use csv::StringRecord;
 
-use super::records::Lines;
-use super::settings::no_such;
+use super::delimited;
+use super::notation::looks_numeric;
+use super::records::{NumberedRecord, Records};
+use super::settings::{ReadSettings, no_such};
+use super::sheet::Sheet;
 use super::source::Source;
-use super::{ReadSettings, Sheet, delimited};
 use crate::error::{Error, Result};
 use crate::exec::panics::blaming_the_file;
 use crate::text::{quoted, some_of};
@@ -29,15 +31,16 @@ pub fn open(source: &Source, settings: &ReadSettings) -> Result<Sheet> {
         }
         for name in names.iter().filter(|&name| key.is_empty() || name == key) {
             let lines = lines(&mut book, name, source)?;
-            if lines
-                .iter()
-                .filter(|(_, record)| record.iter().any(super::looks_numeric))
-                .nth(2)
-                .is_none()
+            if lines.iter().filter(|(_, record)| record.iter().any(looks_numeric)).nth(2).is_none()
             {
                 continue;
             }
-            let mut sheet = delimited::laid_out(Lines::Held(lines), settings)?;
+            let mut sheet = delimited::laid_out(
+                Records::InMemory(
+                    lines.into_iter().map(|(line, cells)| NumberedRecord { line, cells }).collect(),
+                ),
+                settings,
+            )?;
             sheet.form = format!("xlsx, sheet {}", quoted(name));
             let others: Vec<_> = names.iter().filter(|&other| other != name).collect();
             if key.is_empty() && !others.is_empty() {

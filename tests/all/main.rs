@@ -3,6 +3,7 @@
 mod algorithm;
 mod apply;
 mod auto;
+mod chunks;
 mod cleaning;
 mod clustering;
 mod command_line;
