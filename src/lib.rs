@@ -49,6 +49,7 @@ mod prepare;
 mod read;
 
 mod judge;
+mod neighbours;
 mod pipeline;
 
 mod data;

@@ -8,20 +8,20 @@ use std::f64::consts::{LN_2, PI, TAU};
 
 use libm::lgamma;
 
-use super::profile::{Blurred, Profile};
+use super::distribution::{ScoreDistribution, SmoothedHistogram};
 use crate::model::{Bounds, TestKind};
 
-/// A p-value above this is noise.
-const LEVEL: f64 = 0.05;
+/// A finding with a p-value above this is noise.
+const SIGNIFICANCE_LEVEL: f64 = 0.05;
 
-/// The components that a direction was sought among: the leading `rank` of `all`.
+/// The components that were searched for a direction: the leading `rank` of `full_rank`.
 #[derive(Clone, Copy, Debug)]
-pub struct Searched {
+pub struct SearchSpace {
     pub rank: usize,
-    pub all: usize,
+    pub full_rank: usize,
 }
 
-/// −log p by each test, having paid for making two and for the choice of rank.
+/// −log p by each of the two tests, corrected for making both and for the choice of rank.
 #[derive(Clone, Copy, Debug)]
 pub struct Evidence {
     group: f64,
@@ -29,121 +29,158 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub fn new(profile: &Profile, bounds: Bounds, Searched { rank, all }: Searched) -> Self {
-        let r = rank as f64;
-        if r > profile.len() - 2.0 {
+    /// Makes both tests. `bounds` are z-scores, and define the members for the group test.
+    pub fn new(distribution: &ScoreDistribution, bounds: Bounds, space: SearchSpace) -> Self {
+        let rank = space.rank as f64;
+        // With so many components, the rows can be given any score at all.
+        if rank > distribution.len() - 2.0 {
             return Self { group: 0.0, shape: 0.0 };
         }
-        // Half of the level goes to the full rank, and the lower ones share the rest: Σ 1/r(r+1) = 1.
-        let choices = 2.0 * LN_2 + if rank < all { (r * (r + 1.0)).ln() } else { 0.0 };
+        // A Bonferroni correction. Each test gets half of the level. Half of that goes to the full
+        // rank, and a lower rank r gets 1/r(r + 1) of the other half, since those shares sum to 1.
+        let for_lower_rank =
+            if space.rank < space.full_rank { (rank * (rank + 1.0)).ln() } else { 0.0 };
+        let correction = 2.0 * LN_2 + for_lower_rank;
         Self {
-            group: of_group(profile, bounds, r) - choices,
-            shape: of_shape(profile, r) - choices,
+            group: group_test(distribution, bounds, rank) - correction,
+            shape: shape_test(distribution, rank) - correction,
         }
     }
 
-    /// A quick look, which is true wherever [`shows_a_group`](Self::shows_a_group) is.
-    pub fn may_show_a_group(profile: &Profile, bounds: Bounds, rank: usize) -> bool {
-        rank as f64 <= profile.len() - 2.0 && of_group(profile, bounds, rank as f64) >= -LEVEL.ln()
+    /// A cheap check. If it is false, then so is [`shows_a_group`](Self::shows_a_group).
+    pub fn may_show_a_group(distribution: &ScoreDistribution, bounds: Bounds, rank: usize) -> bool {
+        let rank = rank as f64;
+        rank <= distribution.len() - 2.0
+            && group_test(distribution, bounds, rank) >= -SIGNIFICANCE_LEVEL.ln()
     }
 
+    /// −log p by the stronger test.
     pub fn nats(self) -> f64 {
         self.group.max(self.shape).max(0.0)
     }
 
-    /// Never 0, which no test can show.
+    /// The p-value. It is kept from underflowing to 0, which would claim certainty.
     pub fn p_value(self) -> f64 {
         (-self.nats()).exp().max(1e-300)
     }
 
-    pub fn test(self) -> TestKind {
+    pub fn stronger_test(self) -> TestKind {
         if self.group >= self.shape { TestKind::GroupBound } else { TestKind::ShapeBound }
     }
 
     pub fn is_significant(self) -> bool {
-        self.p_value() <= LEVEL
+        self.p_value() <= SIGNIFICANCE_LEVEL
     }
 
-    /// Whether the members stand apart from the rest by more than a search could contrive.
+    /// Whether the members stand further from the other rows than a search could achieve by chance.
     pub fn shows_a_group(self) -> bool {
-        self.group >= -LEVEL.ln()
+        self.group >= -SIGNIFICANCE_LEVEL.ln()
     }
 }
 
-/// The R² of a fixed labelling of the rows is Beta(r/2, (n − r − 1)/2), and at least its squared
-/// correlation with the score. A union bound pays for every labelling that could have been chosen.
-fn of_group(profile: &Profile, bounds: Bounds, rank: f64) -> f64 {
-    let ([lower, _, upper], n) = (bounds.parts(profile), profile.len());
-    let k = lower.count + upper.count;
-    if k == 0.0 || k == n {
+/// −log p for the separation of the members from the other rows.
+///
+/// The R² of a fixed labelling of the rows is Beta(r/2, (n − r − 1)/2), and is at least the
+/// labelling's squared correlation with the score. A union bound then allows for every labelling
+/// that could have been chosen.
+fn group_test(distribution: &ScoreDistribution, bounds: Bounds, rank: f64) -> f64 {
+    /// Above this R², the rounding of the score would count as evidence.
+    const MAX_R_SQUARED: f64 = 1.0 - 1e-4;
+    let [lower, _, upper] = distribution.parts(bounds);
+    let n = distribution.len();
+    let members = lower.count + upper.count;
+    if members == 0.0 || members == n {
         return 0.0;
     }
-    // The labels are −1, 0 and +1.
+    // The labels are −1 for a lower member, +1 for an upper member, and 0 for the other rows.
     let covariance = (upper.count * upper.mean() - lower.count * lower.mean()) / n;
-    let variance = k / n - ((upper.count - lower.count) / n).powi(2);
-    // Beyond this, the score's own rounding would count as evidence.
-    let explained = (covariance * covariance / variance).min(1.0 - 1e-4);
-    let signs = if lower.count > 0.0 && upper.count > 0.0 { k * LN_2 } else { 0.0 };
-    let subsets = lgamma(n + 1.0) - lgamma(k + 1.0) - lgamma(n - k + 1.0);
-    let labellings = LN_2 + (k * (k + 1.0)).ln() + subsets + signs;
-    -log_beta_tail(rank / 2.0, (n - rank - 1.0) / 2.0, explained) - labellings
+    let label_variance = members / n - ((upper.count - lower.count) / n).powi(2);
+    let r_squared = (covariance * covariance / label_variance).min(MAX_R_SQUARED);
+
+    // A labelling is a choice of one side or two, of a size k (weighted 1/k(k + 1)), of k rows, and
+    // of each row's side if there are two.
+    let log_subsets = ln_binomial(n, members);
+    let log_signs = if lower.count > 0.0 && upper.count > 0.0 { members * LN_2 } else { 0.0 };
+    let log_labellings = LN_2 + (members * (members + 1.0)).ln() + log_subsets + log_signs;
+    -log_beta_tail(rank / 2.0, (n - rank - 1.0) / 2.0, r_squared) - log_labellings
 }
 
-/// An upper bound on log P(Beta(a, b) ≥ x), which is tight far out: the series of the incomplete
-/// beta function, with each ratio of terms replaced by the largest.
+fn ln_binomial(n: f64, k: f64) -> f64 {
+    lgamma(n + 1.0) - lgamma(k + 1.0) - lgamma(n - k + 1.0)
+}
+
+fn ln_beta(a: f64, b: f64) -> f64 {
+    lgamma(a) + lgamma(b) - lgamma(a + b)
+}
+
+/// An upper bound on log P(Beta(a, b) ≥ x), which is tight far out in the tail. It sums the series
+/// of the incomplete beta function, with each ratio of successive terms replaced by the largest.
 fn log_beta_tail(a: f64, b: f64, x: f64) -> f64 {
     let ratio = ((a + b) / (b + 1.0)).max(1.0) * (1.0 - x);
     if ratio >= 1.0 {
         return 0.0;
     }
-    let log_beta = lgamma(a) + lgamma(b) - lgamma(a + b);
-    (a * x.ln() + b * (1.0 - x).ln() - b.ln() - log_beta - (1.0 - ratio).ln()).min(0.0)
+    (a * x.ln() + b * (1.0 - x).ln() - b.ln() - ln_beta(a, b) - (1.0 - ratio).ln()).min(0.0)
 }
 
+/// −log p for a score of any shape other than Gaussian.
+///
 /// The likelihood ratio of a random histogram to a Gaussian, averaged over all histograms and all
 /// directions, has mean 1 on Gaussian rows, so its inverse is a p-value. The directions within an
-/// angle asin(blur) of the one found give a lower bound on that average. Their scores are taken to
-/// be this one plus Gaussian noise, which makes the bound an approximate one.
-fn of_shape(profile: &Profile, rank: f64) -> f64 {
-    const BLURS: i32 = 14;
-    const CELLS_IN_A_BAR: [usize; 3] = [1, 3, 8];
-    let at_blur = |blur: f64| {
-        let (blurred, half) = (profile.blurred(blur), rank / 2.0);
-        let share_of_directions =
-            (rank - 1.0) * blur.ln() + lgamma(half) - lgamma(half + 0.5) - (2.0 * PI.sqrt()).ln();
-        let ratios = CELLS_IN_A_BAR.map(|cells| log_bayes_factor(&blurred, cells, profile.len()));
-        ratios.into_iter().fold(f64::MIN, f64::max) + share_of_directions
-    };
-    let best = (0..BLURS).map(|step| at_blur(0.9 * 0.75f64.powi(step))).fold(f64::MIN, f64::max);
-    best - (f64::from(BLURS) * CELLS_IN_A_BAR.len() as f64).ln()
+/// angle asin(bandwidth) of the one found give a lower bound on that average. Their scores are taken
+/// to be this one plus Gaussian noise, which makes the bound an approximate one.
+fn shape_test(distribution: &ScoreDistribution, rank: f64) -> f64 {
+    /// The bandwidths that are tried fall geometrically from the largest.
+    const BANDWIDTHS: i32 = 14;
+    const LARGEST_BANDWIDTH: f64 = 0.9;
+    const BANDWIDTH_FACTOR: f64 = 0.75;
+    /// The widths that are tried for the random histogram's bars.
+    const CELLS_PER_BAR: [usize; 3] = [1, 3, 8];
+
+    let half_rank = rank / 2.0;
+    let mut best = f64::MIN;
+    for step in 0..BANDWIDTHS {
+        let bandwidth = LARGEST_BANDWIDTH * BANDWIDTH_FACTOR.powi(step);
+        let smoothed = distribution.smoothed(bandwidth);
+        let log_share_of_directions = (rank - 1.0) * bandwidth.ln() + lgamma(half_rank)
+            - lgamma(half_rank + 0.5)
+            - (2.0 * PI.sqrt()).ln();
+        let log_ratios =
+            CELLS_PER_BAR.map(|cells| log_bayes_factor(&smoothed, cells, distribution.len()));
+        let log_ratio = log_ratios.into_iter().fold(f64::MIN, f64::max);
+        best = best.max(log_ratio + log_share_of_directions);
+    }
+    // Taking the best of these tries needs a Bonferroni correction too.
+    best - (f64::from(BANDWIDTHS) * CELLS_PER_BAR.len() as f64).ln()
 }
 
-/// Of bars with Dirichlet heights, against N(0, 1). The prior's mean is Student's t with three
-/// degrees of freedom, so that a far row counts at once.
-fn log_bayes_factor(blurred: &Blurred, cells_in_a_bar: usize, len: f64) -> f64 {
+/// The log Bayes factor of a histogram with Dirichlet heights against N(0, 1), for `len` rows. The
+/// prior's mean is Student's t with three degrees of freedom, so that even one far row is evidence.
+fn log_bayes_factor(smoothed: &SmoothedHistogram, cells_per_bar: usize, len: f64) -> f64 {
+    /// The prior weighs as much as this many rows.
     const PRIOR_ROWS: f64 = 16.0;
-    let of_bar = |(bar, counts): (usize, &[f64])| {
+    let gaussian_density = |z: f64| (-0.5 * z * z).exp() / TAU.sqrt();
+    let student_density = |z: f64| 2.0 / PI / (1.0 + z * z).powi(2);
+    let term_of_bar = |(bar, counts): (usize, &[f64])| {
         let count: f64 = counts.iter().sum();
         if count < 1e-6 {
             return 0.0;
         }
-        let mass = |density: fn(f64) -> f64| {
-            let cells = (bar * cells_in_a_bar..).take(cells_in_a_bar);
-            cells.map(|cell| density(blurred.at(cell))).sum::<f64>() * blurred.width
-        };
-        let gaussian = mass(|y| (-0.5 * y * y).exp() / TAU.sqrt()).max(f64::MIN_POSITIVE);
-        let prior = PRIOR_ROWS * mass(|y| 2.0 / PI / (1.0 + y * y).powi(2));
-        lgamma(prior + count) - lgamma(prior) - count * gaussian.ln()
+        let centres = (bar * cells_per_bar..).take(cells_per_bar).map(|cell| smoothed.z(cell));
+        let gaussian = centres.clone().map(gaussian_density).sum::<f64>() * smoothed.cell_width;
+        let student = centres.map(student_density).sum::<f64>() * smoothed.cell_width;
+        let prior = PRIOR_ROWS * student;
+        lgamma(prior + count) - lgamma(prior) - count * gaussian.max(f64::MIN_POSITIVE).ln()
     };
-    let bars: f64 = blurred.counts.chunks(cells_in_a_bar).enumerate().map(of_bar).sum();
+    let bars: f64 = smoothed.counts.chunks(cells_per_bar).enumerate().map(term_of_bar).sum();
     bars + lgamma(PRIOR_ROWS) - lgamma(PRIOR_ROWS + len)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::judge::bound::split;
-    use crate::judge::profile::tests::bells;
+    use crate::judge::distribution::tests::gaussian_mixture;
+    use crate::judge::threshold::best_split;
 
     #[test]
     fn the_beta_tail_is_bounded_closely_from_above() {
@@ -159,8 +196,15 @@ mod tests {
 
     #[test]
     fn the_same_histogram_counts_for_less_the_more_was_searched() {
-        let profile = Profile::new(bells(&[(450, 0.0), (50, 6.0)]).into_iter());
-        let at = |rank| Evidence::new(&profile, split(&profile), Searched { rank, all: rank });
+        let distribution =
+            ScoreDistribution::new(gaussian_mixture(&[(450, 0.0), (50, 6.0)]).into_iter());
+        let at = |rank| {
+            Evidence::new(
+                &distribution,
+                best_split(&distribution),
+                SearchSpace { rank, full_rank: rank },
+            )
+        };
         assert!(at(2).nats() > at(50).nats() && at(50).is_significant());
         assert!(!at(300).is_significant());
         assert_eq!(at(499).p_value(), 1.0);

@@ -1,4 +1,4 @@
-//! A method's clusters, in the file's units.
+//! Puts a method's clusters in the file's units.
 
 use faer::Mat;
 
@@ -9,65 +9,74 @@ use crate::network::Layer;
 use crate::prepare::Prepared;
 use crate::table::Table;
 
-/// How a method puts the prepared rows in clusters.
+/// How a method assigns the prepared rows to clusters.
 #[derive(Clone)]
 pub enum Partition {
-    /// Each goes to the cluster with the highest ⟨z, direction⟩ + bias.
-    Highest { directions: Mat<f32>, biases: Vec<f64> },
-    /// Each goes where the output of these layers is highest, given its leading components.
-    OfComponents { rank: usize, layers: Vec<Layer> },
-    /// Likewise, given its pixels.
-    OfPixels { pixels: Pixels, layers: Vec<Layer> },
-    /// Each row's cluster, where no rule is short enough to store.
+    /// A row z goes to the cluster with the highest ⟨z, direction⟩ + bias.
+    Linear { directions: Mat<f32>, biases: Vec<f64> },
+    /// A network is given the row's first `rank` components, and its highest output is the cluster.
+    NetworkOnComponents { rank: usize, layers: Vec<Layer> },
+    /// A network is given the row's pixels, and its highest output is the cluster.
+    NetworkOnPixels { pixels: Pixels, layers: Vec<Layer> },
+    /// The cluster of each row, for a method whose rule is too large to store.
     Listed(Vec<u32>),
 }
 
-/// The clusters, numbered from 0 by falling size, and each row's.
+/// The clusters, numbered from 0 by falling size, and the cluster of each row.
 pub fn clusters(
     partition: Partition,
     prepared: &Prepared,
     table: &Table,
     exec: &Exec,
 ) -> Result<(Clusters, Vec<u32>)> {
-    let scores = |directions: Mat<f32>, biases: &[f64]| -> Vec<LinearScore> {
-        let weights = prepared.weights(directions.as_ref());
-        let score = |(k, bias): (usize, &f64)| {
-            let weights = weights.col_as_slice(k).to_vec();
-            LinearScore { offset: prepared.offset(&weights) + bias, weights }
-        };
-        biases.iter().enumerate().map(score).collect()
-    };
-    let map = |input, layers: Vec<Layer>| {
-        let outputs = (0..layers.last().map_or(0, |bias| bias.weights.len())).collect();
-        ClusterRule::Network(ClusterMap { input, layers, outputs })
-    };
     let rule = match partition {
-        Partition::Listed(of_row) => return Ok(by_falling_size(None, of_row)),
-        Partition::Highest { directions, biases } => {
-            ClusterRule::Highest(scores(directions, &biases))
+        Partition::Listed(assignments) => return Ok(by_falling_size(None, assignments)),
+        Partition::Linear { directions, biases } => {
+            ClusterRule::Highest(in_file_units(&directions, &biases, prepared))
         }
-        Partition::OfComponents { rank, layers } => {
-            let components = scores(Mat::identity(rank, rank), &vec![0.0; rank]);
-            map(MapInput::Scores(components), layers)
+        Partition::NetworkOnComponents { rank, layers } => {
+            let components = in_file_units(&Mat::identity(rank, rank), &vec![0.0; rank], prepared);
+            network_rule(MapInput::Scores(components), layers)
         }
-        Partition::OfPixels { pixels, layers } => map(MapInput::Pixels(pixels), layers),
+        Partition::NetworkOnPixels { pixels, layers } => {
+            network_rule(MapInput::Pixels(pixels), layers)
+        }
     };
-    let of_row = rule.assign_all(table, exec)?;
-    Ok(by_falling_size(Some(rule), of_row))
+    let assignments = rule.assign_all(table, exec)?;
+    Ok(by_falling_size(Some(rule), assignments))
 }
 
-/// Numbers the clusters anew, and leaves out those that are empty.
-fn by_falling_size(rule: Option<ClusterRule>, of_row: Vec<u32>) -> (Clusters, Vec<u32>) {
-    let mut sizes = vec![0; of_row.iter().max().map_or(0, |&last| last as usize + 1)];
-    for &cluster in &of_row {
+/// Each ⟨z, direction⟩ + bias as a function of the file's columns.
+fn in_file_units(directions: &Mat<f32>, biases: &[f64], prepared: &Prepared) -> Vec<LinearScore> {
+    let all_weights = prepared.weights(directions.as_ref());
+    let mut scores = Vec::new();
+    for (k, bias) in biases.iter().enumerate() {
+        let weights = all_weights.col_as_slice(k).to_vec();
+        scores.push(LinearScore { offset: prepared.offset(&weights) + bias, weights });
+    }
+    scores
+}
+
+/// The last layer is a bias, so it has one weight for each output.
+fn network_rule(input: MapInput, layers: Vec<Layer>) -> ClusterRule {
+    let output_count = layers.last().map_or(0, |bias| bias.weights.len());
+    ClusterRule::Network(ClusterMap { input, layers, outputs: (0..output_count).collect() })
+}
+
+/// Renumbers the clusters by falling size, and leaves out those that are empty.
+fn by_falling_size(rule: Option<ClusterRule>, assignments: Vec<u32>) -> (Clusters, Vec<u32>) {
+    let cluster_count = assignments.iter().max().map_or(0, |&last| last as usize + 1);
+    let mut sizes = vec![0; cluster_count];
+    for &cluster in &assignments {
         sizes[cluster as usize] += 1;
     }
-    let mut order: Vec<usize> = (0..sizes.len()).filter(|&k| sizes[k] > 0).collect();
+    let mut order: Vec<usize> = (0..cluster_count).filter(|&k| sizes[k] > 0).collect();
     order.sort_by_key(|&k| std::cmp::Reverse(sizes[k]));
-    let mut new_number = vec![0; sizes.len()];
+    let mut new_number = vec![0; cluster_count];
     for (&old, new) in order.iter().zip(0..) {
         new_number[old] = new;
     }
+
     let sizes = order.iter().map(|&k| sizes[k]).collect();
     let rule = rule.map(|rule| match rule {
         ClusterRule::Highest(scores) => {
@@ -75,6 +84,6 @@ fn by_falling_size(rule: Option<ClusterRule>, of_row: Vec<u32>) -> (Clusters, Ve
         }
         ClusterRule::Network(map) => ClusterRule::Network(ClusterMap { outputs: order, ..map }),
     });
-    let of_row = of_row.into_iter().map(|k| new_number[k as usize]).collect();
-    (Clusters { sizes, rule, agreement: None }, of_row)
+    let assignments = assignments.into_iter().map(|k| new_number[k as usize]).collect();
+    (Clusters { sizes, rule, agreement: None }, assignments)
 }

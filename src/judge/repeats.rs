@@ -1,45 +1,61 @@
-//! Rows that repeat others. They are no fresh evidence.
+//! Finds rows that are exact copies of others. A copy is no independent evidence.
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::table::Table;
 
+/// Identical rows form a block if there are at least this many, and they are 1% of the table.
+const MIN_BLOCK_ROWS: usize = 5;
+
+/// Whether a row is a copy of an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum Occurrence {
     First,
-    /// A later copy, such as a careless join makes.
-    Stray,
-    /// A later copy in a block so large that it is a feature of the data.
-    OfBlock,
+    /// One of a few copies, such as a careless join makes. The tests ignore it.
+    StrayCopy,
+    /// One of so many copies that they are a feature of the data. The tests count it.
+    BlockCopy,
 }
 
+/// The repeated rows of a table.
 pub struct Repeats {
-    pub of_row: Vec<Kind>,
-    /// How many rows the largest block has.
+    /// An item for each row.
+    pub occurrences: Vec<Occurrence>,
+    /// The number of rows in the largest block of identical rows, if there is a block.
     pub largest_block: Option<usize>,
 }
 
 impl Repeats {
     pub fn new(table: &Table) -> Self {
         let mut hashes = Vec::with_capacity(table.len());
-        let hash = |place, row: &[f32]| hashes.push((xxh3_64(bytemuck::cast_slice(row)), place));
-        table.store.for_each_row(0..table.len(), hash);
+        table.store.for_each_row(0..table.len(), |row, values: &[f32]| {
+            hashes.push((xxh3_64(bytemuck::cast_slice(values)), row));
+        });
         hashes.sort_unstable();
-        let mut repeats = Self { of_row: vec![Kind::First; table.len()], largest_block: None };
-        for copies in hashes.chunk_by(|a, b| a.0 == b.0) {
-            let is_block = copies.len() >= (table.len() / 100).max(5);
-            let kind = if is_block { Kind::OfBlock } else { Kind::Stray };
-            copies[1..].iter().for_each(|&(_, row)| repeats.of_row[row] = kind);
-            repeats.largest_block = repeats.largest_block.max(is_block.then_some(copies.len()));
+
+        let mut occurrences = vec![Occurrence::First; table.len()];
+        let mut largest_block = None;
+        for identical in hashes.chunk_by(|a, b| a.0 == b.0) {
+            let is_block = identical.len() >= (table.len() / 100).max(MIN_BLOCK_ROWS);
+            let copy = if is_block { Occurrence::BlockCopy } else { Occurrence::StrayCopy };
+            for &(_, row) in &identical[1..] {
+                occurrences[row] = copy;
+            }
+            if is_block {
+                largest_block = largest_block.max(Some(identical.len()));
+            }
         }
-        repeats
+        Self { occurrences, largest_block }
     }
 
-    /// Of one item for each row, those that a test counts.
-    pub fn counted<T>(
+    /// Takes an item for each row, and leaves out those of the stray copies.
+    pub fn without_stray_copies<T>(
         &self,
-        items: impl Iterator<Item = T> + Clone,
-    ) -> impl Iterator<Item = T> + Clone {
-        items.zip(&self.of_row).filter(|(_, kind)| **kind != Kind::Stray).map(|(item, _)| item)
+        items: impl Iterator<Item = T>,
+    ) -> impl Iterator<Item = T> {
+        items
+            .zip(&self.occurrences)
+            .filter(|(_, occurrence)| **occurrence != Occurrence::StrayCopy)
+            .map(|(item, _)| item)
     }
 }

@@ -1,75 +1,124 @@
-//! Looks in a profile for a gap, and for a spike.
+//! Looks for two shapes in the distribution of a score: a gap, and a spike.
 
-use super::bound::entropy;
-use super::profile::{Part, Profile};
+use super::distribution::{Moments, ScoreDistribution, entropy};
 use crate::model::Bounds;
 
-/// If the rows above `bounds.upper` lie beyond a gap, a cut that is in the gap.
-///
-/// A gap is a stretch, as wide as either part, where rows lie at most half as thickly as in both
-/// parts, by more than chance. Narrower ones lie between any two values of a count.
-pub fn gap(profile: &Profile, Bounds { lower, upper }: Bounds) -> Option<f64> {
-    /// The log-likelihood ratio against an even density. It allows for trying many places.
-    const LEAST_SURPRISE: f64 = 8.0;
-    const PLACES: usize = 32;
-    if profile.between(upper, f64::MAX).count == 0.0 {
-        return None;
-    }
-    let centres = [profile.median_between(lower, upper), profile.median_between(upper, f64::MAX)];
-    let apart = centres[1] - centres[0];
-    // A far outlier does not widen its part.
-    let parts = [(lower.max(centres[0] - 3.0 * apart), upper), (upper, centres[1] + 3.0 * apart)];
-    let deviation = |(low, high)| {
-        let part: Part = profile.between(low, high);
-        (part.scatter() / part.count.max(1.0)).sqrt()
-    };
-    let width = (2.0 * deviation(parts[0]).max(deviation(parts[1]))).max(apart / 8.0);
-    let peak = centres
-        .map(|centre| profile.between(centre - width / 2.0, centre + width / 2.0).count)
-        .into_iter()
-        .fold(f64::MAX, f64::min);
+/// The log-likelihood ratio against an even density that a gap must reach. It is high enough to
+/// allow for the many intervals that are tried.
+const MIN_GAP_LOG_RATIO: f64 = 8.0;
+/// The density in a gap is at most this share of the density at the lower of the two peaks.
+const MAX_GAP_DENSITY: f64 = 0.5;
+/// The widths of gap that are tried, as shares of the distance between the peaks. None is taken to
+/// be narrower than a peak, so 0 stands for that width.
+const GAP_WIDTHS: [f64; 3] = [0.0, 0.45, 0.7];
+/// An interval slides from one peak to the other in this many steps.
+const GAP_STEPS: usize = 32;
 
-    let surprise = |(start, end): (f64, f64)| {
-        let (valley, share) = (profile.between(start, end).count, width / (width + end - start));
-        let all = peak + valley;
-        let even = -peak * share.ln() - valley * (1.0 - share).ln();
-        let is_deep = valley / (end - start) <= 0.5 * peak / width;
-        is_deep.then(|| (even - all * entropy([peak / all, valley / all]), start, end))
-    };
-    let valleys = [0.0, 0.45, 0.7]
-        .map(|share| width.max(share * apart))
-        .into_iter()
-        .filter(|&span| span < apart);
-    let (surprise, start, end) = valleys
-        .flat_map(|span| {
-            let start = move |place| centres[0] + (apart - span) * place as f64 / PLACES as f64;
-            (1..PLACES).map(move |place| (start(place), start(place) + span))
-        })
-        .filter_map(surprise)
-        .max_by(|a, b| a.0.total_cmp(&b.0))?;
-    (surprise >= LEAST_SURPRISE).then(|| upper.clamp(start, end))
+/// The rows outside a spike have at least this many times the standard deviation of those in it.
+const MIN_SPIKE_RATIO: f64 = 10.0;
+/// Each side of a spike holds at least this share of the rows outside it, and this many rows.
+const MIN_SIDE_SHARE: f64 = 0.2;
+const MIN_SIDE_ROWS: f64 = 5.0;
+/// How many half-widths of a spike are tried, and the factor from one to the next.
+const SPIKE_WIDTHS: i32 = 30;
+const SPIKE_GROWTH: f64 = 1.2;
+
+/// An interval of z-scores that holds few rows.
+struct Valley {
+    start: f64,
+    end: f64,
+    /// The log-likelihood ratio of its count and a peak's, against one density for both.
+    log_ratio: f64,
 }
 
-/// The edges of a spike that holds most rows, if the others lie on both sides and far wider.
-pub fn spike(profile: &Profile) -> Option<Bounds> {
-    const LEAST_RATIO: f64 = 10.0;
-    let (len, centre) = (profile.len(), profile.median_between(f64::MIN, f64::MAX));
-    // The likeliest edges if the spike and the others are Gaussians about one centre.
-    let fit = |step| {
-        let reach = 2.0 * Profile::BIN_WIDTH * 1.2f64.powi(step);
-        let bounds = Bounds { lower: centre - reach, upper: centre + reach };
-        let [lower, inner, upper] = bounds.parts(profile);
-        let outer = lower.count + upper.count;
-        let variances = [
-            inner.squares_about(centre) / inner.count + Profile::BIN_WIDTH.powi(2) / 12.0,
-            (lower.squares_about(centre) + upper.squares_about(centre)) / outer,
-        ];
-        let shares = [inner.count / len, outer / len];
-        let cost = 0.5 * (shares[0] * variances[0].ln() + shares[1] * variances[1].ln());
-        let is_spike = variances[1] >= LEAST_RATIO.powi(2) * variances[0]
-            && lower.count.min(upper.count) >= (0.2 * outer).max(5.0);
-        (outer > 0.0 && inner.count >= outer).then(|| (cost + entropy(shares), bounds, is_spike))
-    };
-    let (_, bounds, is_spike) = (0..30).filter_map(fit).min_by(|a, b| a.0.total_cmp(&b.0))?;
-    is_spike.then_some(bounds)
+/// If the rows above `bounds.upper` lie beyond a gap, returns the nearest cut that is in the gap.
+///
+/// A gap is an interval, as wide as either part, whose density is at most half that of both parts,
+/// by more than chance. Narrower intervals do not count, since any column of counts has them.
+pub fn find_gap(distribution: &ScoreDistribution, bounds: Bounds) -> Option<f64> {
+    let Bounds { lower, upper } = bounds;
+    if distribution.between(upper, f64::MAX).count == 0.0 {
+        return None;
+    }
+    let low_peak = distribution.median_between(lower, upper);
+    let high_peak = distribution.median_between(upper, f64::MAX);
+    let distance = high_peak - low_peak;
+
+    // Rows more than three such distances away are left out, so that no outlier widens its part.
+    let low_part = distribution.between(lower.max(low_peak - 3.0 * distance), upper);
+    let high_part = distribution.between(upper, high_peak + 3.0 * distance);
+    let peak_width = (2.0 * deviation(low_part).max(deviation(high_part))).max(distance / 8.0);
+    let count_around =
+        |peak: f64| distribution.between(peak - peak_width / 2.0, peak + peak_width / 2.0).count;
+    let peak_count = count_around(low_peak).min(count_around(high_peak));
+
+    let mut valleys = Vec::new();
+    let widths = GAP_WIDTHS.map(|share| peak_width.max(share * distance));
+    for width in widths.into_iter().filter(|&width| width < distance) {
+        for step in 1..GAP_STEPS {
+            let start = low_peak + (distance - width) * step as f64 / GAP_STEPS as f64;
+            let end = start + width;
+            let count = distribution.between(start, end).count;
+            if count / (end - start) <= MAX_GAP_DENSITY * peak_count / peak_width {
+                let peak_share = peak_width / (peak_width + end - start);
+                let log_ratio = binomial_log_ratio(peak_count, count, peak_share);
+                valleys.push(Valley { start, end, log_ratio });
+            }
+        }
+    }
+    let deepest = valleys.into_iter().max_by(|a, b| a.log_ratio.total_cmp(&b.log_ratio))?;
+    (deepest.log_ratio >= MIN_GAP_LOG_RATIO).then(|| upper.clamp(deepest.start, deepest.end))
+}
+
+fn deviation(part: Moments) -> f64 {
+    (part.scatter() / part.count.max(1.0)).sqrt()
+}
+
+/// The log-likelihood ratio of two counts, against the hypothesis that each row falls in the first
+/// with probability `first_share`.
+fn binomial_log_ratio(first: f64, second: f64, first_share: f64) -> f64 {
+    let total = first + second;
+    let null_cost = -first * first_share.ln() - second * (1.0 - first_share).ln();
+    null_cost - total * entropy([first / total, second / total])
+}
+
+/// A fit of two Gaussians with one centre: a narrow one between `edges`, and a wide one outside.
+struct SpikeFit {
+    edges: Bounds,
+    /// The negative log-likelihood per row, up to a constant.
+    cost: f64,
+    is_spike: bool,
+}
+
+/// The edges of a spike that holds most rows, if the other rows lie on both sides of it and are
+/// spread far wider.
+pub fn find_spike(distribution: &ScoreDistribution) -> Option<Bounds> {
+    let centre = distribution.median_between(f64::MIN, f64::MAX);
+    let best = (0..SPIKE_WIDTHS)
+        .map(|step| 2.0 * ScoreDistribution::BIN_WIDTH * SPIKE_GROWTH.powi(step))
+        .filter_map(|half_width| fit_spike(distribution, centre, half_width))
+        .min_by(|a, b| a.cost.total_cmp(&b.cost))?;
+    best.is_spike.then_some(best.edges)
+}
+
+/// Returns `None` unless some rows lie outside the edges, and at least half lie inside.
+fn fit_spike(distribution: &ScoreDistribution, centre: f64, half_width: f64) -> Option<SpikeFit> {
+    let edges = Bounds { lower: centre - half_width, upper: centre + half_width };
+    let [lower, inner, upper] = distribution.parts(edges);
+    let outer_count = lower.count + upper.count;
+    if outer_count == 0.0 || inner.count < outer_count {
+        return None;
+    }
+    // The histogram hides the variance within a bin, which is width² / 12.
+    let inner_variance =
+        inner.squares_about(centre) / inner.count + ScoreDistribution::BIN_WIDTH.powi(2) / 12.0;
+    let outer_variance = (lower.squares_about(centre) + upper.squares_about(centre)) / outer_count;
+    let inner_share = inner.count / distribution.len();
+    let outer_share = outer_count / distribution.len();
+    let cost = 0.5 * (inner_share * inner_variance.ln() + outer_share * outer_variance.ln())
+        + entropy([inner_share, outer_share]);
+    let is_narrow = outer_variance >= MIN_SPIKE_RATIO.powi(2) * inner_variance;
+    let is_two_sided =
+        lower.count.min(upper.count) >= (MIN_SIDE_SHARE * outer_count).max(MIN_SIDE_ROWS);
+    Some(SpikeFit { edges, cost, is_spike: is_narrow && is_two_sided })
 }

@@ -1,114 +1,148 @@
-//! What kind of group a score shows, if any.
+//! Decides what kind of group a score shows, if any.
 
-use super::evidence::{Evidence, Searched};
-use super::profile::Profile;
-use super::shape::{gap, spike};
+use super::distribution::ScoreDistribution;
+use super::evidence::{Evidence, SearchSpace};
+use super::shape::{find_gap, find_spike};
 use crate::model::{Bounds, Verdict};
 
-/// A score, and the rows that it was fitted to.
+/// The members of a tail whose best split takes only a handful of rows are those above this quantile.
+const TAIL_QUANTILE: f64 = 0.95;
+/// Groups on opposite sides are similar if the smaller has at least this share of the larger's rows,
+const SIMILAR_SIZE: f64 = 0.5;
+/// and if the nearer lies at least this share of the other's distance from the remaining rows.
+const SIMILAR_DISTANCE: f64 = 0.8;
+/// Leverages are capped here, so that a leave-one-out residual stays finite.
+const MAX_LEVERAGE: f64 = 0.9;
+
+/// A score that a search has found, with a split of it into members and other rows.
 #[derive(Clone, Copy)]
-pub struct Fit<'a> {
-    pub profile: &'a Profile,
-    /// The split to begin with.
+pub struct SplitScore<'a> {
+    pub distribution: &'a ScoreDistribution,
+    /// The split, as z-scores.
     pub bounds: Bounds,
-    pub searched: Searched,
+    pub space: SearchSpace,
 }
 
+/// The verdict on a score, with its evidence and its members.
 #[derive(Clone, Copy, Debug)]
-pub struct Ruling {
+pub struct Classification {
     pub verdict: Verdict,
     pub evidence: Evidence,
-    /// Where the members are, unless it is noise.
+    /// The members' bounds, as z-scores. They mean nothing if the verdict is noise.
     pub bounds: Bounds,
-    /// Whether they lie beyond a gap, which those outside a spike need not.
+    /// Whether the members lie beyond a gap. Those outside a spike need not.
     pub has_gap: bool,
 }
 
-impl Fit<'_> {
-    /// `rows` gives each row's score and leverage.
-    pub fn rule(self, rows: impl Iterator<Item = (f64, f64)> + Clone) -> Ruling {
-        let evidence = Evidence::new(self.profile, self.bounds, self.searched);
-        let ruling = |verdict, bounds| Ruling { verdict, evidence, bounds, has_gap: false };
+impl SplitScore<'_> {
+    /// Gives the score its verdict. `rows` yields each row's score and leverage.
+    pub fn classify(self, rows: impl Iterator<Item = (f64, f64)>) -> Classification {
+        let evidence = Evidence::new(self.distribution, self.bounds, self.space);
         if !evidence.is_significant() {
-            return ruling(Verdict::Noise, self.bounds);
+            let verdict = Verdict::Noise;
+            return Classification { verdict, evidence, bounds: self.bounds, has_gap: false };
         }
-        let (len, gaps) = (self.profile.len(), self.with_twin(self.lasting_gaps(evidence, rows)));
-        let [lower, rest, upper] = gaps.parts(self.profile);
-        let members = len - self.bounds.parts(self.profile)[1].count;
-        let is_handful = members <= (len / 1000.0).max(20.0).min(len / 20.0).max(2.0);
-        if lower.count > 0.0 && upper.count > 0.0 && rest.count >= len / 2.0 {
-            Ruling { has_gap: true, ..ruling(Verdict::Sparse, gaps) }
-        } else if gaps != Bounds::NONE {
-            Ruling { has_gap: true, ..ruling(Verdict::Cluster, gaps) }
-        } else if is_handful && evidence.shows_a_group() {
-            ruling(Verdict::Outliers, self.bounds)
-        } else if let Some(edges) = spike(self.profile) {
-            ruling(Verdict::Sparse, edges)
-        } else if is_handful {
-            // The last few rows are not what is odd, so the members are the upper twentieth.
-            let last_of_rest = self.profile.bins[self.profile.place_of_rank(0.95 * len - 1.0)].at;
-            let upper = (last_of_rest + Profile::BIN_WIDTH).min(self.bounds.upper);
-            ruling(Verdict::Tail, Bounds { upper, ..self.bounds })
+        let gaps = self.with_opposite_group(self.confirmed_gaps(evidence, rows));
+        let has_gap = gaps != Bounds::NONE;
+        let (verdict, bounds) = if has_gap {
+            (self.verdict_with_gaps(gaps), gaps)
         } else {
-            ruling(Verdict::Tail, self.bounds)
+            self.verdict_without_gaps(evidence)
+        };
+        Classification { verdict, evidence, bounds, has_gap }
+    }
+
+    /// A majority with a group on each side is a sparse signal. Any other gap makes a cluster.
+    fn verdict_with_gaps(self, gaps: Bounds) -> Verdict {
+        let [lower, rest, upper] = self.distribution.parts(gaps);
+        if lower.count > 0.0 && upper.count > 0.0 && rest.count >= self.distribution.len() / 2.0 {
+            Verdict::Sparse
+        } else {
+            Verdict::Cluster
         }
     }
 
-    /// A search can gather unrelated far rows into what looks like a cluster. Each is there only by
-    /// its own pull on the direction, so a gap must also show when each row is left out of the fit.
-    fn lasting_gaps(
-        self,
-        evidence: Evidence,
-        rows: impl Iterator<Item = (f64, f64)> + Clone,
-    ) -> Bounds {
-        let seen = gaps(self.profile, self.bounds);
-        if seen == Bounds::NONE || !evidence.shows_a_group() {
+    /// The verdict and the bounds for a significant score that has no gap.
+    fn verdict_without_gaps(self, evidence: Evidence) -> (Verdict, Bounds) {
+        let len = self.distribution.len();
+        let [_, rest, _] = self.distribution.parts(self.bounds);
+        let is_handful = len - rest.count <= largest_handful(len);
+        if is_handful && evidence.shows_a_group() {
+            (Verdict::Outliers, self.bounds)
+        } else if let Some(edges) = find_spike(self.distribution) {
+            (Verdict::Sparse, edges)
+        } else if is_handful {
+            // The evidence comes from the whole shape and not from these few rows, so take more.
+            let last_non_member = self.distribution.z_of_rank(TAIL_QUANTILE * len - 1.0);
+            let upper = (last_non_member + ScoreDistribution::BIN_WIDTH).min(self.bounds.upper);
+            (Verdict::Tail, Bounds { upper, ..self.bounds })
+        } else {
+            (Verdict::Tail, self.bounds)
+        }
+    }
+
+    /// The bounds that lie in a gap which also shows in the leave-one-out scores.
+    ///
+    /// A search can line up unrelated far rows so that they look like a cluster. Each of them is
+    /// then far out only because it pulled the direction towards itself, and leaving it out of the
+    /// fit brings it back.
+    fn confirmed_gaps(self, evidence: Evidence, rows: impl Iterator<Item = (f64, f64)>) -> Bounds {
+        let apparent = bounds_in_gaps(self.distribution, self.bounds);
+        if apparent == Bounds::NONE || !evidence.shows_a_group() {
             return Bounds::NONE;
         }
-        let residual = self.residual();
-        let left_out = Profile::new(rows.map(|(score, leverage)| {
-            let position = self.profile.position(score);
-            position - leverage * residual(position, leverage)
+        let residual = self.leave_one_out_residual();
+        let left_out = ScoreDistribution::new(rows.map(|(score, leverage)| {
+            let z = self.distribution.z_score(score);
+            z - leverage * residual(z, leverage)
         }));
-        let [lower, upper] = [self.bounds.lower, self.bounds.upper].map(|at| left_out.position(at));
-        let lasting = gaps(&left_out, Bounds { lower, upper });
+        let confirmed = bounds_in_gaps(&left_out, left_out.z_bounds(self.bounds));
         Bounds {
-            lower: if lasting.lower.is_finite() { seen.lower } else { lasting.lower },
-            upper: if lasting.upper.is_finite() { seen.upper } else { lasting.upper },
+            lower: if confirmed.lower.is_finite() { apparent.lower } else { confirmed.lower },
+            upper: if confirmed.upper.is_finite() { apparent.upper } else { confirmed.upper },
         }
     }
 
-    /// A gap on one side vouches for a group that is about as large and as far on the other.
-    fn with_twin(self, gaps: Bounds) -> Bounds {
-        let [lower, rest, upper] = self.bounds.parts(self.profile);
-        let [below, above] = [lower, upper].map(|part| (part.mean() - rest.mean()).abs());
-        let are_twins = 2.0 * lower.count.min(upper.count) >= lower.count.max(upper.count)
-            && below.min(above) >= 0.8 * below.max(above);
+    /// If one side has a gap, a group of similar size and distance on the other side is accepted too.
+    fn with_opposite_group(self, gaps: Bounds) -> Bounds {
+        let [lower, rest, upper] = self.distribution.parts(self.bounds);
+        let below = (lower.mean() - rest.mean()).abs();
+        let above = (upper.mean() - rest.mean()).abs();
+        let are_similar = lower.count.min(upper.count)
+            >= SIMILAR_SIZE * lower.count.max(upper.count)
+            && below.min(above) >= SIMILAR_DISTANCE * below.max(above);
         match (gaps.lower.is_finite(), gaps.upper.is_finite()) {
-            (true, false) if are_twins => Bounds { upper: self.bounds.upper, ..gaps },
-            (false, true) if are_twins => Bounds { lower: self.bounds.lower, ..gaps },
+            (true, false) if are_similar => Bounds { upper: self.bounds.upper, ..gaps },
+            (false, true) if are_similar => Bounds { lower: self.bounds.lower, ..gaps },
             _ => gaps,
         }
     }
 
-    /// Takes the score for a regression of the rows' parts on the rows. Gives the residual that a
-    /// row with this position and leverage would have if it were left out.
-    pub fn residual(self) -> impl Fn(f64, f64) -> f64 + Copy {
-        let (bounds, parts) = (self.bounds, self.bounds.parts(self.profile));
+    /// A function from a row's z-score and leverage h to its leave-one-out residual, e / (1 − h).
+    ///
+    /// The score is treated as the fit of a least-squares regression, whose target for a row is the
+    /// mean of that row's part, scaled so that the fit has variance 1.
+    pub fn leave_one_out_residual(self) -> impl Fn(f64, f64) -> f64 + Copy {
+        let bounds = self.bounds;
+        let parts = self.distribution.parts(bounds);
         let between: f64 = parts.iter().map(|part| part.count * part.mean().powi(2)).sum();
-        let targets = parts.map(|part| part.mean() * self.profile.len() / between.max(1e-9));
-        move |position, leverage| {
-            (targets[bounds.side(position) as usize] - position) / (1.0 - leverage.min(0.9))
+        let targets = parts.map(|part| part.mean() * self.distribution.len() / between.max(1e-9));
+        move |z, leverage| {
+            (targets[bounds.side(z) as usize] - z) / (1.0 - leverage.min(MAX_LEVERAGE))
         }
     }
 }
 
-/// Those of the bounds that have a gap near them, moved into it.
-fn gaps(profile: &Profile, bounds: Bounds) -> Bounds {
-    Bounds {
-        lower: -gap(&profile.mirrored(), bounds.mirrored()).unwrap_or(f64::INFINITY),
-        upper: gap(profile, bounds).unwrap_or(f64::INFINITY),
-    }
+/// The most members that count as a handful among `len` rows. That is 20, or 0.1% of a large table,
+/// or 5% of a small one, and never under 2.
+fn largest_handful(len: f64) -> f64 {
+    (len / 1000.0).max(20.0).min(len / 20.0).max(2.0)
+}
+
+/// Moves each bound into the gap near it, and drops a bound that has none.
+fn bounds_in_gaps(distribution: &ScoreDistribution, bounds: Bounds) -> Bounds {
+    let lower = find_gap(&distribution.mirrored(), bounds.mirrored()).map(|cut| -cut);
+    Bounds::new(lower, find_gap(distribution, bounds))
 }
 
 #[cfg(test)]
@@ -118,30 +152,31 @@ mod tests {
 
     use super::*;
     use crate::exec::stream;
-    use crate::judge::bound::split;
-    use crate::judge::profile::tests::bells;
+    use crate::judge::distribution::tests::gaussian_mixture;
+    use crate::judge::threshold::best_split;
 
     fn verdict(scores: &[f64], leverage: impl Fn(f64) -> f64 + Copy) -> Verdict {
-        let profile = Profile::new(scores.iter().copied());
-        let searched = Searched { rank: 5, all: 5 };
-        let fit = Fit { profile: &profile, bounds: split(&profile), searched };
-        fit.rule(scores.iter().map(|&y| (y, leverage(y)))).verdict
+        let distribution = ScoreDistribution::new(scores.iter().copied());
+        let space = SearchSpace { rank: 5, full_rank: 5 };
+        let split =
+            SplitScore { distribution: &distribution, bounds: best_split(&distribution), space };
+        split.classify(scores.iter().map(|&y| (y, leverage(y)))).verdict
     }
 
     #[test]
     fn each_shape_gets_its_verdict() {
         let random = || stream(2, "test", 0);
-        let mut spiked = bells(&[(2000, 0.0)]);
+        let mut spiked = gaussian_mixture(&[(2000, 0.0)]);
         spiked[200..].iter_mut().for_each(|y| *y *= 0.02);
         let cases = [
-            (bells(&[(2000, 0.0)]), Verdict::Noise),
-            (bells(&[(1800, 0.0), (200, 7.0)]), Verdict::Cluster),
-            (bells(&[(1000, 0.0), (1000, 5.0)]), Verdict::Cluster),
-            (bells(&[(50, 0.0), (10, 20.0)]), Verdict::Cluster),
-            (bells(&[(100, -9.0), (1800, 0.0), (100, 9.0)]), Verdict::Sparse),
+            (gaussian_mixture(&[(2000, 0.0)]), Verdict::Noise),
+            (gaussian_mixture(&[(1800, 0.0), (200, 7.0)]), Verdict::Cluster),
+            (gaussian_mixture(&[(1000, 0.0), (1000, 5.0)]), Verdict::Cluster),
+            (gaussian_mixture(&[(50, 0.0), (10, 20.0)]), Verdict::Cluster),
+            (gaussian_mixture(&[(100, -9.0), (1800, 0.0), (100, 9.0)]), Verdict::Sparse),
             (spiked, Verdict::Sparse),
-            (bells(&[(2000, 0.0), (2, 10.0)]), Verdict::Outliers),
-            (bells(&[(1800, 0.0), (200, 3.0)]), Verdict::Tail),
+            (gaussian_mixture(&[(2000, 0.0), (2, 10.0)]), Verdict::Outliers),
+            (gaussian_mixture(&[(1800, 0.0), (200, 3.0)]), Verdict::Tail),
             (random().sample_iter(Exp1).take(2000).collect(), Verdict::Tail),
             (random().random_iter().take(2000).collect(), Verdict::Tail),
             (random().sample_iter(Poisson::new(1.0).unwrap()).take(2000).collect(), Verdict::Tail),
@@ -152,8 +187,8 @@ mod tests {
     }
 
     #[test]
-    fn rows_that_are_far_out_only_by_their_own_pull_are_no_cluster() {
-        let scores = bells(&[(1000, 0.0), (40, 9.0)]);
+    fn rows_that_are_far_out_only_by_their_leverage_are_no_cluster() {
+        let scores = gaussian_mixture(&[(1000, 0.0), (40, 9.0)]);
         assert_eq!(verdict(&scores, |_| 0.01), Verdict::Cluster);
         assert_eq!(verdict(&scores, |y| if y > 5.0 { 0.75 } else { 0.01 }), Verdict::Tail);
     }

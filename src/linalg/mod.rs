@@ -3,6 +3,7 @@
 mod matrix;
 mod memory;
 pub mod products;
+mod rewhiten;
 mod rows;
 mod spectrum;
 mod store;
@@ -11,6 +12,7 @@ mod whitener;
 
 pub use matrix::{Matrix, sum_blocks};
 pub use memory::{ensure_room, machine_memory};
+pub use rewhiten::rewhiten;
 pub use rows::{Rows, block_len, columns_from_blocks};
 pub use spectrum::{Centred, principal_axes};
 pub use store::Store;

@@ -1,4 +1,4 @@
-//! One pass over the rows for all starts at once.
+//! The fused kernel: one pass over the rows gives the index and its gradient for all starts.
 //!
 //! A task takes a share of the rows and a tile of the starts. Block by block it projects, sums ψ,
 //! takes φ′ and accumulates the gradient while the scores are still in the cache, so no
@@ -14,120 +14,132 @@ use crate::exec::{Exec, blocks, shares};
 use crate::linalg::Rows;
 use crate::linalg::products::{add_product, multiply_into};
 
-/// f32 lanes in the widest vector, and in a cache line.
+/// The number of f32 in the widest vector register, and in a cache line.
 const LANES: usize = 16;
 
-/// Starts in a tile, and rows in a block. faer's widest kernel takes 96 starts; the tile, its
-/// gradients and the block should fit a second-level cache of 1 MB together.
-fn tile_and_block(dims: usize) -> (usize, usize) {
+/// The number of starts in a tile, and of rows in a block. faer's widest kernel takes 96 starts. The
+/// tile, its gradients and the block should fit a second-level cache of 1 MB together.
+fn tile_and_block_len(dims: usize) -> (usize, usize) {
     if dims <= 400 { (192, 128) } else { (96, 64) }
 }
 
-/// What to take from the rows.
+/// What one pass over the rows is to compute.
 #[derive(Clone, Copy)]
-pub struct Pass<'a> {
+pub struct KernelPass<'a> {
     pub rows: &'a dyn Rows,
-    /// Gives the gradients.
+    /// The index whose gradients are wanted, if any.
     pub phi: Option<&'a dyn Index>,
-    /// Gives the values.
+    /// The index whose values are wanted, if any.
     pub psi: Option<&'a dyn Index>,
-    /// How much each row counts in the gradients; the weights have mean 1.
+    /// How much each row counts in the gradients. The weights have mean 1.
     pub weights: Option<&'a [f32]>,
 }
 
+/// The result of a pass, where y = ⟨x, u⟩ is the score of a row x along a direction u.
 #[derive(Clone)]
 pub struct Means {
-    /// mean ψ(y), for each direction.
+    /// mean ψ(y) for each direction.
     pub values: Vec<f64>,
-    /// mean φ′(y)·x, a column for each direction; no rows without φ.
+    /// mean[φ′(y)·x], with a column for each direction. It has no rows if there was no φ.
     pub gradients: Mat<f32>,
 }
 
-impl Pass<'_> {
+/// The result of one task: Σ ψ(y) and Σ φ′(y)·x over its rows, with a row for each start of its tile.
+struct PartialSums {
+    values: Vec<f64>,
+    gradients: Mat<f32>,
+}
+
+impl KernelPass<'_> {
     /// `directions` has a column for each start.
     pub fn run(self, directions: MatRef<'_, f32>, exec: &Exec) -> Result<Means> {
-        let (len, starts) = (self.rows.len(), directions.ncols());
-        let (tile_len, _) = tile_and_block(self.rows.dims());
-        let tiles = exec
-            .map(blocks(0..starts, tile_len), |tile| Ok(along_lanes(directions.get(.., tile))))?;
+        let len = self.rows.len();
+        let starts = directions.ncols();
+        let (tile_len, _) = tile_and_block_len(self.rows.dims());
+        let tiles = exec.map(blocks(0..starts, tile_len), |tile| {
+            Ok(transposed_and_padded(directions.get(.., tile)))
+        })?;
         let shares: Vec<_> = shares(len, 512, 32).collect();
         let tasks =
             tiles.iter().flat_map(|tile| shares.iter().map(move |share| (tile, share.clone())));
         let mut sums = exec.map(tasks, |(tile, share)| self.sums(share, tile.as_ref(), exec))?;
 
-        // Each tile adds up its shares, in order.
+        // Each tile gets its own part of the output, and adds up its shares in a fixed order.
         let mut values = vec![0.0; starts];
-        let mut gradients =
-            Mat::zeros(if self.phi.is_some() { self.rows.dims() } else { 0 }, starts);
-        let mut rest = Some(gradients.as_mut());
-        let outputs = values.chunks_mut(tile_len).filter_map(|values| {
-            let (gradients, later) = rest.take()?.split_at_col_mut(values.len());
-            rest = Some(later);
-            Some((values, gradients))
-        });
-        exec.map(outputs.zip(sums.chunks_mut(shares.len())), |((values, gradients), sums)| {
+        let mut gradients = Mat::zeros(self.gradient_dims(), starts);
+        let mut outputs = Vec::new();
+        let mut later_columns = gradients.as_mut();
+        for tile_values in values.chunks_mut(tile_len) {
+            let (tile_gradients, rest) = later_columns.split_at_col_mut(tile_values.len());
+            outputs.push((tile_values, tile_gradients));
+            later_columns = rest;
+        }
+        let sums_by_tile = sums.chunks_mut(shares.len());
+        exec.map(outputs.into_iter().zip(sums_by_tile), |((values, gradients), sums)| {
             for (j, mean) in values.iter_mut().enumerate() {
-                *mean = sums.iter().map(|(values, _)| values[j]).sum::<f64>() / len as f64;
+                *mean = sums.iter().map(|share| share.values[j]).sum::<f64>() / len as f64;
             }
-            let [(_, total), others @ ..] = sums else { return Ok(()) };
-            others.iter().for_each(|(_, part)| *total += part);
-            let (total, share) = (total.get(..values.len(), ..).transpose(), (len as f32).recip());
-            zip!(gradients, total).for_each(|unzip!(mean, sum)| *mean = sum * share);
+            let [first, others @ ..] = sums else { return Ok(()) };
+            for share in others {
+                first.gradients += &share.gradients;
+            }
+            let total = first.gradients.get(..values.len(), ..).transpose();
+            let row_weight = (len as f32).recip();
+            zip!(gradients, total).for_each(|unzip!(mean, sum)| *mean = sum * row_weight);
             Ok(())
         })?;
         Ok(Means { values, gradients })
     }
 
-    /// Σ ψ(y) and Σ φ′(y)·x over a share of the rows; `u` has a row for each start.
-    fn sums(
-        self,
-        share: Range<usize>,
-        u: MatRef<'_, f32>,
-        exec: &Exec,
-    ) -> Result<(Vec<f64>, Mat<f32>)> {
-        let ((width, dims), (_, block_len)) = (u.shape(), tile_and_block(u.ncols()));
-        let mut gradients = Mat::zeros(width, if self.phi.is_some() { dims } else { 0 });
-        let (mut values, mut block_values) = (vec![0.0; width], vec![0.0; width]);
-        let mut scores = Mat::<f32>::zeros(width * block_len, 1); // faer aligns it for us
+    fn gradient_dims(self) -> usize {
+        if self.phi.is_some() { self.rows.dims() } else { 0 }
+    }
+
+    /// Runs one task. `u` has a row for each start of the tile.
+    fn sums(self, share: Range<usize>, u: MatRef<'_, f32>, exec: &Exec) -> Result<PartialSums> {
+        let width = u.nrows();
+        let (_, block_len) = tile_and_block_len(u.ncols());
+        let mut gradients = Mat::zeros(width, self.gradient_dims());
+        let mut values = vec![0.0; width];
+        let mut block_values = vec![0.0; width];
+        // This buffer is a matrix only so that faer aligns it.
+        let mut scores = Mat::<f32>::zeros(width * block_len, 1);
         let mut scratch = Vec::new();
 
         for range in blocks(share, block_len) {
             exec.check()?;
             let x = self.rows.block(range.clone(), &mut scratch);
             let y = &mut scores.col_as_slice_mut(0)[..width * x.nrows()];
-            multiply_into(
-                MatMut::from_column_major_slice_mut(y, width, x.nrows()),
-                u,
-                x.transpose(),
-            );
+            let y_matrix = MatMut::from_column_major_slice_mut(y, width, x.nrows());
+            multiply_into(y_matrix, u, x.transpose());
             if let Some(psi) = self.psi {
+                // A block is summed in f32, and the blocks in f64.
                 block_values.fill(0.0);
                 psi.add_values(y, &mut block_values);
-                values
-                    .iter_mut()
-                    .zip(&block_values)
-                    .for_each(|(sum, &part)| *sum += f64::from(part));
+                for (sum, &part) in values.iter_mut().zip(&block_values) {
+                    *sum += f64::from(part);
+                }
             }
             if let Some(phi) = self.phi {
                 phi.to_slopes(y);
-                for (slopes, weight) in
-                    y.chunks_mut(width).zip(self.weights.map_or(&[][..], |all| &all[range]))
-                {
-                    slopes.iter_mut().for_each(|slope| *slope *= weight);
+                if let Some(weights) = self.weights {
+                    for (slopes, weight) in y.chunks_mut(width).zip(&weights[range]) {
+                        for slope in slopes {
+                            *slope *= weight;
+                        }
+                    }
                 }
-                add_product(
-                    gradients.as_mut(),
-                    MatRef::from_column_major_slice(y, width, x.nrows()),
-                    x,
-                );
+                let slopes = MatRef::from_column_major_slice(y, width, x.nrows());
+                add_product(gradients.as_mut(), slopes, x);
             }
         }
-        Ok((values, gradients))
+        Ok(PartialSums { values, gradients })
     }
 }
 
-/// Starts run along the vector lanes, padded with zeros, so that no sum crosses lanes.
-fn along_lanes(tile: MatRef<'_, f32>) -> Mat<f32> {
+/// A tile with a row for each start, padded with zeros to a whole number of vectors. Each start then
+/// has a vector lane of its own, so that no sum crosses lanes.
+fn transposed_and_padded(tile: MatRef<'_, f32>) -> Mat<f32> {
     let mut u = Mat::zeros(tile.ncols().next_multiple_of(LANES), tile.nrows());
     u.get_mut(..tile.ncols(), ..).copy_from(tile.transpose());
     u
@@ -141,7 +153,7 @@ mod tests {
     use super::*;
     use crate::exec::stream;
     use crate::linalg::Matrix;
-    use crate::methods::index::index_named;
+    use crate::methods::index::BuiltinIndex;
 
     fn gaussian(len: usize, number: usize) -> Vec<f32> {
         stream(7, "test", number).sample_iter(StandardNormal).take(len).collect()
@@ -149,7 +161,9 @@ mod tests {
 
     #[test]
     fn each_gradient_agrees_with_finite_differences() {
-        let (dims, exec, h) = (5, Exec::new(Some(2)).unwrap(), 2e-3);
+        let dims = 5;
+        let h = 2e-3;
+        let exec = Exec::new(Some(2)).unwrap();
         // Skewed rows, so that no index has a gradient near zero by symmetry.
         let rows =
             Matrix::new(gaussian(4000 * dims, 0).iter().map(|x| x + 0.3 * x * x).collect(), dims);
@@ -157,9 +171,11 @@ mod tests {
         // Column 0 is u; then u ± h along each axis.
         let shift = |i: usize, j: usize| f32::from(j == 2 * i + 1) - f32::from(j == 2 * i + 2);
         let directions = Mat::from_fn(dims, 1 + 2 * dims, |i, j| u[i] + h * shift(i, j));
-        for name in ["relu2", "kurtosis", "abs", "absmax", "skewness"] {
-            let index = index_named(name).unwrap();
-            let pass = Pass { rows: &rows, phi: Some(&*index), psi: Some(&*index), weights: None };
+        for builtin in BuiltinIndex::ALL {
+            let name = builtin.name();
+            let index = builtin.function();
+            let pass =
+                KernelPass { rows: &rows, phi: Some(&*index), psi: Some(&*index), weights: None };
             let Means { values, gradients } = pass.run(directions.as_ref(), &exec).unwrap();
             for i in 0..dims {
                 let difference = (values[2 * i + 1] - values[2 * i + 2]) / f64::from(2.0 * h);
@@ -174,19 +190,21 @@ mod tests {
 
     #[test]
     fn it_agrees_with_plain_sums_on_either_side_of_every_block_and_tile() {
-        let (exec, phi, psi) = (
-            Exec::new(Some(2)).unwrap(),
-            index_named("relu2").unwrap(),
-            index_named("abs").unwrap(),
-        );
+        let exec = Exec::new(Some(2)).unwrap();
+        let phi = BuiltinIndex::Relu2.function();
+        let psi = BuiltinIndex::Abs.function();
         for (len, dims, starts) in
             [(1, 1, 1), (127, 3, 17), (129, 33, 193), (1025, 2, 385), (2050, 7, 16), (65, 401, 97)]
         {
-            let (rows, u) =
-                (Matrix::new(gaussian(len * dims, 1), dims), gaussian(dims * starts, 2));
+            let rows = Matrix::new(gaussian(len * dims, 1), dims);
+            let u = gaussian(dims * starts, 2);
             let weights: Vec<f32> = (0..len).map(|row| (row % 3) as f32).collect();
-            let pass =
-                Pass { rows: &rows, phi: Some(&*phi), psi: Some(&*psi), weights: Some(&weights) };
+            let pass = KernelPass {
+                rows: &rows,
+                phi: Some(&*phi),
+                psi: Some(&*psi),
+                weights: Some(&weights),
+            };
             let means = pass.run(MatRef::from_column_major_slice(&u, dims, starts), &exec).unwrap();
             for (j, u) in u.chunks(dims).enumerate() {
                 let score = |row| {

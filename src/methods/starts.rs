@@ -1,4 +1,4 @@
-//! Where searches begin.
+//! The directions that searches start from.
 
 use std::collections::HashSet;
 
@@ -8,66 +8,80 @@ use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Context;
+use super::context::Context;
 use crate::error::Result;
 use crate::linalg::ensure_room;
 use crate::linalg::products::{dot, normalise};
 
-/// Unit directions, a column each, and the rows that they were or were not made from.
-pub struct Beginnings {
+/// Starting directions, with the rows that were and were not used to make them.
+pub struct InitialDirections {
+    /// A unit column for each start.
     pub directions: Mat<f32>,
-    pub origins: Vec<usize>,
-    /// In random order.
-    pub unused: Vec<usize>,
+    /// The row that each start was made from. It is empty for random directions.
+    pub source_rows: Vec<usize>,
+    /// All other rows, in random order.
+    pub unused_rows: Vec<usize>,
 }
 
-/// Distinct rows, each normalised. A row of the hidden group already leans its way.
-pub fn from_rows(count: usize, context: &Context<'_>) -> Result<Beginnings> {
+/// Up to `count` distinct rows, chosen at random and normalised. A row of the hidden group is
+/// already correlated with the group's direction.
+pub fn from_rows(count: usize, context: &Context<'_>) -> Result<InitialDirections> {
     let rows = &context.prepared.rows;
-    let mut seen = HashSet::new();
-    let (origins, unused): (Vec<_>, Vec<_>) =
-        shuffled_rows(context).into_iter().partition(|&row| {
-            let row = rows.row(row);
-            seen.len() < count
-                && dot(row, row) > 0.0
-                && seen.insert(xxh3_64(bytemuck::cast_slice(row)))
-        });
-    let directions = unit_columns(rows.dims(), origins.len(), |i, j| rows.row(origins[j])[i])?;
-    Ok(Beginnings { directions, origins, unused })
+    let mut hashes = HashSet::new();
+    let mut source_rows = Vec::new();
+    let mut unused_rows = Vec::new();
+    for row in shuffled_rows(context) {
+        let values = rows.row(row);
+        if source_rows.len() < count
+            && dot(values, values) > 0.0
+            && hashes.insert(xxh3_64(bytemuck::cast_slice(values)))
+        {
+            source_rows.push(row);
+        } else {
+            unused_rows.push(row);
+        }
+    }
+    ensure_room_for(rows.dims(), source_rows.len())?;
+    let mut directions =
+        Mat::from_fn(rows.dims(), source_rows.len(), |i, j| rows.row(source_rows[j])[i]);
+    normalise_columns(&mut directions);
+    Ok(InitialDirections { directions, source_rows, unused_rows })
 }
 
-/// Directions uniform on the sphere.
-pub fn at_random(count: usize, context: &Context<'_>) -> Result<Beginnings> {
+/// `count` directions drawn uniformly from the sphere.
+pub fn at_random(count: usize, context: &Context<'_>) -> Result<InitialDirections> {
+    let dims = context.prepared.rank();
+    ensure_room_for(dims, count)?;
     let mut random = context.stream("directions", 0);
-    let directions =
-        unit_columns(context.prepared.rank(), count, |_, _| random.sample(StandardNormal))?;
-    Ok(Beginnings { directions, origins: Vec::new(), unused: shuffled_rows(context) })
+    let mut directions = Mat::from_fn(dims, count, |_, _| random.sample(StandardNormal));
+    normalise_columns(&mut directions);
+    let unused_rows = shuffled_rows(context);
+    Ok(InitialDirections { directions, source_rows: Vec::new(), unused_rows })
 }
 
-/// The method's `number`-th matrix of standard Gaussians.
+/// A `dims` × `count` matrix of standard Gaussians. Each `number` gives an independent one.
 pub fn gaussian(dims: usize, count: usize, number: usize, context: &Context<'_>) -> Mat<f64> {
     let mut random = context.stream("directions", number);
     Mat::from_fn(dims, count, |_, _| random.sample(StandardNormal))
 }
 
-/// A step holds a few dozen matrices of this shape, most of them the tasks' partial sums.
+/// Fails if the machine has too little memory to run `count` starts in `dims` dimensions.
 pub fn ensure_room_for(dims: usize, count: usize) -> Result<()> {
-    ensure_room(dims, count, 40 * size_of::<f32>())
+    /// A step holds about this many matrices of that shape, most of them the kernel's partial sums.
+    const MATRICES: usize = 40;
+    ensure_room(dims, count, MATRICES * size_of::<f32>())
 }
 
+/// The numbers of all rows, in a random order that is fixed for a method and a seed.
 pub fn shuffled_rows(context: &Context<'_>) -> Vec<usize> {
     let mut order: Vec<_> = (0..context.prepared.rows.len()).collect();
     order.shuffle(&mut context.stream("rows", 0));
     order
 }
 
-fn unit_columns(
-    dims: usize,
-    count: usize,
-    entry: impl FnMut(usize, usize) -> f32,
-) -> Result<Mat<f32>> {
-    ensure_room_for(dims, count)?;
-    let mut directions = Mat::from_fn(dims, count, entry);
-    (0..count).for_each(|j| normalise(directions.col_as_slice_mut(j)));
-    Ok(directions)
+/// Scales each column to unit length.
+pub fn normalise_columns(directions: &mut Mat<f32>) {
+    for j in 0..directions.ncols() {
+        normalise(directions.col_as_slice_mut(j));
+    }
 }

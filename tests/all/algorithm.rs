@@ -47,23 +47,22 @@ fn gradient_ascent(
     best
 }
 
+/// Checks `method`, with these further `[ascent]` keys, against the transcription on skewed rows.
+/// `phi` and `psi` are the positions in `INDICES` of the indices that it should use.
 fn compare(len: usize, dims: usize, method: &str, keys: &str, phi: usize, psi: usize) {
     // Small steps, since large ones are chaotic and would magnify f32's rounding.
-    let (eta1, eta2, steps) = if [1, 4].contains(&phi) { (0.004, 0.002, 4) } else { (0.3, 0.1, 4) };
+    let is_steep = ["kurtosis", "skewness"].contains(&INDICES[phi].0);
+    let (eta1, eta2) = if is_steep { (0.004, 0.002) } else { (0.3, 0.1) };
+    let steps = 4;
     let x: Rows = gaussian(len, dims, 5)
         .into_iter()
         .map(|row| row.iter().map(|v| (v + 0.2 * v * v) * 0.7).collect())
         .collect();
-    let (slope, psi) = (INDICES[phi].2, INDICES[psi].1);
+    let (_, _, slope) = INDICES[phi];
+    let (_, psi, _) = INDICES[psi];
     let climb = |row: &Vec<f64>| {
-        gradient_ascent(
-            &x,
-            gradient_ascent(&x, unit(row), eta1, steps, slope, psi).0,
-            eta2,
-            steps,
-            slope,
-            psi,
-        )
+        let (after_first_phase, _) = gradient_ascent(&x, unit(row), eta1, steps, slope, psi);
+        gradient_ascent(&x, after_first_phase, eta2, steps, slope, psi)
     };
     let mut expected: Vec<_> = x.iter().map(climb).collect();
     expected.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -96,8 +95,10 @@ fn compare(len: usize, dims: usize, method: &str, keys: &str, phi: usize, psi: u
 #[test]
 fn every_method_follows_the_paper_at_awkward_shapes() {
     for (len, dims) in [(3, 2), (17, 31), (131, 5), (193, 17)] {
-        for (own, (method, ..)) in INDICES.into_iter().enumerate() {
-            compare(len, dims, method, "", own, if method == "kurtosis" { 2 } else { own });
+        for (phi, (method, ..)) in INDICES.into_iter().enumerate() {
+            // `kurtosis` selects by `abs`, and every other method by the index that it climbs.
+            let psi = if method == "kurtosis" { 2 } else { phi };
+            compare(len, dims, method, "", phi, psi);
         }
     }
 }

@@ -27,7 +27,9 @@ fn search(rows: &Rows) -> Value {
 /// Moves these rows by `by` along each of these columns.
 fn shift(rows: &mut Rows, group: &[usize], columns: std::ops::Range<usize>, by: f64) {
     for &row in group {
-        rows[row][columns.clone()].iter_mut().for_each(|cell| *cell += by);
+        for cell in &mut rows[row][columns.clone()] {
+            *cell += by;
+        }
     }
 }
 
@@ -110,7 +112,9 @@ fn skewed_heavy_and_flat_columns_give_no_cluster() {
     let shapes: [fn(f64) -> f64; 3] = [f64::exp, |x| x.powi(3), |x| (0.8 * x).tanh()];
     for (seed, shape) in shapes.into_iter().enumerate() {
         let mut rows = gaussian(800, 8, seed as u64);
-        rows.iter_mut().flatten().for_each(|cell| *cell = shape(*cell));
+        for cell in rows.iter_mut().flatten() {
+            *cell = shape(*cell);
+        }
         let result = search(&rows);
         assert!(!verdicts(&result).contains(&"cluster"), "{seed}: {:?}", verdicts(&result));
         assert_ne!(verdicts(&result)[0], "noise");
@@ -136,10 +140,13 @@ fn a_finding_that_one_column_or_repeated_rows_explain_says_so() {
 
 #[test]
 fn two_bad_rows_in_a_thousand_come_first_and_the_stored_scorer_agrees() {
-    // Each breaks the tie between two columns, and is ordinary in every column alone.
+    // Both bad rows break the correlation of two columns, and are ordinary in each column alone.
     let mut rows = gaussian(1000, 10, 6);
-    rows.iter_mut().for_each(|row| row[1] = row[0] + 0.1 * row[1]);
-    (rows[17][0], rows[17][1], rows[803][0], rows[803][1]) = (1.0, -1.0, -1.0, 1.0);
+    for row in &mut rows {
+        row[1] = row[0] + 0.1 * row[1];
+    }
+    rows[17][..2].copy_from_slice(&[1.0, -1.0]);
+    rows[803][..2].copy_from_slice(&[-1.0, 1.0]);
     let folder = Folder::new();
     folder.write("rows.csv", to_csv(&rows));
     folder.succeeds("run rows.csv --out out");
@@ -168,6 +175,33 @@ fn effort_buys_steps_and_tests_can_be_turned_off() {
     assert!(overlap(&untested) > 0.98);
     for field in ["verdict", "p_value", "test"] {
         assert!(findings(&untested).iter().all(|finding| finding[field].is_null()));
+    }
+}
+
+#[test]
+fn a_method_says_converged_only_if_it_met_a_test_or_is_exact() {
+    let folder = Folder::new();
+    folder.write("rows.csv", to_csv(&planted(150, 6)));
+    let stop = |options: &str| {
+        let result = folder.run(&format!("rows.csv {options}"));
+        result["methods"][0]["stop"].as_str().unwrap().to_owned()
+    };
+    for options in [
+        "--method auto",
+        "--method auto --like 1,11,21",
+        "--method relu2 --like 1,11,21 --set ascent.steps=1",
+        "--method maxskew --set spectral.steps=1",
+        "--method fastica --set baselines.iterations=1",
+        "--method kmeans --set baselines.iterations=1",
+        "--method cure --set cure.steps=2",
+        "--method cure-general --set cure.steps=2",
+        // k-means settles within these steps, but the eigenvectors before it do not.
+        "--method spectral-kernel --set baselines.iterations=5 --set baselines.restarts=1",
+    ] {
+        assert_eq!(stop(options), "step-limit", "{options}");
+    }
+    for method in ["pca", "ics", "mao-wein", "kmeans", "spectral-kernel", "relu2 --like 1,11,21"] {
+        assert_eq!(stop(&format!("--method {method}")), "converged", "{method}");
     }
 }
 

@@ -1,54 +1,91 @@
 //! Algorithm 1 of Eppert, Mukherjee and Ghoshdastidar: climb with large steps, then climb from
-//! each start's best iterate with small ones. `ascent.shortcuts` adds `scouts`, a sample, and what
-//! `field` does with starts that have met or arrived.
+//! each start's best iterate with small ones. Algorithm 2, the climb itself, is in `climb.rs`.
+//!
+//! `ascent.shortcuts` adds three things that the paper does not have. A few starts go first
+//! (`pilot.rs`), starts that have met or converged take no more steps (`start_pool.rs`), and the
+//! first phase uses a sample of a very large table.
 
 mod batches;
 mod bookkeeping;
 mod climb;
-mod field;
-mod scouts;
+mod pilot;
+pub(super) mod run;
 mod select;
-mod settings;
+pub(super) mod settings;
+mod start_pool;
 mod step_size;
 
 use std::sync::Arc;
 
 use faer::Mat;
 
-pub use batches::{Batch, Supply};
-pub use climb::Climb;
-pub use settings::{AscentSettings, Batches};
+pub use settings::Batches;
 
-use super::index::Index;
-use super::typed::index_from;
-use super::{AGREEMENT, Context, Method, MethodSettings, Starts, Status, starts};
+use super::context::Context;
+use super::index::{BuiltinIndex, Index};
+use super::method::Method;
+use super::starts::{self, InitialDirections};
+use super::status::{AGREEMENT_COSINE, Starts, Status};
+use super::typed::index_or_default;
 use crate::error::Result;
 use crate::judge::Candidate;
 use crate::linalg::Matrix;
 use crate::linalg::products::dot;
 use crate::model::Stop;
-use field::Field;
-use scouts::Scouting;
+use batches::{Batch, BatchSource};
+use pilot::Pilot;
 use settings::{Init, PsiBatch};
+use start_pool::StartPool;
 use step_size::StepSize;
 
+/// The size of the first phase's sample, in all and for each component. That many rows are nearly
+/// white as they are, and hold 50 members of a group of 0.1%.
+const MIN_SAMPLE_ROWS: usize = 50_000;
+const SAMPLE_ROWS_PER_COMPONENT: usize = 200;
+/// After every few steps, a start follows a better one if their cosine is above this.
+const MERGE_COSINE: f32 = 0.99;
+const STEPS_BETWEEN_MERGES: usize = 4;
+
+/// The state of the two-step gradient ascent.
 pub struct Ascent {
-    /// The method's own φ and ψ, and those in use.
-    own: [&'static str; 2],
-    indices: [Arc<dyn Index>; 2],
-    supply: Supply,
-    beginnings: Mat<f32>,
-    origins: Vec<usize>,
+    /// The φ and ψ that are used where the preset says `auto`.
+    default_phi: BuiltinIndex,
+    default_psi: BuiltinIndex,
+    indices: Indices,
+    source: BatchSource,
+    /// Where each start began, and the row that it was made from.
+    initial_directions: Mat<f32>,
+    source_rows: Vec<usize>,
     phase: Phase,
-    field: Field,
-    scouting: Scouting,
+    pool: StartPool,
+    pilot: Pilot,
 }
 
+/// The index φ that is climbed, and the index ψ that selects among the iterates.
+struct Indices {
+    phi: Arc<dyn Index>,
+    psi: Arc<dyn Index>,
+}
+
+impl Indices {
+    /// The indices that the settings ask for.
+    fn new(phi: BuiltinIndex, psi: BuiltinIndex, context: &Context<'_>) -> Result<Self> {
+        let settings = context.settings;
+        Ok(Self {
+            phi: index_or_default(&settings.ascent.phi, phi, &settings.constants)?,
+            psi: index_or_default(&settings.ascent.psi, psi, &settings.constants)?,
+        })
+    }
+}
+
+/// The progress of one of the two phases.
 struct Phase {
+    /// 1 for the large steps, and 2 for the small ones.
     number: usize,
-    taken: usize,
+    steps_taken: usize,
     next_batch: usize,
-    judges: Option<Matrix>,
+    /// With fresh batches, the rows that ψ is measured on throughout the phase.
+    validation_batch: Option<Matrix>,
     /// The rows that it climbs on, if not all.
     sample: Option<Matrix>,
 }
@@ -57,196 +94,214 @@ impl Phase {
     fn new(
         number: usize,
         first_batch: usize,
-        supply: &Supply,
+        source: &BatchSource,
         context: &Context<'_>,
     ) -> Result<Self> {
-        let judges = supply.fresh(first_batch, context)?;
-        let next_batch = first_batch + Self::own_batches(context);
-        Ok(Self { number, taken: 0, next_batch, judges, sample: None })
+        Ok(Self {
+            number,
+            steps_taken: 0,
+            next_batch: first_batch + Self::reserved_batches(context),
+            validation_batch: source.fresh_rows(first_batch, context)?,
+            sample: None,
+        })
     }
 
-    /// How many batches a phase sets aside for ψ alone.
-    fn own_batches(context: &Context<'_>) -> usize {
+    /// How many batches a phase uses for ψ alone.
+    fn reserved_batches(context: &Context<'_>) -> usize {
         let settings = &context.settings.ascent;
         usize::from(settings.batches == Batches::Fresh && settings.psi_batch == PsiBatch::Own)
     }
 
     fn is_over(&self, context: &Context<'_>) -> bool {
-        self.taken >= context.settings.ascent.steps(context.prepared.rank())
+        self.steps_taken >= context.settings.ascent.steps(context.prepared.rank())
     }
 
+    /// η₁ or η₂.
+    fn step_size(&self, context: &Context<'_>) -> StepSize {
+        let settings = &context.settings.ascent;
+        if self.number == 1 {
+            StepSize::Fixed(settings.eta1(context.prepared.rank(), context.p))
+        } else {
+            settings.eta2().map_or(StepSize::Adaptive, StepSize::Fixed)
+        }
+    }
+
+    /// The batch of the next step.
     fn batch<'a>(
         &'a self,
-        [phi, psi]: &'a [Arc<dyn Index>; 2],
-        supply: &'a Supply,
+        indices: &'a Indices,
+        source: &'a BatchSource,
         context: &'a Context<'a>,
     ) -> Batch<'a> {
         Batch {
             rows: self.sample.as_ref().unwrap_or(&context.prepared.rows),
-            phi: &**phi,
-            psi: &**psi,
-            supply,
+            phi: &*indices.phi,
+            psi: &*indices.psi,
+            source,
             number: self.next_batch,
-            judges: self.judges.as_ref(),
+            validation_batch: self.validation_batch.as_ref(),
             context,
         }
     }
 }
 
 impl Ascent {
-    pub fn start(phi: &'static str, psi: &'static str, context: &Context<'_>) -> Result<Self> {
+    pub fn start(
+        default_phi: BuiltinIndex,
+        default_psi: BuiltinIndex,
+        context: &Context<'_>,
+    ) -> Result<Self> {
         let settings = &context.settings.ascent;
-        let starts::Beginnings { directions, origins, unused } = match settings.init {
+        let rows = &context.prepared.rows;
+        let InitialDirections { directions, source_rows, unused_rows } = match settings.init {
             Init::Samples => starts::from_rows(settings.starts(context.p), context)?,
             Init::Random => starts::at_random(settings.starts(context.p), context)?,
         };
-        let (rows, takes_shortcuts) = (&context.prepared.rows, settings.takes_shortcuts());
-        // So many rows are nearly white as they are, and hold 50 members of a group of 0.1%.
-        let enough = (200 * rows.dims()).max(50_000);
-        let sample =
-            (takes_shortcuts && unused.len() > 2 * enough).then(|| rows.select(&unused[..enough]));
-        let (indices, supply) =
-            (chosen_indices([phi, psi], context.settings)?, Supply::new(unused, context)?);
-        let phase = Phase { sample, ..Phase::new(1, 0, &supply, context)? };
-        let mut field = Field::new(directions.clone());
-        let (first, scouting) = match takes_shortcuts {
-            true => (scouts::chosen(&directions, &origins, rows), Scouting::Looking),
-            false => (field.waiting(), Scouting::Open),
+        let sample_len = (SAMPLE_ROWS_PER_COMPONENT * rows.dims()).max(MIN_SAMPLE_ROWS);
+        let uses_sample = settings.takes_shortcuts() && unused_rows.len() > 2 * sample_len;
+        let sample = uses_sample.then(|| rows.select(&unused_rows[..sample_len]));
+        let indices = Indices::new(default_phi, default_psi, context)?;
+        let source = BatchSource::new(unused_rows, context)?;
+        let phase = Phase { sample, ..Phase::new(1, 0, &source, context)? };
+
+        let mut pool = StartPool::new(directions.clone());
+        let (pilot, first_starts) = if settings.takes_shortcuts() {
+            (Pilot::Searching, pilot::choose_starts(directions.ncols(), &source_rows, rows))
+        } else {
+            (Pilot::AllStartsNeeded, pool.waiting())
         };
-        field.launch(&first, (0, None), &phase.batch(&indices, &supply, context))?;
-        let (own, beginnings) = ([phi, psi], directions);
-        Ok(Self { own, indices, supply, beginnings, origins, phase, field, scouting })
+        let batch = phase.batch(&indices, &source, context);
+        pool.launch(&first_starts, 0, phase.step_size(context), &batch)?;
+        Ok(Self {
+            default_phi,
+            default_psi,
+            indices,
+            source,
+            initial_directions: directions,
+            source_rows,
+            phase,
+            pool,
+            pilot,
+        })
     }
 
-    fn eta(&self, context: &Context<'_>) -> StepSize {
-        let settings = &context.settings.ascent;
-        match self.phase.number {
-            1 => Some(settings.eta1(context.prepared.rank(), context.p)),
-            _ => settings.eta2(),
-        }
-    }
-
-    /// If the scouts settle nothing, the other starts catch up with them.
-    fn hear_scouts(&mut self, context: &Context<'_>) -> Result<()> {
-        let (taken, eta) = (self.phase.taken, self.eta(context));
-        let batch = self.phase.batch(&self.indices, &self.supply, context);
-        self.scouting =
-            self.scouting.next(taken, self.phase.is_over(context), &self.field, &batch)?;
-        let waiting = self.field.waiting();
-        if self.scouting == Scouting::Open && !waiting.is_empty() {
-            self.field.launch(&waiting, (taken, eta), &batch)?;
+    /// Looks at what the pilot starts have found. If that is not conclusive, the other starts begin
+    /// and catch up with them.
+    fn review_pilot(&mut self, context: &Context<'_>) -> Result<()> {
+        let steps_taken = self.phase.steps_taken;
+        let batch = self.phase.batch(&self.indices, &self.source, context);
+        self.pilot =
+            self.pilot.next(steps_taken, self.phase.is_over(context), &self.pool, &batch)?;
+        let waiting = self.pool.waiting();
+        if self.pilot == Pilot::AllStartsNeeded && !waiting.is_empty() {
+            self.pool.launch(&waiting, steps_taken, self.phase.step_size(context), &batch)?;
         }
         Ok(())
     }
 
     fn begin_second_phase(&mut self, context: &Context<'_>) -> Result<()> {
-        let batch = self.phase.batch(&self.indices, &self.supply, context);
-        let starts = match self.scouting {
-            Scouting::Settled => {
-                self.field.merge(scouts::ON_ITS_WAY, &batch);
-                self.field.leaders().into_iter().take(1).collect()
-            }
-            _ if context.settings.ascent.takes_shortcuts() => self.field.finalists(&batch),
-            _ => self.field.still_climbing(),
+        let batch = self.phase.batch(&self.indices, &self.source, context);
+        let starts = if self.pilot == Pilot::OneGroup {
+            self.pool.merge(pilot::SAME_GROUP_COSINE, &batch);
+            self.pool.ranked().into_iter().take(1).collect()
+        } else if context.settings.ascent.takes_shortcuts() {
+            self.pool.finalists(&batch)
+        } else {
+            self.pool.independent()
         };
-        let phase = Phase::new(2, self.phase.next_batch, &self.supply, context)?;
-        self.field.relaunch(&starts, &phase.batch(&self.indices, &self.supply, context))?;
+        let phase = Phase::new(2, self.phase.next_batch, &self.source, context)?;
+        self.pool.restart_from_best(&starts, &phase.batch(&self.indices, &self.source, context))?;
         self.phase = phase;
         Ok(())
     }
 
-    fn follow_changed_indices(&mut self, context: &Context<'_>) -> Result<()> {
-        let chosen = chosen_indices(self.own, context.settings)?;
-        if chosen.iter().zip(&self.indices).any(|(new, old)| new.name() != old.name()) {
-            self.field.remeasure(&self.phase.batch(&chosen, &self.supply, context))?;
-            self.indices = chosen;
+    /// The user can change φ or ψ during a run, and every start must then be measured again.
+    fn update_indices(&mut self, context: &Context<'_>) -> Result<()> {
+        let new = Indices::new(self.default_phi, self.default_psi, context)?;
+        if new.phi.name() != self.indices.phi.name() || new.psi.name() != self.indices.psi.name() {
+            self.pool.remeasure(&self.phase.batch(&new, &self.source, context))?;
+            self.indices = new;
         }
         Ok(())
     }
 }
 
-fn chosen_indices([phi, psi]: [&str; 2], settings: &MethodSettings) -> Result<[Arc<dyn Index>; 2]> {
-    let chosen = |given: &str, own| {
-        index_from(if given == "auto" { own } else { given }, &settings.constants)
-    };
-    Ok([chosen(&settings.ascent.phi, phi)?, chosen(&settings.ascent.psi, psi)?])
-}
-
 impl Method for Ascent {
     fn step(&mut self, context: &Context<'_>) -> Result<()> {
-        self.follow_changed_indices(context)?;
+        self.update_indices(context)?;
         if self.phase.number == 1 {
-            self.hear_scouts(context)?;
-            if self.phase.is_over(context) || self.scouting == Scouting::Settled {
+            self.review_pilot(context)?;
+            if self.phase.is_over(context) || self.pilot == Pilot::OneGroup {
                 self.begin_second_phase(context)?;
             }
         }
-        let (eta, batch) =
-            (self.eta(context), self.phase.batch(&self.indices, &self.supply, context));
-        self.field.step(eta, &batch)?;
+        let batch = self.phase.batch(&self.indices, &self.source, context);
+        self.pool.step(self.phase.step_size(context), &batch)?;
+
         if context.settings.ascent.takes_shortcuts() {
-            if self.phase.taken % 4 == 3 && batch.is_dear(self.beginnings.ncols()) {
-                self.field.merge(Field::MET, &batch);
+            let is_time_to_merge =
+                (self.phase.steps_taken + 1).is_multiple_of(STEPS_BETWEEN_MERGES);
+            if is_time_to_merge && batch.is_expensive(self.initial_directions.ncols()) {
+                self.pool.merge(MERGE_COSINE, &batch);
             }
             if self.phase.number == 2 {
-                self.field.rest_those_on_top();
+                self.pool.mark_converged();
             }
         }
-        self.phase.taken += 1;
+        self.phase.steps_taken += 1;
         self.phase.next_batch += 1;
         Ok(())
     }
 
     fn stop(&self, context: &Context<'_>) -> Option<Stop> {
-        let over = self.phase.is_over(context);
-        let needed = self.phase.next_batch + if over { Phase::own_batches(context) } else { 0 };
-        if self.field.leaders().is_empty()
-            && (self.phase.number == 2 || self.field.waiting().is_empty())
-        {
+        let is_over = self.phase.is_over(context);
+        let can_launch_more = self.phase.number == 1 && !self.pool.waiting().is_empty();
+        let reserved = if is_over { Phase::reserved_batches(context) } else { 0 };
+        if self.pool.ranked().is_empty() && !can_launch_more {
             Some(Stop::Diverged)
-        } else if self.field.is_at_rest() {
+        } else if self.pool.has_converged() {
             Some(Stop::Converged)
-        } else if over && self.phase.number == 2 {
+        } else if is_over && self.phase.number == 2 {
             Some(Stop::StepLimit)
+        } else if !self.source.has_batch(self.phase.next_batch + reserved, context) {
+            Some(Stop::OutOfRows)
         } else {
-            (!self.supply.has(needed, context)).then_some(Stop::OutOfRows)
+            None
         }
     }
 
     fn remaining(&self, context: &Context<'_>) -> usize {
         let steps = context.settings.ascent.steps(context.prepared.rank());
-        steps.saturating_sub(self.phase.taken) + (2 - self.phase.number) * steps
+        let later_phases = 2 - self.phase.number;
+        steps.saturating_sub(self.phase.steps_taken) + later_phases * steps
     }
 
     fn status(&self) -> Status<'_> {
-        let (climb, ranking) = (&self.field.all, self.field.all.ranking());
-        let leader = ranking.first().copied();
+        let climb = &self.pool.climb;
+        let starts = Starts {
+            directions: climb.u.as_ref(),
+            values: &climb.values,
+            origins: &self.source_rows,
+        };
+        let status = Status { phase: self.phase.number, starts: Some(starts), ..Status::default() };
+        let ranking = climb.ranking();
+        let Some(&leader) = ranking.first() else { return status };
+
+        let direction = climb.best.col_as_slice(leader);
         let agrees =
-            |a, b| dot(climb.best.col_as_slice(a), climb.best.col_as_slice(b)).abs() >= AGREEMENT;
+            |&&j: &&usize| dot(direction, climb.best.col_as_slice(j)).abs() >= AGREEMENT_COSINE;
         Status {
-            phase: self.phase.number,
-            leader: leader.map(|j| climb.best.col_as_slice(j)),
-            index: leader.map(|j| climb.best_values[j]),
-            gradient: leader.map(|j| climb.paces[j].gradient_norm),
-            eta: leader.map(|j| climb.paces[j].eta),
-            agreeing: leader.map(|j| {
-                (ranking.iter().filter(|&&other| agrees(j, other)).count(), self.field.launched())
-            }),
-            starts: Some(Starts {
-                directions: climb.u.as_ref(),
-                values: &climb.values,
-                origins: &self.origins,
-            }),
-            attempts: &[],
+            leader: Some(direction),
+            index: Some(climb.best_values[leader]),
+            gradient: Some(climb.last_steps[leader].gradient_norm),
+            eta: Some(climb.last_steps[leader].eta),
+            agreeing: Some((ranking.iter().filter(agrees).count(), self.pool.launched_count())),
+            ..status
         }
     }
 
     fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Candidate>> {
-        select::best(
-            &self.field.all,
-            &self.beginnings,
-            count,
-            &self.phase.batch(&self.indices, &self.supply, context),
-        )
+        let batch = self.phase.batch(&self.indices, &self.source, context);
+        select::candidates(&self.pool.climb, &self.initial_directions, count, &batch)
     }
 }

@@ -1,72 +1,91 @@
-//! Chooses the directions to report from what the starts reached.
+//! Chooses the candidates to report from what the starts have reached.
 
 use faer::Mat;
 
 use super::batches::Batch;
 use super::climb::Climb;
-use super::scouts::SCOUTS;
+use super::pilot::PILOT_STARTS;
 use crate::error::Result;
-use crate::judge::{Candidate, distinct};
+use crate::judge::Candidate;
 use crate::linalg::products::{add_scaled, dot, normalise};
 use crate::measures::ranking;
 use crate::methods::index::is_even;
 
-/// Up to `count` directions, by falling mean ψ.
-pub fn best(
+/// Up to `count` candidates, by falling mean ψ.
+///
+/// The starts often end at fewer maxima than that. The list is then filled with the best initial
+/// directions, made orthogonal to the candidates or, if those span everything, as they were.
+pub fn candidates(
     climb: &Climb,
-    beginnings: &Mat<f32>,
+    initial_directions: &Mat<f32>,
     count: usize,
     batch: &Batch<'_>,
 ) -> Result<Vec<Candidate>> {
-    let (context, settings) = (batch.context, batch.context.settings.findings);
-    let without_repeats =
-        |directions| distinct(directions, count, settings, context.prepared, context.exec);
-    let mut chosen = without_repeats(ranked(&climb.best, &climb.best_values, batch))?;
+    let context = batch.context;
     let takes_shortcuts = context.settings.ascent.takes_shortcuts();
-    if chosen.is_empty() || !(settings.distinct || takes_shortcuts) {
+    let mut chosen = context.distinct(ranked(&climb.best, &climb.best_values, batch), count)?;
+    let may_have_dropped_starts = context.settings.findings.distinct || takes_shortcuts;
+    if chosen.is_empty() || !may_have_dropped_starts {
         return Ok(chosen);
     }
-    let wanted = if takes_shortcuts && batch.is_dear(beginnings.ncols()) {
-        (4 * count).max(SCOUTS)
-    } else {
-        usize::MAX
+
+    // Measuring the fillers costs about as much as a step, so on a large table only some are tried.
+    let mut filler_count = initial_directions.ncols();
+    if takes_shortcuts && batch.is_expensive(filler_count) {
+        filler_count = filler_count.min((4 * count).max(PILOT_STARTS));
+    }
+    let fillers = initial_directions.get(.., ..filler_count).to_owned();
+    let extended = |mut chosen: Vec<Candidate>, fillers: &Mat<f32>| {
+        chosen.extend(ranked(fillers, &batch.values(fillers)?, batch));
+        context.distinct(chosen, count)
     };
-    let beginnings = &beginnings.get(.., ..wanted.min(beginnings.ncols())).to_owned();
-    // The starts often end on fewer hills than were asked for. The rest are filled from where they
-    // began: with the directions found taken out or, once those span everything, as they were.
-    for take_out in [true, false] {
-        if chosen.len() < count {
-            let spares =
-                if take_out { orthogonal_to(&chosen, beginnings) } else { beginnings.clone() };
-            chosen.extend(ranked(&spares, &batch.values(&spares)?, batch));
-            chosen = without_repeats(chosen)?;
-        }
+    if chosen.len() < count {
+        let orthogonal = orthogonal_to(&chosen, &fillers);
+        chosen = extended(chosen, &orthogonal)?;
+    }
+    if chosen.len() < count {
+        chosen = extended(chosen, &fillers)?;
     }
     chosen.sort_by(|a, b| b.index.value.total_cmp(&a.index.value));
     Ok(chosen)
 }
 
+/// The columns with a finite value, as candidates by falling value.
 fn ranked(directions: &Mat<f32>, values: &[f64], batch: &Batch<'_>) -> Vec<Candidate> {
-    let direction = |j| Candidate {
-        signed: !is_even(batch.psi),
+    let signed = !is_even(batch.psi);
+    let candidate = |j| Candidate {
+        signed,
         ..Candidate::new(directions.col_as_slice(j).to_vec(), batch.psi.name(), values[j])
     };
-    ranking(values).into_iter().map(direction).collect()
+    ranking(values).into_iter().map(candidate).collect()
 }
 
-/// Each column less its part in the span of `found`, normalised; NaN if nothing is left of it.
-fn orthogonal_to(found: &[Candidate], columns: &Mat<f32>) -> Mat<f32> {
-    let take_out = |basis: &[Vec<f32>], vector: &mut [f32]| {
-        basis.iter().for_each(|axis| add_scaled(vector, -dot(vector, axis) as f32, axis));
-        if dot(vector, vector) < 1e-6 { vector.fill(f32::NAN) } else { normalise(vector) }
-    };
+/// Each column of `directions`, made orthogonal to all of `candidates` by Gram-Schmidt.
+fn orthogonal_to(candidates: &[Candidate], directions: &Mat<f32>) -> Mat<f32> {
     let mut basis = Vec::new();
-    for direction in found {
-        let mut axis = direction.vector.clone();
-        take_out(&basis, &mut axis);
-        basis.extend(axis[0].is_finite().then_some(axis));
+    for candidate in candidates {
+        let mut axis = candidate.vector.clone();
+        orthonormalise(&mut axis, &basis);
+        if axis[0].is_finite() {
+            basis.push(axis);
+        }
     }
-    let mut rest = columns.clone();
-    (0..rest.ncols()).for_each(|j| take_out(&basis, rest.col_as_slice_mut(j)));
-    rest
+    let mut orthogonal = directions.clone();
+    for j in 0..orthogonal.ncols() {
+        orthonormalise(orthogonal.col_as_slice_mut(j), &basis);
+    }
+    orthogonal
+}
+
+/// Removes the vector's part in the span of an orthonormal basis, and normalises the rest. If
+/// nothing is left, the vector becomes NaN.
+fn orthonormalise(vector: &mut [f32], basis: &[Vec<f32>]) {
+    for axis in basis {
+        add_scaled(vector, -dot(vector, axis) as f32, axis);
+    }
+    if dot(vector, vector) < 1e-6 {
+        vector.fill(f32::NAN);
+    } else {
+        normalise(vector);
+    }
 }

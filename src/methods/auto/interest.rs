@@ -1,152 +1,117 @@
 //! The one criterion that ranks `auto`'s findings, whatever index and rank they came from.
 //!
-//! interest = (separation + prominence) × novelty. Nearly every direction of a real table is far
-//! from Gaussian, so there separation decides. A group among plain columns wins by its prominence.
+//! interest = (separation + prominence) × novelty
+//!
+//! - *Separation* is how well the score agrees with the neighbour graph. It decides on real tables,
+//!   where nearly every direction is far from Gaussian.
+//! - *Prominence* is how far its negentropy exceeds that of the columns. It decides for a group that
+//!   is hidden among nearly Gaussian columns.
+//! - *Novelty* falls with its correlation with the findings that rank above it.
 
-use super::measured::Measured;
-use super::neighbours::{Lie, Neighbours};
-use super::remote::{self, Remote};
-use crate::error::Result;
-use crate::judge::{Profile, Ruling};
+use super::baseline::{Baseline, negentropy};
+use crate::judge::Classification;
 use crate::linalg::products::column;
-use crate::linalg::{block_len, columns_from_blocks};
-use crate::methods::Context;
+use crate::methods::context::Context;
+use crate::methods::projection::Projection;
 use crate::model::Verdict;
+use crate::neighbours::GraphSeparation;
 
-/// Negentropy is measured at this blur, beyond which sharper is no better.
-const BLUR: f64 = 0.15;
+/// The share of its interest that a direction loses for a perfect correlation with a better one.
+/// A higher value makes the findings more varied, at the cost of their strength.
+const CORRELATION_PENALTY: f64 = 0.5;
+/// The share of its isolation that a direction loses if a better one has the same extreme rows.
+const OVERLAP_PENALTY: f64 = 0.8;
+/// The separation of a perfectly smooth score with no isolated tail. A higher value favours large
+/// classes over rare groups.
+const SMOOTHNESS_WEIGHT: f64 = 0.5;
+/// Subtracted from the interest of noise, which puts it below 0.
+const NOISE_PENALTY: f64 = 1.0;
+/// Subtracted if better findings account for all of a direction's negentropy. That puts it below
+/// noise, since its verdict only repeats theirs.
+const REDUNDANT_PENALTY: f64 = 2.0;
 
-fn negentropy(profile: &Profile) -> f64 {
-    profile.blurred(BLUR).negentropy().max(0.0)
-}
-
-/// What is usual in the table.
-pub struct Backdrop {
-    pub neighbours: Neighbours,
-    columns: Vec<Column>,
-    /// The negentropy that a direction must exceed to stand out.
-    bar: f64,
-}
-
-struct Column {
-    negentropy: f64,
-    /// Whether one value fills a fifth of it, so that it has gaps by its nature.
-    is_tied: bool,
-    /// What standardises it; 0 if it is constant.
-    factor: f64,
-}
-
-impl Backdrop {
-    /// `remote` was fitted to the first of the rows in `places`.
-    pub fn new(places: &[usize], remote: &Remote, context: &Context<'_>) -> Result<Self> {
-        const MOST_CELLS: usize = 4_000_000;
-        let (table, exec) = (context.table, context.exec);
-        let places = &places[..remote.scores.len().min(Neighbours::MOST_ROWS)];
-        let rows = remote::clipped(&remote.scorer, places, context)?;
-        let neighbours = Neighbours::new(&rows, places, &remote.scores[..places.len()], exec)?;
-
-        drop(rows);
-        let stride = (table.len() / (MOST_CELLS / table.dims()).max(places.len())).max(1);
-        let shape = (table.len().div_ceil(stride), table.dims());
-        let values = columns_from_blocks(shape, block_len(table.dims()), exec, |some| {
-            table.store.select(some.map(|k| k * stride), 0..table.dims()).view().to_owned()
-        })?;
-        let columns = exec.map(values.iter().zip(&remote.scorer.factor), |(values, &factor)| {
-            let profile = Profile::of(values);
-            let is_tied = profile.bins.iter().any(|bin| bin.count >= 0.2 * profile.len());
-            Ok(Column { negentropy: negentropy(&profile), is_tied, factor })
-        })?;
-        let varying = columns.iter().filter(|column| column.factor > 0.0);
-        let mean =
-            varying.clone().map(|column| column.negentropy).sum::<f64>() / varying.count() as f64;
-        Ok(Self { neighbours, columns, bar: 8.0 * mean + 20.0 / table.len() as f64 })
-    }
-
-    /// The most negentropy that these weights could give independent columns: Σ aⱼ²·J(column j).
-    /// A gap in a column without ties is news, so such a column counts by half.
-    fn of_columns(&self, weights: &[f64]) -> f64 {
-        let (mut sum, mut squares) = (0.0, f64::MIN_POSITIVE);
-        for (weight, &Column { negentropy, is_tied, factor }) in weights.iter().zip(&self.columns) {
-            let square = if factor > 0.0 { (weight / factor).powi(2) } else { 0.0 };
-            (sum, squares) = (
-                sum + square * if is_tied { negentropy } else { negentropy / 2.0 },
-                squares + square,
-            );
-        }
-        sum / squares
-    }
-}
-
+/// The measurements of one direction that its interest is computed from.
 pub struct Interest {
     verdict: Verdict,
-    lie: Lie,
+    graph: GraphSeparation,
     negentropy: f64,
-    /// As much of the negentropy as no search could have contrived.
-    proven: f64,
-    of_columns: f64,
-    bar: f64,
+    /// The part of the negentropy that the significance test supports. A search could have got
+    /// the rest from noise.
+    significant_negentropy: f64,
+    negentropy_from_columns: f64,
+    negentropy_threshold: f64,
 }
 
-/// What the findings before a candidate have shown already.
+/// How much of a direction the findings that rank above it have shown already.
 #[derive(Clone, Copy, Default)]
-pub struct Shown {
-    /// The largest of its correlations with them.
+pub struct Redundancy {
+    /// Its largest correlation with one of them.
     correlation: f64,
-    /// The largest share of its end that one of theirs has.
-    rows: f64,
-    /// The most negentropy that it could owe to the prominent ones: Σ correlation²·J.
+    /// The largest share of its extreme rows that one of them has too.
+    overlap: f64,
+    /// The negentropy that it may owe to the prominent ones: Σ correlation²·J.
     negentropy: f64,
+}
+
+impl Redundancy {
+    /// Updates the redundancy of `direction` for one more finding above it.
+    pub fn add(&mut self, direction: &Interest, better: &Interest, correlation: f64) {
+        self.correlation = self.correlation.max(correlation);
+        self.overlap = self.overlap.max(direction.graph.overlap_with(&better.graph));
+        if better.prominence(better.significant_negentropy) > 0.0 {
+            self.negentropy += correlation.powi(2) * better.negentropy;
+        }
+    }
 }
 
 impl Interest {
     pub fn new(
-        measured: &Measured,
-        ruling: Ruling,
-        backdrop: &Backdrop,
+        projection: &Projection,
+        classification: Classification,
+        baseline: &Baseline,
         context: &Context<'_>,
     ) -> Self {
-        let weights = context.prepared.weights(column(&measured.vector));
-        let negentropy = negentropy(&measured.profile);
+        let weights = context.prepared.weights(column(&projection.vector));
+        let negentropy = negentropy(&projection.distribution);
+        let evidence_per_row = classification.evidence.nats() / projection.distribution.len();
         Self {
-            verdict: ruling.verdict,
-            lie: backdrop.neighbours.lie(&measured.scores),
+            verdict: classification.verdict,
+            graph: baseline.separation.separation(&projection.scores),
             negentropy,
-            proven: negentropy.min(ruling.evidence.nats() / measured.profile.len()),
-            of_columns: backdrop.of_columns(weights.col_as_slice(0)),
-            bar: backdrop.bar,
+            significant_negentropy: negentropy.min(evidence_per_row),
+            negentropy_from_columns: baseline.negentropy_from_columns(weights.col_as_slice(0)),
+            negentropy_threshold: baseline.negentropy_threshold,
         }
     }
 
+    /// The direction's interest as the first finding.
     pub fn value(&self) -> f64 {
-        self.given(Shown::default())
+        self.value_given(Redundancy::default())
     }
 
-    /// Noise is below 0. A mere shadow of earlier findings is below −1, since its verdict is theirs.
-    pub fn given(&self, shown: Shown) -> f64 {
-        let novelty = 1.0 - 0.5 * shown.correlation.powi(2);
-        let Lie { isolation, smoothness, .. } = self.lie;
-        let separation = (isolation * (1.0 - 0.8 * shown.rows)).max(0.5 * smoothness.powi(2));
-        let own = self.proven - shown.negentropy;
-        match self.verdict {
-            Verdict::Noise => separation * novelty - 1.0,
-            _ if own <= 0.0 => separation * novelty - 2.0,
-            _ => (separation + self.prominence(own)) * novelty,
+    /// The direction's interest after the findings that `redundancy` sums up.
+    pub fn value_given(&self, redundancy: Redundancy) -> f64 {
+        let novelty = 1.0 - CORRELATION_PENALTY * redundancy.correlation.powi(2);
+        let isolation = self.graph.isolation * (1.0 - OVERLAP_PENALTY * redundancy.overlap);
+        let separation = isolation.max(SMOOTHNESS_WEIGHT * self.graph.smoothness.powi(2));
+        let new_negentropy = self.significant_negentropy - redundancy.negentropy;
+        if self.verdict == Verdict::Noise {
+            separation * novelty - NOISE_PENALTY
+        } else if new_negentropy <= 0.0 {
+            separation * novelty - REDUNDANT_PENALTY
+        } else {
+            (separation + self.prominence(new_negentropy)) * novelty
         }
     }
 
-    /// How far this negentropy stands above the table's columns and, for a cluster, above its own.
+    /// The log of the factor by which `negentropy` exceeds the table's threshold. A cluster also
+    /// earns whatever negentropy it has not inherited from its columns.
     fn prominence(&self, negentropy: f64) -> f64 {
-        let of_gap =
-            if self.verdict == Verdict::Cluster { negentropy - self.of_columns } else { 0.0 };
-        (negentropy / self.bar).max(1.0).ln() + of_gap.max(0.0)
-    }
-
-    /// Adds this finding to what was shown before a candidate that has this correlation with it.
-    pub fn show(&self, candidate: &Self, correlation: f64, shown: &mut Shown) {
-        shown.correlation = shown.correlation.max(correlation);
-        shown.rows = shown.rows.max(candidate.lie.shared_with(&self.lie));
-        if self.prominence(self.proven) > 0.0 {
-            shown.negentropy += correlation.powi(2) * self.negentropy;
+        let above_threshold = (negentropy / self.negentropy_threshold).max(1.0).ln();
+        if self.verdict == Verdict::Cluster {
+            above_threshold + (negentropy - self.negentropy_from_columns).max(0.0)
+        } else {
+            above_threshold
         }
     }
 }

@@ -4,52 +4,54 @@ use std::sync::Arc;
 
 use faer::{Mat, MatRef};
 
-use crate::error::{Error, Result};
-use crate::linalg::Matrix;
-use crate::linalg::products::{
-    inverse_root, multiply_into, narrowed, normalise, product, second_moment,
-};
-use crate::methods::{Context, starts};
+use crate::error::Result;
+use crate::linalg::products::product;
+use crate::linalg::{Matrix, rewhiten};
+use crate::methods::context::Context;
+use crate::methods::starts::{normalise_columns, shuffled_rows};
+use crate::table::TableRow;
 
+/// The size of the sample at an effort of 1. A larger one holds more members of a rare group, and
+/// makes every step of an ascent slower.
+const ROWS_AT_UNIT_EFFORT: f64 = 8000.0;
+/// The smallest sample at any effort, in all and for each component. An ascent on fewer rows would
+/// mostly fit noise.
+const MIN_ROWS: usize = 2000;
+const MIN_ROWS_PER_COMPONENT: usize = 16;
+/// Added to each variance of the sample, since a component may vary only in rows that were not drawn.
+const RIDGE: f64 = 0.005;
+
+/// Some of the prepared rows, in random order.
 pub struct Sample {
-    /// Each row's place among the prepared ones, in random order.
-    pub places: Vec<usize>,
-    /// Centred and whitened anew: the ascent needs many more rows if they are only nearly white.
+    /// Which rows were drawn.
+    pub table_rows: Vec<TableRow>,
+    /// Those rows, centred and whitened again. The ascent needs many more rows if they are only
+    /// nearly white.
     rows: Arc<Matrix>,
-    /// From prepared rows to these. It is triangular, so a lower rank is still a prefix.
-    whitener: Option<Mat<f32>>,
+    /// The triangular matrix that whitened them, or `None` if the sample is the whole table.
+    whitening: Option<Mat<f32>>,
 }
 
 impl Sample {
     pub fn draw(context: &Context<'_>) -> Result<Self> {
-        let (all, effort) = (&context.prepared.rows, context.settings.auto.effort);
-        let mut places = starts::shuffled_rows(context);
-        places.truncate(((8000.0 * effort) as usize).max(2000).max(16 * all.dims()));
-        let drawn = all.select(&places);
-        if places.len() == all.len() {
-            return Ok(Self { places, rows: drawn.into(), whitener: None });
+        let all_rows = &context.prepared.rows;
+        let size = (ROWS_AT_UNIT_EFFORT * context.settings.auto.effort) as usize;
+        let mut chosen = shuffled_rows(context);
+        chosen.truncate(size.max(MIN_ROWS).max(MIN_ROWS_PER_COMPONENT * all_rows.dims()));
+        let drawn = all_rows.select(&chosen);
+        let table_rows = chosen.into_iter().map(TableRow).collect();
+        if drawn.len() == all_rows.len() {
+            return Ok(Self { table_rows, rows: drawn.into(), whitening: None });
         }
-        let (dims, mean) = (all.dims(), drawn.mean());
-        let moment = second_moment(&drawn, &vec![1.0; places.len()], context.exec)?;
-        // A component may vary only in rows that were not drawn.
-        let covariance = Mat::from_fn(dims, dims, |i, j| {
-            moment[(i, j)] - f64::from(mean[i] * mean[j]) + if i == j { 0.005 } else { 0.0 }
-        });
-        let whitener = inverse_root(covariance.as_ref());
-        let whitener = whitener.ok_or_else(|| Error::failure("cannot whiten a sample"))?;
-        let whitener = narrowed(whitener.as_ref());
-        let rows = Matrix::from_blocks(places.len(), dims, context.exec, |range, out| {
-            let centred =
-                Mat::from_fn(dims, range.len(), |i, j| drawn.row(range.start + j)[i] - mean[i]);
-            multiply_into(out.transpose_mut(), whitener.as_ref(), centred.as_ref());
-        })?;
-        Ok(Self { places, rows: rows.into(), whitener: Some(whitener) })
+        let (rows, whitening) = rewhiten(&drawn, RIDGE, context.exec)?;
+        Ok(Self { table_rows, rows: rows.into(), whitening: Some(whitening) })
     }
 
     pub fn rows(&self) -> &Matrix {
         &self.rows
     }
 
+    /// The first `rank` components of the rows.
     pub fn at_rank(&self, rank: usize) -> Arc<Matrix> {
         if rank == self.rows.dims() {
             Arc::clone(&self.rows)
@@ -58,14 +60,15 @@ impl Sample {
         }
     }
 
-    /// Directions among the leading components of these rows, as unit ones among the prepared rows.
-    pub fn lifted(&self, directions: MatRef<'_, f32>) -> Mat<f32> {
+    /// Converts directions among the sample's leading components to unit directions among as many
+    /// leading components of the prepared rows.
+    pub fn to_prepared(&self, directions: MatRef<'_, f32>) -> Mat<f32> {
         let rank = directions.nrows();
-        let mut lifted = match &self.whitener {
-            Some(whitener) => product(whitener.get(..rank, ..rank).transpose(), directions),
+        let mut converted = match &self.whitening {
+            Some(whitening) => product(whitening.get(..rank, ..rank).transpose(), directions),
             None => directions.to_owned(),
         };
-        (0..lifted.ncols()).for_each(|j| normalise(lifted.col_as_slice_mut(j)));
-        lifted
+        normalise_columns(&mut converted);
+        converted
     }
 }

@@ -1,50 +1,64 @@
-//! Directions that cost one eigendecomposition, as candidates and as starts.
+//! Directions that cost one eigendecomposition. They serve as candidates, and as starts for ascents.
 
-use faer::Mat;
+use faer::{ColRef, Mat};
 
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::linalg::Matrix;
 use crate::linalg::products::{add_scaled, dot, eigen, normalise, second_moment};
+use crate::neighbours::NeighbourGraph;
 
-/// How many of `directions` are the leading invariant coordinates.
-pub const LEADING: usize = 3;
+/// How many invariant coordinates [`moment_directions`] begins with.
+pub const INVARIANT_COORDINATES: usize = 3;
+/// How many locality preserving projections are taken at each rank.
+const LOCALITY_PROJECTIONS: usize = 4;
 
-/// For each rank, the directions along which linked rows differ least: the locality preserving
-/// projections of He and Niyogi. They lie across the table's large divisions.
-pub fn smoothest(
+/// For each of `ranks`, the directions along which neighbours differ least. These are the locality
+/// preserving projections of He and Niyogi, and they tend to separate the table's large classes.
+///
+/// `ranks` must be in rising order. The nodes of `graph` are the first of `rows`.
+pub fn locality_preserving(
     rows: &Matrix,
-    links: impl Iterator<Item = (usize, usize)>,
+    graph: &NeighbourGraph,
     ranks: &[usize],
     exec: &Exec,
 ) -> Result<Vec<Mat<f32>>> {
     let Some(&dims) = ranks.last() else { return Ok(Vec::new()) };
     let difference = |(a, b)| rows.row(a)[..dims].iter().zip(rows.row(b)).map(|(a, b)| a - b);
-    let differences = Matrix::new(links.flat_map(difference).collect(), dims);
+    let differences = Matrix::new(graph.edges().flat_map(difference).collect(), dims);
     let moment = second_moment(&differences, &vec![1.0; differences.len()], exec)?;
-    let at_rank = |&rank: &usize| {
-        let (_, axes) = eigen(moment.get(..rank, ..rank))?;
-        Ok(Mat::from_fn(rank, rank.min(4), |i, k| axes[(i, rank - 1 - k)] as f32))
-    };
-    ranks.iter().map(at_rank).collect()
+    let mut projections = Vec::new();
+    for &rank in ranks {
+        // The eigenvalues come in falling order, and the smallest are wanted.
+        let (_, eigenvectors) = eigen(moment.get(..rank, ..rank))?;
+        let count = rank.min(LOCALITY_PROJECTIONS);
+        projections.push(Mat::from_fn(rank, count, |i, k| eigenvectors[(i, rank - 1 - k)] as f32));
+    }
+    Ok(projections)
 }
 
-/// The top eigenvectors of mean[‖z‖²·zzᵀ], which `ics` and `mao-wein` take for outliers and sparse
-/// signals; its last, which `davis-diaz-wang` takes for balanced groups; and mean[‖z‖²·z], which
-/// leans towards a skewed direction.
-pub fn directions(rows: &Matrix, exec: &Exec) -> Result<Mat<f32>> {
-    let (dims, squares) = (rows.dims(), rows.iter().map(|z| dot(z, z)).collect::<Vec<_>>());
-    let (_, axes) = eigen(second_moment(rows, &squares, exec)?.as_ref())?;
-    let chosen: Vec<_> = (0..dims).filter(|&k| k < LEADING || k == dims - 1).collect();
-    let mut directions = Mat::from_fn(dims, chosen.len(), |i, k| axes[(i, chosen[k])] as f32);
+/// The unit directions that the third and fourth moments of white rows z suggest, as columns:
+///
+/// - the top eigenvectors of mean[‖z‖²·zzᵀ], which `ics` and `mao-wein` take for outliers and
+///   sparse signals;
+/// - its last eigenvector, which `davis-diaz-wang` takes for balanced groups;
+/// - mean[‖z‖²·z], which points along a skewed direction.
+pub fn moment_directions(rows: &Matrix, exec: &Exec) -> Result<Mat<f32>> {
+    let dims = rows.dims();
+    let squared_norms: Vec<_> = rows.iter().map(|z| dot(z, z)).collect();
+    let (_, eigenvectors) = eigen(second_moment(rows, &squared_norms, exec)?.as_ref())?;
+    let chosen: Vec<_> =
+        (0..dims).filter(|&k| k < INVARIANT_COORDINATES || k == dims - 1).collect();
+    let mut directions =
+        Mat::from_fn(dims, chosen.len(), |i, k| eigenvectors[(i, chosen[k])] as f32);
 
     let mut skew = vec![0.0; dims];
-    rows.iter()
-        .zip(squares)
-        .for_each(|(z, square)| add_scaled(&mut skew, square as f32 - dims as f32, z));
+    for (z, squared_norm) in rows.iter().zip(squared_norms) {
+        add_scaled(&mut skew, squared_norm as f32 - dims as f32, z);
+    }
     normalise(&mut skew);
     if skew[0].is_finite() {
-        directions.push_col(faer::ColRef::from_slice(&skew));
+        directions.push_col(ColRef::from_slice(&skew));
     }
     Ok(directions)
 }

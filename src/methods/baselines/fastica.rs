@@ -7,90 +7,104 @@ use crate::exec::vectorised;
 use crate::judge::Candidate;
 use crate::linalg::products::{add_product, dot, eigen, narrowed, product};
 use crate::linalg::sum_blocks;
-use crate::methods::{Context, Method, Status, starts};
+use crate::methods::context::Context;
+use crate::methods::method::{Method, converged_or_step_limit};
+use crate::methods::starts;
+use crate::methods::status::Status;
 use crate::model::Stop;
 
-/// E[log cosh] of a standard Gaussian.
-const GAUSSIAN: f64 = 0.374_567_207_491_438;
+/// E[log cosh y] for a standard Gaussian y.
+const GAUSSIAN_LOG_COSH: f64 = 0.374_567_207_491_438;
 
+/// The state of FastICA.
 pub struct FastIca {
-    /// A column for each component, and where the next step takes it.
+    /// An orthonormal column w for each independent component.
     unmixing: Mat<f64>,
-    target: Mat<f64>,
+    /// The fixed-point update of each column, before they are made orthonormal again.
+    update: Mat<f64>,
     /// The components, least Gaussian first.
-    ranked: Vec<Candidate>,
-    /// The largest 1 − |⟨w, w′⟩| of the last step.
+    candidates: Vec<Candidate>,
+    /// The largest 1 − |⟨new w, old w⟩| in the last step.
     change: f64,
-    taken: usize,
+    steps_taken: usize,
 }
 
 impl FastIca {
     pub fn start(context: &Context<'_>) -> Result<Self> {
         let dims = context.prepared.rank();
-        Self::at(orthogonalised(&starts::gaussian(dims, dims, 0, context))?, context)
+        Self::at(orthonormalised(&starts::gaussian(dims, dims, 0, context))?, context)
     }
 
-    /// target = mean[tanh(y)·z] − mean[1 − tanh²(y)]·w
+    /// Measures these components, and computes the update mean[tanh(y)·z] − mean[1 − tanh²(y)]·w,
+    /// where y = ⟨z, w⟩.
     fn at(unmixing: Mat<f64>, context: &Context<'_>) -> Result<Self> {
-        let (rows, dims, narrow) =
-            (&context.prepared.rows, unmixing.nrows(), narrowed(unmixing.as_ref()));
-        // Two more rows hold the sums of 1 − tanh² and of log cosh.
+        let rows = &context.prepared.rows;
+        let dims = unmixing.nrows();
+        let unmixing_f32 = narrowed(unmixing.as_ref());
+        // Below Σ tanh(y)·z, two more rows hold Σ (1 − tanh² y) and Σ log cosh y.
+        let derivative_row = dims;
+        let contrast_row = dims + 1;
         let sums = sum_blocks(rows, (dims + 2, dims), context.exec, |_, z, sums| {
-            let mut y = product(z, narrow.as_ref());
+            let mut y = product(z, unmixing_f32.as_ref());
             for k in 0..dims {
-                let (slopes, contrasts) = to_tanh(y.col_as_slice_mut(k));
-                sums[(dims, k)] += slopes;
-                sums[(dims + 1, k)] += contrasts;
+                let (derivatives, contrasts) = to_tanh(y.col_as_slice_mut(k));
+                sums[(derivative_row, k)] += derivatives;
+                sums[(contrast_row, k)] += contrasts;
             }
             add_product(sums.get_mut(..dims, ..), z.transpose(), y.as_ref());
         })?;
         let means = sums / rows.len() as f64;
-        let target =
-            Mat::from_fn(dims, dims, |i, k| means[(i, k)] - means[(dims, k)] * unmixing[(i, k)]);
-        let component = |k| {
-            Candidate::new(
-                narrow.col_as_slice(k).to_vec(),
-                "negentropy",
-                (means[(dims + 1, k)] - GAUSSIAN).powi(2),
-            )
-        };
-        let mut ranked: Vec<_> = (0..dims).map(component).collect();
-        ranked.sort_by(|a, b| b.index.value.total_cmp(&a.index.value));
-        Ok(Self { unmixing, target, ranked, change: 1.0, taken: 0 })
+        let update = Mat::from_fn(dims, dims, |i, k| {
+            means[(i, k)] - means[(derivative_row, k)] * unmixing[(i, k)]
+        });
+
+        let mut candidates = Vec::new();
+        for k in 0..dims {
+            let vector = unmixing_f32.col_as_slice(k).to_vec();
+            let negentropy = (means[(contrast_row, k)] - GAUSSIAN_LOG_COSH).powi(2);
+            candidates.push(Candidate::new(vector, "negentropy", negentropy));
+        }
+        candidates.sort_by(|a, b| b.index.value.total_cmp(&a.index.value));
+        Ok(Self { unmixing, update, candidates, change: 1.0, steps_taken: 0 })
     }
 }
 
-/// Replaces each y by tanh y. Returns Σ(1 − tanh² y), and Σ log cosh y = Σ|y| − log Π(1 + |tanh y|).
+/// Replaces each y by tanh y. Returns Σ (1 − tanh² y) and Σ log cosh y.
 fn to_tanh(scores: &mut [f32]) -> (f32, f32) {
-    let sizes: f32 = scores.iter().map(|y| y.abs()).sum();
+    let sum_of_sizes: f32 = scores.iter().map(|y| y.abs()).sum();
     vectorised(
         #[inline(always)]
-        || scores.iter_mut().for_each(|y| *y = tanh(*y)),
+        || {
+            for y in scores.iter_mut() {
+                *y = tanh(*y);
+            }
+        },
     );
-    // A hundred factors of at most 2 fit an f32.
-    let logs: f32 = scores
-        .chunks(100)
-        .map(|some| some.iter().map(|t| 1.0 + t.abs()).product::<f32>().ln())
-        .sum();
-    (scores.len() as f32 - dot(scores, scores) as f32, sizes - logs)
+    // log cosh y = |y| − log(1 + |tanh y|). One logarithm serves a hundred factors, since each is at
+    // most 2 and so their product fits an f32.
+    let log_of_product = |chunk: &[f32]| chunk.iter().map(|t| 1.0 + t.abs()).product::<f32>().ln();
+    let sum_of_logs: f32 = scores.chunks(100).map(log_of_product).sum();
+    (scores.len() as f32 - dot(scores, scores) as f32, sum_of_sizes - sum_of_logs)
 }
 
-/// Unlike the library's, this one vectorises: Lambert's continued fraction at y/16, then
-/// tanh 2x = 2t/(1 + t²) four times, on the numerator and denominator.
+/// A tanh that vectorises, which the standard library's does not. It takes Lambert's continued
+/// fraction at y/16, and then doubles the argument four times by tanh 2x = 2t/(1 + t²).
 #[inline(always)]
 fn tanh(y: f32) -> f32 {
     let x = y.clamp(-9.0, 9.0) / 16.0;
-    let s = x * x;
-    let (mut over, mut under) =
-        (x * (1.0 + s * (1.0 / 9.0 + s / 945.0)), 1.0 + s * (4.0 / 9.0 + s / 63.0));
+    let square = x * x;
+    let mut numerator = x * (1.0 + square * (1.0 / 9.0 + square / 945.0));
+    let mut denominator = 1.0 + square * (4.0 / 9.0 + square / 63.0);
     for _ in 0..4 {
-        (over, under) = (2.0 * over * under, over * over + under * under);
+        let next_numerator = 2.0 * numerator * denominator;
+        denominator = numerator * numerator + denominator * denominator;
+        numerator = next_numerator;
     }
-    over / under
+    numerator / denominator
 }
 
 /// W·(WᵀW)^−½, the nearest matrix with orthonormal columns.
-fn orthogonalised(w: &Mat<f64>) -> Result<Mat<f64>> {
+fn orthonormalised(w: &Mat<f64>) -> Result<Mat<f64>> {
     let (values, vectors) = eigen(product(w.transpose(), w.as_ref()).as_ref())?;
     let scaled = Mat::from_fn(w.ncols(), w.ncols(), |i, k| {
         vectors[(i, k)] / values[k].max(1e-15 * values[0]).sqrt()
@@ -100,29 +114,29 @@ fn orthogonalised(w: &Mat<f64>) -> Result<Mat<f64>> {
 
 impl Method for FastIca {
     fn step(&mut self, context: &Context<'_>) -> Result<()> {
-        let next = orthogonalised(&self.target)?;
-        let turn = |k| 1.0 - (next.col(k).transpose() * self.unmixing.col(k)).abs();
-        let change = (0..next.ncols()).map(turn).fold(0.0, f64::max);
-        *self = Self { change, taken: self.taken + 1, ..Self::at(next, context)? };
+        let next = orthonormalised(&self.update)?;
+        let change_of = |k| 1.0 - (next.col(k).transpose() * self.unmixing.col(k)).abs();
+        let change = (0..next.ncols()).map(change_of).fold(0.0, f64::max);
+        *self = Self { change, steps_taken: self.steps_taken + 1, ..Self::at(next, context)? };
         Ok(())
     }
 
     fn stop(&self, context: &Context<'_>) -> Option<Stop> {
-        let is_unsettled = self.change >= context.settings.baselines.tolerance;
-        (!is_unsettled || self.remaining(context) == 0)
-            .then_some(Stop::unless_cut_short(is_unsettled))
+        let has_converged = self.change < context.settings.baselines.tolerance;
+        let is_over = has_converged || self.remaining(context) == 0;
+        is_over.then_some(converged_or_step_limit(has_converged))
     }
 
     fn remaining(&self, context: &Context<'_>) -> usize {
-        context.settings.baselines.iterations.saturating_sub(self.taken)
+        context.settings.baselines.iterations.saturating_sub(self.steps_taken)
     }
 
     fn status(&self) -> Status<'_> {
-        Status { gradient: Some(self.change), ..Status::led_by(self.ranked.first()) }
+        Status { gradient: Some(self.change), ..Status::with_leader(self.candidates.first()) }
     }
 
     fn directions(&self, count: usize, _: &Context<'_>) -> Result<Vec<Candidate>> {
-        Ok(self.ranked.iter().take(count).cloned().collect())
+        Ok(self.candidates.iter().take(count).cloned().collect())
     }
 }
 

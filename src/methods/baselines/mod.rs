@@ -1,37 +1,12 @@
-//! What users would try first.
+//! The standard methods that users would try first: PCA, ICS, FastICA and three kinds of k-means.
 
-mod axes;
-mod clusters;
+mod eigenvectors;
 mod embedding;
 mod fastica;
+mod kmeans;
 mod lloyd;
+pub(super) mod settings;
 
-use serde::{Deserialize, Serialize};
-
-pub use axes::Axes;
-pub use clusters::{Clusters, Features};
+pub use eigenvectors::Eigenvectors;
 pub use fastica::FastIca;
-
-/// The preset's `[baselines]`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct BaselineSettings {
-    pub iterations: usize,
-    pub tolerance: f64,
-    pub restarts: usize,
-    pub whiten: bool,
-    pub bandwidth: f64,
-    pub landmarks: usize,
-}
-
-impl Default for BaselineSettings {
-    fn default() -> Self {
-        Self {
-            iterations: 200,
-            tolerance: 1e-4,
-            restarts: 10,
-            whiten: false,
-            bandwidth: 0.5,
-            landmarks: 3000,
-        }
-    }
-}
+pub use kmeans::KMeans;

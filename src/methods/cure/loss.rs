@@ -1,21 +1,23 @@
-//! CURE's loss: h(x) = (x² − 1)²/4, with its valleys at ±1.
+//! CURE's loss: the quartic h(x) = (x² − 1)²/4, which has its minima at ±1.
 
 use super::settings::{CureSettings, LossKind};
 use crate::methods::index::Index;
 
-/// h up to |x| = a; then a cubic whose curvature falls to zero at b = a + `width`; then a line.
-/// So it is twice differentiable, and a far row cannot dominate.
+/// The clipped loss is h up to |x| = a. From there it is a cubic whose curvature falls to zero at
+/// b = a + `width`, and beyond b it is a line. So it is twice differentiable, and a far row cannot
+/// dominate it.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Loss {
-    /// Where h gives way. The plain loss never does.
+pub struct QuarticLoss {
+    /// The point a. The plain loss is h everywhere, and has the largest f32 here.
     limit: f32,
     width: f32,
-    /// h′(a) and h″(a)
+    /// h′(a)
     slope: f32,
+    /// h″(a)
     curvature: f32,
 }
 
-impl Loss {
+impl QuarticLoss {
     pub fn new(settings: &CureSettings) -> Self {
         let a = settings.clip_start as f32;
         let limit = if settings.loss == LossKind::Plain { f32::MAX } else { a };
@@ -27,17 +29,18 @@ impl Loss {
         }
     }
 
-    /// How much of |x| lies under h, under the cubic, and under the line.
+    /// Splits |x| into the lengths that fall in the quartic, the cubic and the linear piece.
     #[inline(always)]
     fn parts(&self, x: f32) -> (f32, f32, f32) {
-        let least = |a: f32, b: f32| if b < a { b } else { a };
-        let inner = least(x.abs(), self.limit);
-        let cubic = least(x.abs() - inner, self.width);
+        // Unlike `f32::min`, this is a single vector instruction.
+        let smaller = |a: f32, b: f32| if b < a { b } else { a };
+        let inner = smaller(x.abs(), self.limit);
+        let cubic = smaller(x.abs() - inner, self.width);
         (inner, cubic, x.abs() - inner - cubic)
     }
 }
 
-impl Index for Loss {
+impl Index for QuarticLoss {
     fn name(&self) -> &str {
         "loss"
     }
@@ -66,7 +69,7 @@ mod tests {
     #[test]
     fn the_clipped_loss_is_continuous_in_value_slope_and_curvature_at_both_joints() {
         for (a, width) in [(2.0, 2.0), (1.2, 0.5)] {
-            let loss = Loss::new(&CureSettings {
+            let loss = QuarticLoss::new(&CureSettings {
                 clip_start: a,
                 clip_width: width,
                 ..CureSettings::default()
@@ -87,8 +90,9 @@ mod tests {
 
     #[test]
     fn it_has_the_values_of_its_definition() {
-        let clipped = Loss::new(&CureSettings::default());
-        let plain = Loss::new(&CureSettings { loss: LossKind::Plain, ..CureSettings::default() });
+        let clipped = QuarticLoss::new(&CureSettings::default());
+        let plain =
+            QuarticLoss::new(&CureSettings { loss: LossKind::Plain, ..CureSettings::default() });
         assert_eq!([0.0, 1.0, -2.0].map(|x| clipped.value(x)), [0.25, 0.0, 2.25]);
         // 9/4 + 6·2 + 11·4/2 − 11·8/12 at b, and 17 for each unit beyond.
         assert!((clipped.value(5.0) - (28.916_666 + 17.0)).abs() < 1e-4);

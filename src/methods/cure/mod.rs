@@ -1,79 +1,93 @@
 //! CURE (Wang, Yan and Díaz): finds α + βᵀx whose values look like two point masses at ±1.
+//!
+//! Many starts descend on the loss at once. The best start for each share π is then polished by
+//! fitting two Gaussians to its scores, and the likeliest of those fits is the result.
 
 mod descent;
 mod loss;
 mod objective;
 mod polish;
-mod settings;
+pub(super) mod settings;
 
-use faer::Mat;
+use faer::{Mat, MatRef};
 
-pub use settings::{CureSettings, Discrepancy, MapKind};
-
-use super::{AGREEMENT, Context, Method, Starts, Status, all_or_nothing};
+use super::context::Context;
+use super::method::{Method, all_or_nothing, converged_or_step_limit};
+use super::status::{AGREEMENT_COSINE, Starts, Status};
 use crate::choice::OrAuto;
 use crate::error::{Error, Result};
-use crate::judge::{Candidate, Partition, distinct};
+use crate::judge::{Candidate, Partition};
 use crate::linalg::products::{dot, normalise};
 use crate::model::Stop;
 use descent::{Descent, is_balanced};
-use loss::Loss;
-use objective::Objective;
-use polish::Fit;
-use settings::DescentKind;
+use loss::QuarticLoss;
+use objective::CureObjective;
+use polish::MixtureFit;
+use settings::{CureSettings, DescentKind};
 
 /// The shares that are tried when π is estimated.
 const SHARES: [f64; 5] = [0.5, 0.4, 0.3, 0.2, 0.1];
-const POLISHING_STEPS: usize = 40;
-/// A fit is polished once a step turns it by less than this.
-const POLISHED: f64 = 1e-4;
+/// Polishing ends after this many steps, or once a step moves every direction by less than the
+/// tolerance.
+const MAX_POLISHING_STEPS: usize = 40;
+const POLISHING_TOLERANCE: f64 = 1e-4;
 
+/// The state of CURE for two clusters.
 #[derive(Clone)]
 pub struct Cure {
-    objective: Objective,
+    objective: CureObjective,
     descent: Descent,
-    /// The starts, best first, as far as the descent can tell.
+    /// The starts whose fits are finite and not constant, by rising loss.
     ranking: Vec<usize>,
-    /// Each share's best start, fitted by Gaussians; likeliest first.
-    finalists: Vec<(usize, Fit)>,
+    /// The best start for each share, likeliest first.
+    finalists: Vec<Finalist>,
     polishing_steps: usize,
+    /// The first finalist as a candidate.
     leader: Option<Candidate>,
+}
+
+/// A start of the descent, with the two Gaussians that were fitted to its scores.
+#[derive(Clone)]
+struct Finalist {
+    start: usize,
+    fit: MixtureFit,
+}
+
+/// The values of π to descend with. The one that the user gave, if any, is first.
+fn shares_to_try(settings: &CureSettings) -> Result<Vec<f64>> {
+    let OrAuto::Given(share) = settings.share else {
+        return Ok(if settings.intercept { SHARES.to_vec() } else { vec![0.5] });
+    };
+    if !settings.intercept && share != 0.5 {
+        return Err(Error::input(
+            "without cure.intercept the clusters are balanced, so cure.share must be 0.5",
+        ));
+    }
+    // With a small share the loss often has no minimum but the constant one, even when that share
+    // is right. So the shares that are nearer to a half are tried too, as a fallback.
+    let mut shares = vec![share];
+    if !is_balanced(share) && settings.descent == DescentKind::Random {
+        for small in SHARES {
+            let fallback = if share < 0.5 { small } else { 1.0 - small };
+            if (fallback - 0.5).abs() + 0.01 < (share - 0.5).abs() {
+                shares.push(fallback);
+            }
+        }
+    }
+    Ok(shares)
 }
 
 impl Cure {
     pub fn start(context: &Context<'_>) -> Result<Self> {
         let settings = &context.settings.cure;
-        let shares = match settings.share {
-            _ if settings.clusters != 2 => {
-                return Err(Error::input(format!(
-                    "cure finds two clusters, and cure.clusters is {}; cure-general finds more",
-                    settings.clusters
-                )));
-            }
-            OrAuto::Given(share) if !settings.intercept && share != 0.5 => {
-                return Err(Error::input(
-                    "without cure.intercept the clusters are balanced, so cure.share must be 0.5",
-                ));
-            }
-            // With a small share the loss often has no minimum but the constant one, even when
-            // that share is right. Milder ones stand by for that case.
-            OrAuto::Given(share)
-                if !is_balanced(share) && settings.descent == DescentKind::Random =>
-            {
-                let mirrored =
-                    SHARES.into_iter().map(|small| if share < 0.5 { small } else { 1.0 - small });
-                [share]
-                    .into_iter()
-                    .chain(
-                        mirrored.filter(|other| (other - 0.5).abs() + 0.01 < (share - 0.5).abs()),
-                    )
-                    .collect()
-            }
-            OrAuto::Given(share) => vec![share],
-            OrAuto::Auto if settings.intercept => SHARES.to_vec(),
-            OrAuto::Auto => vec![0.5],
-        };
-        let objective = Objective::new(context);
+        if settings.clusters != 2 {
+            return Err(Error::input(format!(
+                "cure finds two clusters, and cure.clusters is {}; cure-general finds more",
+                settings.clusters
+            )));
+        }
+        let shares = shares_to_try(settings)?;
+        let objective = CureObjective::new(context);
         let descent = Descent::begin(&shares, &objective, context)?;
         let mut cure = Self {
             objective,
@@ -83,54 +97,61 @@ impl Cure {
             polishing_steps: 0,
             leader: None,
         };
-        cure.rank(context)?;
+        cure.rank_starts(context)?;
         Ok(cure)
     }
 
-    fn beta(&self) -> faer::MatRef<'_, f32> {
+    /// β, with a column for each start.
+    fn betas(&self) -> MatRef<'_, f32> {
         self.descent.theta.get(..self.descent.theta.nrows() - 1, ..)
     }
 
-    /// The sign of α + βᵀx, as a unit direction and a cut.
-    fn direction(&self, start: usize) -> Candidate {
-        let (alpha, beta) =
-            self.descent.theta.col_as_slice(start).split_last().unwrap_or((&0.0, &[]));
+    /// A start's classifier, the sign of α + βᵀx, as a unit direction and a cut.
+    fn candidate(&self, start: usize) -> Candidate {
+        let theta = self.descent.theta.col_as_slice(start);
+        let beta = &theta[..theta.len() - 1];
+        let alpha = theta[theta.len() - 1];
         let mut vector = beta.to_vec();
         normalise(&mut vector);
-        let cut = Some(-f64::from(*alpha) / dot(beta, beta).sqrt());
-        Candidate { cut, ..Candidate::new(vector, "loss", self.descent.at.values[start]) }
+        let cut = Some(-f64::from(alpha) / dot(beta, beta).sqrt());
+        Candidate { cut, ..Candidate::new(vector, "loss", self.descent.losses()[start]) }
     }
 
-    fn rank(&mut self, context: &Context<'_>) -> Result<()> {
-        let (descent, spread) =
-            (&self.descent, context.prepared.covariance_times(self.beta(), context.exec)?);
-        // A constant fit can have a lower loss than the truth, so it does not count.
-        let counts = |&j: &usize| {
-            let variance =
-                dot(&descent.theta.col_as_slice(j)[..spread.nrows()], spread.col_as_slice(j));
-            variance >= descent.shares[j] * (1.0 - descent.shares[j])
-                && descent.at.values[j].is_finite()
+    /// Ranks the starts of the descent, and chooses the finalists and the leader among them.
+    fn rank_starts(&mut self, context: &Context<'_>) -> Result<()> {
+        let shares = &self.descent.shares;
+        let losses = self.descent.losses();
+        let c_times_betas = context.prepared.covariance_times(self.betas(), context.exec)?;
+        // A constant fit can have a lower loss than the truth. So a fit counts only if its scores
+        // have a quarter of the variance 4π(1 − π) that its labels would have.
+        let is_valid = |&j: &usize| {
+            let beta = &self.descent.theta.col_as_slice(j)[..c_times_betas.nrows()];
+            let variance = dot(beta, c_times_betas.col_as_slice(j));
+            variance >= shares[j] * (1.0 - shares[j]) && losses[j].is_finite()
         };
-        let mut ranking: Vec<_> = (0..descent.shares.len()).filter(counts).collect();
-        ranking.sort_by(|&a, &b| descent.at.values[a].total_cmp(&descent.at.values[b]));
+        let mut ranking: Vec<_> = (0..shares.len()).filter(is_valid).collect();
+        ranking.sort_by(|&a, &b| losses[a].total_cmp(&losses[b]));
 
-        // Losses at different shares cannot be compared, so each share's best goes to a final.
-        let mut best: Vec<usize> = Vec::new();
+        // Losses at different shares cannot be compared, so the best start for each is a finalist.
+        let mut best_by_share: Vec<usize> = Vec::new();
         for &j in &ranking {
-            if best.iter().all(|&other| descent.shares[other] != descent.shares[j]) {
-                best.push(j);
+            if best_by_share.iter().all(|&other| shares[other] != shares[j]) {
+                best_by_share.push(j);
             }
         }
-        if let Some(&given) =
-            best.iter().find(|&&j| context.settings.cure.share == OrAuto::Given(descent.shares[j]))
-        {
-            best = vec![given];
+        // The fallback shares are not needed if the given one has a valid fit.
+        let has_given_share =
+            |&&j: &&usize| context.settings.cure.share == OrAuto::Given(shares[j]);
+        if let Some(&start) = best_by_share.iter().find(has_given_share) {
+            best_by_share = vec![start];
         }
-        self.finalists = context.exec.map(best, |j| {
-            // Given a variance of its own, a small cluster's bell widens into the large one's tail.
-            let (Candidate { vector, cut, .. }, one_variance) =
-                (self.direction(j), !is_balanced(descent.shares[j]));
-            Ok((j, Fit::new(vector, cut.unwrap_or(0.0), one_variance, context)))
+
+        self.finalists = context.exec.map(best_by_share, |start| {
+            let Candidate { vector, cut, .. } = self.candidate(start);
+            // With a variance of its own, a small cluster would widen into the large one's tail.
+            let pools_variances = !is_balanced(shares[start]);
+            let fit = MixtureFit::new(vector, cut.unwrap_or(0.0), pools_variances, context);
+            Ok(Finalist { start, fit })
         })?;
         self.ranking = ranking;
         self.choose_leader();
@@ -138,50 +159,59 @@ impl Cure {
     }
 
     fn choose_leader(&mut self) {
-        let likelihood =
-            |fit: &Fit| if fit.likelihood.is_nan() { f64::MIN } else { fit.likelihood };
-        self.finalists.sort_by(|a, b| likelihood(&b.1).total_cmp(&likelihood(&a.1)));
-        self.leader = self.finalists.first().map(|(start, fit)| match self.polishing_steps {
-            0 => self.direction(*start),
-            _ => Candidate {
-                vector: fit.vector.clone(),
-                cut: Some(fit.cut),
-                ..self.direction(*start)
-            },
+        let likelihood = |finalist: &Finalist| {
+            let gain = finalist.fit.likelihood_gain;
+            if gain.is_nan() { f64::MIN } else { gain }
+        };
+        self.finalists.sort_by(|a, b| likelihood(b).total_cmp(&likelihood(a)));
+        self.leader = self.finalists.first().map(|Finalist { start, fit }| {
+            let mut candidate = self.candidate(*start);
+            if self.polishing_steps > 0 {
+                candidate.vector.clone_from(&fit.vector);
+                candidate.cut = Some(fit.cut);
+            }
+            candidate
         });
     }
 
     fn is_descending(&self, context: &Context<'_>) -> bool {
         self.polishing_steps == 0
-            && self.descent.taken < context.settings.cure.steps
-            && !self.descent.is_settled()
+            && self.descent.steps_taken < context.settings.cure.steps
+            && !self.descent.is_finished()
     }
 
-    fn polishing_left(&self, context: &Context<'_>) -> usize {
+    fn polishing_steps_left(&self, context: &Context<'_>) -> usize {
         let is_wanted = context.settings.cure.polish && context.prepared.settings.whiten;
-        let is_done =
-            self.polishing_steps > 0 && self.finalists.iter().all(|(_, fit)| fit.moved < POLISHED);
-        if is_wanted && !is_done { POLISHING_STEPS - self.polishing_steps } else { 0 }
+        let has_converged = self.polishing_steps > 0
+            && self.finalists.iter().all(|finalist| finalist.fit.last_move < POLISHING_TOLERANCE);
+        if is_wanted && !has_converged { MAX_POLISHING_STEPS - self.polishing_steps } else { 0 }
+    }
+
+    /// Whether the leader's descent met its tolerance, and its polishing too if there was any.
+    fn has_converged(&self) -> bool {
+        self.finalists.first().is_some_and(|Finalist { start, fit }| {
+            let is_polished = self.polishing_steps == 0 || fit.last_move < POLISHING_TOLERANCE;
+            self.descent.states[*start].is_finished && is_polished
+        })
     }
 
     fn polish(&mut self, context: &Context<'_>) -> Result<()> {
-        self.finalists = context
-            .exec
-            .map(&self.finalists, |(start, fit)| Ok((*start, fit.polished(context)?)))?;
+        self.finalists = context.exec.map(&self.finalists, |finalist| {
+            Ok(Finalist { start: finalist.start, fit: finalist.fit.polished(context)? })
+        })?;
         self.polishing_steps += 1;
         self.choose_leader();
         Ok(())
     }
 
     fn descend(&mut self, context: &Context<'_>) -> Result<()> {
-        if self.objective.loss != Loss::new(&context.settings.cure) {
-            self.objective = Objective::new(context);
-            self.descent.at =
-                self.objective.at(&self.descent.theta, &self.descent.shares, context)?;
-            self.descent.runners.iter_mut().for_each(|runner| runner.is_done = false);
+        // The user can change the loss during a run.
+        if self.objective.loss != QuarticLoss::new(&context.settings.cure) {
+            self.objective = CureObjective::new(context);
+            self.descent.remeasure(&self.objective, context)?;
         }
         self.descent.step(&self.objective, context)?;
-        self.rank(context)
+        self.rank_starts(context)
     }
 }
 
@@ -193,72 +223,65 @@ impl Method for Cure {
     }
 
     fn stop(&self, context: &Context<'_>) -> Option<Stop> {
-        if self.descent.at.values.iter().all(|loss| !loss.is_finite()) {
-            return Some(Stop::Diverged);
+        if self.descent.losses().iter().all(|loss| !loss.is_finite()) {
+            Some(Stop::Diverged)
+        } else if self.finalists.is_empty() && !self.is_descending(context) {
+            Some(Stop::Collapsed)
+        } else if self.remaining(context) == 0 {
+            Some(converged_or_step_limit(self.has_converged()))
+        } else {
+            None
         }
-        if self.finalists.is_empty() && !self.is_descending(context) {
-            return Some(Stop::Collapsed);
-        }
-        let is_settled =
-            self.finalists.first().is_some_and(|(start, _)| self.descent.runners[*start].is_done);
-        (self.remaining(context) == 0).then_some(Stop::unless_cut_short(!is_settled))
     }
 
     fn remaining(&self, context: &Context<'_>) -> usize {
-        let descending = if self.is_descending(context) {
-            context.settings.cure.steps - self.descent.taken
-        } else {
-            0
-        };
-        descending + self.polishing_left(context)
+        let mut steps = self.polishing_steps_left(context);
+        if self.is_descending(context) {
+            steps += context.settings.cure.steps - self.descent.steps_taken;
+        }
+        steps
     }
 
     fn status(&self) -> Status<'_> {
-        let starts =
-            Some(Starts { directions: self.beta(), values: &self.descent.at.values, origins: &[] });
-        let status = Status {
-            phase: 1 + usize::from(self.polishing_steps > 0),
-            starts,
-            ..Status::led_by(self.leader.as_ref())
+        let losses = self.descent.losses();
+        let mut status = Status::with_leader(self.leader.as_ref());
+        status.phase = if self.polishing_steps == 0 { 1 } else { 2 };
+        status.starts = Some(Starts { directions: self.betas(), values: losses, origins: &[] });
+        let Some(&Finalist { start, ref fit }) = self.finalists.first() else {
+            status.index = losses.iter().copied().reduce(f64::min);
+            return status;
         };
-        let Some((start, fit)) = self.finalists.first() else {
-            return Status {
-                index: self.descent.at.values.iter().copied().reduce(f64::min),
-                ..status
-            };
-        };
-        let (gradient, own) =
-            (self.descent.at.gradients.col_as_slice(*start), self.direction(*start).vector);
-        let agreeing = self
-            .ranking
-            .iter()
-            .filter(|&&other| dot(&self.direction(other).vector, &own).abs() >= AGREEMENT)
-            .count();
-        let (gradient, eta) = match self.polishing_steps {
-            0 => (dot(gradient, gradient).sqrt(), Some(self.descent.runners[*start].eta)),
-            _ => (fit.moved, None),
-        };
-        Status {
-            gradient: Some(gradient),
-            eta,
-            agreeing: Some((agreeing, self.descent.shares.len())),
-            ..status
+
+        let direction = self.candidate(start).vector;
+        let agrees =
+            |&&j: &&usize| dot(&self.candidate(j).vector, &direction).abs() >= AGREEMENT_COSINE;
+        status.agreeing = Some((self.ranking.iter().filter(agrees).count(), losses.len()));
+        if self.polishing_steps == 0 {
+            status.gradient = Some(self.descent.gradient_norm(start));
+            status.eta = Some(self.descent.states[start].eta);
+        } else {
+            status.gradient = Some(fit.last_move);
         }
+        status
     }
 
+    /// The leader comes first, and then the other starts with its share, unpolished.
     fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Candidate>> {
-        let Some((best, _)) = self.finalists.first() else { return Ok(Vec::new()) };
-        let others = self
-            .ranking
-            .iter()
-            .filter(|&j| j != best && self.descent.shares[*j] == self.descent.shares[*best]);
-        let all = self.leader.iter().cloned().chain(others.map(|&j| self.direction(j))).collect();
-        distinct(all, count, context.settings.findings, context.prepared, context.exec)
+        let Some(best) = self.finalists.first() else { return Ok(Vec::new()) };
+        let shares = &self.descent.shares;
+        let mut candidates = Vec::from_iter(self.leader.clone());
+        for &start in &self.ranking {
+            if start != best.start && shares[start] == shares[best.start] {
+                candidates.push(self.candidate(start));
+            }
+        }
+        context.distinct(candidates, count)
     }
 
+    /// Cluster 0 always scores 0, and cluster 1 scores the distance above the leader's cut.
     fn partition(&self) -> Option<Partition> {
         let Candidate { vector, cut, .. } = self.leader.as_ref()?;
-        let directions = Mat::from_fn(vector.len(), 2, |i, k| vector[i] * k as f32);
-        Some(Partition::Highest { directions, biases: vec![0.0, -cut.unwrap_or(0.0)] })
+        let directions = Mat::from_fn(vector.len(), 2, |i, cluster| vector[i] * cluster as f32);
+        Some(Partition::Linear { directions, biases: vec![0.0, -cut.unwrap_or(0.0)] })
     }
 }

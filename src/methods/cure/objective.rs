@@ -1,30 +1,33 @@
-//! mean f(α + βᵀx) + ½(α + βᵀx̄ − (2π − 1))², for many θ = (β, α) at once.
+//! CURE's objective, mean f(α + βᵀx) + ½(α + βᵀx̄ − (2π − 1))², for many θ = (β, α) at once.
 
 use std::ops::Range;
 
 use faer::Mat;
 
-use super::loss::Loss;
+use super::loss::QuarticLoss;
 use crate::error::Result;
 use crate::linalg::products::{add_scaled, dot};
 use crate::linalg::{Matrix, Rows};
-use crate::methods::Context;
-use crate::methods::kernel::{Means, Pass};
+use crate::methods::context::Context;
+use crate::methods::kernel::{KernelPass, Means};
 
+/// Each row x is extended by a constant, so that α + βᵀx is a dot product with θ.
 #[derive(Clone)]
-pub struct Objective {
-    pub loss: Loss,
-    /// The last entry of each row: 1, or 0 for vanilla CURE, whose α then stays at 0.
-    last: f32,
-    /// (x̄, last)
+pub struct CureObjective {
+    /// f
+    pub loss: QuarticLoss,
+    /// Vanilla CURE has no intercept. Its constant is 0, so α stays at 0, and it has no penalty.
+    has_intercept: bool,
+    /// The mean of the extended rows.
     mean: Vec<f32>,
 }
 
-impl Objective {
+impl CureObjective {
     pub fn new(context: &Context<'_>) -> Self {
-        let (settings, last) = (&context.settings.cure, f32::from(context.settings.cure.intercept));
-        let mean = context.prepared.rows.mean().into_iter().chain([last]).collect();
-        Self { loss: Loss::new(settings), last, mean }
+        let settings = &context.settings.cure;
+        let mut mean = context.prepared.rows.mean();
+        mean.push(f32::from(settings.intercept));
+        Self { loss: QuarticLoss::new(settings), has_intercept: settings.intercept, mean }
     }
 
     /// α + βᵀx̄
@@ -32,27 +35,31 @@ impl Objective {
         dot(theta, &self.mean)
     }
 
-    /// `shares` has each column's π.
+    /// The objective and its gradient at each column of `theta`. `shares` has each column's π.
     pub fn at(&self, theta: &Mat<f32>, shares: &[f64], context: &Context<'_>) -> Result<Means> {
-        let rows = Extended { rows: &context.prepared.rows, last: self.last };
+        let rows =
+            ExtendedRows { rows: &context.prepared.rows, constant: f32::from(self.has_intercept) };
         let pass =
-            Pass { rows: &rows, phi: Some(&self.loss), psi: Some(&self.loss), weights: None };
+            KernelPass { rows: &rows, phi: Some(&self.loss), psi: Some(&self.loss), weights: None };
         let mut means = pass.run(theta.as_ref(), context.exec)?;
-        for (j, share) in shares.iter().enumerate().filter(|_| self.last != 0.0) {
-            let excess = self.mean_score(theta.col_as_slice(j)) - (2.0 * share - 1.0);
-            means.values[j] += excess * excess / 2.0;
-            add_scaled(means.gradients.col_as_slice_mut(j), excess as f32, &self.mean);
+        if self.has_intercept {
+            for (j, share) in shares.iter().enumerate() {
+                let excess = self.mean_score(theta.col_as_slice(j)) - (2.0 * share - 1.0);
+                means.values[j] += excess * excess / 2.0;
+                add_scaled(means.gradients.col_as_slice_mut(j), excess as f32, &self.mean);
+            }
         }
         Ok(means)
     }
 }
 
-struct Extended<'a> {
+/// Rows with a constant appended to each. They are made a block at a time, to save a copy.
+struct ExtendedRows<'a> {
     rows: &'a Matrix,
-    last: f32,
+    constant: f32,
 }
 
-impl Rows for Extended<'_> {
+impl Rows for ExtendedRows<'_> {
     fn len(&self) -> usize {
         self.rows.len()
     }
@@ -65,7 +72,7 @@ impl Rows for Extended<'_> {
         scratch.clear();
         for row in range {
             scratch.extend_from_slice(self.rows.row(row));
-            scratch.push(self.last);
+            scratch.push(self.constant);
         }
         scratch
     }

@@ -1,4 +1,4 @@
-//! The preset's `[cure]`.
+//! The preset's `[cure]`, which `cure` and `cure-general` share. docs/presets.md describes each key.
 
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +17,7 @@ pub struct CureSettings {
     pub clip_start: f64,
     pub clip_width: f64,
     pub polish: bool,
-    // The rest are `cure-general`'s alone.
+    // Only `cure-general` reads the remaining keys.
     pub map: MapKind,
     pub shares: Vec<f64>,
     pub discrepancy: Discrepancy,
@@ -47,16 +47,17 @@ impl Default for CureSettings {
 }
 
 impl CureSettings {
-    /// Of `cure`, for each share.
+    /// How many starts `cure` takes for each share.
     pub fn starts(&self) -> usize {
         self.starts.or(48)
     }
 
-    /// Of `cure-general`.
+    /// How many starts `cure-general` takes.
     pub fn general_starts(&self) -> usize {
         self.starts.or(16)
     }
 
+    /// The strength of the weight decay in `cure-general`.
     pub fn decay(&self) -> f64 {
         self.decay.or(match self.map {
             MapKind::Hidden => 0.01,
@@ -65,6 +66,7 @@ impl CureSettings {
     }
 }
 
+/// The network that `cure-general` learns: linear, with one hidden layer, or convolutional.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum MapKind {
@@ -84,6 +86,7 @@ impl MapKind {
     }
 }
 
+/// How outputs are compared with the target: by Wasserstein distance or maximum mean discrepancy.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Discrepancy {
@@ -91,6 +94,7 @@ pub enum Discrepancy {
     Mmd,
 }
 
+/// Whether `cure` descends from random starts, or from 0 with random perturbations.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum DescentKind {
@@ -98,6 +102,7 @@ pub enum DescentKind {
     Perturbed,
 }
 
+/// Whether the quartic loss becomes linear far from its minima.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum LossKind {

@@ -5,138 +5,174 @@ use faer::Mat;
 use crate::linalg::Matrix;
 use crate::linalg::products::{add_scaled, dot, narrowed, product};
 
-/// A point of the simplex for each example, as columns.
-pub type Points = Mat<f64>;
+/// A column for each row of a batch, which holds a probability for each cluster.
+pub type Probabilities = Mat<f64>;
 
-/// A loss, with its gradient for the logits.
+/// The value of a loss, and its gradient with respect to the logits.
 pub struct Loss {
     pub value: f64,
+    /// A row for each row of the batch.
     pub gradient: Matrix,
 }
 
-pub fn softmax(logits: &Matrix) -> Points {
-    let mut points = Mat::zeros(logits.dims(), logits.len());
-    for (i, row) in logits.iter().enumerate() {
-        let (top, point) =
-            (row.iter().copied().fold(f32::MIN, f32::max), points.col_as_slice_mut(i));
-        point.iter_mut().zip(row).for_each(|(g, logit)| *g = libm::expf(logit - top).into());
-        let sum: f64 = point.iter().sum();
-        point.iter_mut().for_each(|g| *g /= sum);
-    }
-    points
-}
-
 impl Loss {
+    /// self += weight · other
     pub fn add(&mut self, weight: f32, other: &Self) {
         self.value += f64::from(weight) * other.value;
-        self.gradient
-            .iter_mut()
-            .zip(other.gradient.iter())
-            .for_each(|(own, more)| add_scaled(own, weight, more));
+        for (row, other_row) in self.gradient.iter_mut().zip(other.gradient.iter()) {
+            add_scaled(row, weight, other_row);
+        }
     }
 }
 
-/// Sinkhorn's regularised transport from the outputs to the corners, at the cost ‖g − eⱼ‖₁ = 2(1 − gⱼ).
+/// The softmax of each row of `logits`.
+pub fn softmax(logits: &Matrix) -> Probabilities {
+    let mut outputs = Mat::zeros(logits.dims(), logits.len());
+    for (i, row) in logits.iter().enumerate() {
+        let largest = row.iter().copied().fold(f32::MIN, f32::max);
+        let output = outputs.col_as_slice_mut(i);
+        for (g, logit) in output.iter_mut().zip(row) {
+            *g = libm::expf(logit - largest).into();
+        }
+        let sum: f64 = output.iter().sum();
+        for g in output {
+            *g /= sum;
+        }
+    }
+    outputs
+}
+
+/// The regularisation of Sinkhorn's iteration, and when it ends.
+#[derive(Clone, Copy)]
+pub struct SinkhornSettings {
+    /// The weight ε of the plan's entropy. A smaller one is nearer to W₁, and needs more rounds.
+    pub epsilon: f64,
+    pub max_rounds: usize,
+    /// The relative error in the clusters' shares that ends it early.
+    pub tolerance: f64,
+}
+
+/// The regularised optimal transport from the outputs g to the corners eⱼ of the simplex, at the
+/// cost ‖g − eⱼ‖₁ = 2(1 − gⱼ).
 pub struct Transport {
-    /// Where each example is sent.
-    pub plan: Points,
-    /// ⟨plan, cost⟩ − ε·entropy, for an example on average. It is within ε·ln K of W₁.
+    /// How each row's mass is divided among the corners.
+    plan: Probabilities,
+    /// The mean of ⟨plan, cost⟩ − ε·entropy over the rows. It is within ε·ln K of W₁.
     value: f64,
 }
 
 impl Transport {
-    pub fn new(
-        g: &Points,
-        shares: &[f64],
-        epsilon: f64,
-        (rounds, tolerance): (usize, f64),
-    ) -> Self {
+    /// Finds the transport that gives corner j the mass `shares[j]`, by Sinkhorn's iteration.
+    pub fn new(g: &Probabilities, shares: &[f64], settings: SinkhornSettings) -> Self {
+        let SinkhornSettings { epsilon, max_rounds, tolerance } = settings;
         let len = g.ncols() as f64;
         let kernel = Mat::from_fn(g.ncols(), g.nrows(), |i, j| {
             libm::exp(-2.0 * (1.0 - g[(j, i)]) / epsilon)
         });
-        // The plan is kernel · scales / totals: the totals fix each example's mass, the scales each corner's.
-        let (mut scales, mut totals) = (shares.to_vec(), vec![0.0; g.ncols()]);
-        for round in 0.. {
+        // The plan is kernel · scale / total. A row's total gives it a mass of 1, and a corner's
+        // scale is adjusted until the corner has its share.
+        let mut scales = shares.to_vec();
+        let mut totals = vec![0.0; g.ncols()];
+        for round in 0..=max_rounds {
             totals.fill(0.0);
             for (j, scale) in scales.iter().enumerate() {
-                totals
-                    .iter_mut()
-                    .zip(kernel.col_as_slice(j))
-                    .for_each(|(sum, k)| *sum += scale * k);
+                for (total, k) in totals.iter_mut().zip(kernel.col_as_slice(j)) {
+                    *total += scale * k;
+                }
             }
-            let excess = |j: usize| {
+            let mass_over_share = |j: usize| {
                 let cells = kernel.col_as_slice(j).iter().zip(&totals);
                 scales[j] * cells.map(|(k, total)| k / total).sum::<f64>() / (len * shares[j])
             };
-            let excesses: Vec<f64> = (0..shares.len()).map(excess).collect();
-            if round == rounds || excesses.iter().all(|excess| (excess - 1.0).abs() <= tolerance) {
+            let ratios: Vec<f64> = (0..shares.len()).map(mass_over_share).collect();
+            if round == max_rounds || ratios.iter().all(|ratio| (ratio - 1.0).abs() <= tolerance) {
                 break;
             }
-            scales.iter_mut().zip(excesses).for_each(|(scale, excess)| *scale /= excess);
+            for (scale, ratio) in scales.iter_mut().zip(ratios) {
+                *scale /= ratio;
+            }
         }
-        let of_corners: f64 = shares.iter().zip(&scales).map(|(p, &s)| p * libm::log(s)).sum();
-        let of_examples = totals.iter().map(|&total| libm::log(total)).sum::<f64>() / len;
+        // The value is that of the dual problem, whose potentials are ε·log scale and −ε·log total.
+        let corner_term: f64 = shares.iter().zip(&scales).map(|(p, &s)| p * libm::log(s)).sum();
+        let row_term = totals.iter().map(|&total| libm::log(total)).sum::<f64>() / len;
         let plan =
             Mat::from_fn(g.nrows(), g.ncols(), |j, i| kernel[(i, j)] * scales[j] / totals[i]);
-        Self { plan, value: epsilon * (of_corners - of_examples) }
+        Self { plan, value: epsilon * (corner_term - row_term) }
     }
 
-    /// The plan is optimal, so its own change adds nothing to the gradient.
-    pub fn w1(&self, g: &Points) -> Loss {
+    /// The cost of the transport as a loss. The plan is optimal, so its own change adds nothing to
+    /// the gradient.
+    pub fn w1(&self, g: &Probabilities) -> Loss {
         let gradient = through_softmax(g, &self.plan * (-2.0 / g.ncols() as f64));
         Loss { value: self.value, gradient }
     }
 
-    /// The cross-entropy from the plan, held fixed, to the outputs for other copies of the examples.
-    pub fn cross_entropy(&self, g: &Points) -> Loss {
-        let (len, mut sum) = (g.ncols() as f64, 0.0);
-        faer::zip!(&self.plan, g).for_each(|faer::unzip!(t, g)| sum -= t * libm::log(g.max(1e-30)));
-        Loss { value: sum / len, gradient: as_batch(&((g - &self.plan) / len)) }
+    /// The cross-entropy from the plan, held fixed, to the outputs `g` for augmented copies of the rows.
+    pub fn cross_entropy(&self, g: &Probabilities) -> Loss {
+        let len = g.ncols() as f64;
+        let mut sum = 0.0;
+        faer::zip!(&self.plan, g).for_each(|faer::unzip!(target, g)| {
+            sum -= target * libm::log(g.max(1e-30));
+        });
+        Loss { value: sum / len, gradient: columns_to_rows(&((g - &self.plan) / len)) }
     }
 }
 
 /// MMD² for the kernel ⟨g, h⟩², which is ‖mean[ggᵀ] − diag π‖². It vanishes only at the target, and
-/// needs no pairs of examples. It is scaled to about W₁'s range.
-pub fn mmd(g: &Points, shares: &[f64]) -> Loss {
+/// needs no pairs of rows. It is scaled to about the range of W₁.
+pub fn mmd(g: &Probabilities, shares: &[f64]) -> Loss {
     let len = g.ncols() as f64;
-    let mut gap = product(g.as_ref(), g.transpose()) / len;
-    shares.iter().enumerate().for_each(|(j, share)| gap[(j, j)] -= share);
+    let mut difference = product(g.as_ref(), g.transpose()) / len;
+    for (j, share) in shares.iter().enumerate() {
+        difference[(j, j)] -= share;
+    }
     let scale = 2.0 / shares.iter().map(|share| share * share).sum::<f64>();
-    let gradient = through_softmax(g, product(gap.as_ref(), g.as_ref()) * (4.0 * scale / len));
-    Loss { value: scale * gap.squared_norm_l2(), gradient }
+    let output_gradient = product(difference.as_ref(), g.as_ref()) * (4.0 * scale / len);
+    Loss {
+        value: scale * difference.squared_norm_l2(),
+        gradient: through_softmax(g, output_gradient),
+    }
 }
 
-/// Half the mean squared distance of the logits from the mean of their cluster's.
-pub fn scatter(logits: &Matrix, clusters: &[u32]) -> Loss {
-    let (mut sums, mut sizes) =
-        (Matrix::zeros(logits.dims(), logits.dims()), vec![0.0; logits.dims()]);
-    for (row, &k) in logits.iter().zip(clusters) {
+/// Half the mean squared distance from a row's logits to the mean logits of its cluster.
+pub fn scatter(logits: &Matrix, assignments: &[u32]) -> Loss {
+    let clusters = logits.dims();
+    let mut sums = Matrix::zeros(clusters, clusters);
+    let mut sizes = vec![0f32; clusters];
+    for (row, &k) in logits.iter().zip(assignments) {
         add_scaled(sums.row_mut(k as usize), 1.0, row);
         sizes[k as usize] += 1.0;
     }
-    let (mut gradient, len) = (logits.clone(), logits.len() as f32);
-    for (row, &k) in gradient.iter_mut().zip(clusters) {
-        add_scaled(row, -f32::recip(sizes[k as usize]), sums.row(k as usize));
-        row.iter_mut().for_each(|gap| *gap /= len);
+    // A row's gradient is its deviation from its cluster's mean, over the number of rows.
+    let len = logits.len() as f32;
+    let mut gradient = logits.clone();
+    for (row, &k) in gradient.iter_mut().zip(assignments) {
+        add_scaled(row, -sizes[k as usize].recip(), sums.row(k as usize));
+        for deviation in row {
+            *deviation /= len;
+        }
     }
     Loss { value: dot(gradient.as_slice(), gradient.as_slice()) * f64::from(len) / 2.0, gradient }
 }
 
-/// From a gradient d for g to that for the logits: gⱼ(dⱼ − ⟨d, g⟩).
-fn through_softmax(g: &Points, mut gradient: Points) -> Matrix {
-    for i in 0..g.ncols() {
-        let (g, d) = (g.col_as_slice(i), gradient.col_as_slice_mut(i));
-        let along: f64 = g.iter().zip(&*d).map(|(g, d)| g * d).sum();
-        d.iter_mut().zip(g).for_each(|(d, g)| *d = g * (*d - along));
+/// The chain rule for the softmax: a gradient d for the outputs g is gⱼ(dⱼ − ⟨d, g⟩) for the logits.
+fn through_softmax(outputs: &Probabilities, mut gradient: Mat<f64>) -> Matrix {
+    for i in 0..outputs.ncols() {
+        let g = outputs.col_as_slice(i);
+        let d = gradient.col_as_slice_mut(i);
+        let mean: f64 = g.iter().zip(&*d).map(|(g, d)| g * d).sum();
+        for (d, g) in d.iter_mut().zip(g) {
+            *d = g * (*d - mean);
+        }
     }
-    as_batch(&gradient)
+    columns_to_rows(&gradient)
 }
 
-fn as_batch(points: &Points) -> Matrix {
-    let points = narrowed(points.as_ref());
-    let values = (0..points.ncols()).flat_map(|i| points.col_as_slice(i));
-    Matrix::new(values.copied().collect(), points.nrows())
+/// The transpose in f32, which is how the network takes a batch.
+fn columns_to_rows(columns: &Mat<f64>) -> Matrix {
+    let columns = narrowed(columns.as_ref());
+    let values = (0..columns.ncols()).flat_map(|i| columns.col_as_slice(i));
+    Matrix::new(values.copied().collect(), columns.nrows())
 }
 
 #[cfg(test)]
@@ -148,7 +184,8 @@ mod tests {
     use crate::exec::stream;
 
     const SHARES: [f64; 3] = [0.5, 1.0 / 3.0, 1.0 / 6.0];
-    const TO_THE_END: (usize, f64) = (200_000, 1e-9);
+    const PRECISE: SinkhornSettings =
+        SinkhornSettings { epsilon: 0.05, max_rounds: 200_000, tolerance: 1e-9 };
 
     fn logits(number: usize) -> Matrix {
         let mut random = stream(1, "test", number);
@@ -157,9 +194,9 @@ mod tests {
 
     #[test]
     fn every_loss_has_the_gradient_that_finite_differences_give() {
-        let fixed = Transport::new(&softmax(&logits(9)), &SHARES, 0.05, TO_THE_END);
+        let fixed = Transport::new(&softmax(&logits(9)), &SHARES, PRECISE);
         let losses: [&dyn Fn(&Matrix) -> Loss; 4] = [
-            &|z| Transport::new(&softmax(z), &SHARES, 0.05, TO_THE_END).w1(&softmax(z)),
+            &|z| Transport::new(&softmax(z), &SHARES, PRECISE).w1(&softmax(z)),
             &|z| mmd(&softmax(z), &SHARES),
             &|z| fixed.cross_entropy(&softmax(z)),
             &|z| scatter(z, &[0, 1, 2].repeat(4)),
@@ -186,7 +223,8 @@ mod tests {
             let costs = pathfinding::matrix::Matrix::from_fn(12, 12, cost);
             let exact = kuhn_munkres_min(&costs).0 as f64 / 12e9;
             for epsilon in [0.05, 0.005] {
-                let gap = exact - Transport::new(&g, &SHARES, epsilon, (20_000, 1e-9)).value;
+                let settings = SinkhornSettings { epsilon, max_rounds: 20_000, ..PRECISE };
+                let gap = exact - Transport::new(&g, &SHARES, settings).value;
                 assert!((-1e-5..epsilon * 3f64.ln()).contains(&gap), "{gap} at {epsilon}");
             }
         }

@@ -1,4 +1,7 @@
 //! `cure-general`: learns a map whose outputs look like K point masses (Wang, Yan and Díaz).
+//!
+//! Several starts train the same kind of network on the same batches. The worse ones are dropped as
+//! training goes on, and the one with the lowest loss gives the clusters.
 
 mod discrepancy;
 mod images;
@@ -10,67 +13,87 @@ use std::sync::Arc;
 
 use rand::seq::index::sample;
 
-use super::cure::CureSettings;
-use super::{Context, Method, Status, all_or_nothing, centres};
+use super::centres::ensure_enough_rows;
+use super::context::Context;
+use super::cure::settings::CureSettings;
+use super::method::{Method, all_or_nothing};
+use super::status::Status;
 use crate::choice::OrAuto;
 use crate::error::{Error, Result};
-use crate::judge::{Candidate, Partition, distinct};
+use crate::judge::{Candidate, Partition};
 use crate::linalg::ensure_room;
 use crate::measures::clustering_error;
 use crate::model::Stop;
 use crate::text::counted;
 use leader::Leader;
-use learner::{Learner, Lesson};
-use maps::Map;
+use learner::{Hyperparameters, Learner};
+use maps::{Architecture, TrainingBatch};
 
-const BATCHES_IN_A_STEP: usize = 4;
-const LEAST_BATCH: usize = 256;
-/// Over this last share of the steps, the step size falls to 0.
-const COOLING: f64 = 0.3;
-/// So many rows stand for all, when the leading map is centred and described.
-const SAMPLE: usize = 2048;
+const BATCHES_PER_STEP: usize = 4;
+/// A batch has enough rows to hold this many of the smallest cluster on average, within the limits.
+const ROWS_OF_SMALLEST_CLUSTER: f64 = 16.0;
+const MIN_BATCH_ROWS: usize = 256;
+const MAX_BATCH_ROWS: usize = 2048;
+/// The smallest share that a cluster may be given. A batch would hold hardly any of a smaller one.
+const MIN_SHARE: f64 = 0.001;
+/// Over this last share of the steps, the step size falls linearly to 0.
+const ANNEALING_SHARE: f64 = 0.3;
+/// The steps are divided into this many rounds. The worse half of the starts is dropped after each.
+const ROUNDS: usize = 5;
+/// The size of the sample that stands for all rows when the best map is centred and described.
+const SAMPLE_ROWS: usize = 2048;
 /// A start agrees with the leader if their clusters differ on at most this share of the rows.
-const DISAGREEMENT: f64 = 0.1;
-const LEAST_SHARE: f64 = 0.001;
+const MAX_DISAGREEMENT: f64 = 0.1;
 
+/// The state of general CURE.
 #[derive(Clone)]
-pub struct General {
-    map: Map,
+pub struct GeneralCure {
+    architecture: Architecture,
+    /// The share of the rows that each cluster should have.
     shares: Vec<f64>,
+    /// The numbers of the rows that stand for all.
     sample: Arc<[usize]>,
-    starts: usize,
+    /// How many starts there were at first.
+    initial_starts: usize,
     /// The starts that are left.
     learners: Vec<Learner>,
-    taken: usize,
-    /// How many fifths of the steps had gone at the last cut.
-    fifths: usize,
+    steps_taken: usize,
+    /// How many rounds had ended when starts were last dropped.
+    rounds_ended: usize,
+    /// The last step size.
     eta: f64,
+    /// Which of the learners has the lowest loss, and how many agree with it.
     best: usize,
     agreeing: usize,
-    /// `None` before the first step, and once every start has overflowed.
+    /// The best learner's clusters. It is `None` before the first step, and if all have overflowed.
     leader: Option<Leader>,
 }
 
-impl General {
+impl GeneralCure {
     pub fn start(context: &Context<'_>) -> Result<Self> {
-        let (settings, len) = (&context.settings.cure, context.prepared.rows.len());
-        centres::ensure_enough_rows(context)?;
+        let settings = &context.settings.cure;
+        let len = context.prepared.rows.len();
+        ensure_enough_rows(context)?;
         let shares = target_shares(settings)?;
-        let sample = sample(&mut context.stream("sample", 0), len, len.min(SAMPLE)).into_vec();
-        let map = Map::new(&sample, context)?;
-        let layers = |start| map.layers(shares.len(), &mut context.stream("weights", start));
-        let weights: usize = layers(0).iter().map(|layer| layer.weights.len()).sum();
-        let starts = settings.general_starts();
-        ensure_room(weights, starts, 6 * size_of::<f32>())?;
-        let learners = (0..starts).map(|start| Learner::new(layers(start))).collect();
+        let sample = sample(&mut context.stream("sample", 0), len, len.min(SAMPLE_ROWS)).into_vec();
+        let architecture = Architecture::new(&sample, context)?;
+        let random_layers =
+            |start| architecture.random_layers(shares.len(), &mut context.stream("weights", start));
+
+        // A weight and its two moments are held twice, since a step works on a copy.
+        let weight_count: usize = random_layers(0).iter().map(|layer| layer.weights.len()).sum();
+        let initial_starts = settings.general_starts();
+        ensure_room(weight_count, initial_starts, 6 * size_of::<f32>())?;
+        let learners =
+            (0..initial_starts).map(|start| Learner::new(random_layers(start))).collect();
         Ok(Self {
-            map,
+            architecture,
             shares,
             sample: sample.into(),
-            starts,
+            initial_starts,
             learners,
-            taken: 0,
-            fifths: 0,
+            steps_taken: 0,
+            rounds_ended: 0,
             eta: 0.0,
             best: 0,
             agreeing: 0,
@@ -79,119 +102,142 @@ impl General {
     }
 
     fn advance(&mut self, context: &Context<'_>) -> Result<()> {
-        let (settings, len) = (&context.settings.cure, context.prepared.rows.len());
-        self.drop_the_worst(settings.steps);
-        self.eta = match settings.eta {
-            OrAuto::Given(eta) => eta,
-            OrAuto::Auto => {
-                let left = 1.0 - self.taken as f64 / settings.steps as f64;
-                settings.map.eta() * (left / COOLING).min(1.0)
-            }
+        let settings = &context.settings.cure;
+        self.drop_worse_starts(settings.steps);
+        self.eta = self.step_size(settings);
+        let hyperparameters = Hyperparameters {
+            shares: &self.shares,
+            discrepancy: settings.discrepancy,
+            eta: self.eta as f32,
+            decay: settings.decay() as f32,
+            scatter_weight: self.architecture.scatter_weight(),
         };
-        let (eta, decay) = (self.eta as f32, settings.decay() as f32);
-        let (shares, tightness) = (&self.shares, self.map.tightness());
-        let lesson = Lesson { shares, discrepancy: settings.discrepancy, eta, decay, tightness };
-        // Sixteen rows of the smallest cluster, on average.
-        let smallest = self.shares.iter().copied().fold(1.0, f64::min);
-        let size = ((16.0 / smallest) as usize).clamp(LEAST_BATCH, SAMPLE).min(len);
         // Every start sees the same batches, so that their losses and clusters can be compared.
-        let batches = context.exec.map(0..BATCHES_IN_A_STEP, |number| {
-            let mut random = context.stream("batches", self.taken * BATCHES_IN_A_STEP + number);
-            let rows = sample(&mut random, len, size).into_vec();
-            Ok(self.map.batch(&rows, &mut random, context))
-        })?;
-        let clusters = context.exec.map(&mut self.learners, |learner| {
-            let mut clusters = Vec::new();
+        let batches = self.draw_batches(context)?;
+        let assignments = context.exec.map(&mut self.learners, |learner| {
+            let mut assignments = Vec::new();
             for batch in &batches {
                 context.exec.check()?;
-                clusters.extend(learner.learn(batch, &lesson));
+                assignments.extend(learner.learn(batch, &hyperparameters));
             }
-            Ok(clusters)
+            Ok(assignments)
         })?;
-        self.taken += 1;
+        self.steps_taken += 1;
+        self.choose_leader(&assignments, context)
+    }
+
+    fn step_size(&self, settings: &CureSettings) -> f64 {
+        let share_left = 1.0 - self.steps_taken as f64 / settings.steps as f64;
+        settings.eta.or(settings.map.eta() * (share_left / ANNEALING_SHARE).min(1.0))
+    }
+
+    fn draw_batches(&self, context: &Context<'_>) -> Result<Vec<TrainingBatch>> {
+        let len = context.prepared.rows.len();
+        let smallest_share = self.shares.iter().copied().fold(1.0, f64::min);
+        let wanted = (ROWS_OF_SMALLEST_CLUSTER / smallest_share) as usize;
+        let size = wanted.clamp(MIN_BATCH_ROWS, MAX_BATCH_ROWS).min(len);
+        context.exec.map(0..BATCHES_PER_STEP, |number| {
+            let mut random =
+                context.stream("batches", self.steps_taken * BATCHES_PER_STEP + number);
+            let rows = sample(&mut random, len, size).into_vec();
+            Ok(self.architecture.batch(&rows, &mut random, context))
+        })
+    }
+
+    /// `assignments` has, for each learner, the clusters that it gave the rows of the last batches.
+    fn choose_leader(&mut self, assignments: &[Vec<u32>], context: &Context<'_>) -> Result<()> {
         let loss = |start: &usize| self.learners[*start].loss;
-        let sound = (0..clusters.len()).filter(|start| loss(start).is_finite());
-        self.best = sound.min_by(|a, b| loss(a).total_cmp(&loss(b))).unwrap_or(0);
-        let differs = |own: &Vec<u32>| clustering_error(own.iter().copied(), &clusters[self.best]);
-        self.agreeing = clusters.iter().filter(|own| differs(own) <= DISAGREEMENT).count();
+        let finite = (0..self.learners.len()).filter(|start| loss(start).is_finite());
+        self.best = finite.min_by(|a, b| loss(a).total_cmp(&loss(b))).unwrap_or(0);
+        let agrees = |other: &&Vec<u32>| {
+            clustering_error(other.iter().copied(), &assignments[self.best]) <= MAX_DISAGREEMENT
+        };
+        self.agreeing = assignments.iter().filter(agrees).count();
         let Learner { layers, loss, .. } = &self.learners[self.best];
-        self.leader = match loss.is_finite() {
-            true => Leader::new(self.map, layers.clone(), *loss, &self.sample, context)?,
-            false => None,
+        self.leader = if loss.is_finite() {
+            Leader::new(self.architecture, layers.clone(), *loss, &self.sample, context)?
+        } else {
+            None
         };
         Ok(())
     }
 
-    /// After each fifth of the steps the worse half of the starts is dropped, until two are left.
-    /// After the first, the best one's slabs join them.
-    fn drop_the_worst(&mut self, steps: usize) {
-        let fifths = 5 * self.taken / steps.max(1);
-        if fifths <= self.fifths {
+    /// At the end of each round, drops the worse half of the starts, until two are left. After the
+    /// first round it also adds starts that cut the best one's scores into slabs.
+    fn drop_worse_starts(&mut self, total_steps: usize) {
+        let rounds_ended = ROUNDS * self.steps_taken / total_steps.max(1);
+        if rounds_ended <= self.rounds_ended {
             return;
         }
-        // An overflow's NaN may have either sign.
+        // A NaN must come last, and `total_cmp` would put a negative one first.
         self.learners
             .sort_by(|a, b| a.loss.is_nan().cmp(&b.loss.is_nan()).then(a.loss.total_cmp(&b.loss)));
-        self.learners.truncate((self.starts >> fifths.min(16)).max(2));
-        if self.fifths == 0 {
-            let slabs = self.map.slabs(&self.learners[0].layers, &self.shares);
+        self.learners.truncate((self.initial_starts >> rounds_ended.min(16)).max(2));
+        if self.rounds_ended == 0 {
+            let slabs = self.architecture.slab_starts(&self.learners[0].layers, &self.shares);
             self.learners.extend(slabs.into_iter().map(Learner::new));
         }
-        self.fifths = fifths;
+        self.rounds_ended = rounds_ended;
     }
 }
 
-/// The shares that the clusters should have.
+/// The shares that the clusters should have. They sum to 1.
 fn target_shares(settings: &CureSettings) -> Result<Vec<f64>> {
-    let given = match (&settings.shares[..], settings.share) {
+    let sizes = match (&settings.shares[..], settings.share) {
         ([], OrAuto::Given(share)) if settings.clusters == 2 => vec![1.0 - share, share],
         ([], _) => vec![1.0; settings.clusters],
         (given, _) => given.to_vec(),
     };
-    let sum: f64 = given.iter().sum();
-    let shares: Vec<f64> = given.iter().map(|share| share / sum).collect();
-    if shares.len() != settings.clusters {
-        let (count, clusters) = (counted(shares.len(), "number"), settings.clusters);
-        Err(Error::input(format!("cure.shares has {count}, and cure.clusters is {clusters}")))
-    } else if !(sum > 0.0 && shares.iter().all(|&share| share >= LEAST_SHARE)) {
-        Err(Error::input(format!(
-            "cure.shares: each must be at least {LEAST_SHARE} of their sum; auto finds rarer groups"
-        )))
-    } else {
-        Ok(shares)
+    if sizes.len() != settings.clusters {
+        return Err(Error::input(format!(
+            "cure.shares has {}, and cure.clusters is {}",
+            counted(sizes.len(), "number"),
+            settings.clusters
+        )));
     }
+    let total: f64 = sizes.iter().sum();
+    let shares: Vec<f64> = sizes.iter().map(|size| size / total).collect();
+    let are_valid = total > 0.0 && shares.iter().all(|&share| share >= MIN_SHARE);
+    if !are_valid {
+        return Err(Error::input(format!(
+            "cure.shares: each must be at least {MIN_SHARE} of their sum; auto finds rarer groups"
+        )));
+    }
+    Ok(shares)
 }
 
-impl Method for General {
+impl Method for GeneralCure {
     fn step(&mut self, context: &Context<'_>) -> Result<()> {
         all_or_nothing(self, |method| method.advance(context))
     }
 
+    /// It has no test of convergence, and always takes all its steps.
     fn stop(&self, context: &Context<'_>) -> Option<Stop> {
-        match &self.leader {
-            None if self.taken > 0 => Some(Stop::Diverged),
-            _ => (self.remaining(context) == 0).then_some(Stop::StepLimit),
+        if self.leader.is_none() && self.steps_taken > 0 {
+            return Some(Stop::Diverged);
         }
+        (self.remaining(context) == 0).then_some(Stop::StepLimit)
     }
 
     fn remaining(&self, context: &Context<'_>) -> usize {
-        context.settings.cure.steps.saturating_sub(self.taken)
+        context.settings.cure.steps.saturating_sub(self.steps_taken)
     }
 
     fn status(&self) -> Status<'_> {
-        let Some(leader) = &self.leader else { return Status::led_by(None) };
+        let Some(leader) = &self.leader else { return Status::with_leader(None) };
+        let best = &self.learners[self.best];
         Status {
-            index: Some(self.learners[self.best].loss),
-            gradient: Some(self.learners[self.best].gradient),
+            index: Some(best.loss),
+            gradient: Some(best.gradient_norm),
             eta: Some(self.eta),
             agreeing: Some((self.agreeing, self.learners.len())),
-            ..Status::led_by(leader.directions.first())
+            ..Status::with_leader(leader.candidates.first())
         }
     }
 
     fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Candidate>> {
-        let all = self.leader.iter().flat_map(|leader| leader.directions.clone()).collect();
-        distinct(all, count, context.settings.findings, context.prepared, context.exec)
+        let Some(leader) = &self.leader else { return Ok(Vec::new()) };
+        context.distinct(leader.candidates.clone(), count)
     }
 
     fn partition(&self) -> Option<Partition> {

@@ -1,149 +1,143 @@
-//! The spectral rivals of gradient ascent. Each finds one direction among whitened rows; that is
-//! projected out, and the method runs again in the smaller space.
+//! The spectral methods that the paper compares with gradient ascent. Each finds one direction among
+//! whitened rows. That is projected out, and the method runs again in the smaller space.
 
 mod maxskew;
+mod power;
+pub(super) mod settings;
 mod space;
 
-use serde::{Deserialize, Serialize};
-
-use super::index::index_named;
-use super::kernel::Pass;
-use super::{Context, Method, Status, all_or_nothing};
+use super::context::Context;
+use super::index::BuiltinIndex;
+use super::kinds::SpectralVariant;
+use super::method::{Method, all_or_nothing, converged_or_step_limit};
+use super::status::Status;
 use crate::error::Result;
 use crate::judge::Candidate;
-use crate::linalg::products::{column, dot, normalise};
 use crate::model::Stop;
-use space::Space;
+use maxskew::SingularVector;
+use power::PowerIteration;
+use space::DeflatedSpace;
 
-/// The preset's `[spectral]`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SpectralSettings {
-    pub steps: usize,
-    pub tolerance: f64,
-}
+/// The steps that a direction is expected to take. Few take all that they may, and expecting that
+/// would leave the dashboard's charts mostly empty.
+const EXPECTED_STEPS: usize = 10;
 
-impl Default for SpectralSettings {
-    fn default() -> Self {
-        Self { steps: 100, tolerance: 1e-4 }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Rival {
-    MaxSkew,
-    MaoWein,
-    DavisDiazWang,
-}
-
-/// How far the search for one direction has come.
+/// How far the search for the current direction has come.
 #[derive(Clone)]
-enum Stage {
-    Beginning,
-    /// `maxskew` is looking for its singular vector.
-    Singular(Box<maxskew::Singular>),
-    Climbing(Climber),
+enum Progress {
+    /// The next step begins a new direction.
+    BetweenDirections,
+    /// `maxskew` is looking for the singular vector that it climbs from.
+    FindingStart(Box<SingularVector>),
+    Climbing(PowerIteration),
 }
 
+/// The state of `maxskew`, `mao-wein` or `davis-diaz-wang`.
 #[derive(Clone)]
 pub struct Spectral {
-    rival: Rival,
-    space: Space,
-    /// The last is still being improved, unless the stage is `Beginning`.
-    found: Vec<Candidate>,
-    stage: Stage,
-    /// Steps in this stage, and how far the last one left to go.
-    taken: usize,
-    unsettled: f64,
-    any_cut_short: bool,
+    variant: SpectralVariant,
+    space: DeflatedSpace,
+    /// In the order found. The last is still being improved, unless it is between directions.
+    candidates: Vec<Candidate>,
+    progress: Progress,
+    /// The steps taken in the current iteration.
+    steps_taken: usize,
+    /// The residual or the move of the last step, which is compared with the tolerance.
+    residual: f64,
+    /// Whether every finished climb has met the tolerance.
+    all_converged: bool,
 }
 
 impl Spectral {
-    pub fn start(rival: Rival, context: &Context<'_>) -> Self {
-        let space = Space::whole(&context.prepared.rows);
+    pub fn start(variant: SpectralVariant, context: &Context<'_>) -> Self {
         Self {
-            rival,
-            space,
-            found: Vec::new(),
-            stage: Stage::Beginning,
-            taken: 0,
-            unsettled: 0.0,
-            any_cut_short: false,
+            variant,
+            space: DeflatedSpace::whole(&context.prepared.rows),
+            candidates: Vec::new(),
+            progress: Progress::BetweenDirections,
+            steps_taken: 0,
+            residual: 0.0,
+            all_converged: true,
         }
     }
 
-    /// The first `count` that were found, best first.
+    /// The first `count` candidates that were found, sorted best first.
     fn ranked(&self, count: usize) -> Vec<&Candidate> {
-        let mut ranked: Vec<_> = self.found.iter().take(count).collect();
+        let mut ranked: Vec<_> = self.candidates.iter().take(count).collect();
         ranked.sort_by(|a, b| b.index.value.total_cmp(&a.index.value));
         ranked
     }
 
-    fn begin(&self, context: &Context<'_>) -> Result<(Candidate, Stage)> {
-        let dims = self.space.dims() as f64;
-        Ok(match self.rival {
-            // The eigenvector of mean[(‖z‖² − (d − 1))·zzᵀ] − 3I whose eigenvalue is largest in size.
-            Rival::MaoWein => {
-                let (values, vectors) =
-                    self.space.weighted_eigen(|square| square - (dims - 1.0), context)?;
+    /// Adds a first estimate of the next direction.
+    fn begin_direction(&mut self, context: &Context<'_>) -> Result<()> {
+        let space = &self.space;
+        let dims = space.dims() as f64;
+        match self.variant {
+            // The eigenvector of mean[(‖z‖² − (d − 1))·zzᵀ] − 3I whose eigenvalue is largest in
+            // size. It is exact, so no iteration follows.
+            SpectralVariant::MaoWein => {
+                let (values, vectors) = space.fourth_moment_eigen(dims - 1.0, context)?;
                 let size = |k: usize| (values[k] - 3.0).abs();
-                let k = if size(0) >= size(values.len() - 1) { 0 } else { values.len() - 1 };
-                (
-                    Candidate::new(self.space.lift(vectors.col(k)), "eigenvalue", size(k)),
-                    Stage::Beginning,
-                )
+                let last = values.len() - 1;
+                let k = if size(0) >= size(last) { 0 } else { last };
+                let vector = space.to_full(vectors.col(k));
+                self.candidates.push(Candidate::new(vector, "eigenvalue", size(k)));
             }
             // The eigenvector of mean[(‖z‖² − d)·zzᵀ] whose eigenvalue is smallest.
-            Rival::DavisDiazWang => {
-                let (values, vectors) =
-                    self.space.weighted_eigen(|square| square - dims, context)?;
-                let climber = Climber::at(
-                    self.space.lift(vectors.col(values.len() - 1)),
-                    "absmax",
-                    &self.space,
-                    context,
-                )?;
-                (climber.direction(), Stage::Climbing(climber))
+            SpectralVariant::DavisDiazWang => {
+                let (values, vectors) = space.fourth_moment_eigen(dims, context)?;
+                let vector = space.to_full(vectors.col(values.len() - 1));
+                let iteration = PowerIteration::at(vector, BuiltinIndex::AbsMax, space, context)?;
+                self.candidates.push(iteration.candidate());
+                self.progress = Progress::Climbing(iteration);
             }
-            Rival::MaxSkew => {
-                let mut singular = maxskew::Singular::new(&self.space, self.found.len(), context);
-                (
-                    singular.step(&self.space, context)?.direction(),
-                    Stage::Singular(Box::new(singular)),
-                )
+            SpectralVariant::MaxSkew => {
+                let mut singular = SingularVector::new(space, self.candidates.len(), context);
+                self.candidates.push(singular.step(space, context)?.candidate());
+                self.progress = Progress::FindingStart(Box::new(singular));
             }
-        })
+        }
+        self.steps_taken = 0;
+        self.residual = 0.0;
+        Ok(())
     }
 
     fn advance(&mut self, context: &Context<'_>) -> Result<()> {
-        let (settings, last) = (context.settings.spectral, self.found.len().saturating_sub(1));
-        let is_last_step = self.taken + 1 >= settings.steps;
-        self.taken += 1;
-        match &mut self.stage {
-            Stage::Beginning => {
-                let (direction, stage) = self.begin(context)?;
-                self.found.push(direction);
-                (self.stage, self.taken, self.unsettled) = (stage, 0, 0.0);
-            }
-            Stage::Singular(singular) => {
-                let climber = singular.step(&self.space, context)?;
-                (self.found[last], self.unsettled) = (climber.direction(), singular.residual());
-                if self.unsettled <= settings.tolerance || is_last_step {
-                    (self.stage, self.taken) = (Stage::Climbing(climber), 0);
+        let settings = context.settings.spectral;
+        let current = self.candidates.len().saturating_sub(1);
+        self.steps_taken += 1;
+        let is_last_step = self.steps_taken >= settings.steps;
+        match &mut self.progress {
+            Progress::BetweenDirections => self.begin_direction(context)?,
+            Progress::FindingStart(singular) => {
+                let iteration = singular.step(&self.space, context)?;
+                self.candidates[current] = iteration.candidate();
+                self.residual = singular.residual();
+                if self.residual <= settings.tolerance || is_last_step {
+                    self.progress = Progress::Climbing(iteration);
+                    self.steps_taken = 0;
                 }
             }
-            Stage::Climbing(climber) => {
-                self.unsettled = climber.step(&self.space, context)?;
-                self.found[last] = climber.direction();
-                if self.unsettled <= settings.tolerance || is_last_step {
-                    self.any_cut_short |= self.unsettled > settings.tolerance;
-                    self.stage = Stage::Beginning;
+            Progress::Climbing(iteration) => {
+                self.residual = iteration.step(&self.space, context)?;
+                self.candidates[current] = iteration.candidate();
+                let has_converged = self.residual <= settings.tolerance;
+                if has_converged || is_last_step {
+                    self.all_converged &= has_converged;
+                    self.progress = Progress::BetweenDirections;
                 }
             }
         }
-        if let (Stage::Beginning, Some(done)) = (&self.stage, self.found.last()) {
-            self.space.project_out(&done.vector, &context.prepared.rows);
+        if matches!(self.progress, Progress::BetweenDirections)
+            && let Some(finished) = self.candidates.last()
+        {
+            self.space.project_out(&finished.vector, &context.prepared.rows);
         }
         Ok(())
+    }
+
+    fn iterates(&self) -> bool {
+        self.variant != SpectralVariant::MaoWein
     }
 }
 
@@ -153,89 +147,26 @@ impl Method for Spectral {
     }
 
     fn stop(&self, context: &Context<'_>) -> Option<Stop> {
-        (self.remaining(context) == 0).then_some(Stop::unless_cut_short(self.any_cut_short))
+        (self.remaining(context) == 0).then_some(converged_or_step_limit(self.all_converged))
     }
 
     fn remaining(&self, context: &Context<'_>) -> usize {
-        let done = context.prepared.rank() - self.space.dims();
-        let left =
-            context.settings.findings.count.min(context.prepared.rank()).saturating_sub(done);
-        // Few directions take all their steps; ten each keeps the charts from being mostly empty.
-        left * if self.rival == Rival::MaoWein {
-            1
-        } else {
-            context.settings.spectral.steps.min(10)
-        }
+        let wanted = context.settings.findings.count.min(context.prepared.rank());
+        let finished = context.prepared.rank() - self.space.dims();
+        let steps_each =
+            if self.iterates() { context.settings.spectral.steps.min(EXPECTED_STEPS) } else { 1 };
+        wanted.saturating_sub(finished) * steps_each
     }
 
     fn status(&self) -> Status<'_> {
-        let gradient = (self.rival != Rival::MaoWein).then_some(self.unsettled);
         Status {
-            phase: self.found.len(),
-            gradient,
-            ..Status::led_by(self.ranked(usize::MAX).first().copied())
+            phase: self.candidates.len(),
+            gradient: self.iterates().then_some(self.residual),
+            ..Status::with_leader(self.ranked(usize::MAX).first().copied())
         }
     }
 
     fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Candidate>> {
         Ok(self.ranked(context.settings.findings.count).into_iter().take(count).cloned().collect())
-    }
-}
-
-/// Projected power iteration: v ← mean[φ′(⟨z, v⟩)·z], normalised.
-#[derive(Clone)]
-struct Climber {
-    index: &'static str,
-    vector: Vec<f32>,
-    value: f64,
-    /// Where a whole step leads.
-    target: Vec<f32>,
-    /// The share of that step to take. Skewness is not convex, so a whole step can lose height.
-    stride: f32,
-}
-
-impl Climber {
-    fn at(
-        vector: Vec<f32>,
-        index: &'static str,
-        space: &Space,
-        context: &Context<'_>,
-    ) -> Result<Self> {
-        let function = index_named(index)?;
-        let pass = Pass {
-            rows: &context.prepared.rows,
-            phi: Some(&*function),
-            psi: Some(&*function),
-            weights: None,
-        };
-        let means = pass.run(column(&vector), context.exec)?;
-        let mut target = space.lift(space.lower(means.gradients.col_as_slice(0)).col(0));
-        normalise(&mut target);
-        // A gradient of zero, as on perfectly symmetric rows, leads nowhere.
-        let target = if target[0].is_finite() { target } else { vector.clone() };
-        Ok(Self { index, vector, value: means.values[0], target, stride: 1.0 })
-    }
-
-    /// Returns the length of the step.
-    fn step(&mut self, space: &Space, context: &Context<'_>) -> Result<f64> {
-        let mut next: Vec<f32> = self
-            .vector
-            .iter()
-            .zip(&self.target)
-            .map(|(v, target)| v + self.stride * (target - v))
-            .collect();
-        normalise(&mut next);
-        let moved: Vec<f32> = next.iter().zip(&self.vector).map(|(new, old)| new - old).collect();
-        let next = Self::at(next, self.index, space, context)?;
-        if next.value >= self.value - 1e-6 * self.value.abs() {
-            *self = Self { stride: self.stride, ..next };
-        } else {
-            self.stride /= 2.0;
-        }
-        Ok(dot(&moved, &moved).sqrt())
-    }
-
-    fn direction(&self) -> Candidate {
-        Candidate::new(self.vector.clone(), self.index, self.value)
     }
 }

@@ -5,21 +5,23 @@ use faer::{ColRef, Mat};
 use crate::error::Result;
 use crate::linalg::Matrix;
 use crate::linalg::products::{column, dot, eigen, product, second_moment, widened};
-use crate::methods::Context;
+use crate::methods::context::Context;
 
+/// A subspace of the prepared rows' space. The rows themselves are never copied into it.
 #[derive(Clone)]
-pub struct Space {
-    /// Orthonormal columns.
+pub struct DeflatedSpace {
+    /// Orthonormal columns that span it.
     basis: Mat<f64>,
-    /// Each row's squared norm within it.
-    squares: Vec<f64>,
+    /// The squared norm of each row's projection on it.
+    squared_norms: Vec<f64>,
 }
 
-impl Space {
+impl DeflatedSpace {
+    /// The space of `rows`, with nothing projected out.
     pub fn whole(rows: &Matrix) -> Self {
         Self {
             basis: Mat::identity(rows.dims(), rows.dims()),
-            squares: rows.iter().map(|row| dot(row, row)).collect(),
+            squared_norms: rows.iter().map(|row| dot(row, row)).collect(),
         }
     }
 
@@ -27,54 +29,49 @@ impl Space {
         self.basis.ncols()
     }
 
-    /// From this space's coordinates to the rows'.
-    pub fn lift(&self, vector: ColRef<'_, f64>) -> Vec<f32> {
-        product(self.basis.as_ref(), vector.as_mat())
-            .col(0)
-            .iter()
-            .map(|&value| value as f32)
-            .collect()
+    /// Converts coordinates in this space to a vector in the full one.
+    pub fn to_full(&self, coordinates: ColRef<'_, f64>) -> Vec<f32> {
+        let vector = product(self.basis.as_ref(), coordinates.as_mat());
+        vector.col(0).iter().map(|&value| value as f32).collect()
     }
 
-    /// A vector's part in this space, in its coordinates.
-    pub fn lower(&self, vector: &[f32]) -> Mat<f64> {
+    /// The coordinates of a vector's projection on this space.
+    pub fn coordinates(&self, vector: &[f32]) -> Mat<f64> {
         product(self.basis.transpose(), widened(column(vector)).as_ref())
     }
 
-    /// mean[weight·zzᵀ], for z in this space's coordinates.
-    pub fn moment(&self, weights: &[f64], context: &Context<'_>) -> Result<Mat<f64>> {
-        let whole = second_moment(&context.prepared.rows, weights, context.exec)?;
-        Ok(product(self.basis.transpose(), product(whole.as_ref(), self.basis.as_ref()).as_ref()))
+    /// mean[weight·zzᵀ] over the rows z, in this space's coordinates.
+    pub fn second_moment(&self, weights: &[f64], context: &Context<'_>) -> Result<Mat<f64>> {
+        let full = second_moment(&context.prepared.rows, weights, context.exec)?;
+        Ok(product(self.basis.transpose(), product(full.as_ref(), self.basis.as_ref()).as_ref()))
     }
 
-    /// The matrix that acts on whole rows as `matrix` does on their parts in this space.
-    pub fn lift_matrix(&self, matrix: &Mat<f64>) -> Mat<f64> {
+    /// The matrix that acts on full rows as `matrix` does on their coordinates in this space.
+    pub fn matrix_to_full(&self, matrix: &Mat<f64>) -> Mat<f64> {
         product(self.basis.as_ref(), product(matrix.as_ref(), self.basis.transpose()).as_ref())
     }
 
-    /// The eigenvalues and eigenvectors of mean[weight(‖z‖²)·zzᵀ].
-    pub fn weighted_eigen(
+    /// The eigenvalues and eigenvectors of mean[(‖z‖² − shift)·zzᵀ] in this space, largest first.
+    pub fn fourth_moment_eigen(
         &self,
-        weight: impl Fn(f64) -> f64,
+        shift: f64,
         context: &Context<'_>,
     ) -> Result<(Vec<f64>, Mat<f64>)> {
-        eigen(
-            self.moment(&self.squares.iter().copied().map(weight).collect::<Vec<_>>(), context)?
-                .as_ref(),
-        )
+        let weights: Vec<_> = self.squared_norms.iter().map(|square| square - shift).collect();
+        eigen(self.second_moment(&weights, context)?.as_ref())
     }
 
-    /// Reflects the basis so that its first column is `direction`, and drops that column.
+    /// Removes a unit direction from the space. A Householder reflection makes it the first column
+    /// of the basis, and that column is dropped.
     pub fn project_out(&mut self, direction: &[f32], rows: &Matrix) {
-        self.squares
-            .iter_mut()
-            .zip(rows.iter())
-            .for_each(|(square, row)| *square -= dot(row, direction).powi(2));
-        let mut mirror = self.lower(direction);
-        mirror[(0, 0)] += mirror.norm_l2().copysign(mirror[(0, 0)]);
-        let along =
-            product(self.basis.as_ref(), mirror.as_ref()) * (2.0 / mirror.squared_norm_l2());
-        self.basis =
-            (&self.basis - product(along.as_ref(), mirror.transpose())).get(.., 1..).to_owned();
+        for (squared_norm, row) in self.squared_norms.iter_mut().zip(rows.iter()) {
+            *squared_norm -= dot(row, direction).powi(2);
+        }
+        // basis ← basis·(I − 2vvᵀ/‖v‖²)
+        let mut v = self.coordinates(direction);
+        v[(0, 0)] += v.norm_l2().copysign(v[(0, 0)]);
+        let scaled = product(self.basis.as_ref(), v.as_ref()) * (2.0 / v.squared_norm_l2());
+        let reflected = &self.basis - product(scaled.as_ref(), v.transpose());
+        self.basis = reflected.get(.., 1..).to_owned();
     }
 }

@@ -1,0 +1,96 @@
+//! Dull explanations for a significant finding: a single column, or repeated rows.
+
+use super::distribution::ScoreDistribution;
+use super::evidence::Evidence;
+use super::judged::Judged;
+use super::repeats::{Occurrence, Repeats};
+use super::threshold::best_split;
+use super::verdict::SplitScore;
+use crate::error::Result;
+use crate::exec::Exec;
+use crate::model::Bounds;
+use crate::table::Table;
+use crate::text::{counted, quoted};
+use crate::warning::{Warning, WarningKind};
+
+/// One column explains a finding if its correlation with the score, or the share of the members
+/// that it picks out alone, is at least this.
+const NEARLY_THE_SAME: f64 = 0.9;
+
+/// A note if the column that is most correlated with the score explains the finding by itself.
+pub fn one_column_note(
+    judged: &Judged,
+    split: SplitScore<'_>,
+    table: &Table,
+    names: &[String],
+    exec: &Exec,
+) -> Result<Option<Warning>> {
+    if table.dims() < 2 {
+        return Ok(None);
+    }
+    let correlations = table.correlations(&judged.scores, exec)?;
+    let strongest =
+        correlations.iter().enumerate().max_by(|(_, a), (_, b)| a.abs().total_cmp(&b.abs()));
+    let Some((column, correlation)) = strongest else { return Ok(None) };
+
+    // The column is signed so that it rises with the score.
+    let mut values = table.store.column(column);
+    let sign = correlation.signum() as f32;
+    for value in &mut values {
+        *value *= sign;
+    }
+    let distribution = ScoreDistribution::of(&values);
+    let column_bounds = bounds_with_same_shares(&distribution, split);
+    let is_member_of_both = |&(&value, &score): &(&f32, &f64)| {
+        judged.finding.is_member(score)
+            && column_bounds.is_member(distribution.z_score(value.into()))
+    };
+    let shared = values.iter().zip(&judged.scores).filter(is_member_of_both).count();
+
+    let explains = correlation.abs() >= NEARLY_THE_SAME
+        || shared as f64 >= NEARLY_THE_SAME * judged.finding.size as f64;
+    let message = format!("column {} alone shows nearly the same", quoted(&names[column]));
+    Ok(explains.then(|| Warning::new(WarningKind::OneColumn, message)))
+}
+
+/// Bounds on a column that cut off the same share of the rows at each end as `split` does. Each is
+/// moved outwards by a bin, so that values which are tied at a quantile are no members.
+fn bounds_with_same_shares(column: &ScoreDistribution, split: SplitScore<'_>) -> Bounds {
+    let parts = split.distribution.parts(split.bounds);
+    let [lower_share, _, upper_share] = parts.map(|part| part.count / split.distribution.len());
+    let quantile = |share: f64| column.z_of_rank(share * column.len());
+    let mut bounds = Bounds::NONE;
+    if lower_share > 0.0 {
+        bounds.lower = quantile(lower_share) - ScoreDistribution::BIN_WIDTH;
+    }
+    if upper_share > 0.0 {
+        let half_a_row = 0.5 / column.len();
+        bounds.upper = quantile(1.0 - upper_share - half_a_row) + ScoreDistribution::BIN_WIDTH;
+    }
+    bounds
+}
+
+/// A note if blocks of identical rows make up half of the members, or most of the evidence.
+pub fn repeated_rows_note(
+    judged: &Judged,
+    split: SplitScore<'_>,
+    evidence: Evidence,
+    repeats: &Repeats,
+) -> Option<Warning> {
+    let block_size = repeats.largest_block?;
+    let scores_of = |wanted: Occurrence| {
+        let rows = judged.scores.iter().zip(&repeats.occurrences);
+        rows.filter(move |(_, occurrence)| **occurrence == wanted).map(|(&score, _)| score)
+    };
+    let copied_members =
+        scores_of(Occurrence::BlockCopy).filter(|&score| judged.finding.is_member(score)).count();
+    let unique = ScoreDistribution::new(scores_of(Occurrence::First));
+    let unique_evidence = Evidence::new(&unique, best_split(&unique), split.space);
+
+    let are_most_members = 2 * copied_members >= judged.finding.size;
+    let are_most_evidence =
+        unique_evidence.nats() / unique.len() < 0.5 * evidence.nats() / split.distribution.len();
+    let message = format!("repeated rows explain it: {} are identical", counted(block_size, "row"));
+    (are_most_members || are_most_evidence)
+        .then(|| Warning::new(WarningKind::RepeatedRows, message))
+}

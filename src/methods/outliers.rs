@@ -1,0 +1,242 @@
+//! Fits `outlier_score`, which has three terms.
+//!
+//! - A row's *remoteness* is its mean distance to the nearest of some fixed rows, the landmarks.
+//! - The second term is how far the row lies along the axes that the most remote rows share. The
+//!   rows of a rare group share an axis, and unrelated outliers do not.
+//! - The third is a bonus for a *lone row*, which is far beyond all others in some direction.
+
+use faer::Mat;
+
+use super::context::Context;
+use super::starts::normalise_columns;
+use crate::error::Result;
+use crate::exec::{Exec, blocks};
+use crate::linalg::products::{add_product, add_scaled, column, narrowed, product, widened};
+use crate::linalg::{Matrix, Whitener, principal_axes};
+use crate::model::{LinearScore, OutlierScorer};
+use crate::table::TableRow;
+
+/// Standardised values are clipped to ± this, so that one wild cell does not make its row remote.
+const CLIP: f64 = 3.0;
+/// The number of shared axes. More can hold more groups, and add more noise to the score.
+const AXES: usize = 8;
+/// The axes are fitted to the most remote row in this many. More rows would dilute a rare group.
+const ROWS_PER_REMOTE_ROW: usize = 20;
+
+/// The fit uses at most this many cells, since it holds several copies of them.
+const MAX_FITTED_CELLS: usize = 3_200_000;
+/// It uses this many rows however wide they are, since fewer would hold too few of a rare group.
+const MIN_FITTED_ROWS: usize = 1000;
+
+/// The landmarks hold about this many cells, within the two limits on their number. More landmarks
+/// cover the table better, but make scoring slower and `result.json` larger.
+const LANDMARK_CELLS: usize = 100_000;
+const MIN_LANDMARKS: usize = 256;
+const MAX_LANDMARKS: usize = 512;
+/// Remoteness averages over the nearest landmark in this many. A group with a larger share of the
+/// rows than that has enough landmarks of its own, and is not remote.
+const LANDMARKS_PER_NEIGHBOUR: usize = 10;
+
+/// At most one row in this many can be a lone row along one direction. Two rows always can.
+const ROWS_PER_LONE_ROW: usize = 500;
+
+/// A fitted outlier scorer, with what `auto` reuses of the fit.
+#[derive(Clone)]
+pub struct OutlierFit {
+    pub scorer: OutlierScorer,
+    /// The standardised outlier scores of the rows that it was fitted to. Those are the first rows
+    /// of the sample.
+    pub scores: Vec<f64>,
+    /// The score of every row of the sample along each shared axis, with a column for each axis.
+    pub axis_scores: Mat<f32>,
+}
+
+impl OutlierFit {
+    /// Fits the first two terms of the score. `sample` must be in random order.
+    pub fn new(sample: &[TableRow], context: &Context<'_>) -> Result<Self> {
+        let exec = context.exec;
+        let (centre, factor) = context.prepared.standard_units();
+        let dims = centre.len();
+        let landmark_count =
+            (LANDMARK_CELLS / dims).clamp(MIN_LANDMARKS, MAX_LANDMARKS).min(sample.len());
+        let mut scorer = OutlierScorer {
+            centre,
+            factor,
+            clip: CLIP,
+            landmarks: [].into(),
+            neighbours: (landmark_count / LANDMARKS_PER_NEIGHBOUR).max(2),
+            axes: Vec::new(),
+            remoteness_weight: 0.0,
+            axes_weight: 0.0,
+            offset: 0.0,
+            lone: Vec::new(),
+            lone_weight: 0.0,
+        };
+        let fitted_len = sample.len().min((MAX_FITTED_CELLS / dims).max(MIN_FITTED_ROWS));
+        let rows = clipped_rows(&scorer, &sample[..fitted_len], context)?;
+
+        // The landmarks are the first rows, rounded to two decimals to keep result.json small.
+        let landmark_column = |j: usize| {
+            (0..landmark_count).map(|i| (rows.row(i)[j] * 100.0).round() / 100.0).collect()
+        };
+        scorer.landmarks = (0..dims).map(landmark_column).collect();
+        let remoteness = map_rows(&rows, exec, &|row| scorer.remoteness(row))?;
+        scorer.axes = shared_axes(&rows, &remoteness, exec)?;
+        let along_axes = map_rows(&rows, exec, &|row| scorer.along_axes(row))?;
+
+        // The two terms are standardised, so that they count equally.
+        let remoteness_scaling = Standardisation::of(&remoteness);
+        let axes_scaling = Standardisation::of(&along_axes);
+        scorer.remoteness_weight = remoteness_scaling.factor;
+        scorer.axes_weight = axes_scaling.factor;
+        scorer.offset = remoteness_scaling.offset + axes_scaling.offset;
+        let mut scores: Vec<_> =
+            remoteness.iter().zip(&along_axes).map(|(&a, &b)| scorer.blend(a, b)).collect();
+
+        // The bonus exceeds the range of the scores, so that a lone row ranks above all others.
+        let lowest = scores.iter().copied().fold(0.0, f64::min);
+        let highest = scores.iter().copied().fold(0.0, f64::max);
+        scorer.lone_weight = 2.0 * (highest - lowest).max(1.0);
+
+        let scaling = Standardisation::of(&scores);
+        for score in &mut scores {
+            *score = *score * scaling.factor + scaling.offset;
+        }
+        let axis_scores = axis_scores(&scorer, sample, rows, context)?;
+        Ok(Self { scorer, scores, axis_scores })
+    }
+
+    /// Gives the bonus to the few rows, if any, that lie `min_ratio` times as far along `direction`
+    /// as the rows after them. The other terms miss such rows: clipping hides them, and one or two
+    /// rows make no shared axis.
+    pub fn add_lone_rows(&mut self, direction: &[f32], min_ratio: f32, context: &Context<'_>) {
+        let prepared = context.prepared;
+        let scores = product(prepared.rows.view().get(.., ..direction.len()), column(direction));
+        let scores = scores.col_as_slice(0);
+        let Some(bound) = lone_row_bound(scores, min_ratio) else { return };
+        let weights = prepared.weights(column(direction));
+        for sign in [1.0, -1.0] {
+            if scores.iter().any(|&y| sign * f64::from(y) > bound) {
+                // The stored score is scaled to be 1 at the bound.
+                let weights: Vec<_> = weights.col(0).iter().map(|w| w * sign / bound).collect();
+                self.scorer.lone.push(LinearScore { offset: prepared.offset(&weights), weights });
+            }
+        }
+    }
+}
+
+/// The size of score above which the lone rows lie, if there are any.
+fn lone_row_bound(scores: &[f32], min_ratio: f32) -> Option<f64> {
+    let max_lone = (scores.len() / ROWS_PER_LONE_ROW).max(2);
+    if scores.len() < 10 * max_lone {
+        return None;
+    }
+    let mut sizes: Vec<f32> = scores.iter().map(|y| y.abs()).collect();
+    sizes.select_nth_unstable_by(max_lone + 2, |a, b| b.total_cmp(a));
+    sizes[..max_lone + 2].sort_unstable_by(|a, b| b.total_cmp(a));
+    // A row is compared with the second after it, so that one row inside the gap does not hide it.
+    let last_lone = (0..max_lone).rev().find(|&k| sizes[k] > min_ratio * sizes[k + 2])?;
+    Some(f64::from(sizes[last_lone].midpoint(sizes[last_lone + 1])))
+}
+
+/// These rows of the table, standardised and clipped as the scorer does it.
+pub fn clipped_rows(
+    scorer: &OutlierScorer,
+    rows: &[TableRow],
+    context: &Context<'_>,
+) -> Result<Matrix> {
+    Matrix::from_blocks(rows.len(), context.table.dims(), context.exec, |range, out| {
+        for (mut out, &row) in out.row_iter_mut().zip(&rows[range]) {
+            let clipped = scorer.clipped(&context.table.row(row));
+            out.copy_from(faer::RowRef::from_slice(&clipped));
+        }
+    })
+}
+
+/// The scores of the sample along the scorer's axes. `first_rows` are its first rows, already
+/// clipped. The rest are clipped in blocks of that size, so that only one block is held at a time.
+fn axis_scores(
+    scorer: &OutlierScorer,
+    sample: &[TableRow],
+    first_rows: Matrix,
+    context: &Context<'_>,
+) -> Result<Mat<f32>> {
+    let axes = &scorer.axes;
+    let block_len = first_rows.len();
+    let weights = Mat::from_fn(first_rows.dims(), axes.len(), |j, k| axes[k].weights[j] as f32);
+    let mut scores = Mat::from_fn(sample.len(), axes.len(), |_, k| axes[k].offset as f32);
+    add_product(scores.get_mut(..block_len, ..), first_rows.view(), weights.as_ref());
+    drop(first_rows);
+    for range in blocks(block_len..sample.len(), block_len) {
+        let rows = clipped_rows(scorer, &sample[range.clone()], context)?;
+        add_product(scores.get_mut(range, ..), rows.view(), weights.as_ref());
+    }
+    Ok(scores)
+}
+
+/// Applies `function` to every row, on all threads.
+fn map_rows(
+    rows: &Matrix,
+    exec: &Exec,
+    function: &(dyn Fn(&[f32]) -> f64 + Sync),
+) -> Result<Vec<f64>> {
+    let values_by_block = exec.map(blocks(0..rows.len(), 128), |range| {
+        Ok(range.map(|row| function(rows.row(row))).collect::<Vec<_>>())
+    })?;
+    Ok(values_by_block.concat())
+}
+
+/// The map value · factor + offset that gives some values mean 0 and variance 1.
+struct Standardisation {
+    factor: f64,
+    offset: f64,
+}
+
+impl Standardisation {
+    /// If the values are constant, it maps them all to 0.
+    fn of(values: &[f64]) -> Self {
+        let len = values.len() as f64;
+        let mean = values.iter().sum::<f64>() / len;
+        let variance = values.iter().map(|y| (y - mean).powi(2)).sum::<f64>() / len;
+        let factor = if variance > 1e-12 * mean * mean { variance.sqrt().recip() } else { 0.0 };
+        Self { factor, offset: -mean * factor }
+    }
+}
+
+/// The axes that the most remote rows share.
+///
+/// Each of those rows is whitened by the covariance of the ordinary rows, and normalised to a
+/// direction v. The axes are the top eigenvectors of mean[vvᵀ], weighted by their eigenvalues.
+fn shared_axes(rows: &Matrix, remoteness: &[f64], exec: &Exec) -> Result<Vec<LinearScore>> {
+    let mut order: Vec<_> = (0..rows.len()).collect();
+    order.sort_by(|&a, &b| remoteness[b].total_cmp(&remoteness[a]));
+    let (remote, ordinary) = order.split_at(rows.len().div_ceil(ROWS_PER_REMOTE_ROW));
+    let mean = rows.select(ordinary).mean();
+    let centred = |chosen: &[usize]| {
+        let mut centred = rows.select(chosen);
+        for row in centred.iter_mut() {
+            add_scaled(row, -1.0, &mean);
+        }
+        centred
+    };
+    let whitener = Whitener::new(centred(ordinary), exec)?;
+    let remote_columns = widened(centred(remote).view().transpose());
+    let mut directions = narrowed(whitener.times(remote_columns, false).as_ref());
+    normalise_columns(&mut directions);
+
+    // A row at the mean has no direction, and counts as 0.
+    let cells = directions.col_iter().flat_map(|direction| direction.iter());
+    let cells = cells.map(|&x| if x.is_finite() { x } else { 0.0 }).collect();
+    let (eigenvalues, eigenvectors) = principal_axes(&Matrix::new(cells, rows.dims()), AXES, exec)?;
+
+    let mut axes = Vec::new();
+    for (axis, eigenvalue) in whitener.times(eigenvectors, true).col_iter().zip(eigenvalues) {
+        let weights = axis.iter().map(|weight| weight * eigenvalue).collect();
+        let mut score = LinearScore { weights, offset: 0.0 };
+        score.offset = -score.of(&mean);
+        if score.offset.is_finite() {
+            axes.push(score);
+        }
+    }
+    Ok(axes)
+}

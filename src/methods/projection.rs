@@ -1,0 +1,154 @@
+//! A direction with the scores of all rows along it, and the polishing of such directions.
+//! `auto` and `--like` both use it.
+
+use faer::{Mat, MatRef};
+
+use super::context::Context;
+use super::starts::normalise_columns;
+use crate::error::Result;
+use crate::judge::{Classification, ScoreDistribution, SearchSpace, SplitScore, best_split};
+use crate::linalg::products::{add_product, dot, narrowed, product};
+use crate::linalg::{block_len, columns_from_blocks, sum_blocks};
+use crate::model::Bounds;
+
+/// The most rounds of polishing. Each costs two passes over the rows.
+const POLISHING_ROUNDS: usize = 5;
+/// Polishing ends early once the cosine between one round's direction and the next is above this.
+const POLISHED_COSINE: f64 = 0.9999;
+
+/// The prepared rows, projected on one direction.
+pub struct Projection {
+    /// A unit direction among the leading components, signed so that the scores are skewed to the
+    /// right. Its length is the number of components that were searched.
+    pub vector: Vec<f32>,
+    /// The score of every row.
+    pub scores: Vec<f32>,
+    pub distribution: ScoreDistribution,
+}
+
+impl Projection {
+    /// Projects all rows on each column of `directions`.
+    pub fn on_each(directions: MatRef<'_, f32>, context: &Context<'_>) -> Result<Vec<Self>> {
+        let rows = &context.prepared.rows;
+        let rank = directions.nrows();
+        let shape = (rows.len(), directions.ncols());
+        let scores = columns_from_blocks(shape, block_len(rank), context.exec, |range| {
+            product(rows.view().get(range, ..rank), directions)
+        })?;
+        context.exec.map(directions.col_iter().zip(scores), |(direction, mut scores)| {
+            let mut vector: Vec<_> = direction.iter().copied().collect();
+            let mut distribution = ScoreDistribution::of(&scores);
+            if distribution.skewness() < 0.0 {
+                negate(&mut vector);
+                negate(&mut scores);
+                distribution = distribution.mirrored();
+            }
+            Ok(Self { vector, scores, distribution })
+        })
+    }
+
+    /// The z-score of a row.
+    pub fn z_score(&self, row: usize) -> f64 {
+        self.distribution.z_score(self.scores[row].into())
+    }
+
+    /// The verdict on the best split of the scores. `leverages` are the rows' at this rank.
+    pub fn classify(&self, leverages: &[f32], context: &Context<'_>) -> Classification {
+        let split = SplitScore {
+            distribution: &self.distribution,
+            bounds: best_split(&self.distribution),
+            space: SearchSpace { rank: self.vector.len(), full_rank: context.prepared.rank() },
+        };
+        split.classify(self.scores.iter().zip(leverages).map(|(&y, &h)| (y.into(), h.into())))
+    }
+}
+
+fn negate(values: &mut [f32]) {
+    for value in values {
+        *value = -*value;
+    }
+}
+
+/// Turns each direction so that its split into Gaussians of one variance becomes likelier. A round
+/// splits the rows, and regresses the mean score of each row's part on the rows.
+///
+/// All directions must have the same rank. One is left out if no split of it is likelier than a
+/// single Gaussian, so the result may be shorter than `projections`, and in another order.
+pub fn polish(projections: &[Projection], context: &Context<'_>) -> Result<Vec<Projection>> {
+    let mut finished = Vec::new();
+    let mut latest = polish_once(projections, context)?;
+    for _ in 1..POLISHING_ROUNDS {
+        let mut unfinished = Vec::new();
+        for Polished { projection, has_converged } in latest {
+            if has_converged {
+                finished.push(projection);
+            } else {
+                unfinished.push(projection);
+            }
+        }
+        latest = polish_once(&unfinished, context)?;
+    }
+    finished.extend(latest.into_iter().map(|polished| polished.projection));
+    Ok(finished)
+}
+
+/// A projection after one round of polishing.
+struct Polished {
+    projection: Projection,
+    has_converged: bool,
+}
+
+/// The response of one regression. A row's response is the mean z-score of its part.
+struct Response<'a> {
+    projection: &'a Projection,
+    bounds: Bounds,
+    /// The mean of the rows below, between and above the bounds.
+    part_means: [f32; 3],
+}
+
+impl Response<'_> {
+    /// Writes the responses of the rows from `first_row` on. The rows are white, so their scores
+    /// can be compared with bounds that are z-scores.
+    fn fill(&self, first_row: usize, responses: &mut [f32]) {
+        let [below, between, above] = self.part_means;
+        let lower = self.bounds.lower as f32;
+        let upper = self.bounds.upper as f32;
+        for (response, &y) in responses.iter_mut().zip(&self.projection.scores[first_row..]) {
+            let unless_above = if y > lower { between } else { below };
+            *response = if y > upper { above } else { unless_above };
+        }
+    }
+}
+
+fn polish_once(projections: &[Projection], context: &Context<'_>) -> Result<Vec<Polished>> {
+    let mut responses = Vec::new();
+    for projection in projections {
+        let bounds = best_split(&projection.distribution);
+        if projection.distribution.split_gain(bounds) > 0.0 {
+            let part_means = projection.distribution.parts(bounds).map(|part| part.mean() as f32);
+            responses.push(Response { projection, bounds, part_means });
+        }
+    }
+    let Some(first) = responses.first() else { return Ok(Vec::new()) };
+    let rank = first.projection.vector.len();
+
+    // On white rows z, the least-squares coefficients are proportional to Σ response·z.
+    let shape = (rank, responses.len());
+    let sums = sum_blocks(&context.prepared.rows, shape, context.exec, |range, z, sum| {
+        let mut block = Mat::zeros(range.len(), responses.len());
+        for (j, response) in responses.iter().enumerate() {
+            response.fill(range.start, block.col_as_slice_mut(j));
+        }
+        add_product(sum.as_mut(), z.get(.., ..rank).transpose(), block.as_ref());
+    })?;
+    let mut directions = narrowed(sums.as_ref());
+    normalise_columns(&mut directions);
+
+    let projections = Projection::on_each(directions.as_ref(), context)?;
+    let mut polished = Vec::new();
+    for (projection, response) in projections.into_iter().zip(&responses) {
+        let cosine = dot(&projection.vector, &response.projection.vector).abs();
+        polished.push(Polished { projection, has_converged: cosine > POLISHED_COSINE });
+    }
+    Ok(polished)
+}
