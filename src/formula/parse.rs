@@ -1,146 +1,154 @@
-//! Reads a formula by recursive descent. As in mathematics, `-y^2` is −(y²) and `2^3^2` is 2⁹.
+//! Parses a formula by recursive descent. As in mathematics, `-y^2` is −(y²) and `2^3^2` is 2⁹.
+//!
+//! ```text
+//! sum     = product { ("+" | "-") product }
+//! product = factor { ("*" | "/") factor }
+//! factor  = ("+" | "-") factor | operand [ "^" factor ]
+//! operand = "(" sum ")" | "|" sum "|" | function "(" sum [ "," sum ] ")" | name | number
+//! ```
 
-use super::{Binary, Step, Unary};
+use super::instruction::{Binary, Instruction, Unary};
 use crate::error::{Error, Result};
 use crate::text::{quoted, suggestion};
 
-const LONGEST: usize = 1000;
-const DEEPEST: usize = 50;
+const MAX_LEN: usize = 1000;
+/// This limit on nesting keeps the recursion from overflowing the stack.
+const MAX_DEPTH: usize = 50;
+/// An integer exponent below this is computed by repeated multiplication.
+const MAX_INTEGER_EXPONENT: f64 = 100.0;
 
-const FUNCTIONS: [(&str, Step); 11] = [
-    ("abs", Step::Unary(Unary::Abs)),
-    ("sign", Step::Unary(Unary::Sign)),
-    ("sqrt", Step::Unary(Unary::Sqrt)),
-    ("exp", Step::Unary(Unary::Exp)),
-    ("log", Step::Unary(Unary::Log)),
-    ("tanh", Step::Unary(Unary::Tanh)),
-    ("cosh", Step::Unary(Unary::Cosh)),
-    ("sin", Step::Unary(Unary::Sin)),
-    ("cos", Step::Unary(Unary::Cos)),
-    ("max", Step::Binary(Binary::Max)),
-    ("min", Step::Binary(Binary::Min)),
+/// The ways to write each operator. Those outside ASCII come from formulas pasted from a paper.
+const MINUS: &[&str] = &["-", "−"];
+const TIMES: &[&str] = &["*", "·", "×"];
+const POWER: &[&str] = &["^", "**"];
+
+const FUNCTIONS: [(&str, Instruction); 11] = [
+    ("abs", Instruction::Unary(Unary::Abs)),
+    ("sign", Instruction::Unary(Unary::Sign)),
+    ("sqrt", Instruction::Unary(Unary::Sqrt)),
+    ("exp", Instruction::Unary(Unary::Exp)),
+    ("log", Instruction::Unary(Unary::Log)),
+    ("tanh", Instruction::Unary(Unary::Tanh)),
+    ("cosh", Instruction::Unary(Unary::Cosh)),
+    ("sin", Instruction::Unary(Unary::Sin)),
+    ("cos", Instruction::Unary(Unary::Cos)),
+    ("max", Instruction::Binary(Binary::Max)),
+    ("min", Instruction::Binary(Binary::Min)),
 ];
 
-pub fn is_of_a_name(letter: char) -> bool {
-    letter.is_alphabetic() || letter.is_ascii_digit() || letter == '_'
+/// Gives the value of a named constant, or a message that says why it has none.
+pub type ConstantLookup<'a> = &'a mut dyn FnMut(&str) -> std::result::Result<f64, String>;
+
+pub fn is_name_character(character: char) -> bool {
+    character.is_alphabetic() || character.is_ascii_digit() || character == '_'
 }
 
+/// Whether the name already means something in the formula of an index.
 pub fn is_reserved(name: &str) -> bool {
-    ["y", "pi"].contains(&name) || FUNCTIONS.iter().any(|(function, _)| *function == name)
+    ["y", "pi"].contains(&name) || function_named(name).is_some()
 }
 
-struct Parser<'a> {
-    text: &'a str,
-    rest: &'a str,
-    variable: &'a str,
-    constant: &'a mut dyn FnMut(&str) -> std::result::Result<f64, String>,
-    depth: usize,
-    steps: Vec<Step>,
+fn function_named(name: &str) -> Option<Instruction> {
+    let (_, instruction) = FUNCTIONS.iter().find(|(function, _)| *function == name)?;
+    Some(*instruction)
 }
 
-pub fn steps(
+/// Turns the text into instructions. An error says where in the text the mistake is.
+pub fn compile(
     text: &str,
     variable: &str,
-    constant: &mut dyn FnMut(&str) -> std::result::Result<f64, String>,
-) -> Result<Vec<Step>> {
-    if text.len() > LONGEST {
-        return Err(Error::input(format!("a formula has at most {LONGEST} characters")));
+    constant: ConstantLookup<'_>,
+) -> Result<Vec<Instruction>> {
+    if text.len() > MAX_LEN {
+        return Err(Error::input(format!("a formula has at most {MAX_LEN} characters")));
     }
     let rest = text.trim_start();
-    let mut parser = Parser { text, rest, variable, constant, depth: 0, steps: Vec::new() };
+    let mut parser = FormulaParser { text, rest, variable, constant, depth: 0, output: Vec::new() };
     parser.sum()?;
     match parser.rest.chars().next() {
-        None => Ok(parser.steps),
-        Some(')') => Err(parser.fault("this bracket closes nothing")),
-        Some(_) => Err(parser.fault("one of + - * / ^ must stand here")),
+        None => Ok(parser.output),
+        Some(')') => Err(parser.error("this bracket closes nothing")),
+        Some(_) => Err(parser.error("one of + - * / ^ must stand here")),
     }
 }
 
-impl Parser<'_> {
-    fn fault(&self, words: &str) -> Error {
-        let column = 1 + self.text[..self.text.len() - self.rest.len()].chars().count();
-        let place = match self.rest {
-            "" => format!("at the end of {}", quoted(self.text)),
-            rest => {
-                format!("in {} at character {column}, before {}", quoted(self.text), quoted(rest))
-            }
-        };
-        Error::input(words).at(place)
-    }
+/// It has a method for each rule of the grammar, which consumes that part of the text and appends
+/// its instructions.
+struct FormulaParser<'a> {
+    text: &'a str,
+    /// The end of `text` that is still to be parsed. It never begins with a space.
+    rest: &'a str,
+    variable: &'a str,
+    constant: ConstantLookup<'a>,
+    /// How many factors are being parsed, one inside the other.
+    depth: usize,
+    output: Vec<Instruction>,
+}
 
-    fn skip(&mut self, len: usize) {
-        self.rest = self.rest[len..].trim_start();
-    }
-
-    /// Whether one of `signs` comes next. It is then passed over.
-    fn takes(&mut self, signs: &[&str]) -> bool {
-        let sign = signs.iter().find(|sign| self.rest.starts_with(**sign));
-        sign.inspect(|sign| self.skip(sign.len())).is_some()
-    }
-
-    fn expect(&mut self, sign: &str) -> Result<()> {
-        match self.takes(&[sign]) {
-            true => Ok(()),
-            false => Err(self.fault(&format!("{} is missing", quoted(sign)))),
-        }
-    }
-
+impl FormulaParser<'_> {
     fn sum(&mut self) -> Result<()> {
-        self.chain(Self::product, [(&["+"], Binary::Add), (MINUS, Binary::Subtract)])
+        self.left_associative(Self::product, [(&["+"], Binary::Add), (MINUS, Binary::Subtract)])
     }
 
     fn product(&mut self) -> Result<()> {
-        self.chain(Self::power, [(&["*", "·", "×"], Binary::Multiply), (&["/"], Binary::Divide)])
+        self.left_associative(Self::factor, [(TIMES, Binary::Multiply), (&["/"], Binary::Divide)])
     }
 
-    fn chain(
+    /// Parses one or more terms that are joined by these operators.
+    fn left_associative(
         &mut self,
-        part: fn(&mut Self) -> Result<()>,
+        term: fn(&mut Self) -> Result<()>,
         operators: [(&[&str], Binary); 2],
     ) -> Result<()> {
-        part(self)?;
-        while let Some(&(_, operator)) = operators.iter().find(|(signs, _)| self.takes(signs)) {
-            part(self)?;
-            self.steps.push(Step::Binary(operator));
+        term(self)?;
+        while let Some(&(_, operator)) = operators.iter().find(|(tokens, _)| self.accept(tokens)) {
+            term(self)?;
+            self.output.push(Instruction::Binary(operator));
         }
         Ok(())
     }
 
-    /// With any signs before it.
-    fn power(&mut self) -> Result<()> {
+    fn factor(&mut self) -> Result<()> {
         self.depth += 1;
-        if self.depth > DEEPEST {
-            return Err(self.fault("it is nested too deeply"));
-        } else if self.takes(&["+"]) {
-            self.power()?;
-        } else if self.takes(MINUS) {
-            self.power()?;
-            self.steps.push(Step::Unary(Unary::Negate));
+        if self.depth > MAX_DEPTH {
+            return Err(self.error("it is nested too deeply"));
+        }
+        if self.accept(&["+"]) {
+            self.factor()?;
+        } else if self.accept(MINUS) {
+            self.factor()?;
+            self.output.push(Instruction::Unary(Unary::Negate));
         } else {
             self.operand()?;
-            if self.takes(&["^", "**"]) {
-                self.power()?;
-                match self.steps.pop_if(
-                    |last| matches!(*last, Step::Number(n) if n.fract() == 0.0 && n.abs() < 100.0),
-                ) {
-                    Some(Step::Number(n)) => {
-                        self.steps.push(Step::Unary(Unary::WholePower(n as i32)))
-                    }
-                    _ => self.steps.push(Step::Binary(Binary::Power)),
-                }
+            if self.accept(POWER) {
+                self.factor()?;
+                self.emit_power();
             }
         }
         self.depth -= 1;
         Ok(())
     }
 
+    /// Raises the base to the exponent that was just parsed.
+    fn emit_power(&mut self) {
+        if let Some(&Instruction::Number(exponent)) = self.output.last()
+            && exponent.fract() == 0.0
+            && exponent.abs() < MAX_INTEGER_EXPONENT
+        {
+            self.output.pop();
+            self.output.push(Instruction::Unary(Unary::IntegerPower(exponent as i32)));
+        } else {
+            self.output.push(Instruction::Binary(Binary::Power));
+        }
+    }
+
     fn operand(&mut self) -> Result<()> {
-        if self.takes(&["("]) {
+        if self.accept(&["("]) {
             self.sum()?;
             self.expect(")")
-        } else if self.takes(&["|"]) {
+        } else if self.accept(&["|"]) {
             self.sum()?;
-            self.steps.push(Step::Unary(Unary::Abs));
+            self.output.push(Instruction::Unary(Unary::Abs));
             self.expect("|")
         } else if self.rest.starts_with(char::is_alphabetic) {
             self.name()
@@ -149,51 +157,95 @@ impl Parser<'_> {
         }
     }
 
+    /// Parses the longest prefix that is a number.
     fn number(&mut self) -> Result<()> {
-        let most = self.rest.find(|c: char| !c.is_ascii_digit() && !".eE+-".contains(c));
-        let mut lens = (1..=most.unwrap_or(self.rest.len())).rev();
-        match lens.find_map(|len| Some((len, self.rest[..len].parse::<f64>().ok()?))) {
-            Some((len, number)) if number.is_finite() => {
-                self.skip(len);
-                self.steps.push(Step::Number(number));
-                Ok(())
+        let could_be_in_number = |c: char| c.is_ascii_digit() || ".eE+-".contains(c);
+        let max_len = self.rest.find(|c| !could_be_in_number(c)).unwrap_or(self.rest.len());
+        for len in (1..=max_len).rev() {
+            let Ok(number) = self.rest[..len].parse::<f64>() else { continue };
+            if !number.is_finite() {
+                return Err(self.error("the number is too large"));
             }
-            Some(_) => Err(self.fault("the number is too large")),
-            None => Err(self.fault("a number, a name or a bracket must stand here")),
+            self.advance(len);
+            self.output.push(Instruction::Number(number));
+            return Ok(());
         }
+        Err(self.error("a number, a name or a bracket must stand here"))
     }
 
+    /// Parses the variable, a constant, or a call of a function.
     fn name(&mut self) -> Result<()> {
-        let (name, after) =
-            self.rest.split_at(self.rest.find(|c| !is_of_a_name(c)).unwrap_or(self.rest.len()));
-        let function = FUNCTIONS.iter().find(|(function, _)| *function == name);
-        let step = match function {
-            Some(&(_, step)) => step,
-            None if name == self.variable => Step::Variable,
-            None if name == "pi" => Step::Number(std::f64::consts::PI),
-            None if after.starts_with('(') => {
-                let names = FUNCTIONS.map(|(name, _)| name);
-                let (all, nearest) = (names.join(", "), suggestion(name, names));
-                return Err(
-                    self.fault(&format!("there is no such function (there are {all}){nearest}"))
-                );
-            }
-            None => Step::Number((self.constant)(name).map_err(|words| self.fault(&words))?),
-        };
-        self.skip(name.len());
-        if function.is_some() {
-            self.expect("(")?;
-            self.sum()?;
-            if matches!(step, Step::Binary(_)) {
-                self.expect(",")?;
-                self.sum()?;
-            }
-            self.expect(")")?;
+        let len = self.rest.find(|c| !is_name_character(c)).unwrap_or(self.rest.len());
+        let (name, after) = self.rest.split_at(len);
+        if let Some(function) = function_named(name) {
+            self.advance(len);
+            return self.call(function);
         }
-        self.steps.push(step);
+        let instruction = if name == self.variable {
+            Instruction::Variable
+        } else if name == "pi" {
+            Instruction::Number(std::f64::consts::PI)
+        } else if after.starts_with('(') {
+            let names = FUNCTIONS.map(|(name, _)| name);
+            let list = names.join(", ");
+            let hint = suggestion(name, names);
+            return Err(self.error(&format!("there is no such function (there are {list}){hint}")));
+        } else {
+            let value = (self.constant)(name).map_err(|message| self.error(&message))?;
+            Instruction::Number(value)
+        };
+        self.advance(len);
+        self.output.push(instruction);
         Ok(())
     }
-}
 
-/// The second is what a paper's text gives when it is pasted.
-const MINUS: &[&str] = &["-", "−"];
+    /// Parses the arguments of a function whose name has been consumed.
+    fn call(&mut self, function: Instruction) -> Result<()> {
+        self.expect("(")?;
+        self.sum()?;
+        if matches!(function, Instruction::Binary(_)) {
+            self.expect(",")?;
+            self.sum()?;
+        }
+        self.expect(")")?;
+        self.output.push(function);
+        Ok(())
+    }
+
+    /// Consumes `len` bytes, and any spaces after them.
+    fn advance(&mut self, len: usize) {
+        self.rest = self.rest[len..].trim_start();
+    }
+
+    /// Consumes one of the tokens if it comes next, and says whether it did.
+    fn accept(&mut self, tokens: &[&str]) -> bool {
+        for token in tokens {
+            if self.rest.starts_with(token) {
+                self.advance(token.len());
+                return true;
+            }
+        }
+        false
+    }
+
+    fn expect(&mut self, token: &str) -> Result<()> {
+        if self.accept(&[token]) {
+            Ok(())
+        } else {
+            Err(self.error(&format!("{} is missing", quoted(token))))
+        }
+    }
+
+    /// An error that points at the current position.
+    fn error(&self, message: &str) -> Error {
+        let text = quoted(self.text);
+        let location = if self.rest.is_empty() {
+            format!("at the end of {text}")
+        } else {
+            let parsed = &self.text[..self.text.len() - self.rest.len()];
+            let column = 1 + parsed.chars().count();
+            format!("in {text} at character {column}, before {}", quoted(self.rest))
+        };
+        Error::input(message).at(location)
+    }
+}

@@ -1,7 +1,9 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::*;
+use super::Formula;
+use super::evaluate::BATCH_LEN;
+use crate::error::Result;
 
 fn parsed(text: &str) -> Result<Formula> {
     Formula::parse(text, "y", &mut |name| if name == "c" { Ok(0.5) } else { Err("unknown".into()) })
@@ -67,11 +69,11 @@ proptest! {
         text in r"(y|c|2|1e|\.5|max\(|log\(|[-+*/^(),| é−]){1,9}",
     ) {
         if let Ok(formula) = parsed(&text) {
-            let places: Vec<f64> = (0..LANES + 3).map(|i| i as f64 / 50.0 - 1.0).collect();
+            let points: Vec<f64> = (0..BATCH_LEN + 3).map(|i| i as f64 / 50.0 - 1.0).collect();
             let mut values = Vec::new();
-            formula.along(&places, |_, some, _| values.extend_from_slice(some));
-            for i in [0, LANES + 2] {
-                prop_assert_eq!(values[i].to_string(), formula.at(places[i]).0.to_string());
+            formula.along(&points, |_, batch, _| values.extend_from_slice(batch));
+            for i in [0, BATCH_LEN + 2] {
+                prop_assert_eq!(values[i].to_string(), formula.at(points[i]).0.to_string());
             }
         }
     }

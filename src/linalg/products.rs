@@ -1,5 +1,7 @@
-//! faer's products and decompositions. faer's own threads would change its rounding, so it is
-//! always called sequentially, on our blocks.
+//! Products and decompositions of matrices, by faer, and a few operations on vectors.
+//!
+//! faer is always called on one thread, because with its own threads the rounding would depend on
+//! their number. Large products are divided into fixed blocks here instead.
 
 use std::ops::Range;
 
@@ -32,12 +34,14 @@ pub fn add_product<T: ComplexField>(out: MatMut<'_, T>, left: MatRef<'_, T>, rig
     matmul(out, Accum::Add, left, right, one::<T>(), Par::Seq);
 }
 
+/// left · right, as a new matrix.
 pub fn product<T: ComplexField>(left: MatRef<'_, T>, right: MatRef<'_, T>) -> Mat<T> {
     let mut out = Mat::zeros(left.nrows(), right.ncols());
     multiply_into(out.as_mut(), left, right);
     out
 }
 
+/// A copy in double precision.
 pub fn widened(matrix: MatRef<'_, f32>) -> Mat<f64> {
     let mut wide = Mat::zeros(matrix.nrows(), matrix.ncols());
     vectorised(
@@ -47,26 +51,32 @@ pub fn widened(matrix: MatRef<'_, f32>) -> Mat<f64> {
     wide
 }
 
+/// A copy in single precision.
 pub fn narrowed(matrix: MatRef<'_, f64>) -> Mat<f32> {
     Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| matrix[(i, j)] as f32)
 }
 
+/// Views a slice as a matrix with one column.
 pub fn column<T>(vector: &[T]) -> MatRef<'_, T> {
     MatRef::from_column_major_slice(vector, vector.len(), 1)
 }
 
-/// A copy of these columns.
-pub fn columns(matrix: MatRef<'_, f32>, places: &[usize]) -> Mat<f32> {
-    let mut copy = Mat::zeros(matrix.nrows(), places.len());
-    copy.col_iter_mut().zip(places).for_each(|(mut own, &j)| own.copy_from(matrix.col(j)));
+/// A copy of the columns with these indices.
+pub fn columns(matrix: MatRef<'_, f32>, indices: &[usize]) -> Mat<f32> {
+    let mut copy = Mat::zeros(matrix.nrows(), indices.len());
+    for (mut column, &j) in copy.col_iter_mut().zip(indices) {
+        column.copy_from(matrix.col(j));
+    }
     copy
 }
 
-/// Summed in f64, in an order that does not depend on the processor.
+/// The dot product. It is summed in double precision, in an order that does not depend on the
+/// processor.
 pub fn dot(left: &[f32], right: &[f32]) -> f64 {
+    // Separate sums let the compiler use vector instructions without reordering anything.
     const LANES: usize = 16;
-    let ((left, left_rest), (right, right_rest)) =
-        (left.as_chunks::<LANES>(), right.as_chunks::<LANES>());
+    let (left, left_rest) = left.as_chunks::<LANES>();
+    let (right, right_rest) = right.as_chunks::<LANES>();
     let sums = vectorised(
         #[inline(always)]
         || {
@@ -87,28 +97,36 @@ pub fn dot(left: &[f32], right: &[f32]) -> f64 {
 pub fn add_scaled(to: &mut [f32], factor: f32, from: &[f32]) {
     vectorised(
         #[inline(always)]
-        || to.iter_mut().zip(from).for_each(|(to, from)| *to += factor * from),
+        || {
+            for (to, from) in to.iter_mut().zip(from) {
+                *to += factor * from;
+            }
+        },
     );
 }
 
-/// Scales to unit length. A vector with no direction becomes NaN.
+/// Scales a vector to unit length. A vector of zeros becomes NaN.
 pub fn normalise(vector: &mut [f32]) {
-    let inverse = dot(vector, vector).sqrt().recip();
+    let inverse_length = dot(vector, vector).sqrt().recip();
     vectorised(
         #[inline(always)]
-        || vector.iter_mut().for_each(|value| *value = (f64::from(*value) * inverse) as f32),
+        || {
+            for value in vector {
+                *value = (f64::from(*value) * inverse_length) as f32;
+            }
+        },
     );
 }
 
-/// mean[weight·xxᵀ] over the rows.
+/// The mean of weight·xxᵀ over the rows x, with both triangles filled.
 pub fn second_moment(rows: &Matrix, weights: &[f64], exec: &Exec) -> Result<Mat<f64>> {
     let vectors = |range: Range<usize>| widened(rows.view().get(range, ..).transpose());
     let lower = mean_outer_product(rows.dims(), rows.len(), Some(weights), exec, vectors)?;
     Ok(Mat::from_fn(rows.dims(), rows.dims(), |i, j| lower[(i.max(j), i.min(j))]))
 }
 
-/// The mean of weight·vvᵀ over `count` vectors of length `size`, which `vectors` hands over a block at a
-/// time, as columns. Only the lower triangle is filled.
+/// The mean of weight·vvᵀ over `count` vectors v of length `size`. `vectors` gives a range of them,
+/// as the columns of a matrix. Only the lower triangle of the result is filled.
 pub fn mean_outer_product<T: RealField>(
     size: usize,
     count: usize,
@@ -116,44 +134,49 @@ pub fn mean_outer_product<T: RealField>(
     exec: &Exec,
     vectors: impl Fn(Range<usize>) -> Mat<T> + Sync,
 ) -> Result<Mat<T>> {
-    // Each share has a sum of its own; together they stay near 64 MB.
-    let most_shares = ((1 << 23) / (size * size)).clamp(2, 64);
+    /// Each task has a sum of its own. Together they hold about this many values, or 64 MB.
+    const VALUES_IN_SUMS: usize = 1 << 23;
+    const VECTORS_PER_BLOCK: usize = 256;
+    // The check allows for a few matrices of this size, since a decomposition usually follows.
     ensure_room(size, size, 5 * size_of::<f64>())?;
-    let least = (3 * size).min(count / 2).max(256);
-    let sums = exec.map(shares(count, least, most_shares), |share| {
+    let max_tasks = (VALUES_IN_SUMS / (size * size)).clamp(2, 64);
+    // A task needs enough vectors to be worth the cost of its own sum.
+    let min_vectors = (3 * size).min(count / 2).max(VECTORS_PER_BLOCK);
+    let sums = exec.map(shares(count, min_vectors, max_tasks), |task| {
         let mut sum = Mat::zeros(size, size);
-        for range in blocks(share, 256) {
+        for range in blocks(task, VECTORS_PER_BLOCK) {
             exec.check()?;
             let block = vectors(range.clone());
             let weighted =
                 weights.map(|all| &block * faer::ColRef::from_slice(&all[range]).as_diagonal());
-            let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
             triangular::matmul(
                 &mut sum,
-                lower,
+                BlockStructure::TriangularLower,
                 Accum::Add,
                 weighted.as_ref().unwrap_or(&block),
-                whole,
+                BlockStructure::Rectangular,
                 block.transpose(),
-                whole,
+                BlockStructure::Rectangular,
                 from_f64::<T>(1.0 / count as f64),
                 Par::Seq,
             );
         }
         Ok(sum)
     })?;
-    let add = |mut total, sum| {
+    let mut sums = sums.into_iter();
+    let mut total = sums.next().unwrap_or_else(|| Mat::zeros(size, size));
+    for sum in sums {
         total += sum;
-        total
-    };
-    Ok(sums.into_iter().reduce(add).unwrap_or_else(|| Mat::zeros(size, size)))
+    }
+    Ok(total)
 }
 
-/// The lower triangular W with W·C·Wᵀ = I, unless C is singular. Only C's lower triangle is read.
+/// The inverse W of the Cholesky factor of a covariance C, so that W·C·Wᵀ = I. Returns `None` if C
+/// is singular. Only the lower triangle of C is read.
 pub fn inverse_root(covariance: MatRef<'_, f64>) -> Option<Mat<f64>> {
-    let root = covariance.llt(Side::Lower).ok()?;
+    let cholesky = covariance.llt(Side::Lower).ok()?;
     let mut inverse = Mat::zeros(covariance.nrows(), covariance.nrows());
-    invert_lower_triangular(inverse.as_mut(), root.L(), Par::Seq);
+    invert_lower_triangular(inverse.as_mut(), cholesky.L(), Par::Seq);
     Some(inverse)
 }
 
@@ -161,22 +184,25 @@ pub fn inverse_root(covariance: MatRef<'_, f64>) -> Option<Mat<f64>> {
 /// lower triangle is read.
 pub fn eigen(symmetric: MatRef<'_, f64>) -> Result<(Vec<f64>, Mat<f64>)> {
     let size = symmetric.nrows();
-    let (mut values, mut vectors) = (Diag::zeros(size), Mat::zeros(size, size));
-    let room = evd::self_adjoint_evd_scratch::<f64>(
+    let mut values = Diag::zeros(size);
+    let mut vectors = Mat::zeros(size, size);
+    let scratch_size = evd::self_adjoint_evd_scratch::<f64>(
         size,
         evd::ComputeEigenvectors::Yes,
         Par::Seq,
         Default::default(),
     );
-    let mut room = MemBuffer::new(room);
+    let mut scratch = MemBuffer::new(scratch_size);
     evd::self_adjoint_evd(
         symmetric,
         values.as_mut(),
         Some(vectors.as_mut()),
         Par::Seq,
-        MemStack::new(&mut room),
+        MemStack::new(&mut scratch),
         Default::default(),
     )
     .map_err(|_| Error::failure("an eigendecomposition did not converge"))?;
-    Ok((values.column_vector().iter().rev().copied().collect(), vectors.reverse_cols().to_owned()))
+    // faer puts the smallest first.
+    let values = values.column_vector().iter().rev().copied().collect();
+    Ok((values, vectors.reverse_cols().to_owned()))
 }

@@ -1,79 +1,97 @@
-//! The eigenvalues and eigenvectors of a covariance, by the cheaper of two ways.
+//! Principal component analysis, from the covariance or from the Gram matrix, whichever is smaller.
 
 use std::ops::Range;
 
-use faer::Mat;
+use faer::{Mat, MatRef};
 
 use super::matrix::Matrix;
 use super::products::{eigen, mean_outer_product, multiply_into, widened};
 use crate::error::Result;
 use crate::exec::{Exec, blocks};
 
-/// A component with less than this share of the largest variance is the rounding error of a
+/// A component with less than this fraction of the largest variance is the rounding error of a
 /// repeated or collinear column.
-const NEGLIGIBLE: f64 = 1e-10;
+const NEGLIGIBLE_VARIANCE: f64 = 1e-10;
 
-/// Centred rows, given both a block of rows at a time and a block of columns at a time. Either
-/// comes as the columns of a matrix.
+/// A centred table X of `len` rows and `dims` columns, which is read in blocks and never copied whole.
 pub struct Centred<'a> {
     pub len: usize,
     pub dims: usize,
+    /// Gives a range of the rows, as the columns of a matrix.
     pub rows: &'a (dyn Fn(Range<usize>) -> Mat<f64> + Sync),
+    /// Gives a range of the columns.
     pub columns: &'a (dyn Fn(Range<usize>) -> Mat<f64> + Sync),
 }
 
 impl Centred<'_> {
-    /// The leading variances, and their axes as columns. `keep` is told how many there are, and
-    /// says how many are wanted.
+    /// The leading principal variances, and their axes as columns. `rank_to_keep` is told how many
+    /// components are not negligible, and returns how many are wanted.
     pub fn principal(
         &self,
-        keep: impl FnOnce(usize) -> usize,
+        rank_to_keep: impl FnOnce(usize) -> usize,
         exec: &Exec,
     ) -> Result<(Vec<f64>, Mat<f64>)> {
-        let (len, dims) = (self.len, self.dims);
-        // With more columns than rows, the Gram matrix is the smaller and has the same spectrum.
-        let wide = dims > len;
-        let working = exec.doing("computing the covariance");
-        let moments = if wide {
-            mean_outer_product(len, dims, None, &working, self.columns)?
+        let Self { len, dims, .. } = *self;
+        // The Gram matrix XXᵀ/n has the same non-zero eigenvalues as the covariance XᵀX/n.
+        let uses_gram = dims > len;
+        let summing = exec.doing("computing the covariance");
+        let symmetric = if uses_gram {
+            mean_outer_product(len, dims, None, &summing, self.columns)?
                 * (dims as f64 / len as f64)
         } else {
-            mean_outer_product(dims, len, None, &working, self.rows)?
+            mean_outer_product(dims, len, None, &summing, self.rows)?
         };
-        let working = exec.doing("finding principal components");
-        let (mut variances, vectors) = eigen(moments.as_ref())?;
-        let available =
-            variances.iter().take_while(|&&v| v > NEGLIGIBLE * variances[0]).count().max(1);
-        variances.truncate(keep(available).min(available));
+
+        let decomposing = exec.doing("finding principal components");
+        let (mut variances, vectors) = eigen(symmetric.as_ref())?;
+        let negligible = NEGLIGIBLE_VARIANCE * variances[0];
+        let available = variances.iter().take_while(|&&v| v > negligible).count().max(1);
+        variances.truncate(rank_to_keep(available).min(available));
 
         let vectors = vectors.get(.., ..variances.len());
-        if !wide {
-            return Ok((variances, vectors.to_owned()));
+        let axes = if uses_gram {
+            self.axes_from_gram(vectors, &variances, &decomposing)?
+        } else {
+            vectors.to_owned()
+        };
+        Ok((variances, axes))
+    }
+
+    /// An eigenvector w of the Gram matrix, with eigenvalue λ, gives the axis Xᵀw / √(nλ).
+    fn axes_from_gram(
+        &self,
+        vectors: MatRef<'_, f64>,
+        variances: &[f64],
+        exec: &Exec,
+    ) -> Result<Mat<f64>> {
+        const COLUMNS_PER_TASK: usize = 256;
+        let scale = |i, k: usize| vectors[(i, k)] / (self.len as f64 * variances[k]).sqrt();
+        let scaled = Mat::from_fn(self.len, variances.len(), scale);
+
+        // A block of X's columns gives a block of the rows of `axes`.
+        let mut axes = Mat::zeros(self.dims, variances.len());
+        let mut tasks = Vec::new();
+        let mut remaining = axes.as_mut();
+        for range in blocks(0..self.dims, COLUMNS_PER_TASK) {
+            let (part, after) = remaining.split_at_row_mut(range.len());
+            tasks.push((range, part));
+            remaining = after;
         }
-        // v = Xᵀw / √(nλ) for an eigenvector w of the Gram matrix.
-        let scale = |i, k: usize| vectors[(i, k)] / (len as f64 * variances[k]).sqrt();
-        let scaled = Mat::from_fn(len, variances.len(), scale);
-        let mut axes = Mat::zeros(dims, variances.len());
-        let mut rest = Some(axes.as_mut());
-        let parts = blocks(0..dims, 256).filter_map(|range| {
-            let (part, later) = rest.take()?.split_at_row_mut(range.len());
-            rest = Some(later);
-            Some((range, part))
-        });
-        working.map(parts, |(range, part)| {
+        exec.map(tasks, |(range, part)| {
             multiply_into(part, (self.columns)(range).transpose(), scaled.as_ref());
             Ok(())
         })?;
-        Ok((variances, axes))
+        Ok(axes)
     }
 }
 
-/// Up to `count` principal variances and axes of rows that are centred already.
+/// Up to `count` principal variances, and their axes, of rows that are already centred.
 pub fn principal_axes(rows: &Matrix, count: usize, exec: &Exec) -> Result<(Vec<f64>, Mat<f64>)> {
-    let (by_rows, by_columns) = (
-        |range: Range<usize>| widened(rows.view().get(range, ..).transpose()),
-        |range: Range<usize>| widened(rows.view().get(.., range)),
-    );
-    Centred { len: rows.len(), dims: rows.dims(), rows: &by_rows, columns: &by_columns }
-        .principal(|_| count, exec)
+    let centred = Centred {
+        len: rows.len(),
+        dims: rows.dims(),
+        rows: &|range| widened(rows.view().get(range, ..).transpose()),
+        columns: &|range| widened(rows.view().get(.., range)),
+    };
+    centred.principal(|_| count, exec)
 }

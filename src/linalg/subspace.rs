@@ -1,75 +1,99 @@
-//! The top eigenvectors of a symmetric matrix that can only be multiplied by, a step at a time.
+//! Finds the top eigenvectors of a symmetric matrix A that is known only through its products.
 //!
-//! The search space grows by the residuals of the best vectors in it, which makes it the space of
-//! the block Lanczos method.
+//! Each step takes the best approximations within a subspace (the Rayleigh–Ritz method), and then
+//! extends the subspace by their residuals. This gives the same subspace as block Lanczos.
 
 use faer::{Mat, MatRef};
 
 use super::products::{eigen, product};
 use crate::error::Result;
 
+/// A new vector lies in the subspace already if less than this fraction of its length is outside.
+const DEPENDENCE_TOLERANCE: f64 = 1e-8;
+
+/// The state of the iteration.
 #[derive(Clone)]
 pub struct Subspace {
-    /// Orthonormal columns, and the matrix times each.
+    /// An orthonormal basis Q of the subspace, as columns.
     basis: Mat<f64>,
-    images: Mat<f64>,
-    /// What the space grows by next.
-    next: Mat<f64>,
-    /// The best so far, largest first.
+    /// The product A·Q.
+    a_times_basis: Mat<f64>,
+    /// The vectors by which the next step extends the subspace.
+    extension: Mat<f64>,
+    /// The current estimates of the eigenvectors, as columns, and of their eigenvalues, largest first.
     pub vectors: Mat<f64>,
     pub values: Vec<f64>,
-    /// The largest ‖Av − λv‖, over the largest λ.
+    /// The largest ‖Av − λv‖ among them, divided by the largest eigenvalue.
     pub residual: f64,
 }
 
 impl Subspace {
-    /// Looks for as many eigenvectors as `guesses` has columns.
+    /// Starts a search for as many eigenvectors as `guesses` has columns.
     pub fn new(guesses: Mat<f64>) -> Self {
-        let none = Mat::zeros(guesses.nrows(), 0);
+        let no_columns = Mat::zeros(guesses.nrows(), 0);
         Self {
-            basis: none.clone(),
-            images: none,
+            basis: no_columns.clone(),
+            a_times_basis: no_columns,
             vectors: guesses.clone(),
-            next: guesses,
+            extension: guesses,
             values: Vec::new(),
             residual: f64::INFINITY,
         }
     }
 
+    /// Improves the estimates. `multiply` must return A times its argument.
     pub fn step(
         &mut self,
         multiply: impl FnOnce(MatRef<'_, f64>) -> Result<Mat<f64>>,
     ) -> Result<()> {
-        let mut basis = self.basis.clone();
-        for column in self.next.col_iter() {
-            let (mut new, length) = (column.as_mat().to_owned(), column.norm_l2());
-            // Twice, since once leaves rounding errors in the old directions.
-            for _ in 0..2 {
-                new -= product(basis.as_ref(), product(basis.transpose(), new.as_ref()).as_ref());
-            }
-            if new.norm_l2() > 1e-8 * length {
-                basis.push_col((new.col(0) / new.norm_l2()).as_ref());
-            }
-        }
-        if basis.ncols() == self.basis.ncols() {
+        let basis = self.extended_basis();
+        let new_columns = basis.get(.., self.basis.ncols()..);
+        if new_columns.ncols() == 0 {
+            // A maps the subspace into itself, so the estimates are exact.
             self.residual = 0.0;
             return Ok(());
         }
-        multiply(basis.get(.., self.basis.ncols()..))?
-            .col_iter()
-            .for_each(|image| self.images.push_col(image));
+        for column in multiply(new_columns)?.col_iter() {
+            self.a_times_basis.push_col(column);
+        }
         self.basis = basis;
+        self.update_estimates()
+    }
 
-        let (values, mix) = eigen(product(self.basis.transpose(), self.images.as_ref()).as_ref())?;
-        let mix = mix.get(.., ..self.next.ncols().min(values.len()));
-        (self.vectors, self.values) =
-            (product(self.basis.as_ref(), mix), values[..mix.ncols()].to_vec());
-        let images = product(self.images.as_ref(), mix);
-        self.next = Mat::from_fn(images.nrows(), images.ncols(), |i, k| {
-            images[(i, k)] - values[k] * self.vectors[(i, k)]
+    /// Extends the basis by Gram–Schmidt, leaving out vectors that add nothing new.
+    fn extended_basis(&self) -> Mat<f64> {
+        let mut basis = self.basis.clone();
+        for column in self.extension.col_iter() {
+            let mut vector = column.as_mat().to_owned();
+            // One projection would leave rounding errors along the basis, so there are two.
+            for _ in 0..2 {
+                let coordinates = product(basis.transpose(), vector.as_ref());
+                vector -= product(basis.as_ref(), coordinates.as_ref());
+            }
+            let length = vector.norm_l2();
+            if length > DEPENDENCE_TOLERANCE * column.norm_l2() {
+                basis.push_col((vector.col(0) / length).as_ref());
+            }
+        }
+        basis
+    }
+
+    /// Each eigenvector y of QᵀAQ gives the estimate v = Q·y. Its residual is Av − λv.
+    fn update_estimates(&mut self) -> Result<()> {
+        let projected = product(self.basis.transpose(), self.a_times_basis.as_ref());
+        let (values, coordinates) = eigen(projected.as_ref())?;
+        let count = self.extension.ncols().min(values.len());
+        let coordinates = coordinates.get(.., ..count);
+        self.vectors = product(self.basis.as_ref(), coordinates);
+        self.values = values[..count].to_vec();
+
+        let a_times_vectors = product(self.a_times_basis.as_ref(), coordinates);
+        let residuals = Mat::from_fn(a_times_vectors.nrows(), count, |i, k| {
+            a_times_vectors[(i, k)] - values[k] * self.vectors[(i, k)]
         });
-        self.residual = self.next.col_iter().map(|column| column.norm_l2()).fold(0.0, f64::max)
-            / values[0].abs().max(1e-30);
+        let largest = residuals.col_iter().map(|column| column.norm_l2()).fold(0.0, f64::max);
+        self.residual = largest / values[0].abs().max(1e-30);
+        self.extension = residuals;
         Ok(())
     }
 }

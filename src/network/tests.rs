@@ -1,7 +1,8 @@
 use rand::RngExt;
 
-use super::*;
+use super::{Layer, Operation, Pass, Window};
 use crate::exec::stream;
+use crate::linalg::Matrix;
 use crate::linalg::products::dot;
 
 fn random(len: usize, number: usize) -> Vec<f32> {
@@ -22,11 +23,12 @@ fn a_convolution_is_the_sum_that_defines_it() {
         let conv = layer(Operation::Conv(window), false, 3 * window.patch_len());
         let images =
             Matrix::new(random(2 * height * width * channels, 0), height * width * channels);
-        for (place, got) in conv.forward(&images).row(1).iter().enumerate() {
-            let (filter, across) = (place % 3, width.div_ceil(2));
+        for (output, got) in conv.forward(&images).row(1).iter().enumerate() {
+            let filter = output % 3;
+            let across = width.div_ceil(2);
             let term = |i: usize| {
-                let y = (place / 3 / across * 2 + i / channels / side).checked_sub(side / 2)?;
-                let x = (place / 3 % across * 2 + i / channels % side).checked_sub(side / 2)?;
+                let y = (output / 3 / across * 2 + i / channels / side).checked_sub(side / 2)?;
+                let x = (output / 3 % across * 2 + i / channels % side).checked_sub(side / 2)?;
                 let pixel = || images.row(1)[(y * width + x) * channels + i % channels];
                 (y < height && x < width).then(|| conv.filters()[(filter, i)] * pixel())
             };
@@ -35,7 +37,8 @@ fn a_convolution_is_the_sum_that_defines_it() {
     }
 }
 
-/// Each stands behind another, whose gradient then checks the one that it passes back.
+/// Each layer is put after a dense one. The dense layer's gradient then also checks the gradient
+/// that the layer under test passes back.
 #[test]
 fn every_layer_has_the_gradient_that_finite_differences_give() {
     let operations = [
@@ -50,20 +53,24 @@ fn every_layer_has_the_gradient_that_finite_differences_give() {
         let layers =
             [layer(Operation::Dense { inputs: 2 }, false, 80), layer(operation, relu, len)];
         let pass = Pass::new(&layers, &input);
-        let at = Matrix::new(random(pass.output().as_slice().len(), 1), pass.output().dims());
+        let gradient = Matrix::new(random(pass.output().as_slice().len(), 1), pass.output().dims());
         let mut sums = [vec![0.0; 80], vec![0.0; len]];
-        pass.backward(at.clone(), &mut sums);
+        pass.backward(gradient.clone(), &mut sums);
         let mut checked = 0;
-        for (place, i) in (0..80).map(|i| (0, i)).chain((0..len).map(|i| (1, i))) {
+        for (layer_index, i) in (0..80).map(|i| (0, i)).chain((0..len).map(|i| (1, i))) {
             let [low, high] = [-0.004, 0.004].map(|step| {
                 let mut moved = layers.clone();
-                moved[place].weights[i] += step;
+                moved[layer_index].weights[i] += step;
                 Pass::new(&moved, &input).output().as_slice().to_vec()
             });
             // There is no derivative across the kink of a ReLU.
             if low.iter().zip(&high).all(|(a, b)| (*a == 0.0) == (*b == 0.0)) {
-                let slope = (dot(&high, at.as_slice()) - dot(&low, at.as_slice())) / 0.008;
-                assert!((slope - f64::from(sums[place][i])).abs() < 1e-3, "{operation:?} {i}");
+                let slope =
+                    (dot(&high, gradient.as_slice()) - dot(&low, gradient.as_slice())) / 0.008;
+                assert!(
+                    (slope - f64::from(sums[layer_index][i])).abs() < 1e-3,
+                    "{operation:?} {i}"
+                );
                 checked += 1;
             }
         }

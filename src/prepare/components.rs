@@ -1,17 +1,24 @@
 //! Principal components, and how many of them to search.
 
+use std::ops::Range;
+
 use faer::Mat;
 
-use super::quick::Covariance;
+use super::quick::QuickCovariance;
+use super::settings::{Input, PrepareSettings, Rank, Scale};
 use super::standardise::Standardiser;
-use super::{Input, PrepareSettings, Rank, Scale};
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::linalg::Centred;
 use crate::text::{counted, thousands};
 use crate::warning::{Warning, WarningKind};
 
-/// The components to search, as columns. Whitening divides each by its standard deviation.
+/// Images take the quick way only with this many rows for each pixel. With fewer, the covariance
+/// is a small part of the cost.
+const QUICK_ROWS_PER_PIXEL: usize = 20;
+
+/// The principal components to search, as columns, computed in double precision. If the rows are
+/// to be whitened, each is divided by its standard deviation.
 pub fn basis(
     input: Input<'_>,
     standardiser: &Standardiser,
@@ -19,92 +26,118 @@ pub fn basis(
     warnings: &mut Vec<Warning>,
     exec: &Exec,
 ) -> Result<Mat<f64>> {
-    let (stored, standardiser) = (&input.table.store, standardiser.centred());
-    let (len, dims) = (input.table.len(), input.table.dims());
-    let columns = |range: std::ops::Range<usize>| {
-        let part = stored.select(0..len, range.clone());
+    let store = &input.table.store;
+    let len = input.table.len();
+    let dims = input.table.dims();
+    let standardiser = standardiser.centred();
+    let rows = |range| standardiser.block(store, range);
+    let columns = |range: Range<usize>| {
+        let part = store.select(0..len, range.clone());
         Mat::from_fn(len, range.len(), |i, j| standardiser.value(part.row(i)[j], range.start + j))
     };
-    let keep = |available| {
+    let rank_to_keep = |available| {
+        // Centred rows span at most len − 1 dimensions, whatever the columns are.
         if available < standardiser.varying.min(len - 1) && !input.images {
-            let or_tiny = if matches!(settings.scale, Scale::None | Scale::Common) {
-                ", or are too small beside them to count"
-            } else {
-                ""
-            };
-            let message = format!(
-                "the {} varying columns span only {}: some repeat or combine others{or_tiny}",
-                thousands(standardiser.varying),
-                counted(available, "dimension")
-            );
-            warnings.push(Warning::new(WarningKind::CollinearColumns, message));
+            warnings.push(collinearity_warning(standardiser.varying, available, settings.scale));
         }
         choose_rank(settings.rank, input, available, warnings)
     };
-    let rows = |range| standardiser.block(stored, range);
-    let (variances, axes) =
-        Centred { len, dims, rows: &rows, columns: &columns }.principal(keep, exec)?;
+    let centred = Centred { len, dims, rows: &rows, columns: &columns };
+    let (variances, axes) = centred.principal(rank_to_keep, exec)?;
     let scale = |k: usize| if settings.whiten { variances[k].sqrt() } else { 1.0 };
     Ok(Mat::from_fn(dims, axes.ncols(), |i, k| axes[(i, k)] / scale(k)))
 }
 
-/// The same by a quicker way, in the two cases where that matters and is sound.
+/// A whitening basis from a covariance in single precision. It serves two cases: a table that
+/// keeps every dimension, in any basis, and the leading components of many images. Returns `None`
+/// in other cases, and if single precision proves too coarse.
 pub fn quick_basis(
-    Input { table, images, .. }: Input<'_>,
+    input: Input<'_>,
     standardiser: &Standardiser,
     settings: PrepareSettings,
     exec: &Exec,
 ) -> Result<Option<Mat<f64>>> {
-    let (len, dims) = (table.len(), table.dims());
-    let is_usual = settings.whiten && settings.rank == Rank::Auto && settings.scale != Scale::None;
-    let covariance = || Covariance::new(table, &standardiser.centred(), exec);
-    Ok(match auto_rank(len, dims, images) {
-        rank if is_usual && settings.any_basis && rank == dims => covariance()?.any_basis(),
-        rank if is_usual && images && len >= 20 * dims => covariance()?.leading_basis(rank, exec),
-        _ => None,
-    })
+    if !settings.whiten || settings.rank != Rank::Auto || settings.scale == Scale::None {
+        return Ok(None);
+    }
+    let len = input.table.len();
+    let dims = input.table.dims();
+    let rank = auto_rank(len, dims, input.images);
+    let covariance = || QuickCovariance::new(input.table, &standardiser.centred(), exec);
+    if settings.any_basis && rank == dims {
+        Ok(covariance()?.cholesky_basis())
+    } else if input.images && len >= QUICK_ROWS_PER_PIXEL * dims {
+        Ok(covariance()?.principal_basis(rank, exec))
+    } else {
+        Ok(None)
+    }
 }
 
+fn collinearity_warning(varying_columns: usize, dimensions: usize, scale: Scale) -> Warning {
+    let mut message = format!(
+        "the {} varying columns span only {}: some repeat or combine others",
+        thousands(varying_columns),
+        counted(dimensions, "dimension")
+    );
+    if matches!(scale, Scale::None | Scale::Common) {
+        message += ", or are too small beside them to count";
+    }
+    Warning::new(WarningKind::CollinearColumns, message)
+}
+
+/// How many of the `available` components to keep. It warns if that is fewer than a user would expect.
 fn choose_rank(
-    asked: Rank,
+    requested: Rank,
     input: Input<'_>,
     available: usize,
     warnings: &mut Vec<Warning>,
 ) -> usize {
-    let len = input.table.len();
-    let rank = match asked {
-        Rank::Auto => auto_rank(len, available, input.images),
+    match requested {
         Rank::Full => available,
-        Rank::Top(rank) => rank.min(available),
-    };
-    match asked {
-        Rank::Auto if rank < available && !input.images => warnings.push(Warning::new(
-            WarningKind::RankCut,
-            format!(
-                "{} are too few to search {} dimensions, so only the top {} searched; prepare.rank sets this",
-                counted(len, "row"),
-                thousands(available),
-                if rank == 1 { "component is".into() } else { format!("{rank} components are") }
-            ),
-        )),
-        Rank::Top(asked) if asked > rank => warnings.push(Warning::new(
-            WarningKind::RankLowered,
-            format!("prepare.rank is {asked}, but the rows span only {}", counted(rank, "dimension")),
-        )),
-        _ => {}
+        Rank::Top(rank) if rank <= available => rank,
+        Rank::Top(rank) => {
+            let dimensions = counted(available, "dimension");
+            let message = format!("prepare.rank is {rank}, but the rows span only {dimensions}");
+            warnings.push(Warning::new(WarningKind::RankLowered, message));
+            available
+        }
+        Rank::Auto => {
+            let rows = input.table.len();
+            let rank = auto_rank(rows, available, input.images);
+            if rank < available && !input.images {
+                let components = if rank == 1 {
+                    "component is".into()
+                } else {
+                    format!("{rank} components are")
+                };
+                let message = format!(
+                    "{} are too few to search {} dimensions, so only the top {components} searched; prepare.rank sets this",
+                    counted(rows, "row"),
+                    thousands(available),
+                );
+                warnings.push(Warning::new(WarningKind::RankCut, message));
+            }
+            rank
+        }
     }
-    rank
 }
 
-/// A hidden direction need have no special variance, so a table keeps every component while there
-/// are two rows for each. Below that, whitened rows can be made to show any shape, and only the
-/// leading components are safe. In images the faint components are single pixels at the edge.
+/// The rule of `Rank::Auto`.
+///
+/// A hidden direction need not have a large variance, so a table keeps every component as long as
+/// it has two rows for each. With fewer, whitened rows can be projected to show any shape, and only
+/// the leading components are safe. Images always keep only the leading ones, because their faint
+/// components are single pixels at the edge.
 fn auto_rank(rows: usize, available: usize, images: bool) -> usize {
+    const MAX_IMAGE_RANK: usize = 50;
+    // One component for every 30 rows, raised to 10 as far as that leaves 5 rows for each.
     let leading = (rows / 30).max(10).min(rows / 5).clamp(1, available);
-    match images {
-        true => leading.min(50),
-        false if rows >= 2 * available => available,
-        false => leading,
+    if images {
+        leading.min(MAX_IMAGE_RANK)
+    } else if rows >= 2 * available {
+        available
+    } else {
+        leading
     }
 }
 

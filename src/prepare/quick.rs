@@ -1,4 +1,5 @@
-//! Whitening in f32, at half the cost, where the components kept are far above its rounding.
+//! Whitening from a covariance in single precision, which costs half as much. It is used only if
+//! the variances that are kept lie far above the rounding error.
 
 use faer::Mat;
 
@@ -8,32 +9,41 @@ use crate::exec::Exec;
 use crate::linalg::products::{eigen, inverse_root, mean_outer_product, widened};
 use crate::table::Table;
 
-/// The most that the largest variance may exceed a kept one. The rows are then white to 1e-4.
-const CONDITION: f64 = 1e3;
+/// The largest allowed ratio of the greatest variance to one that is kept. The covariance of the
+/// whitened rows is then within 1e-4 of the identity.
+const MAX_CONDITION: f64 = 1e3;
 
-pub struct Covariance(Mat<f64>);
+/// The lower triangle of a covariance C that was summed in single precision.
+pub struct QuickCovariance(Mat<f64>);
 
-impl Covariance {
-    pub fn new(table: &Table, centred: &Standardiser, exec: &Exec) -> Result<Self> {
-        let (rows, exec) = (&table.store, exec.doing("computing the covariance"));
-        let block = |range| centred.block::<f32>(rows, range);
-        Ok(Self(widened(mean_outer_product(rows.dims(), rows.len(), None, &exec, block)?.as_ref())))
+impl QuickCovariance {
+    /// The covariance of the standardised rows. The standardiser must centre them.
+    pub fn new(table: &Table, standardiser: &Standardiser, exec: &Exec) -> Result<Self> {
+        let exec = exec.doing("computing the covariance");
+        let rows = &table.store;
+        let block = |range| standardiser.block::<f32>(rows, range);
+        let covariance = mean_outer_product(rows.dims(), rows.len(), None, &exec, block)?;
+        Ok(Self(widened(covariance.as_ref())))
     }
 
-    /// Of all dimensions, by Cholesky's method, which takes a tenth of an eigendecomposition's time.
-    pub fn any_basis(&self) -> Option<Mat<f64>> {
-        // No variance is below 1 / tr C⁻¹, and rounding is in proportion to the columns' own.
-        let mean = self.0.diagonal().column_vector().sum() / self.0.nrows() as f64;
-        let is_sound = |inverse: &Mat<f64>| mean * inverse.squared_norm_l2() < 10.0 * CONDITION;
-        inverse_root(self.0.as_ref()).filter(is_sound).map(|inverse| inverse.transpose().to_owned())
+    /// A basis that whitens all dimensions, from the Cholesky factor. That takes a tenth of the
+    /// time of an eigendecomposition. Returns `None` if C is badly conditioned.
+    pub fn cholesky_basis(&self) -> Option<Mat<f64>> {
+        let whitener = inverse_root(self.0.as_ref())?;
+        // No eigenvalue is below 1 / tr C⁻¹, and tr C⁻¹ is the whitener's squared norm. It is
+        // compared with the columns' mean variance, to which the rounding error is proportional.
+        let mean_variance = self.0.diagonal().column_vector().sum() / self.0.nrows() as f64;
+        let is_well_conditioned = mean_variance * whitener.squared_norm_l2() < 10.0 * MAX_CONDITION;
+        is_well_conditioned.then(|| whitener.transpose().to_owned())
     }
 
-    /// Of the leading `rank` components.
-    pub fn leading_basis(&self, rank: usize, exec: &Exec) -> Option<Mat<f64>> {
+    /// A basis that whitens the first `rank` principal components. Returns `None` if the last of
+    /// them is too faint.
+    pub fn principal_basis(&self, rank: usize, exec: &Exec) -> Option<Mat<f64>> {
         exec.doing("finding principal components");
         let (variances, axes) = eigen(self.0.as_ref()).ok()?;
-        let scaled = |i, k: usize| axes[(i, k)] / variances[k].sqrt();
-        (CONDITION * variances[rank - 1] > variances[0])
-            .then(|| Mat::from_fn(axes.nrows(), rank, scaled))
+        let is_well_conditioned = MAX_CONDITION * variances[rank - 1] > variances[0];
+        let whitened = |i, k: usize| axes[(i, k)] / variances[k].sqrt();
+        is_well_conditioned.then(|| Mat::from_fn(axes.nrows(), rank, whitened))
     }
 }

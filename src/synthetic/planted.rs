@@ -1,7 +1,4 @@
-//! Synthetic data with a planted direction.
-//!
-//! Every model draws x₀ = ν·u* + (a standard Gaussian across u*), whose covariance is the
-//! identity, and then x = map·x₀ + mean.
+//! Draws rows from a synthetic model, and measures a direction against the planted one.
 
 use std::ops::Range;
 
@@ -9,43 +6,43 @@ use faer::{Mat, MatMut, MatRef};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use super::settings::{ModelKind, SyntheticSettings, Tails};
+use super::mixing::MixingMap;
+use super::settings::{SyntheticSettings, Tails};
+use super::signal::{MixtureComponent, standardised_classes};
 use crate::error::Result;
 use crate::exec::{Exec, Stream, stream};
 use crate::linalg::products::{
-    add_scaled, column, dot, eigen, multiply_into, narrowed, normalise, product, widened,
+    add_scaled, column, dot, multiply_into, normalise, product, widened,
 };
 use crate::linalg::{Matrix, Rows, ensure_room};
 use crate::measures::normal_below;
 
-/// Rows are numbered; each has its own random stream, so any can be drawn at any time. The data
-/// set takes the first. Held-out rows and fresh batches come from far beyond.
+/// A model's rows are numbered, and each has a random stream of its own, so any row can be drawn at
+/// any time. The data set begins at row 0, and the held-out rows begin here.
 pub const FIRST_HELD_OUT: usize = 1 << 40;
-const FIRST_UNSEEN: usize = 1 << 41;
+/// The rows for methods that take a fresh batch at every step begin here.
+const FIRST_FRESH: usize = 1 << 41;
 
+/// A synthetic model, with its random direction and map drawn.
 pub struct PlantedModel {
     seed: u64,
+    /// The unit direction u*, before the map.
     planted: Vec<f32>,
-    classes: Vec<Class>,
+    classes: Vec<MixtureComponent>,
     noise: f64,
     tails: Tails,
-    map: Option<Map>,
+    map: Option<MixingMap>,
 }
 
-/// With this probability, ν is Gaussian with this mean and deviation.
-struct Class {
-    name: String,
-    probability: f64,
-    mean: f64,
-    deviation: f64,
-}
-
-struct Map {
-    matrix: Mat<f64>,
-    narrow: Mat<f32>,
-    mean: Vec<f32>,
-    /// matrix⁻ᵀ·u*: the weights on x that give ν.
-    truth: Mat<f64>,
+/// What is drawn for a row before its Gaussian part.
+struct LatentRow {
+    class: u32,
+    /// The row's ν, with its noise.
+    signal: f64,
+    /// The standard deviation of the Gaussian part.
+    scale: f64,
+    /// The row's random stream, from which the Gaussian part comes next.
+    random: Stream,
 }
 
 impl PlantedModel {
@@ -55,10 +52,14 @@ impl PlantedModel {
         let mut planted: Vec<f32> =
             (0..settings.dims).map(|_| random.sample(StandardNormal)).collect();
         normalise(&mut planted);
-        let tails =
-            if settings.model == ModelKind::Stretched { settings.tails } else { Tails::Gaussian };
-        let map = Map::new(settings, &planted, seed)?;
-        Ok(Self { seed, classes: classes(settings), noise: settings.noise, planted, tails, map })
+        Ok(Self {
+            seed,
+            classes: standardised_classes(settings),
+            noise: settings.noise,
+            tails: settings.effective_tails(),
+            map: MixingMap::new(settings, &planted, seed)?,
+            planted,
+        })
     }
 
     /// Draws `len` rows, from row number `first` on.
@@ -67,114 +68,165 @@ impl PlantedModel {
         Matrix::from_blocks(len, self.planted.len(), exec, fill)
     }
 
-    /// The class of each of those rows, as an index into [`class_names`](Self::class_names).
+    /// The class of each of `len` rows, from row number `first` on, as an index into
+    /// [`class_names`](Self::class_names).
     pub fn classes(&self, first: usize, len: usize) -> Vec<u32> {
-        (first..first + len).map(|row| self.begin_row(row).0).collect()
+        (first..first + len).map(|row| self.latent_row(row).class).collect()
     }
 
     pub fn class_names(&self) -> Vec<String> {
         self.classes.iter().map(|class| class.name.clone()).collect()
     }
 
-    /// A row's ν.
+    /// A row's signal ν.
     pub fn signal(&self, row: usize) -> f64 {
-        self.begin_row(row).1
+        self.latent_row(row).signal
     }
 
-    /// The planted direction as unit weights on the columns.
+    /// The weights on the columns that recover ν, scaled to unit length.
     pub fn direction(&self) -> Vec<f64> {
-        let truth =
-            self.map.as_ref().map_or_else(|| wide_column(&self.planted), |map| map.truth.clone());
-        truth.col(0).iter().map(|weight| weight / truth.norm_l2()).collect()
+        let weights = match &self.map {
+            Some(map) => map.true_weights.clone(),
+            None => self.planted_column(),
+        };
+        let length = weights.norm_l2();
+        weights.col(0).iter().map(|weight| weight / length).collect()
     }
 
-    /// |⟨û, u*⟩| before the map, for each column of weights: the population correlation of that
-    /// score with ν.
+    /// For each column of weights, the absolute correlation of its score with ν in the population.
+    /// This is |⟨û, u*⟩|, where û is the unit direction that gives the same score before the map.
     pub fn overlaps(&self, weights: MatRef<'_, f64>) -> Vec<f64> {
-        let mapped = self.map.as_ref().map(|map| product(map.matrix.transpose(), weights));
-        let directions = mapped.as_ref().map_or(weights, Mat::as_ref);
-        let along = product(directions.transpose(), wide_column(&self.planted).as_ref());
+        let unmapped = self.map.as_ref().map(|map| product(map.matrix.transpose(), weights));
+        let directions = unmapped.as_ref().map_or(weights, Mat::as_ref);
+        let along = product(directions.transpose(), self.planted_column().as_ref());
         let overlap = |k| (along[(k, 0)].abs() / directions.col(k).norm_l2()).clamp(0.0, 1.0);
         (0..directions.ncols()).map(overlap).collect()
     }
 
-    /// How much more often "weights · row > cut" takes one of two classes for the other than the best
-    /// cut along the planted direction does. Either side may stand for either class.
-    pub fn excess_risk(&self, weights: &[f64], cut: f64) -> Option<f64> {
-        let ([low, high], Some(map)) = (&self.classes[..], &self.map) else { return None };
-        let kept = (1.0 - self.noise.powi(2)).sqrt();
-        // The score is along·ν + across·N(0, scale²).
-        let risk = |along: f64, across: f64, cut: f64| {
-            let above = |class: &Class| -> f64 {
-                let at = |scale: &f64| {
-                    let of_signal = (kept * class.deviation * scale).hypot(self.noise);
-                    normal_below(
-                        (along * kept * class.mean - cut)
-                            / (along * of_signal).hypot(across * scale),
-                    )
-                };
-                self.tails.scales().iter().map(at).sum::<f64>() / 2.0
-            };
-            let wrong = low.probability * above(low) + high.probability * (1.0 - above(high));
-            wrong.min(1.0 - wrong)
-        };
-        let mut ends = [low.mean, high.mean].map(|mean| kept * mean);
-        for _ in 0..80 {
-            let inner = [1.0, 2.0].map(|thirds| ends[0] + thirds * (ends[1] - ends[0]) / 3.0);
-            let worse = usize::from(risk(1.0, 0.0, inner[0]) < risk(1.0, 0.0, inner[1]));
-            ends[worse] = inner[worse];
+    /// The error rate of the classifier "weights · row > threshold", less that of the best
+    /// threshold along the planted direction. Returns `None` unless the model has a map and two
+    /// classes, of which the first has some spread.
+    pub fn excess_risk(&self, weights: &[f64], threshold: f64) -> Option<f64> {
+        let map = self.map.as_ref()?;
+        let [low, high] = &self.classes[..] else { return None };
+        if low.sd <= 0.0 {
+            return None;
         }
+        let classes = [low, high];
         let direction = product(map.matrix.transpose(), column(weights));
-        let along = product(direction.transpose(), wide_column(&self.planted).as_ref())[(0, 0)];
+        let along = product(direction.transpose(), self.planted_column().as_ref())[(0, 0)];
         let across = (direction.squared_norm_l2() - along * along).max(0.0).sqrt();
-        let at_mean: f64 =
-            weights.iter().zip(&map.mean).map(|(w, &mean)| w * f64::from(mean)).sum();
-        (low.deviation > 0.0).then(|| risk(along, across, cut - at_mean) - risk(1.0, 0.0, ends[0]))
+        let score_of_mean: f64 =
+            weights.iter().zip(&map.mean).map(|(weight, &mean)| weight * f64::from(mean)).sum();
+        Some(self.risk(classes, along, across, threshold - score_of_mean) - self.best_risk(classes))
     }
 
-    /// A row's class, its ν, the scale of its Gaussian part, and the stream for that part.
-    fn begin_row(&self, row: usize) -> (u32, f64, f64, Stream) {
+    /// The error rate of a threshold on the score along·ν + across·N(0, scale²). Either side of the
+    /// threshold may stand for either class.
+    fn risk(
+        &self,
+        classes: [&MixtureComponent; 2],
+        along: f64,
+        across: f64,
+        threshold: f64,
+    ) -> f64 {
+        let shrinkage = self.shrinkage();
+        let probability_above = |class: &MixtureComponent| {
+            let [first, second] = self.tails.scales().map(|scale| {
+                let signal_sd = (shrinkage * class.sd * scale).hypot(self.noise);
+                let score_sd = (along * signal_sd).hypot(across * scale);
+                normal_below((along * shrinkage * class.mean - threshold) / score_sd)
+            });
+            (first + second) / 2.0
+        };
+        let [low, high] = classes;
+        let error = low.probability * probability_above(low)
+            + high.probability * (1.0 - probability_above(high));
+        error.min(1.0 - error)
+    }
+
+    /// The error rate of the best threshold on ν, found by ternary search between the class means.
+    fn best_risk(&self, classes: [&MixtureComponent; 2]) -> f64 {
+        /// Each round keeps two thirds of the interval, so these leave about 10⁻¹⁴ of it.
+        const ROUNDS: usize = 80;
+        let risk = |threshold: f64| self.risk(classes, 1.0, 0.0, threshold);
+        let [mut left, mut right] = classes.map(|class| self.shrinkage() * class.mean);
+        for _ in 0..ROUNDS {
+            let one_third = left + (right - left) / 3.0;
+            let two_thirds = left + 2.0 * (right - left) / 3.0;
+            if risk(one_third) < risk(two_thirds) {
+                right = two_thirds;
+            } else {
+                left = one_third;
+            }
+        }
+        risk(left)
+    }
+
+    /// The factor by which the clean signal shrinks, so that ν keeps variance 1 with its noise.
+    fn shrinkage(&self) -> f64 {
+        (1.0 - self.noise.powi(2)).sqrt()
+    }
+
+    fn planted_column(&self) -> Mat<f64> {
+        widened(column(&self.planted))
+    }
+
+    fn latent_row(&self, row: usize) -> LatentRow {
         let mut random = stream(self.seed, "rows", row);
-        let mut chance: f64 = random.random();
-        let drawn = self.classes.iter().position(|class| {
-            chance -= class.probability;
-            chance < 0.0
-        });
-        let number = drawn.unwrap_or(self.classes.len() - 1);
+        let index = self.class_at(random.random());
         let scale = match self.tails {
             Tails::Gaussian => 1.0,
-            Tails::Mixture => self.tails.scales()[usize::from(!random.random::<bool>())],
+            Tails::Mixture => {
+                let [narrow, wide] = self.tails.scales();
+                if random.random::<bool>() { narrow } else { wide }
+            }
         };
-        let [within, blur]: [f64; 2] =
-            [random.sample(StandardNormal), random.sample(StandardNormal)];
-        let signal = self.classes[number].mean + self.classes[number].deviation * scale * within;
-        (
-            number as u32,
-            (1.0 - self.noise.powi(2)).sqrt() * signal + self.noise * blur,
-            scale,
-            random,
-        )
+        let within_class: f64 = random.sample(StandardNormal);
+        let noise: f64 = random.sample(StandardNormal);
+        let class = &self.classes[index];
+        let clean_signal = class.mean + class.sd * scale * within_class;
+        let signal = self.shrinkage() * clean_signal + self.noise * noise;
+        LatentRow { class: index as u32, signal, scale, random }
     }
 
+    /// The class that a uniform number between 0 and 1 selects.
+    fn class_at(&self, mut uniform: f64) -> usize {
+        for (index, class) in self.classes.iter().enumerate() {
+            uniform -= class.probability;
+            if uniform < 0.0 {
+                return index;
+            }
+        }
+        // The probabilities can add up to slightly less than 1.
+        self.classes.len() - 1
+    }
+
+    /// Draws the rows of `out`, from row number `first` on.
     fn fill(&self, first: usize, mut out: MatMut<'_, f32>) {
-        let mut plain = Mat::<f32>::zeros(out.ncols(), out.nrows());
-        for j in 0..plain.ncols() {
-            let ((_, signal, scale, mut random), x) =
-                (self.begin_row(first + j), plain.col_as_slice_mut(j));
+        // Each column of this matrix is one row's x₀.
+        let mut unmapped = Mat::<f32>::zeros(out.ncols(), out.nrows());
+        for j in 0..unmapped.ncols() {
+            let LatentRow { signal, scale, mut random, .. } = self.latent_row(first + j);
+            let x = unmapped.col_as_slice_mut(j);
             x.fill_with(|| scale as f32 * random.sample::<f32, _>(StandardNormal));
+            // The Gaussian's component along u* is replaced with the signal.
             add_scaled(x, (signal - dot(x, &self.planted)) as f32, &self.planted);
         }
-        let Some(map) = &self.map else { return out.copy_from(plain.transpose()) };
-        multiply_into(out.as_mut(), plain.transpose(), map.narrow.transpose());
-        out.row_iter_mut()
-            .for_each(|row| row.iter_mut().zip(&map.mean).for_each(|(x, mean)| *x += mean));
+        let Some(map) = &self.map else { return out.copy_from(unmapped.transpose()) };
+        multiply_into(out.as_mut(), unmapped.transpose(), map.matrix_f32.transpose());
+        for row in out.row_iter_mut() {
+            for (x, mean) in row.iter_mut().zip(&map.mean) {
+                *x += mean;
+            }
+        }
     }
 }
 
-/// The rows that the data set does not hold.
+/// A model is an endless source of fresh rows, which are in neither the data set nor the held-out set.
 impl Rows for PlantedModel {
     fn len(&self) -> usize {
-        usize::MAX - FIRST_UNSEEN
+        usize::MAX - FIRST_FRESH
     }
 
     fn dims(&self) -> usize {
@@ -183,130 +235,8 @@ impl Rows for PlantedModel {
 
     fn values<'a>(&'a self, range: Range<usize>, scratch: &'a mut Vec<f32>) -> &'a [f32] {
         scratch.resize(range.len() * self.dims(), 0.0);
-        self.fill(
-            FIRST_UNSEEN + range.start,
-            MatMut::from_row_major_slice_mut(scratch, range.len(), self.dims()),
-        );
+        let out = MatMut::from_row_major_slice_mut(scratch, range.len(), self.dims());
+        self.fill(FIRST_FRESH + range.start, out);
         scratch
     }
-}
-
-/// One of the Gaussians that ν is a mixture of, noise included.
-pub struct SignalClass {
-    pub probability: f64,
-    pub mean: f64,
-    pub variance: f64,
-}
-
-/// `None` for rows that are not Gaussian across the planted direction.
-pub fn signal_law(settings: &SyntheticSettings) -> Option<Vec<SignalClass>> {
-    let is_mixture = settings.model == ModelKind::Stretched && settings.tails == Tails::Mixture;
-    let blur = settings.noise.powi(2);
-    let blurred = |Class { probability, mean, deviation, .. }| SignalClass {
-        probability,
-        mean: mean * (1.0 - blur).sqrt(),
-        variance: (1.0 - blur) * deviation * deviation + blur,
-    };
-    (!is_mixture).then(|| classes(settings).into_iter().map(blurred).collect())
-}
-
-/// The law of ν, standardised to mean 0 and variance 1.
-fn classes(settings: &SyntheticSettings) -> Vec<Class> {
-    let (p, apart) = (settings.p, settings.separation);
-    let class = |name: &str, probability, mean, deviation| Class {
-        name: name.into(),
-        probability,
-        mean,
-        deviation,
-    };
-    let mut classes = match settings.model {
-        ModelKind::Imbalanced => {
-            vec![class("rest", 1.0 - p, 0.0, 0.0), class("cluster", p, 1.0, 0.0)]
-        }
-        ModelKind::BernoulliRademacher => {
-            vec![
-                class("zero", 1.0 - p, 0.0, 0.0),
-                class("plus", p / 2.0, 1.0, 0.0),
-                class("minus", p / 2.0, -1.0, 0.0),
-            ]
-        }
-        ModelKind::BernoulliGaussian => {
-            vec![class("zero", 1.0 - p, 0.0, 0.0), class("signal", p, 0.0, 1.0)]
-        }
-        ModelKind::Gaussian => vec![class("all", 1.0, 0.0, 1.0)],
-        ModelKind::Stretched => {
-            vec![class("minus", 1.0 - p, -apart, 1.0), class("plus", p, apart, 1.0)]
-        }
-        ModelKind::Discrete => {
-            let total: f64 = settings.probabilities.iter().sum();
-            let outcomes = settings.values.iter().zip(&settings.probabilities);
-            outcomes
-                .map(|(value, weight)| class(&value.to_string(), weight / total, *value, 0.0))
-                .collect()
-        }
-    };
-    let mean: f64 = classes.iter().map(|c| c.probability * c.mean).sum();
-    let variance: f64 = classes
-        .iter()
-        .map(|c| c.probability * ((c.mean - mean).powi(2) + c.deviation.powi(2)))
-        .sum();
-    for class in &mut classes {
-        (class.mean, class.deviation) =
-            ((class.mean - mean) / variance.sqrt(), class.deviation / variance.sqrt());
-    }
-    classes
-}
-
-impl Map {
-    fn new(settings: &SyntheticSettings, planted: &[f32], seed: u64) -> Result<Option<Self>> {
-        let (dims, stretched) = (settings.dims, settings.model == ModelKind::Stretched);
-        if !stretched && settings.stretch == 1.0 {
-            return Ok(None);
-        }
-        ensure_room(dims, dims, 8 * size_of::<f64>())?;
-        let u = wide_column(planted);
-        let (mut matrix, mut mean, mut truth) =
-            (Mat::identity(dims, dims), Mat::zeros(dims, 1), u.clone());
-        if stretched {
-            // Σ has variance 1 along μ = separation·u*, and up to spread² across it, on random axes.
-            let (p, apart) = (settings.p, settings.separation);
-            let along = product(u.as_ref(), u.transpose());
-            let (across, axes) = (&matrix - &along, rotation(dims, seed, 0)?);
-            let root = with_singular_values(&axes, &axes, |t| settings.spread.powf(1.0 - t));
-            matrix = product(across.as_ref(), product(root.as_ref(), across.as_ref()).as_ref())
-                + along * (1.0 + 4.0 * p * (1.0 - p) * apart * apart).sqrt();
-            mean = &u * ((2.0 * p - 1.0) * apart);
-        }
-        if settings.stretch != 1.0 {
-            let (left, right) = (rotation(dims, seed, 1)?, rotation(dims, seed, 2)?);
-            let stretch = with_singular_values(&left, &right, |t| settings.stretch.powf(t));
-            let inverse_transpose =
-                with_singular_values(&left, &right, |t| settings.stretch.powf(-t));
-            (matrix, mean) = (
-                product(stretch.as_ref(), matrix.as_ref()),
-                product(stretch.as_ref(), mean.as_ref()),
-            );
-            truth = product(inverse_transpose.as_ref(), truth.as_ref());
-        }
-        let mean = mean.col(0).iter().map(|&mean| mean as f32).collect();
-        Ok(Some(Self { narrow: narrowed(matrix.as_ref()), matrix, mean, truth }))
-    }
-}
-
-fn wide_column(vector: &[f32]) -> Mat<f64> {
-    widened(column(vector))
-}
-
-/// Axes uniform among all rotations: the eigenvectors of a symmetric Gaussian matrix.
-fn rotation(dims: usize, seed: u64, number: usize) -> Result<Mat<f64>> {
-    let mut random = stream(seed, "rotation", number);
-    let gaussian = Mat::<f64>::from_fn(dims, dims, |_, _| random.sample(StandardNormal));
-    Ok(eigen((&gaussian + gaussian.transpose()).as_ref())?.1)
-}
-
-/// left · diag(value(t)) · rightᵀ, with t running evenly from 0 to 1.
-fn with_singular_values(left: &Mat<f64>, right: &Mat<f64>, value: impl Fn(f64) -> f64) -> Mat<f64> {
-    let dims = left.ncols();
-    let values: Vec<f64> = (0..dims).map(|k| value(k as f64 / (dims - 1).max(1) as f64)).collect();
-    product(Mat::from_fn(dims, dims, |i, k| left[(i, k)] * values[k]).as_ref(), right.transpose())
 }

@@ -4,18 +4,24 @@ use serde::{Deserialize, Serialize};
 
 use crate::names::name_of;
 
-/// docs/presets.md says what each key means.
+/// The choice of a synthetic model, with its parameters. docs/presets.md describes them in full.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SyntheticSettings {
     pub model: ModelKind,
     pub rows: usize,
     pub dims: usize,
+    /// The probability of the rare class, or of a signal that is not zero.
     pub p: f64,
+    /// The standard deviation of the Gaussian noise within the signal, whose variance stays 1.
     pub noise: f64,
+    /// The condition number of a random linear map that is applied to every row.
     pub stretch: f64,
+    /// The outcomes of the `discrete` model, and their relative probabilities.
     pub values: Vec<f64>,
     pub probabilities: Vec<f64>,
+    /// In the `stretched` model, the distance of each class's mean from the midpoint.
     pub separation: f64,
+    /// In the `stretched` model, the largest standard deviation across the planted direction.
     pub spread: f64,
     pub tails: Tails,
 }
@@ -39,12 +45,17 @@ impl Default for SyntheticSettings {
 }
 
 impl SyntheticSettings {
-    /// The keys that do nothing to a file. `p` is not among them, since the paper's step size
-    /// reads it too.
+    /// The keys that have no effect when the data come from a file. `p` is not among them, because
+    /// the paper's step size depends on it too.
     #[rustfmt::skip]
     pub const KEYS: [&str; 10] = [
         "model", "rows", "dims", "noise", "stretch", "values", "probabilities", "separation", "spread", "tails",
     ];
+
+    /// The tails that the rows have. Only the `stretched` model heeds the key.
+    pub(super) fn effective_tails(&self) -> Tails {
+        if self.model == ModelKind::Stretched { self.tails } else { Tails::Gaussian }
+    }
 
     /// Whether any of [`KEYS`](Self::KEYS) is not at its default.
     pub fn is_customised(&self) -> bool {
@@ -52,14 +63,21 @@ impl SyntheticSettings {
     }
 }
 
+/// The distribution of the signal along the planted direction, before it is standardised.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ModelKind {
+    /// 1 with probability p, and 0 otherwise.
     Imbalanced,
+    /// +1 or −1 with probability p/2 each, and 0 otherwise.
     BernoulliRademacher,
+    /// A standard Gaussian with probability p, and 0 otherwise.
     BernoulliGaussian,
+    /// The given values, with the given probabilities.
     Discrete,
+    /// A standard Gaussian, so that there is nothing to find.
     Gaussian,
+    /// Two classes that are narrow along the planted direction and wide across it.
     Stretched,
 }
 
@@ -70,16 +88,21 @@ impl ModelKind {
     }
 }
 
+/// The shape of each class in the `stretched` model.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Tails {
     Gaussian,
+    /// A mixture of a narrower and a wider Gaussian, which has heavier tails.
     Mixture,
 }
 
 impl Tails {
-    /// A row's Gaussian part has one of these two standard deviations, with even chances.
+    /// A row's Gaussian part has one of these two standard deviations, with equal probability.
     pub fn scales(self) -> [f64; 2] {
-        if self == Self::Mixture { [0.5, 1.5].map(f64::sqrt) } else { [1.0; 2] }
+        match self {
+            Self::Gaussian => [1.0; 2],
+            Self::Mixture => [0.5, 1.5].map(f64::sqrt),
+        }
     }
 }

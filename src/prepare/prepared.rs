@@ -1,0 +1,124 @@
+//! The prepared rows, with the maps to them and back to the file's units.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use faer::{Mat, MatRef};
+
+use super::components;
+use super::row_map::RowMap;
+use super::settings::{Input, PrepareSettings, Rank};
+use super::standardise::Standardiser;
+use crate::error::Result;
+use crate::exec::{Exec, blocks};
+use crate::linalg::products::{add_product, dot, narrowed, product, widened};
+use crate::linalg::{Matrix, Rows, sum_blocks};
+use crate::warning::Warning;
+
+/// The rows as a method sees them.
+pub struct Prepared {
+    /// If the columns are principal components, they are in order of falling variance.
+    /// `settings.any_basis` allows other components, which have no order.
+    pub rows: Matrix,
+    pub settings: PrepareSettings,
+    pub warnings: Vec<Warning>,
+    map: RowMap,
+    /// The leverages that were computed last, and their rank. They are asked for repeatedly.
+    cached_leverages: Mutex<Option<(usize, Arc<[f32]>)>>,
+}
+
+impl Prepared {
+    /// Learns the centres, scales and components from the table, and prepares its rows.
+    pub fn fit(input: Input<'_>, settings: PrepareSettings, exec: &Exec) -> Result<Self> {
+        let mut warnings = Vec::new();
+        let standardiser =
+            Standardiser::fit(input, settings, &mut warnings, &exec.doing("measuring columns"))?;
+        let mut basis = components::quick_basis(input, &standardiser, settings, exec)?;
+        // A quick basis is well conditioned, so it can be applied in single precision.
+        let basis_f32 = basis.as_ref().map(|basis| narrowed(basis.as_ref()));
+        let needs_basis = settings.whiten || matches!(settings.rank, Rank::Top(_));
+        if needs_basis && basis.is_none() {
+            basis = Some(components::basis(input, &standardiser, settings, &mut warnings, exec)?);
+        }
+        let map = RowMap { standardiser, basis, basis_f32 };
+        let rows =
+            map.apply(&input.table.store, 0, input.table.len(), &exec.doing("preparing rows"))?;
+        Ok(Self { rows, settings, warnings, map, cached_leverages: Mutex::default() })
+    }
+
+    /// The number of dimensions of a prepared row.
+    pub fn rank(&self) -> usize {
+        self.rows.dims()
+    }
+
+    /// Prepares `len` further rows, from row `first` on. They must be in the table's stored units.
+    pub fn apply(&self, rows: &dyn Rows, first: usize, len: usize, exec: &Exec) -> Result<Matrix> {
+        self.map.apply(rows, first, len, exec)
+    }
+
+    /// For each direction, the weights on the file's columns that give the same scores. The
+    /// directions may be shorter than the rank; they then lie among the leading components.
+    pub fn weights(&self, directions: MatRef<'_, f32>) -> Mat<f64> {
+        let mut weights = widened(directions);
+        if let Some(basis) = &self.map.basis {
+            weights = product(basis.get(.., ..weights.nrows()), weights.as_ref());
+        }
+        self.map.standardiser.to_file_units(&mut weights);
+        weights
+    }
+
+    /// The offset that completes a score whose weights came from [`weights`](Self::weights).
+    pub fn offset(&self, weights: &[f64]) -> f64 {
+        self.map.standardiser.offset(weights)
+    }
+
+    /// Each component's variance before whitening. Without whitening, all are given as 1.
+    pub fn variances(&self) -> Vec<f64> {
+        match &self.map.basis {
+            Some(basis) => basis.col_iter().map(|axis| axis.squared_norm_l2().recip()).collect(),
+            None => vec![1.0; self.rank()],
+        }
+    }
+
+    /// Each row's leverage, (1 + ‖z‖²) / n, in a regression with an intercept on the first `rank`
+    /// whitened components z.
+    pub fn leverages(&self, rank: usize, exec: &Exec) -> Result<Arc<[f32]>> {
+        const ROWS_PER_TASK: usize = 4096;
+        let cache = || self.cached_leverages.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((cached_rank, leverages)) = &*cache()
+            && *cached_rank == rank
+        {
+            return Ok(Arc::clone(leverages));
+        }
+        let len = self.rows.len();
+        let leverage = |row: usize| {
+            let z = &self.rows.row(row)[..rank];
+            ((1.0 + dot(z, z)) / len as f64) as f32
+        };
+        let of_block = |rows: Range<usize>| Ok(rows.map(leverage).collect());
+        let parts: Vec<Vec<f32>> = exec.map(blocks(0..len, ROWS_PER_TASK), of_block)?;
+        let leverages: Arc<[f32]> = parts.concat().into();
+        *cache() = Some((rank, Arc::clone(&leverages)));
+        Ok(leverages)
+    }
+
+    /// The centres and the factors that standardise the file's columns, as (x − centre) · factor.
+    pub fn standard_units(&self) -> (Vec<f64>, Vec<f64>) {
+        self.map.standardiser.in_file_units()
+    }
+
+    /// C·u for each direction u, where C is the covariance of the prepared rows.
+    pub fn covariance_times(&self, directions: MatRef<'_, f32>, exec: &Exec) -> Result<Mat<f32>> {
+        if self.settings.whiten {
+            return Ok(directions.to_owned());
+        }
+        let mean = self.rows.mean();
+        let sum = sum_blocks(&self.rows, directions.shape(), exec, |_, block, sum| {
+            // With the centred rows as the columns of X, this adds X·(Xᵀ·u).
+            let x = Mat::from_fn(block.ncols(), block.nrows(), |i, j| block[(j, i)] - mean[i]);
+            let scores = product(x.transpose(), directions);
+            add_product(sum.as_mut(), x.as_ref(), scores.as_ref());
+        })?;
+        Ok(narrowed((sum / self.rows.len() as f64).as_ref()))
+    }
+}
