@@ -1,79 +1,127 @@
-//! The members against the rest, column by column.
+//! Compares the members with the rest, column by column.
 
 use crate::data::Dataset;
 use crate::model::Finding;
 use crate::model::explanation::Contrast;
 use crate::table::Table;
 
-/// Of the lower members, the rest and the upper members.
-struct Moments {
-    counts: [f64; 3],
-    /// In the file's units.
-    means: [Vec<f64>; 3],
+/// The sides of the bounds that a score can lie on, in rising order.
+const LOWER: usize = 0;
+const BETWEEN: usize = 1;
+const UPPER: usize = 2;
+
+/// A larger separation means that the rest's spread is only rounding error.
+const MAX_SEPARATION: f64 = 1e4;
+
+/// The column means of the rows on each side of the bounds, in the file's units.
+struct SideMeans {
+    /// The numbers of members below the lower bound and above the upper one.
+    lower_count: f64,
+    upper_count: f64,
+    lower: Vec<f64>,
+    upper: Vec<f64>,
+    /// The means and standard deviations of the rows that are not members.
+    rest: Vec<f64>,
     rest_sds: Vec<f64>,
 }
 
-impl Moments {
-    fn new(table: &Table, parts: &[u8]) -> Self {
-        let (mut counts, mut squares) = ([0.0; 3], vec![0.0; table.dims()]);
-        let mut sums = [(); 3].map(|()| vec![0.0; table.dims()]);
+impl SideMeans {
+    /// `sides` has an entry for each row of the table.
+    fn new(table: &Table, sides: &[u8]) -> Self {
+        let dims = table.dims();
+        let mut counts = [0.0; 3];
+        let mut sums = [vec![0.0; dims], vec![0.0; dims], vec![0.0; dims]];
+        let mut rest_squares = vec![0.0; dims];
         table.store.for_each_row(
-            0..parts.len(),
+            0..sides.len(),
             #[inline(always)]
-            |place, row| {
-                let part = usize::from(parts[place]);
-                counts[part] += 1.0;
-                sums[part].iter_mut().zip(row).for_each(|(sum, &x)| *sum += f64::from(x));
-                if part == 1 {
-                    squares.iter_mut().zip(row).for_each(|(sum, &x)| *sum += f64::from(x).powi(2));
+            |row, values| {
+                let side = usize::from(sides[row]);
+                counts[side] += 1.0;
+                for (sum, &x) in sums[side].iter_mut().zip(values) {
+                    *sum += f64::from(x);
+                }
+                if side == BETWEEN {
+                    for (sum, &x) in rest_squares.iter_mut().zip(values) {
+                        *sum += f64::from(x).powi(2);
+                    }
                 }
             },
         );
-        let (frame, columns) = (&table.frame, 0..table.dims());
-        let mean = |part: usize, j: usize| sums[part][j] / f64::max(counts[part], 1.0);
-        let sd = |j: usize| {
-            (squares[j] / counts[1] - mean(1, j).powi(2)).max(0.0).sqrt() * frame.unit[j]
+
+        let frame = &table.frame;
+        let count = |side: usize| -> f64 { counts[side] };
+        let stored_mean = |side: usize, j: usize| sums[side][j] / count(side).max(1.0);
+        let means = |side: usize| {
+            (0..dims).map(|j| frame.shift[j] + frame.unit[j] * stored_mean(side, j)).collect()
+        };
+        let rest_sd = |j: usize| {
+            let mean_square = rest_squares[j] / count(BETWEEN);
+            let variance = mean_square - stored_mean(BETWEEN, j).powi(2);
+            variance.max(0.0).sqrt() * frame.unit[j]
         };
         Self {
-            means: [0, 1, 2].map(|part| {
-                columns.clone().map(|j| frame.shift[j] + frame.unit[j] * mean(part, j)).collect()
-            }),
-            rest_sds: columns.map(sd).collect(),
-            counts,
+            lower_count: count(LOWER),
+            upper_count: count(UPPER),
+            lower: means(LOWER),
+            upper: means(UPPER),
+            rest: means(BETWEEN),
+            rest_sds: (0..dims).map(rest_sd).collect(),
         }
+    }
+
+    /// The sum of the members' distances from the rest's mean in one column. A distance counts as
+    /// positive if it is towards the member's own side.
+    fn total_distance(&self, column: usize) -> f64 {
+        self.upper_count * (self.upper[column] - self.rest[column])
+            + self.lower_count * (self.rest[column] - self.lower[column])
     }
 }
 
-pub fn of_columns(finding: &Finding, scores: &[f64], data: &Dataset) -> Vec<Contrast> {
-    let parts: Vec<u8> = scores.iter().map(|&y| finding.direction.bounds.side(y) as u8).collect();
-    let searched = Moments::new(&data.table, &parts);
-    let Moments { counts: [below, _, above], means: [lower, rest, upper], .. } = &searched;
-    let pull = |(j, weight): (usize, &f64)| {
-        weight * (above * (upper[j] - rest[j]) + below * (rest[j] - lower[j]))
-    };
-    let pulls: Vec<f64> = finding.direction.score.weights.iter().enumerate().map(pull).collect();
-    let whole = pulls.iter().sum::<f64>().max(1e-100);
+/// The contrast between the members and the rest in every column.
+pub fn column_contrasts(finding: &Finding, scores: &[f64], data: &Dataset) -> Vec<Contrast> {
+    let direction = &finding.direction;
+    let sides: Vec<u8> = scores.iter().map(|&score| direction.bounds.side(score) as u8).collect();
 
-    let written = data.untransformed.as_ref().map(|table| Moments::new(table, &parts));
-    let Moments { means: [lower, rest, upper], rest_sds, .. } =
-        written.as_ref().unwrap_or(&searched);
-    let contrast = |j: usize| Contrast {
-        share: pulls[j] / whole,
-        members: if *above > 0.0 { upper[j] } else { lower[j] },
-        lower_members: (*above > 0.0 && *below > 0.0).then_some(lower[j]),
-        rest: rest[j],
-        rest_sd: rest_sds[j],
+    // The score is linear, so the members' distance in score is a sum over the columns.
+    let searched = SideMeans::new(&data.table, &sides);
+    let weights = direction.score.weights.iter().enumerate();
+    let contributions: Vec<f64> =
+        weights.map(|(column, weight)| weight * searched.total_distance(column)).collect();
+    let total = contributions.iter().sum::<f64>().max(1e-100);
+
+    // The means are reported as the file has them, before any transform.
+    let means = match &data.untransformed {
+        Some(table) => SideMeans::new(table, &sides),
+        None => searched,
     };
-    (0..pulls.len()).map(contrast).collect()
+    let has_upper = means.upper_count > 0.0;
+    let has_both = has_upper && means.lower_count > 0.0;
+    let contrast = |j: usize| Contrast {
+        share: contributions[j] / total,
+        members: if has_upper { means.upper[j] } else { means.lower[j] },
+        lower_members: has_both.then_some(means.lower[j]),
+        rest: means.rest[j],
+        rest_sd: means.rest_sds[j],
+    };
+    (0..contributions.len()).map(contrast).collect()
 }
 
+/// The members' mean distance from the rest's mean score, in the rest's standard deviations.
+/// Returns `None` if the rest have no spread.
 pub fn separation(scores: &[f64], is_member: &[bool]) -> Option<f64> {
-    let mean = |members: bool, of: &dyn Fn(f64) -> f64| {
-        let own = scores.iter().zip(is_member).filter(|(_, is)| **is == members);
-        own.clone().map(|(&y, _)| of(y)).sum::<f64>() / own.count() as f64
+    let scores_where = |membership: bool| {
+        let rows = scores.iter().zip(is_member);
+        rows.filter(move |&(_, &is_member)| is_member == membership).map(|(&score, _)| score)
     };
-    let centre = mean(false, &|y| y);
-    let separation =
-        mean(true, &|y| (y - centre).abs()) / mean(false, &|y| (y - centre).powi(2)).sqrt();
-    (separation < 1e4).then_some(separation)
+    let members = scores_where(true);
+    let rest = scores_where(false);
+    let rest_mean = mean(rest.clone());
+    let rest_sd = mean(rest.map(|score| (score - rest_mean).powi(2))).sqrt();
+    let separation = mean(members.map(|score| (score - rest_mean).abs())) / rest_sd;
+    (separation < MAX_SEPARATION).then_some(separation)
+}
+
+fn mean(values: impl Iterator<Item = f64> + Clone) -> f64 {
+    values.clone().sum::<f64>() / values.count() as f64
 }

@@ -1,78 +1,133 @@
-//! The label or carried column that best tells who the members are.
+//! Finds the value of a label or of a carried column that best predicts who the members are.
 
-use super::Tally;
+use super::selection::SelectionCounts;
 use crate::data::Dataset;
 use crate::model::explanation::Match;
 use crate::pipeline::ColumnRole;
 
-const LEAST_FIT: f64 = 0.4;
-/// A column with more values, such as a date or a counter, may also match by a stretch of them.
-const MOST_CLASSES: usize = 12;
+/// A match whose correlation with being a member is lower than this is not reported.
+const MIN_CORRELATION: f64 = 0.4;
+/// The correlation of an unrelated column has a standard error of 1/√rows. A match must be this
+/// many standard errors above zero.
+const MIN_STANDARD_ERRORS: f64 = 3.5;
+/// A column with more values than this, such as a date or a counter, may also match by a range.
+const MAX_CATEGORIES: usize = 12;
+/// How many members a match needs. By chance, one member often has a value to itself, and two
+/// members often have neighbouring values.
+const MIN_MEMBERS_OF_VALUE: f64 = 3.0;
+const MIN_MEMBERS_OF_RANGE: f64 = 5.0;
+/// A single value says more than a range, so it wins unless its correlation is this much lower.
+const SINGLE_VALUE_BONUS: f64 = 0.02;
 
-pub fn best(data: &Dataset, is_member: &[bool]) -> Option<Match> {
-    let of_column = |column: &str,
-                     levels: usize,
-                     name: &dyn Fn(usize) -> String,
-                     level_of: &dyn Fn(usize) -> u32,
-                     is_ordered: bool| {
-        let mut tallies = vec![Tally::default(); levels];
-        is_member
-            .iter()
-            .enumerate()
-            .for_each(|(row, &is)| tallies[level_of(row) as usize].add(is, 1.0));
-        let all = tallies.iter().copied().fold(Tally::default(), Tally::plus);
-        let single = tallies.iter().enumerate().map(|(level, &tally)| (level, level, tally));
-        let stretch = (is_ordered && levels > MOST_CLASSES).then(|| best_stretch(&tallies));
-        // Any one row has some value to itself, and some two rows are neighbours.
-        let enough = |(first, last, tally): &(usize, usize, Tally)| {
-            tally.members >= if first == last { 3.0 } else { 5.0 }
-        };
-        let candidates = stretch.into_iter().chain(single).filter(enough);
-        let (first, last, tally) =
-            candidates.max_by(|a, b| a.2.fit(all).total_cmp(&b.2.fit(all)))?;
-        let (precision, recall) = (tally.members / tally.rows, tally.members / all.members);
-        let found = Match {
-            column: column.into(),
-            first: name(first),
-            last: name(last),
-            precision,
-            recall,
-        };
-        // The fit of unrelated columns is about 1/√rows.
-        (tally.fit(all) >= LEAST_FIT.max(3.5 / all.rows.sqrt())).then_some((tally.fit(all), found))
-    };
-    let unlabelled = data.carried.columns.iter().filter(|column| column.role != ColumnRole::Label);
-    let carried = unlabelled.filter_map(|column| {
-        let names = &column.levels().names;
-        let codes = data.carried.codes(column, &data.table.file_rows);
-        let name = |level| names.get(level).to_owned();
-        of_column(&column.name, names.len(), &name, &|row| codes[row], true)
-    });
-    let label = data.labels.as_ref().and_then(|labels| {
-        let column = data.carried.with_role(ColumnRole::Label);
-        let name = |class: usize| labels.names[class].clone();
-        of_column(
-            column.map_or("label", |column| &column.name),
-            labels.names.len(),
-            &name,
-            &|row| labels.of_row[row],
-            false,
-        )
-    });
-    // Of equal fits, one value says more than a stretch.
-    let worth =
-        |(fit, found): &(f64, Match)| fit + if found.first == found.last { 0.02 } else { 0.0 };
-    carried.chain(label).max_by(|a, b| worth(a).total_cmp(&worth(b))).map(|(_, found)| found)
+/// A column of categories. Its distinct values are called levels, and are numbered from 0.
+struct CategoricalColumn<'a> {
+    name: &'a str,
+    /// The level of each row of the table.
+    codes: &'a [u32],
+    level_count: usize,
+    level_name: &'a dyn Fn(usize) -> String,
+    /// Whether the levels are sorted, so that a range of them means something.
+    is_ordered: bool,
 }
 
-/// The run of values in which members most outnumber the others, by Kadane's scan.
-fn best_stretch(tallies: &[Tally]) -> (usize, usize, Tally) {
-    let lead = |tally: Tally| 2.0 * tally.members - tally.rows;
-    let (mut best, mut first, mut run) = ((0, 0, Tally::default()), 0, Tally::default());
-    for (level, &tally) in tallies.iter().enumerate() {
-        (first, run) = if lead(run) > 0.0 { (first, run.plus(tally)) } else { (level, tally) };
-        if lead(run) > lead(best.2) {
-            best = (first, level, run);
+/// The levels from `first` to `last` inclusive, with the counts of the rows that have them.
+#[derive(Clone, Copy, Default)]
+struct LevelRange {
+    first: usize,
+    last: usize,
+    counts: SelectionCounts,
+}
+
+/// The best match in any carried column or in the labels, if one is good enough.
+pub fn best_match(data: &Dataset, is_member: &[bool]) -> Option<Match> {
+    let mut matches = Vec::new();
+    for carried in &data.carried.columns {
+        if carried.role == ColumnRole::Label {
+            continue;
+        }
+        let levels = &carried.levels().names;
+        let column = CategoricalColumn {
+            name: &carried.name,
+            codes: &data.carried.codes(carried, &data.table.file_rows),
+            level_count: levels.len(),
+            level_name: &|level| levels.get(level).to_owned(),
+            is_ordered: true,
+        };
+        matches.push(column.best_match(is_member));
+    }
+    if let Some(labels) = &data.labels {
+        let label_column = data.carried.with_role(ColumnRole::Label);
+        let column = CategoricalColumn {
+            name: label_column.map_or("label", |column| &column.name),
+            codes: &labels.of_row,
+            level_count: labels.names.len(),
+            level_name: &|class| labels.names[class].clone(),
+            is_ordered: false,
+        };
+        matches.push(column.best_match(is_member));
+    }
+
+    let merit = |(found, correlation): &(Match, f64)| {
+        correlation + if found.first == found.last { SINGLE_VALUE_BONUS } else { 0.0 }
+    };
+    let (best, _) = matches.into_iter().flatten().max_by(|a, b| merit(a).total_cmp(&merit(b)))?;
+    Some(best)
+}
+
+impl CategoricalColumn<'_> {
+    /// The level or range of levels that best matches the members, with its correlation.
+    fn best_match(&self, is_member: &[bool]) -> Option<(Match, f64)> {
+        let mut by_level = vec![SelectionCounts::default(); self.level_count];
+        let mut all = SelectionCounts::default();
+        for (&level, &is_member) in self.codes.iter().zip(is_member) {
+            by_level[level as usize].add_row(is_member, 1.0);
+            all.add_row(is_member, 1.0);
+        }
+
+        let mut candidates = Vec::new();
+        if self.is_ordered && self.level_count > MAX_CATEGORIES {
+            let range = best_range(&by_level);
+            // A range of one level is among the candidates below.
+            if range.first < range.last && range.counts.members >= MIN_MEMBERS_OF_RANGE {
+                candidates.push(range);
+            }
+        }
+        for (level, &counts) in by_level.iter().enumerate() {
+            if counts.members >= MIN_MEMBERS_OF_VALUE {
+                candidates.push(LevelRange { first: level, last: level, counts });
+            }
+        }
+        let correlation = |range: &LevelRange| range.counts.correlation(all);
+        let best = candidates.iter().max_by(|a, b| correlation(a).total_cmp(&correlation(b)))?;
+        if correlation(best) < MIN_CORRELATION.max(MIN_STANDARD_ERRORS / all.rows.sqrt()) {
+            return None;
+        }
+        let found = Match {
+            column: self.name.into(),
+            first: (self.level_name)(best.first),
+            last: (self.level_name)(best.last),
+            precision: best.counts.precision(),
+            recall: best.counts.recall(all),
+        };
+        Some((found, correlation(best)))
+    }
+}
+
+/// The range of levels in which the members outnumber the other rows by most. This is the maximum
+/// subarray problem, solved by Kadane's algorithm.
+fn best_range(by_level: &[SelectionCounts]) -> LevelRange {
+    let surplus = |range: LevelRange| 2.0 * range.counts.members - range.counts.rows;
+    let mut best = LevelRange::default();
+    let mut current = LevelRange::default();
+    for (level, &counts) in by_level.iter().enumerate() {
+        if surplus(current) > 0.0 {
+            current.last = level;
+            current.counts = current.counts + counts;
+        } else {
+            current = LevelRange { first: level, last: level, counts };
+        }
+        if surplus(current) > surplus(best) {
+            best = current;
         }
     }
     best

@@ -1,208 +1,345 @@
-//! A rule of at most three thresholds that picks the members. Thresholds are added greedily, and
-//! each is then moved to suit the others.
+//! Finds a rule of at most three thresholds on single columns that picks out the members.
+//!
+//! A rule is judged by its correlation with being a member. Conditions are added greedily, on a
+//! sample of the rows, and after each addition the earlier ones are chosen again to suit it.
 
-use super::Tally;
+use super::selection::SelectionCounts;
 use crate::data::Dataset;
 use crate::model::explanation::{Contrast, Rule, Threshold};
 use crate::table::{Table, TableRow};
 
-/// Of a large table's other rows, these many nearest to the bound are all looked at.
+/// The sample holds this many of the rows that are nearest to being members. They decide where the
+/// thresholds go, so none of them is left out.
 pub const NEAR_MISSES: usize = 3000;
-const SAMPLED: usize = 3000;
-const COLUMNS: usize = 12;
-const MOST_THRESHOLDS: usize = 3;
-const LEAST_FIT: f64 = 0.7;
-/// What a further threshold must add to the fit.
-const LEAST_GAIN: f64 = 0.02;
+/// It also holds up to this many members, and as many of the remaining rows. A larger sample would
+/// place the thresholds more exactly, and take longer.
+const SAMPLED_ROWS: usize = 3000;
+/// Only the columns in which the members differ most are tried.
+const CANDIDATE_COLUMNS: usize = 12;
+/// A longer rule would be hard to take in.
+const MAX_CONDITIONS: usize = 3;
+/// A rule with a lower correlation would mislead, and is not reported.
+const MIN_CORRELATION: f64 = 0.7;
+/// How much each further condition must add to the correlation.
+const MIN_IMPROVEMENT: f64 = 0.02;
 
+/// A test of one column against a threshold.
 #[derive(Clone, Copy)]
-struct Cut {
-    /// Its place among those that may be cut.
-    column: usize,
+struct RuleCondition {
+    /// An index into the candidate columns.
+    candidate: usize,
+    /// Whether the rows that pass are those above the threshold.
     above: bool,
-    value: f64,
+    threshold: f64,
 }
 
-struct Search<'a> {
-    /// The columns that may be cut, and the sample's values in them, row after row.
+/// How a rule's conditions are combined.
+#[derive(Clone, Copy, PartialEq)]
+enum Connective {
+    Or,
+    And,
+}
+
+/// A rule, with its correlation on the sample.
+struct CandidateRule {
+    conditions: Vec<RuleCondition>,
+    connective: Connective,
+    correlation: f64,
+}
+
+/// A row of the sample.
+#[derive(Clone, Copy)]
+struct SampledRow {
+    row: TableRow,
+    is_member: bool,
+    /// How many rows of the table it stands for.
+    weight: f64,
+}
+
+/// The space between two neighbouring values of a column, where a threshold can go.
+#[derive(Clone, Copy)]
+struct SplitPoint {
+    low: f64,
+    high: f64,
+    /// The counts of the rows whose values are at most `low`.
+    below: SelectionCounts,
+}
+
+/// The sample, laid out for trying thresholds quickly.
+struct RuleSearch {
+    /// The table's index of each candidate column.
     columns: Vec<usize>,
+    sample: Vec<SampledRow>,
+    /// The sample's values in the candidate columns, row after row, in the file's units.
     values: Vec<f64>,
-    is_member: &'a [bool],
-    /// Rows, each with how many it stands for.
-    sample: Vec<(usize, f64)>,
-    /// For each of those columns, the sample's values and places in rising order.
+    /// For each candidate column, its values in rising order, each with its index in the sample.
     sorted: Vec<Vec<(f64, usize)>>,
-    all: Tally,
+    /// The counts of the whole sample.
+    all: SelectionCounts,
 }
 
-pub fn best(
+/// The best rule, if it is good enough. Its precision and recall are measured on all rows.
+pub fn best_rule(
     data: &Dataset,
     is_member: &[bool],
     near_misses: &[TableRow],
     contrasts: &[Contrast],
 ) -> Option<Rule> {
     let table = data.in_file_units();
-    let search = Search::new(table, is_member, near_misses, contrasts);
-    let first = search.next_cut(&[], true)?;
-    let rules = [true, false].map(|any| (search.grow(first, any), any));
-    let worth = |((cuts, fit), _): &((Vec<Cut>, f64), bool)| fit - LEAST_GAIN * cuts.len() as f64;
-    let ((cuts, fit), any) = rules.into_iter().max_by(|a, b| worth(a).total_cmp(&worth(b)))?;
-    if fit < LEAST_FIT / 2.0 {
+    let sample = sample_rows(is_member, near_misses);
+    let search = RuleSearch::new(table, sample, candidate_columns(contrasts));
+    let rule = search.run()?;
+    // A rule that does this badly on the sample is not worth a pass over the table.
+    if rule.correlation < MIN_CORRELATION / 2.0 {
         return None;
     }
 
-    let (mut picked, mut all) = (Tally::default(), Tally::default());
-    table.store.for_each_row(0..is_member.len(), |place, row| {
-        let value = |k: usize| table.frame.value(row[search.columns[k]], search.columns[k]);
-        all.add(is_member[place], 1.0);
-        picked.add(is_member[place], f64::from(picks(&cuts, any, value)));
+    let mut picked = SelectionCounts::default();
+    let mut all = SelectionCounts::default();
+    table.store.for_each_row(0..is_member.len(), |row, stored| {
+        let value = |candidate: usize| {
+            let column = search.columns[candidate];
+            table.frame.value(stored[column], column)
+        };
+        let is_picked = rule.connective.picks(&rule.conditions, value);
+        picked.add_row(is_member[row], f64::from(is_picked));
+        all.add_row(is_member[row], 1.0);
     });
-    let threshold = |cut: &Cut| Threshold {
-        column: data.columns()[search.columns[cut.column]].clone(),
-        above: cut.above,
-        value: cut.value,
+    if picked.correlation(all) < MIN_CORRELATION {
+        return None;
+    }
+    let to_threshold = |condition: &RuleCondition| Threshold {
+        column: data.columns()[search.columns[condition.candidate]].clone(),
+        above: condition.above,
+        value: condition.threshold,
     };
-    (picked.fit(all) >= LEAST_FIT).then(|| Rule {
-        thresholds: cuts.iter().map(threshold).collect(),
-        any,
-        precision: picked.members / picked.rows,
-        recall: picked.members / all.members,
+    Some(Rule {
+        thresholds: rule.conditions.iter().map(to_threshold).collect(),
+        any: rule.connective == Connective::Or,
+        precision: picked.precision(),
+        recall: picked.recall(all),
     })
 }
 
-impl<'a> Search<'a> {
-    fn new(
-        table: &Table,
-        is_member: &'a [bool],
-        near_misses: &[TableRow],
-        contrasts: &[Contrast],
-    ) -> Self {
-        let mut is_near = vec![false; is_member.len()];
-        near_misses.iter().for_each(|row| is_near[row.0] = true);
-        let mut sample: Vec<_> = near_misses.iter().map(|row| (row.0, 1.0)).collect();
-        for members in [true, false] {
-            let rows: Vec<_> = (0..is_member.len())
-                .filter(|&row| is_member[row] == members && !is_near[row])
-                .collect();
-            sample.extend(
-                rows.chunks(rows.len().div_ceil(SAMPLED).max(1))
-                    .map(|some| (some[0], some.len() as f64)),
-            );
+/// All the near misses, and evenly spaced samples of the members and of the remaining rows.
+fn sample_rows(is_member: &[bool], near_misses: &[TableRow]) -> Vec<SampledRow> {
+    let mut sample = Vec::new();
+    let mut is_near_miss = vec![false; is_member.len()];
+    for &row in near_misses {
+        is_near_miss[row.0] = true;
+        sample.push(SampledRow { row, is_member: is_member[row.0], weight: 1.0 });
+    }
+    for membership in [true, false] {
+        let rows: Vec<_> = (0..is_member.len())
+            .filter(|&row| is_member[row] == membership && !is_near_miss[row])
+            .map(TableRow)
+            .collect();
+        let stride = rows.len().div_ceil(SAMPLED_ROWS).max(1);
+        for chunk in rows.chunks(stride) {
+            let weight = chunk.len() as f64;
+            sample.push(SampledRow { row: chunk[0], is_member: membership, weight });
         }
-        let mut all = Tally::default();
-        sample.iter().for_each(|&(row, weight)| all.add(is_member[row], weight));
+    }
+    sample
+}
 
-        let effect = |&j: &usize| {
-            let Contrast { members, lower_members, rest, rest_sd, .. } = contrasts[j];
-            let distance = |mean: f64| (mean - rest).abs();
-            distance(members).max(lower_members.map_or(0.0, distance))
-                / rest_sd.max(f64::MIN_POSITIVE)
+/// The columns in which the members' mean is the most standard deviations from the rest's.
+fn candidate_columns(contrasts: &[Contrast]) -> Vec<usize> {
+    let effect_size = |column: usize| {
+        let Contrast { members, lower_members, rest, rest_sd, .. } = contrasts[column];
+        let distance = |mean: f64| (mean - rest).abs();
+        let larger_distance = distance(members).max(lower_members.map_or(0.0, distance));
+        larger_distance / rest_sd.max(f64::MIN_POSITIVE)
+    };
+    let mut columns: Vec<_> = (0..contrasts.len()).collect();
+    columns.sort_by(|&a, &b| effect_size(b).total_cmp(&effect_size(a)));
+    columns.truncate(CANDIDATE_COLUMNS);
+    columns
+}
+
+impl Connective {
+    /// Whether the conditions pick a row. `value` gives the row's value in a candidate column.
+    fn picks(self, conditions: &[RuleCondition], value: impl Fn(usize) -> f64) -> bool {
+        let passes = |condition: &RuleCondition| {
+            (value(condition.candidate) > condition.threshold) == condition.above
         };
-        let mut columns: Vec<_> = (0..contrasts.len()).collect();
-        columns.sort_by(|a, b| effect(b).total_cmp(&effect(a)));
-        columns.truncate(COLUMNS);
-        let mut stored = Vec::with_capacity(sample.len() * columns.len());
-        for row in sample.iter().map(|&(row, _)| table.store.row(row)) {
-            stored.extend(columns.iter().map(|&j| row[j]));
+        match self {
+            Self::Or => conditions.iter().any(passes),
+            Self::And => conditions.iter().all(passes),
         }
-        let rows = stored.chunks(columns.len());
-        let mut values = Vec::with_capacity(stored.len());
-        for row in rows.clone() {
-            values.extend(row.iter().zip(&columns).map(|(&x, &j)| table.frame.value(x, j)));
-        }
-        let sorted = |k: usize| {
-            let places = rising(rows.clone().map(|row| row[k]));
-            places.map(|place| (values[place * columns.len() + k], place)).collect()
-        };
-        let sorted = (0..columns.len()).map(sorted).collect();
-        Self { columns, values, sorted, is_member, sample, all }
     }
 
-    fn grow(&self, (first, fit): (Cut, f64), any: bool) -> (Vec<Cut>, f64) {
-        // Of three independent cuts that pick a share p, each multiplies the fit by p^(−1/3).
-        let most_gain = (self.all.rows / self.all.members).cbrt().max(2.0);
-        let is_hopeful = |cuts: &[Cut], fit: f64| {
-            fit * most_gain.powi((MOST_THRESHOLDS - cuts.len()) as i32) >= 0.8 * LEAST_FIT
-        };
-        let mut best = (vec![first], fit);
-        while best.0.len() < MOST_THRESHOLDS && is_hopeful(&best.0, best.1) {
-            let (mut cuts, mut fit) = (best.0.clone(), 0.0);
-            // The first round adds a cut; each later one takes the oldest away and places it again.
-            for round in 0..=2 * cuts.len() {
-                if round > 0 {
-                    cuts.remove(0);
-                }
-                let Some((cut, with_it)) = self.next_cut(&cuts, any) else { return best };
-                cuts.push(cut);
-                fit = with_it;
-            }
-            if fit < best.1 + LEAST_GAIN {
-                break;
-            }
-            best = (cuts, fit);
+    /// Whether a further condition could change the outcome for a row.
+    fn is_undecided(self, conditions: &[RuleCondition], row: &[f64]) -> bool {
+        let is_picked = self.picks(conditions, |candidate| row[candidate]);
+        match self {
+            Self::Or => !is_picked,
+            Self::And => is_picked,
         }
-        best
-    }
-
-    /// The best cut to join the others, and the fit with it.
-    fn next_cut(&self, others: &[Cut], any: bool) -> Option<(Cut, f64)> {
-        // The new cut decides only the rows that the others leave open.
-        let rows = self.values.chunks(self.columns.len());
-        let is_open: Vec<bool> = rows.map(|row| picks(others, any, |k| row[k]) != any).collect();
-        let mut open = Tally::default();
-        for (&(row, weight), _) in self.sample.iter().zip(&is_open).filter(|(_, is)| **is) {
-            open.add(self.is_member[row], weight);
-        }
-        let settled = if any { self.all.minus(open) } else { Tally::default() };
-        let mut best: Option<(f64, Cut, f64)> = None;
-        for (column, values) in self.sorted.iter().enumerate() {
-            let mut consider = |above: bool, (below, low, high): (Tally, f64, f64)| {
-                let picked = settled.plus(if above { open.minus(below) } else { below });
-                if high > low && best.is_none_or(|(most, ..)| picked.beats(most, self.all)) {
-                    best = Some((picked.fit(self.all), Cut { column, above, value: high }, low));
-                }
-            };
-            // The last gap between two values: the rows below it, and its ends.
-            let (mut below, mut gap) = (Tally::default(), (Tally::default(), f64::NAN, f64::NAN));
-            for &(value, place) in values.iter().filter(|(_, place)| is_open[*place]) {
-                // The best cut has a member next to it, on the side that it picks.
-                if value != gap.2 {
-                    let follows_member = below.members > gap.0.members;
-                    gap = (below, gap.2, value);
-                    if follows_member {
-                        consider(false, gap);
-                    }
-                }
-                let (row, weight) = self.sample[place];
-                if self.is_member[row] {
-                    consider(true, gap);
-                }
-                below.add(self.is_member[row], weight);
-            }
-        }
-        best.map(|(fit, cut, last)| (Cut { value: roundest_between(last, cut.value), ..cut }, fit))
     }
 }
 
-/// The places of the values, lowest first. Whole numbers sort twice as fast as pairs.
-fn rising(values: impl Iterator<Item = f32>) -> impl Iterator<Item = usize> {
-    let in_order = |bits: i32| i64::from(bits ^ (bits >> 31 & i32::MAX));
-    let key = |(value, place): (f32, i64)| in_order(value.to_bits() as i32) << 32 | place;
-    let mut keys: Vec<i64> = values.zip(0..).map(key).collect();
+impl RuleSearch {
+    fn new(table: &Table, sample: Vec<SampledRow>, columns: Vec<usize>) -> Self {
+        let width = columns.len();
+        let mut all = SelectionCounts::default();
+        let mut stored = Vec::with_capacity(sample.len() * width);
+        let mut values = Vec::with_capacity(sample.len() * width);
+        for sampled in &sample {
+            all.add_row(sampled.is_member, sampled.weight);
+            let row = table.store.row(sampled.row.0);
+            stored.extend(columns.iter().map(|&column| row[column]));
+            values.extend(columns.iter().map(|&column| table.frame.value(row[column], column)));
+        }
+        let mut sorted = Vec::new();
+        for candidate in 0..width {
+            let order = argsort(stored.chunks(width).map(|row| row[candidate]));
+            sorted.push(order.map(|index| (values[index * width + candidate], index)).collect());
+        }
+        Self { columns, sample, values, sorted, all }
+    }
+
+    /// Extends the best single condition with each connective, and returns the better rule.
+    fn run(&self) -> Option<CandidateRule> {
+        let (first, correlation) = self.best_next_condition(&[], Connective::Or)?;
+        let rules = [Connective::Or, Connective::And].map(|connective| {
+            self.extend(CandidateRule { conditions: vec![first], connective, correlation })
+        });
+        let merit = |rule: &CandidateRule| {
+            rule.correlation - MIN_IMPROVEMENT * rule.conditions.len() as f64
+        };
+        rules.into_iter().max_by(|a, b| merit(a).total_cmp(&merit(b)))
+    }
+
+    /// Adds conditions to the rule for as long as each improves it enough.
+    fn extend(&self, mut rule: CandidateRule) -> CandidateRule {
+        while rule.conditions.len() < MAX_CONDITIONS && self.could_become_good(&rule) {
+            match self.with_one_more_condition(&rule) {
+                Some(longer) if longer.correlation >= rule.correlation + MIN_IMPROVEMENT => {
+                    rule = longer;
+                }
+                _ => break,
+            }
+        }
+        rule
+    }
+
+    /// Whether the conditions that may still be added could bring the rule near to being reported.
+    fn could_become_good(&self, rule: &CandidateRule) -> bool {
+        // If three independent conditions together pick a fraction p of the rows, each of them
+        // multiplies the correlation by about p^(−1/3).
+        let max_factor = (self.all.rows / self.all.members).cbrt().max(2.0);
+        let remaining = (MAX_CONDITIONS - rule.conditions.len()) as i32;
+        rule.correlation * max_factor.powi(remaining) >= 0.8 * MIN_CORRELATION
+    }
+
+    /// Adds the best condition. Then it repeatedly replaces the oldest condition with the one that
+    /// best suits the others, twice for each condition that the rule had.
+    fn with_one_more_condition(&self, rule: &CandidateRule) -> Option<CandidateRule> {
+        let connective = rule.connective;
+        let mut conditions = rule.conditions.clone();
+        let mut correlation = 0.0;
+        for round in 0..=2 * rule.conditions.len() {
+            if round > 0 {
+                conditions.remove(0);
+            }
+            let (condition, new_correlation) = self.best_next_condition(&conditions, connective)?;
+            conditions.push(condition);
+            correlation = new_correlation;
+        }
+        Some(CandidateRule { conditions, connective, correlation })
+    }
+
+    /// The best condition to add to `others`, and the correlation of the rule with it.
+    fn best_next_condition(
+        &self,
+        others: &[RuleCondition],
+        connective: Connective,
+    ) -> Option<(RuleCondition, f64)> {
+        let rows = self.values.chunks(self.columns.len());
+        let is_undecided: Vec<bool> =
+            rows.map(|row| connective.is_undecided(others, row)).collect();
+        let mut undecided = SelectionCounts::default();
+        for (sampled, &is_undecided) in self.sample.iter().zip(&is_undecided) {
+            if is_undecided {
+                undecided.add_row(sampled.is_member, sampled.weight);
+            }
+        }
+        let already_picked = match connective {
+            Connective::Or => self.all - undecided,
+            Connective::And => SelectionCounts::default(),
+        };
+
+        let mut best: Option<(usize, bool, SplitPoint)> = None;
+        let mut best_correlation = 0.0;
+        for (candidate, sorted) in self.sorted.iter().enumerate() {
+            let mut consider = |above: bool, split: SplitPoint| {
+                let passing = if above { undecided - split.below } else { split.below };
+                let picked = already_picked + passing;
+                // Before the lowest value `low` is NaN, and there is no split.
+                if split.high > split.low
+                    && (best.is_none() || picked.correlation_exceeds(best_correlation, self.all))
+                {
+                    best = Some((candidate, above, split));
+                    best_correlation = picked.correlation(self.all);
+                }
+            };
+            // The best threshold has a member next to it on the side that it picks, so only such
+            // thresholds are considered.
+            let mut below = SelectionCounts::default();
+            let mut split = SplitPoint { low: f64::NAN, high: f64::NAN, below };
+            for &(value, index) in sorted.iter().filter(|&&(_, index)| is_undecided[index]) {
+                if value != split.high {
+                    let follows_member = below.members > split.below.members;
+                    split = SplitPoint { low: split.high, high: value, below };
+                    if follows_member {
+                        consider(false, split);
+                    }
+                }
+                let sampled = &self.sample[index];
+                if sampled.is_member {
+                    consider(true, split);
+                }
+                below.add_row(sampled.is_member, sampled.weight);
+            }
+        }
+        let (candidate, above, split) = best?;
+        let threshold = roundest_between(split.low, split.high);
+        Some((RuleCondition { candidate, above, threshold }, best_correlation))
+    }
+}
+
+/// The indices of the values, from the lowest value to the highest.
+///
+/// Each value and its index are packed into one integer, which sorts twice as fast as a pair.
+fn argsort(values: impl Iterator<Item = f32>) -> impl Iterator<Item = usize> {
+    let pack = |(value, index): (f32, i64)| {
+        // Flipping the other bits of a negative float makes the integers sort as the floats do.
+        let bits = value.to_bits() as i32;
+        let sortable = bits ^ ((bits >> 31) & i32::MAX);
+        (i64::from(sortable) << 32) | index
+    };
+    let mut keys: Vec<i64> = values.zip(0..).map(pack).collect();
     keys.sort_unstable();
     keys.into_iter().map(|key| key as u32 as usize)
 }
 
-fn picks(cuts: &[Cut], any: bool, value: impl Fn(usize) -> f64) -> bool {
-    let passes = |cut: &Cut| (value(cut.column) > cut.value) == cut.above;
-    if any { cuts.iter().any(passes) } else { cuts.iter().all(passes) }
-}
-
-/// The number with the fewest digits that lies well inside.
+/// The number with the fewest significant digits in the middle 80 % of the interval.
 fn roundest_between(low: f64, high: f64) -> f64 {
-    let (middle, reach) = (low.midpoint(high), 0.4 * (high - low));
-    let rounded = (0..17).flat_map(|digits| format!("{middle:.digits$e}").parse());
-    [0.0].into_iter().chain(rounded).find(|x: &f64| (x - middle).abs() <= reach).unwrap_or(middle)
+    let middle = low.midpoint(high);
+    let is_inside = |x: f64| (x - middle).abs() <= 0.4 * (high - low);
+    if is_inside(0.0) {
+        return 0.0;
+    }
+    // Seventeen significant digits give any f64 exactly.
+    for decimals in 0..17 {
+        if let Ok(rounded) = format!("{middle:.decimals$e}").parse()
+            && is_inside(rounded)
+        {
+            return rounded;
+        }
+    }
+    middle
 }
 
 #[cfg(test)]

@@ -1,70 +1,88 @@
-//! Information gain in bits: H(label) − H(label | y > t).
+//! The information gain of a threshold t on a score y, in bits: H(label) − H(label | y > t).
 
 /// A row's score and label.
 pub type Labelled = (f64, u32);
 
-/// The gain on `held_out` of the threshold that is best on `training`.
+/// Chooses the best threshold on the `training` rows, and returns its gain on the `held_out` rows.
 pub fn information_gain(mut training: Vec<Labelled>, held_out: &[Labelled], classes: usize) -> f64 {
-    best_threshold(&mut training, classes)
-        .map_or(0.0, |threshold| gain(held_out, threshold, classes))
+    match best_threshold(&mut training, classes) {
+        Some(threshold) => gain(held_out, threshold, classes),
+        None => 0.0,
+    }
 }
 
-/// With no rows to spare: each half chooses the threshold for the other, and the gains are
-/// averaged. Every class is dealt evenly to the halves.
+/// The gain by stratified two-fold cross-validation, for when no rows are held out. Each half of
+/// the rows chooses the threshold for the other, and the two gains are averaged.
 pub fn two_fold_gain(rows: &[Labelled], classes: usize) -> f64 {
+    // The rows of each class go to the two halves in turn.
     let mut next_half: Vec<usize> = (0..classes).map(|class| class % 2).collect();
     let mut halves = [Vec::new(), Vec::new()];
-    for &row in rows {
-        let half = &mut next_half[row.1 as usize];
-        halves[*half].push(row);
+    for &(score, label) in rows {
+        let half = &mut next_half[label as usize];
+        halves[*half].push((score, label));
         *half = 1 - *half;
     }
     let [first, second] = halves;
-    (information_gain(first.clone(), &second, classes) + information_gain(second, &first, classes))
-        / 2.0
+    let gain_on_second = information_gain(first.clone(), &second, classes);
+    let gain_on_first = information_gain(second, &first, classes);
+    (gain_on_second + gain_on_first) / 2.0
 }
 
+/// n·log₂ n, which is 0 for n = 0.
 fn n_log_n(count: usize) -> f64 {
     count as f64 * (count.max(1) as f64).log2()
 }
 
-fn counts<'a>(rows: impl IntoIterator<Item = &'a Labelled>, classes: usize) -> Vec<usize> {
+fn class_counts<'a>(rows: impl IntoIterator<Item = &'a Labelled>, classes: usize) -> Vec<usize> {
     let mut counts = vec![0; classes];
-    rows.into_iter().for_each(|&(_, label)| counts[label as usize] += 1);
+    for &(_, label) in rows {
+        counts[label as usize] += 1;
+    }
     counts
 }
 
-/// n·H, for n rows with these counts.
+/// n·H(label) = n·log n − Σ c·log c, for n rows whose classes have the counts c.
 fn total_entropy(counts: &[usize]) -> f64 {
     n_log_n(counts.iter().sum()) - counts.iter().copied().map(n_log_n).sum::<f64>()
 }
 
 fn gain(rows: &[Labelled], threshold: f64, classes: usize) -> f64 {
-    let side = |above| {
-        total_entropy(&counts(rows.iter().filter(|row| (row.0 > threshold) == above), classes))
-    };
-    ((total_entropy(&counts(rows, classes)) - side(true) - side(false)) / rows.len().max(1) as f64)
-        .max(0.0)
+    let is_above = |&&(score, _): &&Labelled| score > threshold;
+    let all = total_entropy(&class_counts(rows, classes));
+    let above = total_entropy(&class_counts(rows.iter().filter(is_above), classes));
+    let below = total_entropy(&class_counts(rows.iter().filter(|row| !is_above(row)), classes));
+    ((all - above - below) / rows.len().max(1) as f64).max(0.0)
 }
 
-/// Moves the rows across the threshold one at a time, keeping Σ c·log c of both sides up to date.
+/// The threshold that leaves the least entropy, or `None` if all scores are equal. It sorts the
+/// rows and moves them below the threshold one at a time, updating the entropy as it goes.
 fn best_threshold(rows: &mut [Labelled], classes: usize) -> Option<f64> {
     rows.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let n_log_n: Vec<f64> = (0..=rows.len()).map(n_log_n).collect();
-    let (mut below, mut above) = (vec![0; classes], counts(&*rows, classes));
-    let mut class_terms: f64 = above.iter().map(|&count| n_log_n[count]).sum();
-    let mut best: Option<(f64, f64)> = None;
-    for (before, pair) in rows.windows(2).enumerate() {
-        let (below, above) = (&mut below[pair[0].1 as usize], &mut above[pair[0].1 as usize]);
+    let mut counts_below = vec![0; classes];
+    let mut counts_above = class_counts(&*rows, classes);
+    // This is Σ c·log c over the classes on both sides.
+    let mut class_terms: f64 = counts_above.iter().map(|&count| n_log_n[count]).sum();
+
+    let mut least_entropy = f64::INFINITY;
+    let mut threshold = None;
+    for rows_below in 1..rows.len() {
+        let (score, label) = rows[rows_below - 1];
+        let (next_score, _) = rows[rows_below];
+        let below = &mut counts_below[label as usize];
+        let above = &mut counts_above[label as usize];
         class_terms +=
             n_log_n[*below + 1] - n_log_n[*below] + n_log_n[*above - 1] - n_log_n[*above];
-        (*below, *above) = (*below + 1, *above - 1);
-        let entropy = n_log_n[before + 1] + n_log_n[rows.len() - before - 1] - class_terms;
-        if pair[0].0 < pair[1].0 && best.is_none_or(|(least, _)| entropy < least) {
-            best = Some((entropy, pair[0].0.midpoint(pair[1].0)));
+        *below += 1;
+        *above -= 1;
+
+        let entropy = n_log_n[rows_below] + n_log_n[rows.len() - rows_below] - class_terms;
+        if score < next_score && entropy < least_entropy {
+            least_entropy = entropy;
+            threshold = Some(score.midpoint(next_score));
         }
     }
-    best.map(|(_, threshold)| threshold)
+    threshold
 }
 
 #[cfg(test)]

@@ -5,29 +5,41 @@ use std::collections::BTreeMap;
 use pathfinding::kuhn_munkres::kuhn_munkres;
 use pathfinding::matrix::Matrix;
 
-/// The share of rows wrong under the best matching. A cluster or a class that is left without a partner is wrong throughout.
+/// The fraction of rows that are wrong under the best one-to-one matching of clusters to classes.
+/// All rows of a cluster or a class that is left without a partner are wrong.
 pub fn clustering_error(clusters: impl Iterator<Item = u32> + Clone, labels: &[u32]) -> f64 {
-    let count = |most: Option<u32>| most.map_or(1, |most| most as usize + 1);
-    let rows = count(clusters.clone().max());
-    // The assignment wants no more rows than columns.
-    let mut together = Matrix::new(rows, count(labels.iter().copied().max()).max(rows), 0i64);
-    clusters
-        .zip(labels)
-        .for_each(|(cluster, &label)| together[(cluster as usize, label as usize)] += 1);
-    (labels.len() as i64 - kuhn_munkres(&together).0) as f64 / labels.len() as f64
+    let cluster_count = clusters.clone().max().unwrap_or(0) as usize + 1;
+    let class_count = labels.iter().copied().max().unwrap_or(0) as usize + 1;
+    // The Hungarian algorithm needs at least as many columns as rows.
+    let mut confusion = Matrix::new(cluster_count, class_count.max(cluster_count), 0i64);
+    for (cluster, &label) in clusters.zip(labels) {
+        confusion[(cluster as usize, label as usize)] += 1;
+    }
+    let (correct, _) = kuhn_munkres(&confusion);
+    (labels.len() as i64 - correct) as f64 / labels.len() as f64
 }
 
-/// Their mutual information, over the mean of their entropies: 1 if they are the same.
+/// The mutual information of clusters and labels, divided by the mean of their entropies. It is 0
+/// if they are independent, and 1 if they are the same partition.
 pub fn normalised_mutual_information(clusters: &[u32], labels: &[u32]) -> f64 {
-    let entropy = |of: fn((u32, u32)) -> (u32, u32)| {
-        let mut counts = BTreeMap::<_, f64>::new();
-        let pairs = clusters.iter().copied().zip(labels.iter().copied());
-        pairs.for_each(|pair| *counts.entry(of(pair)).or_default() += 1.0);
-        let shares = counts.into_values().map(|count| count / labels.len() as f64);
-        shares.map(|share| -share * libm::log(share)).sum::<f64>()
-    };
-    let apart = entropy(|(cluster, _)| (cluster, 0)) + entropy(|(_, label)| (0, label));
-    if apart > 0.0 { (2.0 * (1.0 - entropy(|both| both) / apart)).clamp(0.0, 1.0) } else { 1.0 }
+    let sum_of_entropies = entropy(clusters.iter().copied()) + entropy(labels.iter().copied());
+    if sum_of_entropies > 0.0 {
+        let joint_entropy = entropy(clusters.iter().copied().zip(labels.iter().copied()));
+        (2.0 * (1.0 - joint_entropy / sum_of_entropies)).clamp(0.0, 1.0)
+    } else {
+        1.0
+    }
+}
+
+/// The entropy of the values' empirical distribution, in nats.
+fn entropy<T: Ord>(values: impl ExactSizeIterator<Item = T>) -> f64 {
+    let len = values.len() as f64;
+    let mut counts = BTreeMap::<T, f64>::new();
+    for value in values {
+        *counts.entry(value).or_default() += 1.0;
+    }
+    let probabilities = counts.into_values().map(|count| count / len);
+    probabilities.map(|p| -p * libm::log(p)).sum()
 }
 
 #[cfg(test)]
@@ -39,9 +51,9 @@ mod tests {
         let of = |clusters: [u32; 4]| normalised_mutual_information(&clusters, &[0, 0, 1, 1]);
         // A split into singletons has 1 bit in common with the labels, and 2 of its own.
         let expected = [([1, 1, 0, 0], 1.0), ([0, 1, 0, 1], 0.0), ([0, 1, 2, 3], 1.0 / 1.5)];
-        expected
-            .into_iter()
-            .for_each(|(clusters, nmi)| assert!((of(clusters) - nmi).abs() < 1e-12));
+        for (clusters, nmi) in expected {
+            assert!((of(clusters) - nmi).abs() < 1e-12);
+        }
     }
 
     #[test]

@@ -1,42 +1,56 @@
-//! Two scores against each other, thinned to what a picture can show.
+//! The points of a scatter plot, thinned to as many as a picture can show.
 
+use std::cmp::Reverse;
+
+use super::order::extent;
+
+/// Two scores against each other. Of a group's rows that fall in one cell of a fine grid, only
+/// the first is kept.
 pub struct Scatter {
-    /// Of x and of y, the least and the most.
+    /// The ends of the x axis and of the y axis.
     pub ranges: [(f64, f64); 2],
-    /// For each group, the places that hold its rows, as shares of the ranges.
+    /// Each group's points, with both coordinates as fractions of their ranges.
     pub groups: Vec<Vec<[f32; 2]>>,
 }
 
 impl Scatter {
-    const GRID: [usize; 2] = [320, 200];
+    const GRID_WIDTH: usize = 320;
+    const GRID_HEIGHT: usize = 200;
 
-    pub fn new(scores: [&[f64]; 2], group_of: impl Fn(usize) -> usize, groups: usize) -> Self {
-        let ranges = scores.map(|scores| {
-            let (low, high) = super::extent(scores.iter().copied());
-            let margin = if high > low { (high - low) / 40.0 } else { 1.0 };
-            (low - margin, high + margin)
-        });
-        let [width, height] = Self::GRID;
-        let (mut is_taken, mut groups) =
-            (vec![false; groups * width * height], vec![Vec::new(); groups]);
-        for (row, (x, y)) in scores[0].iter().zip(scores[1]).enumerate() {
-            let place = [(x, ranges[0]), (y, ranges[1])]
-                .map(|(score, (low, high))| ((score - low) / (high - low)) as f32);
-            let [x, y] =
-                [0, 1].map(|k| ((place[k] * Self::GRID[k] as f32) as usize).min(Self::GRID[k] - 1));
+    /// `scores` holds every row's x and y, and `group_of` gives the group of a row of the table.
+    pub fn new(scores: [&[f64]; 2], group_of: impl Fn(usize) -> usize, group_count: usize) -> Self {
+        let ranges = scores.map(padded_range);
+        let fraction = |score: f64, (low, high): (f64, f64)| ((score - low) / (high - low)) as f32;
+        let cell = |fraction: f32, len: usize| ((fraction * len as f32) as usize).min(len - 1);
+
+        let mut groups = vec![Vec::new(); group_count];
+        let mut is_taken = vec![false; group_count * Self::GRID_HEIGHT * Self::GRID_WIDTH];
+        for (row, (&x_score, &y_score)) in scores[0].iter().zip(scores[1]).enumerate() {
+            let x = fraction(x_score, ranges[0]);
+            let y = fraction(y_score, ranges[1]);
             let group = group_of(row);
-            if !std::mem::replace(&mut is_taken[(group * height + y) * width + x], true) {
-                groups[group].push(place);
+            let grid_row = group * Self::GRID_HEIGHT + cell(y, Self::GRID_HEIGHT);
+            let index = grid_row * Self::GRID_WIDTH + cell(x, Self::GRID_WIDTH);
+            if !is_taken[index] {
+                is_taken[index] = true;
+                groups[group].push([x, y]);
             }
         }
         Self { ranges, groups }
     }
 
-    /// The largest first, so that a small group is drawn on top.
+    /// The groups that have points, largest first, so that small groups are drawn on top.
     pub fn drawing_order(&self) -> Vec<usize> {
         let mut order: Vec<_> =
             (0..self.groups.len()).filter(|&group| !self.groups[group].is_empty()).collect();
-        order.sort_by_key(|&group| std::cmp::Reverse(self.groups[group].len()));
+        order.sort_by_key(|&group| Reverse(self.groups[group].len()));
         order
     }
+}
+
+/// The range of the scores, with a small margin so that no point lies on the edge.
+fn padded_range(scores: &[f64]) -> (f64, f64) {
+    let (low, high) = extent(scores.iter().copied());
+    let margin = if high > low { (high - low) / 40.0 } else { 1.0 };
+    (low - margin, high + margin)
 }

@@ -1,167 +1,210 @@
-//! The plots of a result, each as the text of an SVG file.
+//! The plots of a result. Each function returns the text of an SVG file.
 
 use std::collections::BTreeMap;
 
-use super::chart::{Axis, Chart, colour, document, point, text};
-use crate::explain::{ClusterSummary, Image, images, shrunk};
+use super::chart::{Chart, ChartAxis, point};
+use super::svg::{colour, document_with_heading, text};
+use crate::explain::{ClusterSummary, Image, downsampled_size, finding_images};
 use crate::job::{AssessedFinding, LabelGroups, TracePoint};
 use crate::measures::extent;
 use crate::model::NumberedFinding;
 use crate::text::thousands;
 use crate::view::inspect::ScatterPlot;
 
-const MOST_PIXELS: [usize; 2] = [56, 56];
+/// Larger images are downsampled, because each pixel adds a square to the file.
+const MAX_IMAGE_SIZE: [usize; 2] = [56, 56];
+const HISTOGRAM_BARS: usize = 70;
+/// A longer trace is thinned to this many points.
+const MAX_TRACE_POINTS: usize = 1000;
 
-/// Each label's rows or, with no labels, the members and the rest. Heights are square roots, so
-/// that a handful of rows shows beside thousands.
+/// Overlaid histograms of the scores: one for each label or, with no labels, one for the members
+/// and one for the rest. Heights are square roots, so that a few rows show beside thousands.
 pub fn histogram(
     numbered: NumberedFinding<'_>,
     scores: &[f64],
     label_groups: &LabelGroups,
 ) -> String {
-    const BARS: usize = 70;
     let finding = numbered.finding;
     let (low, high) = extent(scores.iter().copied());
-    let x = Axis::new("score", (low - (high - low) / 40.0, high + (high - low) / 40.0));
-    let plain =
-        [if finding.size > 0 { "the rest" } else { "all rows" }, "members"].map(String::from);
-    let names = if label_groups.names.is_empty() { &plain[..] } else { &label_groups.names };
-    let mut counts = vec![[0usize; BARS]; names.len()];
-    for (row, &y) in scores.iter().enumerate() {
-        let group = if label_groups.names.is_empty() {
-            finding.is_member(y).into()
-        } else {
-            label_groups.of_row(row)
-        };
-        counts[group][((x.share(y) * BARS as f64) as usize).min(BARS - 1)] += 1;
+    let margin = (high - low) / 40.0;
+    let x_axis = ChartAxis::new("score", (low - margin, high + margin));
+
+    let has_labels = !label_groups.names.is_empty();
+    let names: Vec<&str> = if has_labels {
+        label_groups.names.iter().map(String::as_str).collect()
+    } else if finding.size > 0 {
+        vec!["the rest", "members"]
+    } else {
+        vec!["all rows", "members"]
+    };
+    let mut counts = vec![[0usize; HISTOGRAM_BARS]; names.len()];
+    for (row, &score) in scores.iter().enumerate() {
+        let group =
+            if has_labels { label_groups.of_row(row) } else { finding.is_member(score).into() };
+        let bar = (x_axis.fraction(score) * HISTOGRAM_BARS as f64) as usize;
+        counts[group][bar.min(HISTOGRAM_BARS - 1)] += 1;
     }
-    let top = (counts.iter().flatten().copied().max().unwrap_or(1) as f64).sqrt() * 1.05;
-    let mut ticks = vec![(0.0, "0".into())];
-    for count in (0..10).flat_map(|power| [1, 2, 5].map(|digit| digit * 10usize.pow(power))) {
-        let at = (count as f64).sqrt();
-        if at <= top && ticks.last().is_some_and(|(last, _)| at - last > top / 14.0) {
-            ticks.push((at, thousands(count)));
+
+    let y_axis = square_root_axis(counts.iter().flatten().copied().max().unwrap_or(1));
+    let mut chart = Chart::new(&format!("Scores of {}", numbered.title()), x_axis, y_axis);
+    for (group, counts) in counts.iter().enumerate() {
+        let mut path = String::new();
+        for (bar, &count) in counts.iter().enumerate() {
+            if count > 0 {
+                path += &bar_outline(bar, chart.y.fraction((count as f64).sqrt()));
+            }
+        }
+        if !path.is_empty() {
+            chart.add_path(&path, &format!("fill='{}' fill-opacity='0.7'", colour(group)));
+            chart.add_group_to_legend(group, names[group]);
         }
     }
-    let y = Axis { title: "rows (square-root scale)".into(), range: (0.0, top), ticks };
-    let mut chart = Chart::new(&format!("Scores of {}", numbered.title()), [x, y]);
-    for (group, counts) in
-        counts.iter().enumerate().filter(|(_, counts)| counts.iter().any(|&count| count > 0))
-    {
-        let bar = |(bar, &count): (usize, &usize)| {
-            let ([left, right], height) =
-                ([bar, bar + 1].map(|edge| edge as f64 / BARS as f64), (count as f64).sqrt() / top);
-            format!(
-                "M{}L{}L{}L{}",
-                point(left, 0.0),
-                point(left, height),
-                point(right, height),
-                point(right, 0.0)
-            )
-        };
-        let path: String =
-            counts.iter().enumerate().filter(|(_, count)| **count > 0).map(bar).collect();
-        chart.path(&path, &format!("fill='{}' fill-opacity='0.7'", colour(group)));
-        chart.group(group, &names[group]);
-    }
-    chart.bounds([&finding.direction.bounds.finite(), &[]]);
+    chart.add_bounds(finding.direction.bounds.finite(), [None, None]);
     chart.finish()
 }
 
-pub fn scatter(
-    findings: [NumberedFinding<'_>; 2],
-    ScatterPlot { scatter, legend }: &ScatterPlot,
-) -> String {
-    let axes =
-        [0, 1].map(|k| Axis::new(&format!("score of {}", findings[k].title()), scatter.ranges[k]));
-    let mut chart =
-        Chart::new(&format!("{} against {}", findings[1].title(), findings[0].title()), axes);
-    for group in scatter.drawing_order() {
-        let dot = |&[x, y]: &[f32; 2]| format!("M{}h0", point(x.into(), y.into()));
-        let path: String = scatter.groups[group].iter().map(dot).collect();
-        chart.path(
-            &path,
-            &format!(
-                "stroke='{}' stroke-width='3.5' stroke-linecap='round' stroke-opacity='0.75'",
-                colour(group)
-            ),
+/// An axis for the square roots of counts. It has ticks at counts of 1, 2 and 5 times a power of
+/// ten, except where they would crowd.
+fn square_root_axis(max_count: usize) -> ChartAxis {
+    let top = (max_count as f64).sqrt() * 1.05;
+    let min_spacing = top / 14.0;
+    let mut ticks = vec![(0.0, "0".into())];
+    let mut previous = 0.0;
+    for power in 0..10 {
+        for count in [1, 2, 5].map(|digit| digit * 10usize.pow(power)) {
+            let height = (count as f64).sqrt();
+            if height <= top && height - previous > min_spacing {
+                ticks.push((height, thousands(count)));
+                previous = height;
+            }
+        }
+    }
+    ChartAxis { title: "rows (square-root scale)".into(), range: (0.0, top), ticks }
+}
+
+/// The path of a histogram's bar, whose height is a fraction of the axis.
+fn bar_outline(bar: usize, height: f64) -> String {
+    let left = bar as f64 / HISTOGRAM_BARS as f64;
+    let right = (bar + 1) as f64 / HISTOGRAM_BARS as f64;
+    let corners = [point(left, 0.0), point(left, height), point(right, height), point(right, 0.0)];
+    format!("M{}", corners.join("L"))
+}
+
+/// The scores of the first finding across, and those of the second up.
+pub fn scatter([first, second]: [NumberedFinding<'_>; 2], plot: &ScatterPlot) -> String {
+    let [x_range, y_range] = plot.scatter.ranges;
+    let mut chart = Chart::new(
+        &format!("{} against {}", second.title(), first.title()),
+        ChartAxis::new(&format!("score of {}", first.title()), x_range),
+        ChartAxis::new(&format!("score of {}", second.title()), y_range),
+    );
+    for group in plot.scatter.drawing_order() {
+        // A line of no length with round ends is the shortest way to write a dot.
+        let mut path = String::new();
+        for &[x, y] in &plot.scatter.groups[group] {
+            path += &format!("M{}h0", point(x.into(), y.into()));
+        }
+        let stroke = format!(
+            "stroke='{}' stroke-width='3.5' stroke-linecap='round' stroke-opacity='0.75'",
+            colour(group)
         );
-        chart.group(group, &legend[group]);
+        chart.add_path(&path, &stroke);
+        chart.add_group_to_legend(group, &plot.legend[group]);
     }
-    let [x, y] = findings.map(|numbered| numbered.finding.direction.bounds.finite());
-    chart.bounds([&x, &y]);
+    let x_bounds = first.finding.direction.bounds.finite();
+    let y_bounds = second.finding.direction.bounds.finite();
+    chart.add_bounds(x_bounds, y_bounds);
     chart.finish()
 }
 
-/// `None` if there is no line to draw.
+/// The best index at each step. Returns `None` if there are too few points for a line.
 pub fn convergence(method: &str, trace: &[TracePoint]) -> Option<String> {
-    let known = (1..).zip(trace).filter(|(_, point)| point.index.is_finite());
-    let points: Vec<(f64, f64)> = known
-        .step_by(trace.len().div_ceil(1000).max(1))
+    let points: Vec<(f64, f64)> = (1..)
+        .zip(trace)
+        .filter(|(_, point)| point.index.is_finite())
+        .step_by(trace.len().div_ceil(MAX_TRACE_POINTS).max(1))
         .map(|(step, point)| (step.into(), point.index.into()))
         .collect();
-    points.get(1)?;
-    let (low, high) = extent(points.iter().map(|&(_, y)| y));
+    if points.len() < 2 {
+        return None;
+    }
+    let (low, high) = extent(points.iter().map(|&(_, index)| index));
     let margin = ((high - low) / 20.0).max(high.abs() / 200.0);
-    let axes = [
-        Axis::new("step", (0.0, trace.len().max(8) as f64)),
-        Axis::new("index", (low - margin, high + margin)),
-    ];
-    let mut chart = Chart::new(&format!("Convergence of {method}"), axes);
-    let corners: Vec<_> = points
-        .iter()
-        .map(|&(x, y)| point(chart.axes[0].share(x), chart.axes[1].share(y)))
-        .collect();
+    let mut chart = Chart::new(
+        &format!("Convergence of {method}"),
+        // An axis of fewer than eight steps would get ticks between the steps.
+        ChartAxis::new("step", (0.0, trace.len().max(8) as f64)),
+        ChartAxis::new("index", (low - margin, high + margin)),
+    );
+    let mut corners = Vec::new();
+    for (step, index) in points {
+        corners.push(point(chart.x.fraction(step), chart.y.fraction(index)));
+    }
     let stroke = format!("stroke='{}' stroke-width='2' fill='none'", colour(0));
-    chart.path(&format!("M{}", corners.join("L")), &stroke);
-    chart.legend("best so far", &stroke);
+    chart.add_path(&format!("M{}", corners.join("L")), &stroke);
+    chart.add_legend_entry("best so far", &stroke);
     Some(chart.finish())
 }
 
-/// `None` unless the rows are images.
+/// A finding's direction and means as pictures. Returns `None` if the rows are not images, and so
+/// have no `shape`.
 pub fn pictures(
     numbered: NumberedFinding<'_>,
     found: &AssessedFinding,
     shape: Option<[usize; 2]>,
 ) -> Option<String> {
-    let images = images(&found.finding, &found.contrasts, shape?, MOST_PIXELS);
+    let images = finding_images(&found.finding, &found.contrasts, shape?, MAX_IMAGE_SIZE);
     Some(gallery(&format!("Pictures of {}", numbered.title()), &images, 3))
 }
 
-pub fn means(method: &str, cluster_summary: &ClusterSummary, shape: [usize; 2]) -> String {
-    let images = cluster_summary.pictures(shape, shrunk(shape, MOST_PIXELS));
+/// The mean image of each cluster.
+pub fn means(method: &str, summary: &ClusterSummary, shape: [usize; 2]) -> String {
+    let images = summary.pictures(shape, downsampled_size(shape, MAX_IMAGE_SIZE));
     gallery(&format!("Mean of each cluster of {method}"), &images, 5)
 }
 
-fn gallery(title: &str, images: &[Image], across: usize) -> String {
-    const SHADES: f64 = 20.0;
-    let side = 624.0 / across as f64 - 18.0;
-    let top_of = |line: usize| 34.0 + line as f64 * (side + 46.0);
+/// Lays the images out in a grid, with each one's title and key below it.
+fn gallery(title: &str, images: &[Image], columns: usize) -> String {
+    const WIDTH: f64 = 640.0;
+    const GAP: f64 = 18.0;
+    const CAPTION_HEIGHT: f64 = 46.0;
+    let side = (WIDTH - 16.0) / columns as f64 - GAP;
+    let top_of_row = |row: usize| 34.0 + row as f64 * (side + CAPTION_HEIGHT);
+
     let mut body = String::new();
-    for (place, Image { title, is_signed, rows }) in images.iter().enumerate() {
-        let (left, top) = (12.0 + (place % across) as f64 * (side + 18.0), top_of(place / across));
-        let pixel = side / rows.len().max(rows[0].len()) as f64;
+    for (index, image) in images.iter().enumerate() {
+        let left = 12.0 + (index % columns) as f64 * (side + GAP);
+        let top = top_of_row(index / columns);
+        let pixel = side / image.rows.len().max(image.rows[0].len()) as f64;
         body += &format!(
-            "<g transform='translate({left:.1} {top:.1}) scale({pixel:.3})' shape-rendering='crispEdges'>"
+            "<g transform='translate({left:.1} {top:.1}) scale({pixel:.3})' shape-rendering='crispEdges'>{}</g>\n",
+            pixel_paths(image)
         );
-        let mut of_shade = BTreeMap::<i8, String>::new();
-        for (y, row) in rows.iter().enumerate() {
-            for (x, value) in row.iter().enumerate() {
-                *of_shade.entry((value * SHADES).round() as i8).or_default() +=
-                    &format!("M{x} {y}h1v1h-1");
-            }
-        }
-        for (shade, path) in of_shade.into_iter().filter(|(shade, _)| *shade != 0) {
-            let fill = if *is_signed { colour(usize::from(shade > 0)) } else { "black" };
-            body += &format!(
-                "<path d='{path}' fill='{fill}' opacity='{:.2}'/>",
-                f64::from(shade).abs() / SHADES
-            );
-        }
-        body += "</g>\n";
-        body += &text(left, top + side + 18.0, "", title);
-        let key = if *is_signed { "orange raises, blue lowers" } else { "darker is higher" };
+        let key = if image.is_signed { "orange raises, blue lowers" } else { "darker is higher" };
+        body += &text(left, top + side + 18.0, "", &image.title);
         body += &text(left, top + side + 34.0, "fill='#666'", key);
     }
-    document([640.0, top_of(images.len().div_ceil(across)).round()], title, &body)
+    let height = top_of_row(images.len().div_ceil(columns)).round();
+    document_with_heading([WIDTH, height], title, &body)
+}
+
+/// The image's pixels as unit squares. Pixels of one shade share a path, which keeps the file small.
+fn pixel_paths(image: &Image) -> String {
+    const SHADES: f64 = 20.0;
+    let mut squares_by_shade = BTreeMap::<i8, String>::new();
+    for (y, row) in image.rows.iter().enumerate() {
+        for (x, value) in row.iter().enumerate() {
+            let shade = (value * SHADES).round() as i8;
+            if shade != 0 {
+                *squares_by_shade.entry(shade).or_default() += &format!("M{x} {y}h1v1h-1");
+            }
+        }
+    }
+    let mut paths = String::new();
+    for (shade, squares) in squares_by_shade {
+        let fill = if image.is_signed { colour(usize::from(shade > 0)) } else { "black" };
+        let opacity = f64::from(shade).abs() / SHADES;
+        paths += &format!("<path d='{squares}' fill='{fill}' opacity='{opacity:.2}'/>");
+    }
+    paths
 }

@@ -1,35 +1,34 @@
-//! The selected method's sparklines.
+//! Sparklines of the selected method's progress: its index, overlap, gradient and agreeing starts.
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
-use ratatui::text::{Line, Span};
+use ratatui::text::Span;
 
+use super::attempts::current_attempt;
 use super::layout::round_range;
 use super::page::Page;
-use super::sparkline::Chart;
+use super::sparkline::StepChart;
 use crate::job::history::{History, Series};
 use crate::measures::extent;
 use crate::methods::Family;
 use crate::text::short;
-use crate::tui::theme::{ACCENT, BOLD, FAINT, MARK};
+use crate::tui::theme::{ACCENT, BOLD, FAINT};
+use crate::view::snapshot::MethodView;
 
+/// What one sparkline shows.
 #[derive(Clone, Copy, PartialEq)]
 enum Quantity {
     Index,
     Overlap,
     Gradient,
+    /// How many starts agree with the best one.
     Agreeing,
 }
 
 impl Quantity {
-    const ALL: [(Self, &str); 4] = [
-        (Self::Index, "index"),
-        (Self::Overlap, "overlap"),
-        (Self::Gradient, "gradient"),
-        (Self::Agreeing, "agreeing"),
-    ];
+    const ALL: [Self; 4] = [Self::Index, Self::Overlap, Self::Gradient, Self::Agreeing];
 
-    fn of(self, history: &History) -> &Series {
+    fn series(self, history: &History) -> &Series {
         match self {
             Self::Index => &history.index,
             Self::Overlap => &history.overlap,
@@ -37,8 +36,51 @@ impl Quantity {
             Self::Agreeing => &history.agreeing,
         }
     }
+
+    /// Methods other than the ascent name their own index. Those that follow no gradient record
+    /// the change of each step in its place.
+    fn name(self, method: &MethodView, family: Option<Family>) -> &str {
+        let is_ascent = matches!(family, Some(Family::Ascent { .. }));
+        match self {
+            Self::Index => match method.found.first() {
+                Some(best) if !is_ascent => &best.finding.index.name,
+                _ => "index",
+            },
+            Self::Overlap => "overlap",
+            Self::Gradient if is_ascent || family == Some(Family::Cure) => "gradient",
+            Self::Gradient => "change",
+            Self::Agreeing => "agreeing",
+        }
+    }
+
+    /// The vertical range of the sparkline. It holds both this run and the one before.
+    fn range(self, method: &MethodView) -> (f64, f64) {
+        let mut ends = Vec::new();
+        for history in [Some(&method.history), method.earlier.as_deref()].into_iter().flatten() {
+            if let Some((low, high)) = self.series(history).whole_extent() {
+                ends.extend([low, high]);
+            }
+        }
+        let (low, high) = extent(ends);
+        match self {
+            Self::Index => round_range((low, high)),
+            Self::Overlap => (0.0, 1.0),
+            Self::Gradient => round_range((0.0, high)),
+            Self::Agreeing => round_range((0.0, high.max(10.0))),
+        }
+    }
+
+    fn latest_value(self, history: &History) -> String {
+        let Some(value) = self.series(history).last else { return String::new() };
+        match self {
+            Self::Index | Self::Gradient => short(value),
+            Self::Overlap => format!("{value:.3}"),
+            Self::Agreeing => format!("{value}/{}", history.starts),
+        }
+    }
 }
 
+/// Draws a sparkline for each quantity that the method records, above one axis of steps.
 pub fn draw(page: &mut Page<'_>, area: Rect) {
     let state = page.state;
     let title = format!("Convergence: {}", state.focus.method);
@@ -46,90 +88,59 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         let inner = page.border(area, &title, "", false);
         return page.explain_absence(inner);
     };
-    let (history, earlier) = (&method.history, method.earlier.as_deref());
-    let keys = [(!history.tweaks.is_empty(), "▲ change"), (earlier.is_some(), "··· last run")];
-    let keys = keys.into_iter().filter(|(is_shown, _)| *is_shown).map(|(_, key)| key.to_owned());
-    let caption: Vec<_> = super::attempts::in_hand(method).into_iter().chain(keys).collect();
-    let inner = page.border(area, &title, &caption.join("  "), false);
+    let history = &method.history;
+    let earlier_run = method.earlier.as_deref();
+    let inner = page.border(area, &title, &caption(method), false);
 
-    let shown: Vec<_> = Quantity::ALL
-        .into_iter()
-        .filter(|(quantity, _)| quantity.of(history).whole_extent().is_some())
-        .collect();
+    let mut quantities = Quantity::ALL.to_vec();
+    quantities.retain(|quantity| quantity.series(history).whole_extent().is_some());
     let [body, axis] = Layout::vertical([Fill(1), Length(1)]).areas(inner);
-    // With under two lines each, a name and its value stand side by side.
-    let is_low = usize::from(body.height) < 2 * shown.len();
-    let columns = |area| {
-        Layout::horizontal([Length(if is_low { 18 } else { 11 }), Fill(1), Length(1)])
-            .areas::<3>(area)
-    };
-    let steps = (history.steps + method.remaining).max(earlier.map_or(0, |earlier| earlier.steps));
-    let rows = Layout::vertical(shown.iter().map(|_| Fill(1))).split(body);
-    for (place, ((quantity, name), &row)) in shown.into_iter().zip(rows.iter()).enumerate() {
-        let ([label, area, _], series) = (columns(row), quantity.of(history));
-        let extents = [Some(history), earlier]
-            .into_iter()
-            .filter_map(|history| quantity.of(history?).whole_extent());
-        let (least, most) = extent(extents.flat_map(<[f64; 2]>::from));
-        let (range, value) = match (quantity, series.last) {
-            (Quantity::Index, last) => (round_range((least, most)), last.map(short)),
-            (Quantity::Overlap, last) => ((0.0, 1.0), last.map(|last| format!("{last:.3}"))),
-            (Quantity::Gradient, last) => (round_range((0.0, most)), last.map(short)),
-            (Quantity::Agreeing, last) => (
-                round_range((0.0, most.max(10.0))),
-                last.map(|last| format!("{last}/{}", history.starts)),
-            ),
-        };
-        let name = match (quantity, state.family(), method.found.first()) {
-            (_, Some(Family::Ascent { .. }), _) | (Quantity::Gradient, Some(Family::Cure), _) => {
-                name
-            }
-            (Quantity::Index, _, Some(found)) => &found.finding.index.name,
-            (Quantity::Gradient, ..) => "change",
-            _ => name,
-        };
-        let value = Span::styled(format!(" {}", value.unwrap_or_default()), BOLD);
-        if is_low {
-            page.line(
-                label,
-                label.height.saturating_sub(1),
-                vec![Span::raw(format!(" {name:8}")), value],
-            );
+    let rows = Layout::vertical(vec![Fill(1); quantities.len()]).split(body);
+    // A name stands above its value if each sparkline has two lines, and beside it otherwise.
+    let is_compact = usize::from(body.height) < 2 * quantities.len();
+    let label_width = if is_compact { 18 } else { 11 };
+    let columns = Layout::horizontal([Length(label_width), Fill(1), Length(1)]);
+    let earlier_steps = earlier_run.map_or(0, |earlier| earlier.steps);
+    let steps = (history.steps + method.remaining).max(earlier_steps);
+
+    for (index, quantity) in quantities.into_iter().enumerate() {
+        let [label_area, chart_area, _] = columns.areas(rows[index]);
+        let name = quantity.name(method, state.family());
+        let value = Span::styled(format!(" {}", quantity.latest_value(history)), BOLD);
+        let last_line = label_area.height.saturating_sub(1);
+        if is_compact {
+            page.line(label_area, last_line, vec![Span::raw(format!(" {name:8}")), value]);
         } else {
-            page.line(label, label.height.saturating_sub(2), format!(" {name}"));
-            page.line(label, label.height.saturating_sub(1), value);
+            page.line(label_area, last_line.saturating_sub(1), format!(" {name}"));
+            page.line(label_area, last_line, value);
         }
 
-        let style = if place % 2 == 0 { ACCENT } else { page.theme.fill(0).1 };
-        let chart = Chart { area, steps, range };
-        chart.fill(page, series, history.steps, style);
-        earlier.inspect(|earlier| chart.trace(page, quantity.of(earlier), earlier.steps, style));
-        history.phase_ends.iter().for_each(|&step| page.rule(area, chart.x_of(step), FAINT));
+        // Colours alternate, so that neighbouring sparklines can be told apart.
+        let style = if index % 2 == 0 { ACCENT } else { page.theme.fill(0).1 };
+        let chart = StepChart { area: chart_area, steps, range: quantity.range(method) };
+        chart.draw_bars(page, quantity.series(history), history.steps, style);
+        if let Some(earlier) = earlier_run {
+            chart.draw_dotted_line(page, quantity.series(earlier), earlier.steps, style);
+        }
+        chart.draw_phase_rules(page, history);
     }
-    let [label, area, _] = columns(axis);
-    page.line(label, 0, Span::styled(format!(" step {}", history.steps), FAINT));
-    step_axis(page, Chart { area, steps, range: (0.0, 1.0) }, history);
+
+    let [label_area, axis_area, _] = columns.areas(axis);
+    page.line(label_area, 0, Span::styled(format!(" step {}", history.steps), FAINT));
+    StepChart { area: axis_area, steps, range: (0.0, 1.0) }.draw_axis(page, history);
 }
 
-/// Marks each change of phase and each tweak.
-pub fn step_axis(page: &mut Page<'_>, chart: Chart, history: &History) {
-    let area = chart.area;
-    page.line(area, 0, Span::styled("─".repeat(area.width.into()), FAINT));
-    let end = format!(" {}", chart.steps);
-    // A mark among its digits would make another number of it.
-    let is_before_end = |&step| chart.x_of(step) + (end.len() as u16) <= area.right();
-    if history.phase_ends.iter().chain(&history.tweaks).all(is_before_end) {
-        page.line(area, 0, Line::from(Span::styled(end, FAINT)).right_aligned());
+/// Says what the method is trying, and explains the marks that are on the charts.
+fn caption(method: &MethodView) -> String {
+    let mut parts = Vec::new();
+    if let Some(attempt) = current_attempt(method) {
+        parts.push(attempt);
     }
-    for (place, &step) in history.phase_ends.iter().enumerate() {
-        let (x, phase) = (chart.x_of(step), place + 2);
-        let next = history
-            .phase_ends
-            .get(place + 1)
-            .map_or(area.right().saturating_sub(4), |&next| chart.x_of(next));
-        let mark =
-            if next.saturating_sub(x) > 8 { format!("┴phase {phase}") } else { "┴".into() };
-        page.line(Rect { x, width: area.right() - x, ..area }, 0, Span::styled(mark, FAINT));
+    if !method.history.tweaks.is_empty() {
+        parts.push("▲ change".into());
     }
-    history.tweaks.iter().for_each(|&step| page.glyph(chart.x_of(step), area.y, "▲", MARK));
+    if method.earlier.is_some() {
+        parts.push("··· last run".into());
+    }
+    parts.join("  ")
 }

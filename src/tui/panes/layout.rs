@@ -2,6 +2,11 @@
 
 use ratatui::text::{Line, Span};
 
+/// The cell that holds a point, on an axis of `len` cells that runs from 0 to 1.
+pub fn cell_at(fraction: f64, len: u16) -> u16 {
+    ((fraction * f64::from(len)) as u16).min(len - 1)
+}
+
 /// Packs the entries into lines of at most `width` cells. An entry is never split.
 pub fn pack_into_lines(entries: Vec<Vec<Span<'static>>>, width: u16) -> Vec<Line<'static>> {
     let mut lines: Vec<Line<'_>> = Vec::new();

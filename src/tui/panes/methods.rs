@@ -1,141 +1,234 @@
-//! The comparison table.
+//! The table that compares the methods.
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
-use super::layout::first_visible;
-use super::layout::round_range;
-use super::layout::scroll_hint;
+use super::layout::{first_visible, round_range, scroll_hint};
 use super::page::Page;
-use super::sparkline::Chart;
+use super::sparkline::StepChart;
 use crate::model::MethodState;
-use crate::text::cut;
-use crate::text::{padded, printable, short, thousands};
+use crate::text::{cut, padded, printable, short, thousands};
 use crate::tui::state::{Line, Pane, Sort};
 use crate::tui::theme::{ACCENT, BOLD, FAINT, SELECTED};
 use crate::view::snapshot::MethodView;
 
-struct Column {
-    title: &'static str,
-    width: usize,
-    sort: Option<Sort>,
-    cell: fn(&MethodView) -> Option<String>,
+const MIN_NAME_WIDTH: usize = 7;
+/// Columns are dropped to give the trend, a sparkline of the index, this many cells.
+const WANTED_TREND_WIDTH: usize = 7;
+const MIN_TREND_WIDTH: usize = 5;
+const MAX_TREND_WIDTH: usize = 40;
+
+/// A column of figures. All but the error and the time describe the method's best finding.
+#[derive(Clone, Copy, PartialEq)]
+enum MethodColumn {
+    Index,
+    Overlap,
+    Gain,
+    Error,
+    Members,
+    Verdict,
+    Time,
 }
 
-/// Each describes the method's best finding.
-#[rustfmt::skip]
-const COLUMNS: [Column; 7] = [
-    Column { title: "index", width: 7, sort: Some(Sort::Index), cell: |view| Some(short(view.found.first()?.finding.index.value)) },
-    Column { title: "overlap", width: 8, sort: Some(Sort::Overlap), cell: |view| Some(format!("{:.3}", view.found.first()?.finding.metrics.overlap?)) },
-    Column { title: "gain", width: 5, sort: Some(Sort::Gain), cell: |view| Some(format!("{:.2}", view.found.first()?.finding.metrics.gain?)) },
-    Column { title: "error", width: 6, sort: Some(Sort::Error), cell: |view| Some(format!("{:.1}%", 100.0 * view.error?)) },
-    Column { title: "members", width: 8, sort: None, cell: |view| Some(thousands(view.found.first()?.finding.size)) },
-    Column { title: "verdict", width: 9, sort: None, cell: |view| view.found.first()?.finding.verdict().map(|verdict| verdict.to_string()) },
-    Column { title: "time", width: 7, sort: Some(Sort::Time), cell: |view| Some(format!("{:.1$} s", view.seconds, if view.seconds < 10.0 { 2 } else { 0 })) },
-];
+impl MethodColumn {
+    const ALL: [Self; 7] = [
+        Self::Index,
+        Self::Overlap,
+        Self::Gain,
+        Self::Error,
+        Self::Members,
+        Self::Verdict,
+        Self::Time,
+    ];
+    /// The columns that a narrow pane drops, least important first.
+    const OPTIONAL: [Self; 3] = [Self::Members, Self::Error, Self::Index];
 
+    fn title(self) -> &'static str {
+        match self {
+            Self::Index => "index",
+            Self::Overlap => "overlap",
+            Self::Gain => "gain",
+            Self::Error => "error",
+            Self::Members => "members",
+            Self::Verdict => "verdict",
+            Self::Time => "time",
+        }
+    }
+
+    fn width(self) -> usize {
+        match self {
+            Self::Gain => 5,
+            Self::Error => 6,
+            Self::Index | Self::Time => 7,
+            Self::Overlap | Self::Members => 8,
+            Self::Verdict => 9,
+        }
+    }
+
+    /// The order that sorts the table by this column, if there is one.
+    fn sort(self) -> Option<Sort> {
+        match self {
+            Self::Index => Some(Sort::Index),
+            Self::Overlap => Some(Sort::Overlap),
+            Self::Gain => Some(Sort::Gain),
+            Self::Error => Some(Sort::Error),
+            Self::Time => Some(Sort::Time),
+            Self::Members | Self::Verdict => None,
+        }
+    }
+
+    /// Returns `None` if the method has no such figure.
+    fn cell(self, method: &MethodView) -> Option<String> {
+        let best = method.found.first().map(|found| &found.finding);
+        Some(match self {
+            Self::Index => short(best?.index.value),
+            Self::Overlap => format!("{:.3}", best?.metrics.overlap?),
+            Self::Gain => format!("{:.2}", best?.metrics.gain?),
+            Self::Error => format!("{:.1}%", 100.0 * method.error?),
+            Self::Members => thousands(best?.size),
+            Self::Verdict => best?.verdict()?.to_string(),
+            Self::Time if method.seconds < 10.0 => format!("{:.2} s", method.seconds),
+            Self::Time => format!("{:.0} s", method.seconds),
+        })
+    }
+}
+
+/// The columns of the table, from left to right: the name, the trend, and the figures.
+struct MethodTable {
+    name_width: usize,
+    /// This is 0 if there is no room for the trend.
+    trend_width: usize,
+    columns: Vec<MethodColumn>,
+}
+
+/// Draws the methods around the selected one.
 pub fn draw(page: &mut Page<'_>, area: Rect) {
-    let (state, lines) = (page.state, page.state.table());
-    let selected = lines.iter().position(|line| line.name == state.focus.method).unwrap_or(0);
-    let room = area.height.saturating_sub(3);
-    let first = first_visible(selected, lines.len(), room);
-    let has_keys = state.pane == Pane::Methods;
-    let inner = page.border(
-        area,
-        "Methods",
-        if has_keys {
-            scroll_hint(first, lines.len(), room)
-        } else {
-            "tab to choose, and for more"
-        },
-        has_keys,
-    );
-    let shown = || lines.iter().skip(first).take(room.into());
+    let state = page.state;
+    let methods = state.table();
+    let selected = methods.iter().position(|line| line.name == state.focus.method).unwrap_or(0);
+    // The border takes two lines, and the headings take one.
+    let height = area.height.saturating_sub(3);
+    let first = first_visible(selected, methods.len(), height);
+    let visible = &methods[first..methods.len().min(first + usize::from(height))];
 
-    let name_width = shown()
-        .filter(|line| line.on)
-        .map(|line| line.name.width())
-        .max()
-        .unwrap_or(0)
-        .clamp(7, usize::from(inner.width / 3).max(7));
-    // No column that is empty for this data. When room is short, some make way for the trend.
-    let mut columns: Vec<_> = COLUMNS
-        .iter()
-        .filter(|column| lines.iter().any(|line| line.view.and_then(column.cell).is_some()))
-        .collect();
-    let spare = |columns: &[&Column]| {
-        usize::from(inner.width).saturating_sub(
-            name_width + 4 + columns.iter().map(|column| column.width).sum::<usize>(),
-        )
+    let has_focus = state.pane == Pane::Methods;
+    let caption = if has_focus {
+        scroll_hint(first, methods.len(), height)
+    } else {
+        "tab to choose, and for more"
     };
-    for least_missed in ["members", "error", "index"] {
-        if spare(&columns) < 7 {
-            columns.retain(|column| column.title != least_missed);
-        }
+    let inner = page.border(area, "Methods", caption, has_focus);
+
+    let table = MethodTable::new(&methods, visible, inner.width.into());
+    page.line(inner, 0, Span::styled(table.headings(state.sort), FAINT));
+    for (y, method) in (inner.y + 1..).zip(visible) {
+        table.draw_line(page, Rect { y, height: 1, ..inner }, method);
     }
-    let trend_width = Some(spare(&columns).min(40)).filter(|&width| width >= 5).unwrap_or(0);
+}
 
-    let sorted = |title: &str, sort| {
-        if sort == Some(state.sort) { format!("▼{title}") } else { title.into() }
-    };
-    let titles: String = columns
-        .iter()
-        .map(|column| format!("{:>1$}", sorted(column.title, column.sort), column.width))
-        .collect();
-    let (name, trend) = (
-        padded(&sorted("method", Some(Sort::Name)), name_width),
-        if trend_width > 0 { "trend" } else { "" },
-    );
-    page.line(inner, 0, Span::styled(format!("  {name} {trend:trend_width$}{titles}"), FAINT));
+impl MethodTable {
+    fn new(methods: &[Line<'_>], visible: &[Line<'_>], width: usize) -> Self {
+        let names = visible.iter().filter(|method| method.on).map(|method| method.name.width());
+        let max_name_width = (width / 3).max(MIN_NAME_WIDTH);
+        let name_width = names.max().unwrap_or(0).clamp(MIN_NAME_WIDTH, max_name_width);
 
-    for (row, line) in (1..).zip(shown()) {
-        let (is_selected, own) =
-            (line.name == state.focus.method, if line.on { Style::new() } else { FAINT });
-        let name_style = match is_selected {
-            true if has_keys => SELECTED,
-            true => BOLD,
-            false => own,
+        // A column that is empty for every method is left out.
+        let mut columns = MethodColumn::ALL.to_vec();
+        columns.retain(|column| {
+            methods.iter().filter_map(|method| method.view).any(|view| column.cell(view).is_some())
+        });
+        let free_width = |columns: &[MethodColumn]| {
+            let figures: usize = columns.iter().map(|column| column.width()).sum();
+            width.saturating_sub(name_width + 4 + figures)
         };
-        // A method that is off has no figures to keep in line with.
-        let shown_name =
-            if line.on { cut(&line.name, name_width as u16) } else { line.name.clone() };
-        let name =
-            format!("{} {}", if is_selected { '>' } else { ' ' }, padded(&shown_name, name_width));
-        let cell = |column: &&Column| {
-            format!("{:>1$}", line.view.and_then(column.cell).unwrap_or_default(), column.width)
-        };
-        let remark = remark(line);
-        let rest = match &remark {
-            Some(_) if !line.on => {
-                format!("{:>1$}", "off", usize::from(inner.width).saturating_sub(name.width() + 2))
+        for optional in MethodColumn::OPTIONAL {
+            if free_width(&columns) < WANTED_TREND_WIDTH {
+                columns.retain(|&column| column != optional);
             }
-            Some(remark) => cut(remark, inner.width.saturating_sub(name_width as u16 + 3)),
-            None => " ".repeat(trend_width) + &columns.iter().map(cell).collect::<String>(),
+        }
+        let mut trend_width = free_width(&columns).min(MAX_TREND_WIDTH);
+        if trend_width < MIN_TREND_WIDTH {
+            trend_width = 0;
+        }
+        Self { name_width, trend_width, columns }
+    }
+
+    /// The line of headings, with a mark on the one that the table is sorted by.
+    fn headings(&self, sorted_by: Sort) -> String {
+        let heading = |title: &str, sort: Option<Sort>| {
+            if sort == Some(sorted_by) { format!("▼{title}") } else { title.into() }
         };
-        page.line(
-            inner,
-            row,
-            vec![Span::styled(name, name_style), Span::styled(format!(" {rest}"), own)],
-        );
-        if let Some(view) = line.view.filter(|_| remark.is_none()) {
-            let area =
-                Rect::new(inner.x + name_width as u16 + 3, inner.y + row, trend_width as u16, 1);
-            let range = round_range(view.history.index.whole_extent().unwrap_or_default());
-            let chart = Chart { area, steps: view.history.steps + view.remaining, range };
-            chart.fill(page, &view.history.index, view.history.steps, ACCENT);
+        let name = padded(&heading("method", Some(Sort::Name)), self.name_width);
+        let trend = if self.trend_width > 0 { "trend" } else { "" };
+        let figures = self.align(&|column| heading(column.title(), column.sort()));
+        format!("  {name} {trend:width$}{figures}", width = self.trend_width)
+    }
+
+    /// Joins a cell for each column, each aligned to the right.
+    fn align(&self, cell: &dyn Fn(MethodColumn) -> String) -> String {
+        let mut line = String::new();
+        for &column in &self.columns {
+            line += &format!("{:>width$}", cell(column), width = column.width());
+        }
+        line
+    }
+
+    /// Draws one method in `area`, which is one line high.
+    fn draw_line(&self, page: &mut Page<'_>, area: Rect, method: &Line<'_>) {
+        let state = page.state;
+        let style = if method.on { Style::new() } else { FAINT };
+        let (cursor, name_style) = if method.name != state.focus.method {
+            (' ', style)
+        } else if state.pane == Pane::Methods {
+            ('>', SELECTED)
+        } else {
+            ('>', BOLD)
+        };
+        // A method that is off has no figures to keep aligned, so its name is shown whole.
+        let name_width = self.name_width as u16;
+        let name = if method.on { cut(&method.name, name_width) } else { method.name.clone() };
+        let name = format!("{cursor} {}", padded(&name, self.name_width));
+
+        let mut trend_of = None;
+        let rest = if !method.on {
+            let width = usize::from(area.width).saturating_sub(name.width() + 2);
+            format!("{:>width$}", "off")
+        } else {
+            match figures_or_reason(method.view) {
+                Ok(view) => {
+                    trend_of = Some(view);
+                    let figures = self.align(&|column| column.cell(view).unwrap_or_default());
+                    " ".repeat(self.trend_width) + &figures
+                }
+                Err(reason) => cut(&reason, area.width.saturating_sub(name_width + 3)),
+            }
+        };
+        let line = vec![Span::styled(name, name_style), Span::styled(format!(" {rest}"), style)];
+        page.line(area, 0, line);
+
+        if let Some(view) = trend_of {
+            let history = &view.history;
+            let chart = StepChart {
+                area: Rect::new(area.x + name_width + 3, area.y, self.trend_width as u16, 1),
+                steps: history.steps + view.remaining,
+                range: round_range(history.index.whole_extent().unwrap_or_default()),
+            };
+            chart.draw_bars(page, &history.index, history.steps, ACCENT);
         }
     }
 }
 
-/// What stands in place of a method's figures.
-fn remark(line: &Line<'_>) -> Option<String> {
-    match line.view.map(|view| &view.state) {
-        _ if !line.on => Some(String::new()),
-        None => Some("waiting".into()),
-        Some(MethodState::Failed(error)) => Some(printable(&error.to_string())),
-        Some(MethodState::Stopped(stop)) => stop.advice().map(str::to_owned),
-        Some(_) => None,
+/// The method, if it has figures to show, or else the reason that is shown in their place.
+fn figures_or_reason(method: Option<&MethodView>) -> Result<&MethodView, String> {
+    let Some(method) = method else { return Err("waiting".into()) };
+    match &method.state {
+        MethodState::Failed(error) => Err(printable(&error.to_string())),
+        MethodState::Stopped(stop) => match stop.advice() {
+            Some(advice) => Err(advice.into()),
+            None => Ok(method),
+        },
+        _ => Ok(method),
     }
 }

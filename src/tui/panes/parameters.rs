@@ -1,79 +1,93 @@
-//! The parameters that bear on the selected method.
+//! The list of the parameters that affect the selected method.
 
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Span;
 
-use super::layout::first_visible;
-use super::layout::scroll_hint;
+use super::layout::{first_visible, scroll_hint};
 use super::page::Page;
 use crate::preset::{Effect, PARAMS, Param, display};
-use crate::text::cut;
-use crate::text::padded;
+use crate::text::{cut, padded};
 use crate::tui::state::Pane;
 use crate::tui::theme::{BOLD, FAINT, MARK, SELECTED};
 
+/// A pane of this width shows whole keys. A narrower one shows only the part after the last dot.
+const WIDE_PANE: u16 = 36;
+/// The keys whose values are paths. Only the file's name is shown.
+const PATH_KEYS: [&str; 2] = ["data.path", "data.label_file"];
+/// A change of this key alone does not make the caption ask for a restart.
+const STOP_KEY: &str = "stop_at";
+
+/// Draws each parameter with the value that the user wants. A star marks a value that takes effect
+/// only at the next restart.
 pub fn draw(page: &mut Page<'_>, area: Rect) {
-    let (state, params, selected) = (page.state, page.state.params(), page.state.selected_param());
+    let state = page.state;
+    let params = state.params();
+    let selected = state.selected_param();
     let wanted = state.wanted.flat();
-    let in_force =
-        state.snapshot.as_ref().map_or_else(|| wanted.clone(), |snapshot| snapshot.settings.flat());
-    let waits = |param: &Param| {
+    let running = match &state.snapshot {
+        Some(snapshot) => snapshot.settings.flat(),
+        None => wanted.clone(),
+    };
+    let awaits_restart = |param: &Param| {
         param.effect == Effect::Restart
-            && state.value_of(param, &wanted) != state.value_of(param, &in_force)
+            && state.value_of(param, &wanted) != state.value_of(param, &running)
     };
 
-    let room = area.height.saturating_sub(2);
-    let first = first_visible(
-        params.iter().position(|param| param.key == selected.key).unwrap_or(0),
-        params.len(),
-        room,
-    );
-    let caption = match selected.effect {
-        _ if PARAMS.iter().filter(|param| param.key != "stop_at").any(waits) => "* waits for r",
-        Effect::Restart => "a change needs r",
-        _ => scroll_hint(first, params.len(), room),
+    let height = area.height.saturating_sub(2);
+    let selected_index = params.iter().position(|param| param.key == selected.key).unwrap_or(0);
+    let first = first_visible(selected_index, params.len(), height);
+    let caption = if PARAMS.iter().any(|param| param.key != STOP_KEY && awaits_restart(param)) {
+        "* waits for r"
+    } else if selected.effect == Effect::Restart {
+        "a change needs r"
+    } else {
+        scroll_hint(first, params.len(), height)
     };
-    let is_variant = state.wanted.variant.contains_key(&state.focus.method);
-    let title = if is_variant {
+    let title = if state.wanted.variant.contains_key(&state.focus.method) {
         format!("Parameters: {}", state.focus.method)
     } else {
         "Parameters".into()
     };
-    let inner = page.border(area, &title, caption, state.pane == Pane::Parameters);
+    let has_focus = state.pane == Pane::Parameters;
+    let inner = page.border(area, &title, caption, has_focus);
 
-    let is_wide = inner.width >= 36;
-    for (row, param) in (0..room).zip(params.iter().skip(first)) {
-        let is_selected = param.key == selected.key;
-        let name =
-            if is_wide { &param.key } else { param.key.rsplit('.').next().unwrap_or(&param.key) };
-        let name = format!(
-            "{} {} ",
-            if is_selected { '>' } else { ' ' },
-            padded(name, if is_wide { 18 } else { 10 })
-        );
-        let mark = if waits(param) { "*" } else { "" };
-        let (value, value_style) = match display(&state.value_of(param, &wanted)) {
-            value if value.is_empty() => ("none".into(), FAINT),
-            value if param.key == "data.path" || param.key == "data.label_file" => {
-                (value.rsplit('/').next().unwrap_or_default().into(), Style::new())
-            }
-            value => (value, Style::new()),
+    for (row, param) in (0..height).zip(params.iter().skip(first)) {
+        let (cursor, style) = if param.key != selected.key {
+            (' ', Style::new())
+        } else if has_focus {
+            ('>', SELECTED)
+        } else {
+            ('>', BOLD)
         };
+        let name = format!("{cursor} {} ", padded_name(param, inner.width));
+        let mark = if awaits_restart(param) { "*" } else { "" };
+        let (value, value_style) = shorten_value(param, display(&state.value_of(param, &wanted)));
         let value = cut(&value, inner.width.saturating_sub((name.len() + mark.len()) as u16));
-        let style = match is_selected {
-            true if state.pane == Pane::Parameters => SELECTED,
-            true => BOLD,
-            false => Style::new(),
-        };
-        page.line(
-            inner,
-            row,
-            vec![
-                Span::styled(name, style),
-                Span::styled(value, style.patch(value_style)),
-                Span::styled(mark, MARK),
-            ],
-        );
+        let line = vec![
+            Span::styled(name, style),
+            Span::styled(value, style.patch(value_style)),
+            Span::styled(mark, MARK),
+        ];
+        page.line(inner, row, line);
+    }
+}
+
+fn padded_name(param: &Param, pane_width: u16) -> String {
+    if pane_width >= WIDE_PANE {
+        padded(&param.key, 18)
+    } else {
+        padded(param.key.rsplit('.').next().unwrap_or(&param.key), 10)
+    }
+}
+
+/// The text and the style in which a value is shown.
+fn shorten_value(param: &Param, value: String) -> (String, Style) {
+    if value.is_empty() {
+        ("none".into(), FAINT)
+    } else if PATH_KEYS.contains(&&*param.key) {
+        (value.rsplit('/').next().unwrap_or_default().into(), Style::new())
+    } else {
+        (value, Style::new())
     }
 }

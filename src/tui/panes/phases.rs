@@ -1,17 +1,28 @@
-//! One panel of a sweep: a heat map or curves, with its guides and what was fitted.
+//! One panel of a sweep's phase diagram: a heat map or curves, with the guide lines of the fitted
+//! and predicted transitions.
+//!
+//! A drawing gives its points in the unit square, with (0, 0) at the bottom left.
 
 use ratatui::layout::Constraint::{Fill, Length};
-use ratatui::layout::{Layout, Margin, Rect};
+use ratatui::layout::{Layout, Margin, Position, Rect};
 use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
+use ratatui::widgets::canvas;
 use unicode_width::UnicodeWidthStr;
 
+use super::canvas::{UNIT_SQUARE, braille_cells};
+use super::layout::{cell_at, first_visible, pack_into_lines};
 use super::page::Page;
-use crate::sweep::figure::{Curve, Drawing, GuideKind, Ruler};
+use crate::sweep::figure::{Curve, Drawing, GuideKind};
 use crate::text::{cut, short};
-use crate::tui::theme::{ACCENT, BOLD, FAINT, MARK, SELECTED};
+use crate::tui::theme::{ACCENT, BOLD, FAINT, MARK, SELECTED, Theme};
 
-/// `cursor` is the selected column, and the selected line of a heat map or the selected curve.
+const MAX_X_LABEL_WIDTH: u16 = 14;
+const MAX_Y_LABEL_WIDTH: usize = 10;
+const MAX_CURVE_NAME_WIDTH: u16 = 20;
+
+/// Draws a panel. `cursor` is `None` unless the panel is selected. It holds the selected column,
+/// and then the selected row of a heat map or the selected curve.
 pub fn draw<S>(
     page: &mut Page<'_, S>,
     area: Rect,
@@ -19,184 +30,233 @@ pub fn draw<S>(
     caption: &str,
     cursor: Option<[usize; 2]>,
 ) {
-    let Drawing { title, x, y, shades, remarks, .. } = drawing;
-    let measure = &shades.as_ref().unwrap_or(y).title;
-    let title = if title.is_empty() { measure.clone() } else { format!("{measure}: {title}") };
+    let is_heat_map = drawing.shades.is_some();
+    let mut title = drawing.shades.as_ref().unwrap_or(&drawing.y).title.clone();
+    if !drawing.title.is_empty() {
+        title += &format!(": {}", drawing.title);
+    }
     let inner = page.border(area, &title, caption, cursor.is_some()).inner(Margin::new(1, 0));
 
-    let legend = legend(page, drawing, inner.width, cursor);
-    // The selected curve's remark is kept in sight.
-    let shown = remarks.len().min(usize::from(inner.height / 4));
-    let selected = cursor.filter(|_| shades.is_none()).map_or(0, |[_, curve]| curve);
-    let remarks = remarks
-        .iter()
-        .skip(super::layout::first_visible(selected, remarks.len(), shown as u16))
-        .take(shown);
-    let [top, chart, axis, below] =
-        Layout::vertical([Length(legend.len() as u16), Fill(1), Length(2), Length(shown as u16)])
-            .areas(inner);
-    (0..).zip(legend).for_each(|(row, line)| page.line(top, row, line));
-    (0..).zip(remarks).for_each(|(row, remark)| page.line(below, row, cut(remark, below.width)));
+    let selected_curve = if is_heat_map { None } else { cursor.map(|[_, curve]| curve) };
+    let legend = legend(page.theme, drawing, inner.width, selected_curve);
+    let remark_lines = drawing.remarks.len().min(usize::from(inner.height / 4)) as u16;
+    let heights = [Length(legend.len() as u16), Fill(1), Length(2), Length(remark_lines)];
+    let [legend_area, chart, x_axis, remark_area] = Layout::vertical(heights).areas(inner);
+    page.lines(legend_area, legend);
 
-    let margin =
-        y.ticks.iter().map(|(_, label)| label.width().min(10)).max().unwrap_or(0) as u16 + 1;
-    let [labels, plot] = Layout::horizontal([Length(margin), Fill(1)]).areas(chart);
+    // The remarks scroll, so that the one about the selected curve stays visible.
+    let first = first_visible(selected_curve.unwrap_or(0), drawing.remarks.len(), remark_lines);
+    for (row, remark) in (0..remark_lines).zip(&drawing.remarks[first..]) {
+        page.line(remark_area, row, cut(remark, remark_area.width));
+    }
+
+    let longest_label = drawing.y.ticks.iter().map(|(_, label)| label.width()).max().unwrap_or(0);
+    let label_width = longest_label.min(MAX_Y_LABEL_WIDTH) as u16;
+    let [y_axis, plot] = Layout::horizontal([Length(label_width + 1), Fill(1)]).areas(chart);
     if plot.is_empty() {
         return;
     }
-    for (place, label) in &y.ticks {
-        let row = spot(plot, [0.0, *place]).1 - plot.y;
-        page.line(
-            labels,
-            row,
-            Line::styled(
-                format!("{:>1$} ", cut(label, margin - 1), usize::from(margin - 1)),
-                FAINT,
-            ),
-        );
+    for (y, label) in &drawing.y.ticks {
+        let row = position_in(plot, 0.0, *y).y - plot.y;
+        let label = format!("{:>width$} ", cut(label, label_width), width = label_width.into());
+        page.line(y_axis, row, Line::styled(label, FAINT));
     }
-    x_axis(
-        page,
-        Rect { x: plot.x, width: plot.width, ..axis },
-        x,
-        shades.as_ref().map(|_| &*y.title),
-    );
-    if shades.is_some() {
-        tiles(page, plot, drawing);
-    }
-    for guide in &drawing.guides {
-        let (glyph, style) = guide_mark(guide.kind);
-        for (x, y) in guide.points.iter().map(|&point| spot(plot, point)) {
-            // Spaced out, so that the tiles show between.
-            if (x % 3 == guide.kind as u16) || shades.is_none() {
-                page.glyph(x, y, glyph, style);
-            }
+    draw_x_axis(page, Rect { x: plot.x, width: plot.width, ..x_axis }, drawing);
+
+    if is_heat_map {
+        draw_tiles(page, plot, drawing);
+        draw_guides(page, plot, drawing);
+        if let Some(cursor) = cursor {
+            draw_selected_tile(page, plot, drawing, cursor);
         }
-    }
-    curves(page, plot, drawing, cursor);
-    if let Some([across, up]) = cursor.filter(|_| shades.is_some()) {
-        let words = drawing.tiles[up * x.ticks.len() + across]
-            .map_or(" · ".into(), |(mean, _)| short(mean));
-        let (middle, row) = spot(plot, [x.ticks[across].0, y.ticks[up].0]);
-        let width = (words.width() as u16 + 2).min(plot.width);
-        let left = middle.saturating_sub(width / 2).clamp(plot.x, plot.right() - width);
-        let style = Style::reset().patch(SELECTED).patch(MARK);
-        page.line(Rect::new(left, row, width, 1), 0, Span::styled(format!("[{words}]"), style));
+    } else {
+        draw_guides(page, plot, drawing);
+        draw_curves(page, plot, drawing, cursor);
     }
 }
 
 /// The cell of `plot` that holds a point of the unit square.
-fn spot(plot: Rect, [x, y]: [f64; 2]) -> (u16, u16) {
-    let along = |share: f64, len: u16| ((share * f64::from(len)) as u16).min(len - 1);
-    (plot.x + along(x, plot.width), plot.bottom() - 1 - along(y, plot.height))
+fn position_in(plot: Rect, x: f64, y: f64) -> Position {
+    Position::new(plot.x + cell_at(x, plot.width), plot.bottom() - 1 - cell_at(y, plot.height))
 }
 
-fn shade(share: f64, ascii: bool) -> &'static str {
-    let shades = if ascii { [" ", ".", ":", "%", "#"] } else { [" ", "░", "▒", "▓", "█"] };
-    shades[((share * 5.0) as usize).min(4)]
+/// The glyph of a shade between 0 and 1.
+fn shade_glyph(shade: f64, theme: Theme) -> &'static str {
+    let glyphs =
+        if theme.ascii { [" ", ".", ":", "%", "#"] } else { [" ", "░", "▒", "▓", "█"] };
+    glyphs[usize::from(cell_at(shade, glyphs.len() as u16))]
 }
 
-fn guide_mark(kind: GuideKind) -> (&'static str, Style) {
-    [("•", MARK), ("+", BOLD.fg(Color::Yellow)), ("×", BOLD.patch(ACCENT))][kind as usize]
+fn guide_marker(kind: GuideKind) -> (&'static str, Style) {
+    match kind {
+        GuideKind::Fitted => ("•", MARK),
+        GuideKind::Theory => ("+", BOLD.fg(Color::Yellow)),
+        GuideKind::LowDegree => ("×", BOLD.patch(ACCENT)),
+    }
 }
 
-fn curve_mark<S>(page: &Page<'_, S>, curve: usize) -> (&'static str, Style) {
-    let marks = ["o", "#", "@", "%", "&", "$", "s", "z", "v", "w"];
-    (marks[curve % marks.len()], page.theme.fill(curve).1)
+fn curve_marker(theme: Theme, curve: usize) -> (&'static str, Style) {
+    const MARKERS: [&str; 10] = ["o", "#", "@", "%", "&", "$", "s", "z", "v", "w"];
+    let (_, style) = theme.fill(curve);
+    (MARKERS[curve % MARKERS.len()], style)
 }
 
-fn legend<S>(
-    page: &Page<'_, S>,
+/// The legend has a heat map's scale of shades, or the curves, and then the guides.
+fn legend(
+    theme: Theme,
     drawing: &Drawing,
     width: u16,
-    cursor: Option<[usize; 2]>,
+    selected_curve: Option<usize>,
 ) -> Vec<Line<'static>> {
+    const SCALE_WIDTH: u8 = 10;
     let mut entries = Vec::new();
-    if let Some(([first, .., last], ascii)) =
-        drawing.shades.as_ref().map(|own| (&own.ticks[..], page.theme.ascii))
+    if let Some(shades) = &drawing.shades
+        && let [(low, low_label), .., (high, high_label)] = &shades.ticks[..]
     {
-        let ramp: String = (0..10)
-            .map(|step| shade(first.0 + (last.0 - first.0) * f64::from(step) / 9.0, ascii))
-            .collect();
-        entries.push(vec![Span::raw(format!("{} {ramp} {}  ", first.1, last.1))]);
+        let mut scale = String::new();
+        for step in 0..SCALE_WIDTH {
+            let shade = low + (high - low) * f64::from(step) / f64::from(SCALE_WIDTH - 1);
+            scale += shade_glyph(shade, theme);
+        }
+        entries.push(vec![Span::raw(format!("{low_label} {scale} {high_label}  "))]);
     }
-    for (number, Curve { name, .. }) in drawing.curves.iter().enumerate() {
-        let (glyph, style) = curve_mark(page, number);
-        let own =
-            if cursor.is_some_and(|[_, curve]| curve == number) { SELECTED } else { Style::new() };
-        entries.push(vec![
-            Span::styled(glyph, style),
-            " ".into(),
-            Span::styled(cut(name, 20), own),
-            "  ".into(),
-        ]);
+    for (index, curve) in drawing.curves.iter().enumerate() {
+        let (marker, style) = curve_marker(theme, index);
+        let name_style = if selected_curve == Some(index) { SELECTED } else { Style::new() };
+        let name = Span::styled(cut(&curve.name, MAX_CURVE_NAME_WIDTH), name_style);
+        entries.push(vec![Span::styled(marker, style), " ".into(), name, "  ".into()]);
     }
     for guide in &drawing.guides {
-        let (glyph, style) = guide_mark(guide.kind);
-        entries
-            .push(vec![Span::styled(glyph, style), Span::raw(format!(" {}  ", guide.kind.name()))]);
+        let (marker, style) = guide_marker(guide.kind);
+        let name = Span::raw(format!(" {}  ", guide.kind.name()));
+        entries.push(vec![Span::styled(marker, style), name]);
     }
-    super::layout::pack_into_lines(entries, width + 2)
+    // The two spaces that end an entry may run past the edge.
+    pack_into_lines(entries, width + 2)
 }
 
-fn x_axis<S>(page: &mut Page<'_, S>, area: Rect, x: &Ruler, upward: Option<&str>) {
-    let mut free = area.x;
-    for (place, label) in &x.ticks {
-        let label = cut(label, area.width.min(14));
-        let (middle, width) =
-            (spot(Rect { height: 1, ..area }, [*place, 0.0]).0, label.width() as u16);
+/// Draws the labels that have room in the first line of `area`, and the title in the second.
+fn draw_x_axis<S>(page: &mut Page<'_, S>, area: Rect, drawing: &Drawing) {
+    let mut first_free = area.x;
+    for (x, label) in &drawing.x.ticks {
+        let label = cut(label, area.width.min(MAX_X_LABEL_WIDTH));
+        let width = label.width() as u16;
+        let middle = area.x + cell_at(*x, area.width);
         let left = middle.saturating_sub(width / 2).clamp(area.x, area.right() - width);
-        if left >= free {
+        if left >= first_free {
             page.line(Rect { x: left, width, ..area }, 0, Span::styled(label, FAINT));
-            free = left + width + 1;
+            first_free = left + width + 1;
         }
     }
-    let words = upward.map_or(x.title.clone(), |upward| format!("{} across, {upward} up", x.title));
-    page.line(area, 1, Line::styled(words, FAINT).centered());
+    let title = if drawing.shades.is_some() {
+        format!("{} across, {} up", drawing.x.title, drawing.y.title)
+    } else {
+        drawing.x.title.clone()
+    };
+    page.line(area, 1, Line::styled(title, FAINT).centered());
 }
 
-fn tiles<S>(page: &mut Page<'_, S>, plot: Rect, Drawing { x, y, tiles, .. }: &Drawing) {
-    let of = |cell: u16, len: u16, count: usize| {
-        (2 * usize::from(cell) + 1) * count / (2 * usize::from(len))
+/// Shades each cell of the screen like the heat map's tile under its centre.
+fn draw_tiles<S>(page: &mut Page<'_, S>, plot: Rect, drawing: &Drawing) {
+    let tile_under = |cell: u16, cells: u16, tiles: usize| {
+        (2 * usize::from(cell) + 1) * tiles / (2 * usize::from(cells))
     };
+    let columns = drawing.x.ticks.len();
+    let rows = drawing.y.ticks.len();
     for position in plot.positions() {
-        let across = of(position.x - plot.x, plot.width, x.ticks.len());
-        let up = of(plot.bottom() - 1 - position.y, plot.height, y.ticks.len());
-        match tiles[up * x.ticks.len() + across] {
-            Some((_, share)) => {
-                page.glyph(position.x, position.y, shade(share, page.theme.ascii), Style::new())
+        let column = tile_under(position.x - plot.x, plot.width, columns);
+        let row = tile_under(plot.bottom() - 1 - position.y, plot.height, rows);
+        match drawing.tiles[row * columns + column] {
+            Some((_, shade)) => {
+                page.set_cell(position, shade_glyph(shade, page.theme), Style::new());
             }
-            None if position.x % 2 == 0 => page.glyph(position.x, position.y, "'", FAINT),
+            // A tile with no result yet is stippled, since a blank one has the lowest value.
+            None if position.x % 2 == 0 => page.set_cell(position, "'", FAINT),
             None => {}
         }
     }
 }
 
-/// The selected one comes last, on top.
-fn curves<S>(page: &mut Page<'_, S>, plot: Rect, drawing: &Drawing, cursor: Option<[usize; 2]>) {
-    let mut order: Vec<_> = drawing.curves.iter().enumerate().collect();
-    order.sort_by_key(|&(number, _)| cursor.is_some_and(|[_, curve]| curve == number));
-    for &(number, Curve { points, .. }) in &order {
-        for [from, to] in points.windows(2).map(|pair| [pair[0], pair[1]]) {
-            for along in (0..plot.width).map(|step| f64::from(step) / f64::from(plot.width)) {
-                let (x, y) = spot(plot, [0, 2].map(|k| from[k] + along * (to[k] - from[k])));
-                page.glyph(x, y, "·", curve_mark(page, number).1);
+/// Writes the selected tile's mean over it.
+fn draw_selected_tile<S>(
+    page: &mut Page<'_, S>,
+    plot: Rect,
+    drawing: &Drawing,
+    [column, row]: [usize; 2],
+) {
+    let text = match drawing.tiles[row * drawing.x.ticks.len() + column] {
+        Some((mean, _)) => format!("[{}]", short(mean)),
+        None => "[ · ]".into(),
+    };
+    let centre = position_in(plot, drawing.x.ticks[column].0, drawing.y.ticks[row].0);
+    let width = (text.width() as u16).min(plot.width);
+    let left = centre.x.saturating_sub(width / 2).clamp(plot.x, plot.right() - width);
+    let style = Style::reset().patch(SELECTED).patch(MARK);
+    page.line(Rect::new(left, centre.y, width, 1), 0, Span::styled(text, style));
+}
+
+fn draw_guides<S>(page: &mut Page<'_, S>, plot: Rect, drawing: &Drawing) {
+    let is_heat_map = drawing.shades.is_some();
+    for guide in &drawing.guides {
+        let (marker, style) = guide_marker(guide.kind);
+        for &[x, y] in &guide.points {
+            let position = position_in(plot, x, y);
+            // On a heat map each of the three kinds of guide takes every third column, so that
+            // the tiles and the other guides stay visible.
+            if !is_heat_map || position.x % 3 == guide.kind as u16 {
+                page.set_cell(position, marker, style);
             }
         }
     }
-    for (number, Curve { points, .. }) in order {
-        let (glyph, style) = curve_mark(page, number);
-        for &[place, low, mean, high] in points {
-            let [(x, bottom), (_, y), (_, top)] =
-                [low, mean, high].map(|height| spot(plot, [place, height]));
-            (top..=bottom).for_each(|y| page.glyph(x, y, "│", style));
-            let is_selected = cursor.is_some_and(|[across, curve]| {
-                curve == number && drawing.x.ticks[across].0 == place
-            });
-            page.glyph(x, y, glyph, style.patch(if is_selected { SELECTED } else { BOLD }));
+}
+
+/// Draws each curve as a line through its means, with a marker and an error bar at each mean.
+fn draw_curves<S>(
+    page: &mut Page<'_, S>,
+    plot: Rect,
+    drawing: &Drawing,
+    cursor: Option<[usize; 2]>,
+) {
+    if drawing.curves.is_empty() {
+        return;
+    }
+    let selected_x = cursor.map(|[column, _]| drawing.x.ticks[column].0);
+    let selected_curve = cursor.map(|[_, curve]| curve);
+    // The selected curve is drawn last, on top of the others.
+    let mut order: Vec<usize> = (0..drawing.curves.len()).collect();
+    order.sort_by_key(|&index| selected_curve == Some(index));
+
+    for &index in &order {
+        let (_, style) = curve_marker(page.theme, index);
+        let curve = &drawing.curves[index];
+        for cell in braille_cells(plot, UNIT_SQUARE, &|canvas| join_means(canvas, curve)) {
+            page.set_cell(cell.position, &cell.symbol, style);
         }
     }
-    if let Some([across, _]) = cursor.filter(|_| !drawing.curves.is_empty()) {
-        page.rule(plot, spot(plot, [drawing.x.ticks[across].0, 0.0]).0, FAINT);
+    for &index in &order {
+        let (marker, style) = curve_marker(page.theme, index);
+        for &[x, low, mean, high] in &drawing.curves[index].points {
+            let top = position_in(plot, x, high);
+            let bottom = position_in(plot, x, low);
+            for y in top.y..=bottom.y {
+                page.set_cell((top.x, y), "│", style);
+            }
+            let is_selected = selected_curve == Some(index) && selected_x == Some(x);
+            let emphasis = if is_selected { SELECTED } else { BOLD };
+            page.set_cell(position_in(plot, x, mean), marker, style.patch(emphasis));
+        }
+    }
+    if let Some(x) = selected_x {
+        page.vertical_rule(plot, position_in(plot, x, 0.0).x, FAINT);
+    }
+}
+
+fn join_means(context: &mut canvas::Context<'_>, curve: &Curve) {
+    for pair in curve.points.windows(2) {
+        let [x1, _, y1, _] = pair[0];
+        let [x2, _, y2, _] = pair[1];
+        if (x1 + y1 + x2 + y2).is_finite() {
+            context.draw(&canvas::Line::new(x1, y1, x2, y2, Color::Reset));
+        }
     }
 }

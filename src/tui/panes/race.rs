@@ -1,147 +1,158 @@
-//! All starts at once, each coloured by the group of the row that it began at.
+//! The progress of all starts at once. Each is a line, coloured by the label of the row that it
+//! began at.
+
+use std::cmp::Reverse;
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
+use ratatui::style::Color;
 use ratatui::text::{Line, Span};
+use ratatui::widgets::canvas;
 
-use super::canvas::DOTS;
-use super::canvas::braille;
-use super::convergence::step_axis;
+use super::canvas::braille_cells;
 use super::layout::round_range;
 use super::page::Page;
-use super::sparkline::Chart;
-use crate::job::LabelGroups;
+use super::sparkline::StepChart;
 use crate::job::history::Race;
+use crate::measures::extent;
 use crate::text::short;
 use crate::tui::theme::FAINT;
 
-/// A start with this overlap has found the planted direction.
-const ARRIVED: f32 = 0.9;
-/// More lines than this only fill the same cells again.
-const MOST_LINES: usize = 2000;
+/// A start with this overlap is counted as having found the planted direction.
+const SUCCESS_OVERLAP: f32 = 0.9;
+/// Only this many starts are drawn. More would only fill the same cells again.
+const MAX_LINES: usize = 2000;
 
+/// The starts that began at rows of one label group.
+struct StartGroup<'a> {
+    label_group: usize,
+    name: &'a str,
+    starts: Vec<usize>,
+}
+
+/// Draws each start's overlap with the planted direction if that is known, and else its index.
 pub fn draw(page: &mut Page<'_>, area: Rect) {
     let state = page.state;
     let Some(snapshot) = &state.snapshot else { return };
-    let title = format!(
-        "Starts: {}, each one's {}",
-        state.focus.method,
-        if snapshot.has_truth { "overlap" } else { "index" }
-    );
-    let values = state
-        .method()
-        .into_iter()
-        .flat_map(|method| &method.race.frames)
-        .flat_map(|(_, values)| values.iter());
-    let extent =
-        values.filter(|value| value.is_finite()).map(|&value| (f64::from(value), f64::from(value)));
-    let (Some(method), Some(extent)) =
-        (state.method(), extent.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))))
-    else {
+    let shows_overlap = snapshot.has_truth;
+    let quantity = if shows_overlap { "overlap" } else { "index" };
+    let title = format!("Starts: {}, each one's {quantity}", state.focus.method);
+    let method = state.method();
+    let value_range = method.and_then(|method| value_range(&method.race));
+    let (Some(method), Some(value_range)) = (method, value_range) else {
         let inner = page.border(area, &title, "", false);
         return page.explain_absence(inner);
     };
     let race = &method.race;
+
     let is_grouped = !race.groups.is_empty() && !snapshot.label_groups.is_empty();
-    let caption = match (is_grouped, snapshot.has_truth) {
-        (true, true) => format!("by the row each began at: how many are past {ARRIVED}"),
-        (true, false) => "by the row each began at".into(),
-        (false, true) => format!("how many are past {ARRIVED}"),
-        (false, false) => String::new(),
-    };
-    let inner = page.border(area, &title, &caption, false);
+    let mut caption = Vec::new();
+    if is_grouped {
+        caption.push("by the row each began at".into());
+    }
+    if shows_overlap {
+        caption.push(format!("how many are past {SUCCESS_OVERLAP}"));
+    }
+    let inner = page.border(area, &title, &caption.join(": "), false);
 
-    let groups = groups(race, if is_grouped { snapshot.label_groups.len() } else { 0 });
-    let entry = |(stack, starts): &(usize, Vec<usize>)| {
-        let name =
-            snapshot.label_groups.get(*stack).filter(|_| is_grouped).map_or("all", String::as_str);
-        let arrived = race
-            .frames
-            .last()
-            .map_or(0, |(_, now)| starts.iter().filter(|&&start| now[start] >= ARRIVED).count());
-        (
-            *stack,
-            if snapshot.has_truth {
-                format!("{name} {arrived}/{}", starts.len())
-            } else {
-                name.into()
-            },
-        )
+    let groups = if is_grouped {
+        group_starts(race, &snapshot.label_groups)
+    } else {
+        vec![StartGroup { label_group: 0, name: "all", starts: (0..race.starts()).collect() }]
     };
-    let legend = page.legend(groups.iter().map(entry), inner);
-    let [top, body, axis] =
+    let mut entries = Vec::new();
+    for group in &groups {
+        let mut text = group.name.to_owned();
+        if shows_overlap {
+            text += &format!(" {}/{}", count_successes(race, &group.starts), group.starts.len());
+        }
+        entries.push((group.label_group, text));
+    }
+    let legend = page.legend(entries.into_iter(), inner);
+    let [legend_area, body, axis] =
         Layout::vertical([Length(legend.len() as u16), Fill(1), Length(1)]).areas(inner);
-    (0..).zip(legend).for_each(|(row, line)| page.line(top, row, line));
+    page.lines(legend_area, legend);
 
-    let columns = |area| Layout::horizontal([Length(7), Fill(1), Length(1)]).areas::<3>(area);
-    let [labels, area, _] = columns(body);
-    let range = if snapshot.has_truth { (0.0, 1.0) } else { round_range(extent) };
-    for (row, value) in [(0, range.1), (labels.height.saturating_sub(1), range.0)] {
-        page.line(labels, row, Line::from(Span::styled(short(value) + " ", FAINT)).right_aligned());
+    let columns = Layout::horizontal([Length(7), Fill(1), Length(1)]);
+    let [label_area, chart_area, _] = columns.areas(body);
+    let (bottom, top) = if shows_overlap { (0.0, 1.0) } else { round_range(value_range) };
+    for (row, value) in [(0, top), (label_area.height.saturating_sub(1), bottom)] {
+        let label = Span::styled(short(value) + " ", FAINT);
+        page.line(label_area, row, Line::from(label).right_aligned());
     }
-    let chart = Chart { area, steps: (method.history.steps + method.remaining).max(1), range };
-    lines(page, chart, race, &groups);
-    method.history.phase_ends.iter().for_each(|&step| page.rule(area, chart.x_of(step), FAINT));
-    step_axis(page, Chart { area: columns(axis)[1], ..chart }, &method.history);
+    let steps = (method.history.steps + method.remaining).max(1);
+    let chart = StepChart { area: chart_area, steps, range: (bottom, top) };
+    draw_groups(page, chart, race, groups);
+    chart.draw_phase_rules(page, &method.history);
+    let [_, axis_area, _] = columns.areas(axis);
+    StepChart { area: axis_area, ..chart }.draw_axis(page, &method.history);
 }
 
-/// Each stack that has starts, with those starts. With no stacks, all are one group.
-fn groups(race: &Race, label_groups: usize) -> Vec<(usize, Vec<usize>)> {
-    let starts = |stack| {
-        (0..race.starts())
-            .filter(|&start| label_groups == 0 || race.groups[start] == stack)
-            .collect::<Vec<_>>()
-    };
-    (0..label_groups.max(1))
-        .map(|stack| (stack, starts(stack)))
-        .filter(|(_, starts)| !starts.is_empty())
-        .collect()
+/// The least and the greatest finite value that any start has had, if there is one.
+fn value_range(race: &Race) -> Option<(f64, f64)> {
+    let values = race.frames.iter().flat_map(|(_, values)| values.iter().copied());
+    let (low, high) = extent(values.filter(|value| value.is_finite()).map(f64::from));
+    (low <= high).then_some((low, high))
 }
 
-/// Draws in braille dots. A cell has one colour: that of the group with the most lines through it.
-fn lines(page: &mut Page<'_>, chart: Chart, race: &Race, groups: &[(usize, Vec<usize>)]) {
-    let (width, height) = (usize::from(chart.area.width), usize::from(chart.area.height));
-    if width == 0 || height == 0 {
-        return;
-    }
-    let x_of = |step: usize| (step * (2 * width - 1) / chart.steps).min(2 * width - 1);
-    let y_of = |value: f32| {
-        let share = (chart.range.1 - f64::from(value)) / (chart.range.1 - chart.range.0);
-        (share.clamp(0.0, 1.0) * (4 * height - 1) as f64).round()
-    };
-    let mut cells = vec![(0u8, [0u32; LabelGroups::MOST]); width * height];
-    for ((first, from), (last, to)) in
-        race.frames.iter().zip(race.frames.iter().skip(1).chain(race.frames.last()))
-    {
-        let (left, across) = (x_of(*first), (x_of(*last) - x_of(*first)) as f64);
-        let starts = groups
-            .iter()
-            .flat_map(|(stack, starts)| starts.iter().map(move |&start| (*stack, start)));
-        for (stack, start) in
-            starts.filter(|&(_, start)| start < MOST_LINES && (from[start] + to[start]).is_finite())
-        {
-            let (top, down) = (y_of(from[start]), y_of(to[start]) - y_of(from[start]));
-            let dots = across.max(down.abs()).max(1.0);
-            for along in (0..dots as usize).map(|dot| dot as f64 / dots) {
-                let (x, y) = (
-                    left + (along * across).round() as usize,
-                    (top + along * down).round() as usize,
-                );
-                let (pattern, counts) = &mut cells[y / 4 * width + x / 2];
-                *pattern |= DOTS[x % 2][y % 4];
-                counts[stack] += 1;
-            }
+/// Divides the starts by the label of the row that each began at. Empty groups are left out.
+fn group_starts<'a>(race: &Race, label_groups: &'a [String]) -> Vec<StartGroup<'a>> {
+    let mut groups = Vec::new();
+    for (label_group, name) in label_groups.iter().enumerate() {
+        let starts: Vec<_> =
+            (0..race.starts()).filter(|&start| race.groups[start] == label_group).collect();
+        if !starts.is_empty() {
+            groups.push(StartGroup { label_group, name, starts });
         }
     }
-    let largest = groups.iter().max_by_key(|(_, starts)| starts.len()).map(|(stack, _)| *stack);
-    for (position, (pattern, counts)) in
-        chart.area.positions().zip(cells).filter(|(_, (pattern, _))| *pattern != 0)
-    {
-        let stack = (0..LabelGroups::MOST).max_by_key(|&stack| counts[stack]).unwrap_or(0);
-        let (fill, style) = page.theme.fill(stack);
-        // Without colour or braille, the smaller groups are drawn in their own fills.
-        let is_filled = Some(stack) != largest && (page.theme.ascii || !page.theme.colour);
-        let dots = braille(pattern).to_string();
-        page.glyph(position.x, position.y, if is_filled { fill } else { &dots }, style);
+    groups
+}
+
+/// How many of these starts have found the planted direction by the latest frame.
+fn count_successes(race: &Race, starts: &[usize]) -> usize {
+    let Some((_, overlaps)) = race.frames.last() else { return 0 };
+    starts.iter().filter(|&&start| overlaps[start] >= SUCCESS_OVERLAP).count()
+}
+
+/// Draws the largest group first. A cell has only one colour, and a small group would otherwise be
+/// hidden.
+fn draw_groups(
+    page: &mut Page<'_>,
+    chart: StepChart,
+    race: &Race,
+    mut groups: Vec<StartGroup<'_>>,
+) {
+    groups.sort_by_key(|group| Reverse(group.starts.len()));
+    let bounds = [[0.0, chart.steps as f64], chart.range.into()];
+    let can_colour_dots = page.theme.colour && !page.theme.ascii;
+    for (rank, group) in groups.iter().enumerate() {
+        let (fill, style) = page.theme.fill(group.label_group);
+        // Without colour or braille, only the largest group is dotted. The others have a glyph each.
+        let is_dotted = can_colour_dots || rank == 0;
+        let paint = |canvas: &mut canvas::Context<'_>| {
+            paint_lines(canvas, chart, race, &group.starts);
+        };
+        for cell in braille_cells(chart.area, bounds, &paint) {
+            page.set_cell(cell.position, if is_dotted { &cell.symbol } else { fill }, style);
+        }
+    }
+}
+
+/// Joins each start's values from one frame to the next.
+fn paint_lines(context: &mut canvas::Context<'_>, chart: StepChart, race: &Race, starts: &[usize]) {
+    let (bottom, top) = chart.range;
+    for (index, frame) in race.frames.iter().enumerate() {
+        let (step, values) = frame;
+        // The last frame is joined to itself, so that a single frame shows as dots.
+        let (next_step, next_values) = race.frames.get(index + 1).unwrap_or(frame);
+        let x1 = chart.steps.min(*step) as f64;
+        let x2 = chart.steps.min(*next_step) as f64;
+        for &start in starts.iter().take_while(|&&start| start < MAX_LINES) {
+            if values[start].is_finite() && next_values[start].is_finite() {
+                let y1 = f64::from(values[start]).clamp(bottom, top);
+                let y2 = f64::from(next_values[start]).clamp(bottom, top);
+                context.draw(&canvas::Line::new(x1, y1, x2, y2, Color::Reset));
+            }
+        }
     }
 }

@@ -1,91 +1,118 @@
-//! Why the selected finding's members stand out.
+//! The explanation of the selected finding: why its members stand out.
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::layout::wrap_text;
+use super::layout::{cell_at, wrap_text};
 use super::page::Page;
-use crate::explain::{Image, images};
+use crate::explain::{Image, finding_images};
+use crate::model::Finding;
+use crate::model::explanation::Explanation;
 use crate::text::aligned;
-use crate::tui::theme::{FAINT, MARK};
+use crate::tui::theme::{FAINT, MARK, Theme};
 
+const HEADING_WIDTH: u16 = 9;
+/// The length of the bar of a column that makes up the whole separation.
+const MAX_BAR_WIDTH: usize = 30;
+
+/// Draws the reasons in words. Below them are pictures if the rows are images, and otherwise a
+/// table of the columns that contribute most.
 pub fn draw(page: &mut Page<'_>, area: Rect) {
     let state = page.state;
     let inner = page.border(area, "Why", "tab: who, scatter", true).inner(Margin::new(1, 0));
     let (Some((_, found)), Some(snapshot)) = (state.finding(), &state.snapshot) else {
         return page.explain_absence(inner);
     };
-    let (finding, image) = (&found.finding, snapshot.result.input.image);
-    if finding.explanation.is_none() && image.is_none() {
-        let words = match finding.size {
-            0 => "It has no members. Tab lists the rows by score, and + moves a bound in.",
-            _ if state.is_finished() => "Only the first 30 findings are explained.",
-            _ => "The reasons come once the method has finished.",
+    let finding = &found.finding;
+    let image_shape = snapshot.result.input.image;
+    if finding.explanation.is_none() && image_shape.is_none() {
+        let message = if finding.size == 0 {
+            "It has no members. Tab lists the rows by score, and + moves a bound in."
+        } else if state.is_finished() {
+            "Only the first 30 findings are explained."
+        } else {
+            "The reasons come once the method has finished."
         };
-        return page.remark(inner, words);
+        return page.remark(inner, message);
     }
-    let mut lines = Vec::new();
-    for (heading, reason) in
-        finding.reasons().into_iter().filter(|(heading, _)| image.is_none() || *heading != "rule")
-    {
-        let style = if heading == "note" { MARK } else { Style::new() };
-        for (n, part) in wrap_text(&reason, inner.width.saturating_sub(9)).into_iter().enumerate() {
-            let heading = format!("{:9}", if n == 0 { heading } else { "" });
-            lines.push(Line::from(vec![Span::styled(heading, FAINT), Span::styled(part, style)]));
-        }
+
+    let mut lines = reason_lines(finding, image_shape.is_some(), inner.width);
+    if image_shape.is_none() {
+        lines.push(Line::default());
     }
-    let [top, below] =
-        Layout::vertical([Length(lines.len() as u16 + u16::from(image.is_none())), Fill(1)])
-            .areas(inner);
-    (0..).zip(lines).for_each(|(row, line)| page.line(top, row, line));
-    match (image, &finding.explanation) {
-        (Some(shape), _) => {
-            let frames: [Rect; 3] = Layout::horizontal([Fill(1); 3]).spacing(1).areas(below);
-            let most = [below.height.saturating_sub(1), frames[0].width / 2].map(usize::from);
-            images(finding, &found.contrasts, shape, most)
-                .iter()
-                .zip(frames)
-                .for_each(|(image, frame)| picture(page, frame, image));
+    let [top, below] = Layout::vertical([Length(lines.len() as u16), Fill(1)]).areas(inner);
+    page.lines(top, lines);
+
+    if let Some(shape) = image_shape {
+        let frames: [Rect; 3] = Layout::horizontal([Fill(1); 3]).spacing(1).areas(below);
+        // The title takes a line, and each pixel takes two cells.
+        let max_size = [below.height.saturating_sub(1), frames[0].width / 2].map(usize::from);
+        let images = finding_images(finding, &found.contrasts, shape, max_size);
+        for (image, frame) in images.iter().zip(frames) {
+            draw_image(page, frame, image);
         }
-        (None, Some(explanation)) => {
-            let lines = aligned(&explanation.table(), usize::from(below.width) / 3);
-            let shares = [0.0]
-                .into_iter()
-                .chain(explanation.columns.iter().map(|column| column.contrast.share));
-            for (row, (line, share)) in (0..).zip(lines.into_iter().zip(shares)) {
-                let line = Span::styled(line + "  ", if row == 0 { FAINT } else { Style::new() });
-                let room = usize::from(below.width).saturating_sub(line.width()).min(30);
-                let (glyph, style) = page.theme.fill(1);
-                let bar = Span::styled(
-                    glyph.repeat((share.clamp(0.0, 1.0) * room as f64).round() as usize),
-                    style,
-                );
-                page.line(below, row, vec![line, bar]);
-            }
-        }
-        _ => {}
+    } else if let Some(explanation) = &finding.explanation {
+        draw_columns(page, below, explanation);
     }
 }
 
-/// Two cells to a pixel, which makes it about square.
-fn picture(page: &mut Page<'_>, area: Rect, image: &Image) {
+/// The finding's reasons, wrapped to `width`, each with its heading on the left.
+fn reason_lines(finding: &Finding, is_image: bool, width: u16) -> Vec<Line<'static>> {
+    let mut lines = Vec::new();
+    for (heading, reason) in finding.reasons() {
+        // A rule about single pixels means nothing to a reader.
+        if is_image && heading == "rule" {
+            continue;
+        }
+        let style = if heading == "note" { MARK } else { Style::new() };
+        let parts = wrap_text(&reason, width.saturating_sub(HEADING_WIDTH));
+        for (index, part) in parts.into_iter().enumerate() {
+            let heading = if index == 0 { heading } else { "" };
+            let heading = format!("{heading:width$}", width = HEADING_WIDTH.into());
+            lines.push(Line::from(vec![Span::styled(heading, FAINT), Span::styled(part, style)]));
+        }
+    }
+    lines
+}
+
+/// Draws the table of the leading columns, each with a bar for its share of the separation.
+fn draw_columns(page: &mut Page<'_>, area: Rect, explanation: &Explanation) {
+    let width = usize::from(area.width);
+    let lines = aligned(&explanation.table(), width / 3);
+    let Some((headings, lines)) = lines.split_first() else { return };
+    page.line(area, 0, Span::styled(format!("{headings}  "), FAINT));
+
+    let (glyph, bar_style) = page.theme.fill(1);
+    for (row, (line, column)) in (1..).zip(lines.iter().zip(&explanation.columns)) {
+        let text = Span::raw(format!("{line}  "));
+        let full_bar = width.saturating_sub(text.width()).min(MAX_BAR_WIDTH);
+        let length = (column.contrast.share.clamp(0.0, 1.0) * full_bar as f64).round() as usize;
+        page.line(area, row, vec![text, Span::styled(glyph.repeat(length), bar_style)]);
+    }
+}
+
+fn draw_image(page: &mut Page<'_>, area: Rect, image: &Image) {
     page.line(area, 0, Span::styled(&image.title, FAINT));
     for (row, values) in (1..).zip(&image.rows) {
-        let pixel = |&value: &f64| {
-            let shades = match (image.is_signed && !page.theme.colour, page.theme.ascii) {
-                (true, _) if value < 0.0 => [" ", " ", "-", "-", "="],
-                (_, true) => [" ", ".", ":", "*", "#"],
-                _ => [" ", "░", "▒", "▓", "█"],
-            };
-            let style = if image.is_signed {
-                page.theme.fill(usize::from(value > 0.0)).1
-            } else {
-                Style::new()
-            };
-            Span::styled(shades[((value.abs() * 5.0) as usize).min(4)].repeat(2), style)
-        };
-        page.line(area, row, Line::from_iter(values.iter().map(pixel)));
+        let pixels = values.iter().map(|&value| pixel(value, image.is_signed, page.theme));
+        let line = Line::from_iter(pixels);
+        page.line(area, row, line);
     }
+}
+
+/// A pixel is two cells wide, which makes it about square. Its shade gives the size of the value.
+/// The sign is given by the colour or, without colour, by the glyphs.
+fn pixel(value: f64, is_signed: bool, theme: Theme) -> Span<'static> {
+    let shades = if is_signed && !theme.colour && value < 0.0 {
+        [" ", " ", "-", "-", "="]
+    } else if theme.ascii {
+        [" ", ".", ":", "*", "#"]
+    } else {
+        [" ", "░", "▒", "▓", "█"]
+    };
+    let shade = shades[usize::from(cell_at(value.abs(), shades.len() as u16))];
+    let style = if is_signed { theme.fill(usize::from(value > 0.0)).1 } else { Style::new() };
+    Span::styled(shade.repeat(2), style)
 }

@@ -1,0 +1,81 @@
+//! Puts the parts of a finding's explanation together.
+
+use super::{contrast, matching, rule};
+use crate::data::Dataset;
+use crate::exec::blocks;
+use crate::model::Finding;
+use crate::model::explanation::{ColumnContrast, Contrast, Explanation};
+use crate::table::TableRow;
+
+/// How many columns and how many members an explanation names at most.
+const MAX_COLUMNS: usize = 8;
+const MAX_NAMED_MEMBERS: usize = 5;
+/// A column is named only if it contributes at least this fraction of what the first one does.
+const MIN_RELATIVE_SHARE: f64 = 0.01;
+
+/// Returns the explanation, and the contrast of every column. There is nothing to explain if no
+/// row is a member, or if all are.
+pub fn explain(
+    finding: &Finding,
+    scores: &[f64],
+    data: &Dataset,
+) -> Option<(Explanation, Vec<Contrast>)> {
+    if finding.size == 0 || finding.size == scores.len() {
+        return None;
+    }
+    let is_member: Vec<bool> = scores.iter().map(|&score| finding.is_member(score)).collect();
+    let contrasts = contrast::column_contrasts(finding, scores, data);
+    let ranked = most_extreme(finding, scores, finding.size + rule::NEAR_MISSES);
+    let (members, near_misses) = ranked.split_at(finding.size);
+    let named_members = members.iter().take(MAX_NAMED_MEMBERS);
+    let explanation = Explanation {
+        separation: contrast::separation(scores, &is_member),
+        columns: leading_columns(&contrasts, data.columns()),
+        rule: rule::best_rule(data, &is_member, near_misses, &contrasts),
+        matches: matching::best_match(data, &is_member),
+        most_extreme: named_members.map(|&row| data.name_of(row)).collect(),
+    };
+    Some((explanation, contrasts))
+}
+
+/// The columns with the largest shares of the separation, largest first.
+fn leading_columns(contrasts: &[Contrast], names: &[String]) -> Vec<ColumnContrast> {
+    let mut order: Vec<usize> = (0..contrasts.len()).collect();
+    order.sort_by(|&a, &b| contrasts[b].share.total_cmp(&contrasts[a].share));
+    let mut leading = Vec::new();
+    for &column in order.iter().take(MAX_COLUMNS) {
+        let contrast = contrasts[column];
+        if contrast.share >= MIN_RELATIVE_SHARE * contrasts[order[0]].share.min(1.0) {
+            leading.push(ColumnContrast { name: names[column].clone(), contrast });
+        }
+    }
+    leading
+}
+
+/// The `count` rows that lie furthest beyond a bound, most extreme first. The members therefore
+/// come before all other rows. If there is no bound, the highest scores come first.
+pub fn most_extreme(finding: &Finding, scores: &[f64], count: usize) -> Vec<TableRow> {
+    const MIN_BLOCK_LEN: usize = 1 << 16;
+    let bounds = finding.direction.bounds.finite();
+    let excess = |score: f64| match bounds {
+        [Some(lower), Some(upper)] => (score - upper).max(lower - score),
+        [Some(lower), None] => lower - score,
+        [None, Some(upper)] => score - upper,
+        [None, None] => score,
+    };
+    let by_falling_excess =
+        |a: &(f64, TableRow), b: &(f64, TableRow)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+
+    // The candidates are cut back after each block, so memory is in proportion to `count`.
+    let block_len = (count.min(scores.len()) / 2).max(MIN_BLOCK_LEN);
+    let mut candidates = Vec::new();
+    for block in blocks(0..scores.len(), block_len) {
+        candidates.extend(block.map(|row| (excess(scores[row]), TableRow(row))));
+        if candidates.len() > count {
+            candidates.select_nth_unstable_by(count, by_falling_excess);
+            candidates.truncate(count);
+        }
+    }
+    candidates.sort_unstable_by(by_falling_excess);
+    candidates.into_iter().map(|(_, row)| row).collect()
+}
