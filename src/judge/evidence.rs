@@ -7,6 +7,8 @@
 use std::f64::consts::{LN_2, PI, TAU};
 
 use libm::lgamma;
+use statrs::function::beta::ln_beta;
+use statrs::function::factorial::ln_binomial;
 
 use super::distribution::{ScoreDistribution, SmoothedHistogram};
 use crate::model::{Bounds, TestKind};
@@ -99,18 +101,10 @@ fn group_test(distribution: &ScoreDistribution, bounds: Bounds, rank: f64) -> f6
 
     // A labelling is a choice of one side or two, of a size k (weighted 1/k(k + 1)), of k rows, and
     // of each row's side if there are two.
-    let log_subsets = ln_binomial(n, members);
+    let log_subsets = ln_binomial(n as u64, members as u64);
     let log_signs = if lower.count > 0.0 && upper.count > 0.0 { members * LN_2 } else { 0.0 };
     let log_labellings = LN_2 + (members * (members + 1.0)).ln() + log_subsets + log_signs;
     -log_beta_tail(rank / 2.0, (n - rank - 1.0) / 2.0, r_squared) - log_labellings
-}
-
-fn ln_binomial(n: f64, k: f64) -> f64 {
-    lgamma(n + 1.0) - lgamma(k + 1.0) - lgamma(n - k + 1.0)
-}
-
-fn ln_beta(a: f64, b: f64) -> f64 {
-    lgamma(a) + lgamma(b) - lgamma(a + b)
 }
 
 /// An upper bound on log P(Beta(a, b) ≥ x), which is tight far out in the tail. It sums the series
