@@ -15,22 +15,27 @@ pub struct LinearScore {
 }
 
 impl LinearScore {
-    /// The score of one row. The terms are added in a fixed order, so the result depends neither on
-    /// the processor nor on which other rows are scored.
+    /// The scores of `N` rows at once. `columns` gives each column's values in those rows.
+    ///
+    /// Vector instructions work across the rows, and each row's terms are added in the order of its
+    /// columns. So a score depends neither on the processor nor on which other rows are scored.
     #[inline(always)]
-    pub(crate) fn of<T: Copy + Into<f64>>(&self, row: &[T]) -> f64 {
-        // Separate sums let the compiler use vector instructions without reordering anything.
-        const LANES: usize = 8;
-        let (weights, last_weights) = self.weights.as_chunks::<LANES>();
-        let (values, last_values) = row.as_chunks::<LANES>();
-        let mut sums = [0.0; LANES];
-        for (weights, values) in weights.iter().zip(values) {
-            for lane in 0..LANES {
-                sums[lane] += weights[lane] * values[lane].into();
+    pub(crate) fn of_rows<const N: usize>(
+        &self,
+        columns: impl Iterator<Item = [f64; N]>,
+    ) -> [f64; N] {
+        let mut sums = [0.0; N];
+        for (weight, values) in self.weights.iter().zip(columns) {
+            for row in 0..N {
+                sums[row] += weight * values[row];
             }
         }
-        let last_terms = last_weights.iter().zip(last_values).map(|(w, &x)| w * x.into());
-        self.offset + (sums.iter().sum::<f64>() + last_terms.sum::<f64>())
+        sums.map(|sum| self.offset + sum)
+    }
+
+    /// The score of one row.
+    pub(crate) fn of<T: Copy + Into<f64>>(&self, row: &[T]) -> f64 {
+        self.of_rows(row.iter().map(|&value| [value.into()]))[0]
     }
 
     /// The same score as a function of rows that are stored in this frame.
@@ -168,13 +173,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_score_has_every_term_whatever_the_width() {
-        for dims in 0..20 {
-            let counting: Vec<f64> = (1..=dims).map(f64::from).collect();
-            let score = LinearScore { weights: counting.clone(), offset: 0.5 };
-            let sum_of_squares = dims * (dims + 1) * (2 * dims + 1) / 6;
-            assert_eq!(score.of(&counting), 0.5 + f64::from(sum_of_squares));
-        }
+    fn terms_are_added_in_the_order_of_the_columns() {
+        // Stored runs recognise their rows by a hash, which a change in the last digit would break.
+        let score = LinearScore { weights: vec![1.0; 20], offset: 0.5 };
+        let mut row = [1.0; 20];
+        (row[0], row[18]) = (1e17, -1e17);
+        assert_eq!(score.of(&row), 1.5);
+        assert_eq!(score.of_rows(row.iter().map(|&value| [value, 2.0])), [1.5, 40.5]);
     }
 
     #[test]

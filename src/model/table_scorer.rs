@@ -6,7 +6,7 @@ use faer::Mat;
 
 use super::direction::LinearScore;
 use crate::error::Result;
-use crate::exec::Exec;
+use crate::exec::{Exec, vectorised};
 use crate::linalg::{block_len, columns_from_blocks};
 use crate::table::Table;
 
@@ -31,13 +31,28 @@ impl<'a> TableScorer<'a> {
 
     /// A matrix with a row for each row in `range`, and a column for each score.
     pub fn block(&self, range: Range<usize>) -> Mat<f64> {
+        /// This many f64 fill two of the widest vector registers.
+        const ROWS_AT_ONCE: usize = 16;
+        let dims = self.table.dims();
         let mut block = Mat::zeros(range.len(), self.scores.len());
-        self.table.store.for_each_row(
-            range.clone(),
+        let values = self.table.store.read(range);
+        let mut columns = vec![[0.0; ROWS_AT_ONCE]; dims];
+        vectorised(
             #[inline(always)]
-            |index, row| {
-                for (column, score) in self.scores.iter().enumerate() {
-                    block[(index - range.start, column)] = score.of(row);
+            || {
+                for (part, rows) in values.chunks(ROWS_AT_ONCE * dims).enumerate() {
+                    for (lane, row) in rows.chunks_exact(dims).enumerate().take(ROWS_AT_ONCE) {
+                        for (column, &value) in columns.iter_mut().zip(row) {
+                            column[lane] = f64::from(value);
+                        }
+                    }
+                    // The last part may be short. The scores of its unused lanes are dropped.
+                    let len = rows.len() / dims;
+                    for (index, score) in self.scores.iter().enumerate() {
+                        let scores = score.of_rows(columns.iter().copied());
+                        let out = &mut block.col_as_slice_mut(index)[part * ROWS_AT_ONCE..];
+                        out[..len].copy_from_slice(&scores[..len]);
+                    }
                 }
             },
         );
