@@ -5,7 +5,7 @@ use std::fs::File;
 use zip::ZipArchive;
 
 use super::array::Array;
-use super::settings::{ReadSettings, no_such};
+use super::settings::{ReadSettings, unknown_key};
 use super::sheet::Sheet;
 use super::source::{MOST_UNPACKED, Source, ensure_unpacks_within, unreadable};
 use super::{array_rows, workbook};
@@ -13,42 +13,46 @@ use crate::error::{Error, Result};
 use crate::text::{quoted, some_of};
 use crate::warning::WarningKind;
 
+/// The limit on a workbook's unpacked size is lower, since it is held in memory as text.
+const MOST_WORKBOOK_BYTES: u64 = 4_000_000_000;
+
 fn damaged(error: zip::result::ZipError) -> Error {
     Error::input(format!("the zip archive is damaged or cut short: {error}"))
 }
 
+/// Tells the kind of archive by the names of its members, and opens it.
 pub fn open(source: &Source, settings: &ReadSettings) -> Result<Sheet> {
-    /// A workbook is held in memory as text.
-    const MOST_OF_A_WORKBOOK: u64 = 4_000_000_000;
     let archive = ZipArchive::new(source.seekable()?).map_err(damaged)?;
-    let names: Vec<String> = archive.file_names().flatten().map(Into::into).collect();
-    let has = |wanted: &str| names.iter().any(|name| name == wanted);
-    let within = |most| {
-        ensure_unpacks_within(archive.decompressed_size().unwrap_or(0), most).map_err(unreadable)
-    };
-    if has("xl/workbook.xml") {
-        within(MOST_OF_A_WORKBOOK)?;
+    let members: Vec<String> = archive.file_names().flatten().map(Into::into).collect();
+    let has_member = |wanted: &str| members.iter().any(|member| member == wanted);
+    let unpacked_size = archive.decompressed_size().unwrap_or(0);
+    if has_member("xl/workbook.xml") {
+        ensure_unpacks_within(unpacked_size, MOST_WORKBOOK_BYTES).map_err(unreadable)?;
         return workbook::open(source, settings);
     }
-    within(MOST_UNPACKED)?;
-    let arrays: Vec<_> = names.iter().filter_map(|name| name.strip_suffix(".npy")).collect();
-    let (what, line) = if has("indptr.npy") {
-        (
-            "a sparse matrix of SciPy".into(),
-            r#"python -c "import numpy, scipy.sparse as s; numpy.save('table.npy', s.load_npz('FILE').toarray())""#,
-        )
-    } else if has("content.xml") || has("xl/workbook.bin") {
-        ("a spreadsheet, but no xlsx".into(), "soffice --headless --convert-to csv FILE")
-    } else if arrays.is_empty() {
-        (format!("a zip archive of [{}]", some_of(&names)), "unzip -p FILE NAME > table.csv")
-    } else {
-        return npz(archive, &arrays, source, settings);
-    };
-    Err(Error::input(format!("this is {what}; convert it with: {line}")))
+    ensure_unpacks_within(unpacked_size, MOST_UNPACKED).map_err(unreadable)?;
+    if has_member("indptr.npy") {
+        return Err(Error::input(
+            r#"this is a sparse matrix of SciPy; convert it with: python -c "import numpy, scipy.sparse as s; numpy.save('table.npy', s.load_npz('FILE').toarray())""#,
+        ));
+    }
+    if has_member("content.xml") || has_member("xl/workbook.bin") {
+        return Err(Error::input(
+            "this is a spreadsheet, but no xlsx; convert it with: soffice --headless --convert-to csv FILE",
+        ));
+    }
+    let arrays: Vec<_> = members.iter().filter_map(|member| member.strip_suffix(".npy")).collect();
+    if arrays.is_empty() {
+        return Err(Error::input(format!(
+            "this is a zip archive of [{}]; convert it with: unzip -p FILE NAME > table.csv",
+            some_of(&members)
+        )));
+    }
+    open_npz(archive, &arrays, source, settings)
 }
 
-/// The array that `data.key` names, or the only table. Vectors as long as it are carried columns.
-fn npz(
+/// Opens one array as the table. Each vector with an item for every row becomes a column of text.
+fn open_npz(
     mut archive: ZipArchive<File>,
     names: &[&str],
     source: &Source,
@@ -56,41 +60,52 @@ fn npz(
 ) -> Result<Sheet> {
     let mut arrays = Vec::new();
     for &name in names {
-        let member = archive.by_name(&format!("{name}.npy")).map_err(damaged)?;
-        let array = Source::copy_of(member, &source.exec).and_then(Array::open);
+        let mut member = archive.by_name(&format!("{name}.npy")).map_err(damaged)?;
+        let array = Source::copy_of(&mut member, &source.exec).and_then(Array::open);
         arrays.push((name, array.map_err(|error| error.at(format!("array {}", quoted(name))))?));
     }
-    let is_table = |array: &Array| array.shape.iter().filter(|&&len| len > 1).count() > 1;
-    let tables: Vec<_> =
-        arrays.iter().filter(|(_, array)| is_table(array)).map(|(name, _)| *name).collect();
-    let key = match (settings.key.as_str(), &tables[..], names) {
-        ("", &[only], _) | ("", _, &[only]) => only,
-        ("", ..) => {
-            return Err(Error::input(format!(
-                "it holds the arrays {}; data.key picks one",
-                some_of(names)
-            )));
-        }
-        (key, ..) => key,
-    };
-    let place =
-        names.iter().position(|&name| name == key).ok_or_else(|| no_such("array", key, names))?;
-    let (_, array) = arrays.remove(place);
-    let len = array.shape.get(usize::from(settings.transpose)).copied();
-    let (mut beside, mut unused) = (Vec::new(), Vec::new());
-    for (name, other) in arrays {
-        match (other.shape.first().copied() == len).then(|| other.into_labels()) {
-            Some(Ok(cells)) => beside.push((name.to_owned(), cells)),
-            _ => unused.push(name),
+    let (table_name, table) = arrays.remove(choose_table(&arrays, names, &settings.key)?);
+    let row_axis = usize::from(settings.transpose);
+    let rows = table.shape.get(row_axis);
+
+    let mut extra_columns = Vec::new();
+    let mut unused = Vec::new();
+    for (name, array) in arrays {
+        if array.shape.first() == rows
+            && let Ok(cells) = array.into_labels()
+        {
+            extra_columns.push((name.to_owned(), cells));
+        } else {
+            unused.push(name);
         }
     }
-    let mut sheet = array_rows::open(array, settings.transpose, beside)?;
-    sheet.form = format!("NPZ, array {}", quoted(key));
+    let mut sheet = array_rows::open(table, settings.transpose, extra_columns)?;
+    sheet.form = format!("NPZ, array {}", quoted(table_name));
     if !unused.is_empty() && settings.key.is_empty() {
-        sheet.warn(
-            WarningKind::OtherTables,
-            format!("read array {}, and not {}", quoted(key), some_of(&unused)),
-        );
+        let message = format!("read array {}, and not {}", quoted(table_name), some_of(&unused));
+        sheet.warn(WarningKind::OtherTables, message);
     }
     Ok(sheet)
+}
+
+/// The index of the array that `key` names. With no key, it must be the only table or the only array.
+fn choose_table(arrays: &[(&str, Array)], names: &[&str], key: &str) -> Result<usize> {
+    if !key.is_empty() {
+        let index = names.iter().position(|&name| name == key);
+        return index.ok_or_else(|| unknown_key("array", key, names));
+    }
+    let mut tables = Vec::new();
+    for (index, (_, array)) in arrays.iter().enumerate() {
+        let long_axes = array.shape.iter().filter(|&&len| len > 1).count();
+        if long_axes > 1 {
+            tables.push(index);
+        }
+    }
+    match tables[..] {
+        [only] => Ok(only),
+        _ if arrays.len() == 1 => Ok(0),
+        _ => {
+            Err(Error::input(format!("it holds the arrays {}; data.key picks one", some_of(names))))
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Finds out what parts the cells of a text file.
+//! Finds a text file's delimiter, by trying each on the first records.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -8,105 +8,129 @@ use csv::StringRecord;
 use super::notation::{Notation, is_missing};
 use super::parser::Dialect;
 use super::records::TextFile;
-use super::settings::Delimiter::{self, Comma, Pipe, Semicolon, Space, Tab};
-use super::settings::ReadSettings;
-use super::source::Source;
+use super::settings::{Delimiter, ReadSettings};
 use crate::error::{Error, Result};
 
-/// How well a delimiter cuts the first lines.
-#[derive(Clone, Copy)]
-struct Cut {
-    delimiter: Delimiter,
-    width: usize,
-    /// The lines of that width, if it is above 1 and they hold a number.
-    fitting: usize,
-    /// The share of their cells that are numbers.
-    numeric: f64,
-}
+/// The delimiters other than spaces, from the most to the least likely to stand inside a cell.
+const MARKS: [Delimiter; 4] =
+    [Delimiter::Comma, Delimiter::Pipe, Delimiter::Semicolon, Delimiter::Tab];
 
-pub fn text_file(source: Source, settings: &ReadSettings) -> Result<TextFile> {
-    let mut file = TextFile::new(source, &settings.encoding)?;
-    let skip = settings.skip.given().unwrap_or(0);
-    let first = file.split_at(Comma).first(1);
-    if first.is_ok_and(|first| first.iter().any(|record| record.as_slice().contains('\0'))) {
+/// The size of the sample on which a delimiter is tried. The limits on bytes and cells keep a wide
+/// file quick to open.
+const MOST_SAMPLE_RECORDS: usize = 200;
+const FEWEST_SAMPLE_RECORDS: usize = 4;
+const MOST_SAMPLE_BYTES: usize = 500_000;
+const MOST_SAMPLE_COLUMNS: usize = 2000;
+
+pub fn detect(file: &TextFile, settings: &ReadSettings) -> Result<Dialect> {
+    let first = file.split_at(Delimiter::Comma).first(1).unwrap_or_default();
+    if first.iter().any(|record| record.as_slice().contains('\0')) {
         return Err(Error::input(
             "it is neither text nor a format that pursuit reads; if it is UTF-16 text, set data.encoding = \"utf-16le\"",
         ));
     }
-    let cut = |delimiter| {
-        let lines = file.split_at(delimiter);
-        let (mut records, mut bytes, mut seen) = (Vec::new(), 0, 0);
-        // A fault is met again, and reported, once the delimiter is chosen.
-        let _ = lines.for_each_non_blank(&mut |record| {
-            seen += 1;
-            if seen > skip {
-                let record = record.to_cells();
-                bytes += record.as_slice().len();
-                records.push(record);
-            }
-            Ok(if records.len() < 200 && (bytes < 500_000 || records.len() < 4) {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
-            })
-        });
-        Cut::new(delimiter, &records)
+    let skip = settings.skip.given().unwrap_or(0);
+    let try_delimiter = |delimiter| Candidate::new(delimiter, &sample(file, delimiter, skip));
+    let chosen = match settings.delimiter.given() {
+        Some(delimiter) => try_delimiter(delimiter),
+        None => choose(MARKS.map(try_delimiter), try_delimiter(Delimiter::Space)),
     };
-    let Cut { delimiter, width, .. } = match settings.delimiter.given() {
-        Some(delimiter) => cut(delimiter),
-        None => best([Comma, Pipe, Semicolon, Tab].map(cut), cut(Space)),
-    };
-    file.dialect = Dialect { delimiter, width };
-    Ok(file)
+    Ok(Dialect { delimiter: chosen.delimiter, width: chosen.width })
 }
 
-/// Of those that fit the most lines, the last, which is least likely to stand inside a cell.
-/// Spaces often do, so they must also give more numbers than commas.
-fn best(marks: [Cut; 4], spaces: Cut) -> Cut {
-    let mut fitting = marks.into_iter().filter(|cut| cut.fitting > 0);
-    // A title may hold any mark, so a line or two more prove nothing.
-    let most = marks.iter().map(|cut| cut.fitting).max().unwrap_or(0);
-    let is_near = |cut: &Cut| 10 * cut.fitting >= 9 * most;
-    match fitting.rfind(is_near) {
-        Some(cut) if cut.delimiter != Comma && 2 * cut.fitting > spaces.fitting => cut,
-        Some(cut) if is_near(&spaces) && spaces.numeric > cut.numeric => spaces,
-        Some(cut) if 2 * cut.fitting > spaces.fitting => cut,
-        _ if spaces.fitting > 0 => spaces,
-        // With no number anywhere, the widest cut gives the best message.
-        _ => marks.into_iter().rev().max_by_key(|cut| cut.width).unwrap_or(spaces),
-    }
+/// The first records after `skip` others, if the file has this delimiter.
+fn sample(file: &TextFile, delimiter: Delimiter, mut skip: usize) -> Vec<StringRecord> {
+    let mut records = Vec::new();
+    let mut bytes = 0;
+    // A wrong delimiter can make a sound file's quotes look unclosed, so an error only ends the
+    // sample. If this delimiter is chosen, the error is reported when the table is read.
+    let _ = file.split_at(delimiter).for_each_non_blank(&mut |record| {
+        if skip > 0 {
+            skip -= 1;
+            return Ok(ControlFlow::Continue(()));
+        }
+        let cells = record.to_cells();
+        bytes += cells.as_slice().len();
+        records.push(cells);
+        let is_enough = records.len() >= MOST_SAMPLE_RECORDS
+            || (bytes >= MOST_SAMPLE_BYTES && records.len() >= FEWEST_SAMPLE_RECORDS);
+        Ok(if is_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    });
+    records
 }
 
-impl Cut {
+/// How well a delimiter splits the first records into a table.
+#[derive(Clone, Copy)]
+struct Candidate {
+    delimiter: Delimiter,
+    /// The usual number of cells in a record.
+    width: usize,
+    /// How many records have that width. It is 0 if the width is 1, or if they hold no number.
+    table_records: usize,
+    /// The share of those records' cells that are numbers.
+    numeric_share: f64,
+}
+
+impl Candidate {
     fn new(delimiter: Delimiter, records: &[StringRecord]) -> Self {
         let width = usual_width(records);
-        // A mark that cuts nothing leaves whole lines for cells, which are slow to refuse.
-        let fitting: Vec<_> =
-            records.iter().filter(|record| width > 1 && record.len() == width).collect();
-        let is_number = |cell: &&str| {
-            !is_missing(cell)
-                && [Notation(None), Notation::POINT].iter().any(|way| way.parse(cell).is_ok())
-        };
-        let cells = || fitting.iter().flat_map(|record| record.iter().take(2000));
-        let numbers = cells().filter(is_number).count();
+        let mut table_records = 0;
+        let mut cells = 0;
+        let mut numbers = 0;
+        // A delimiter that splits nothing leaves whole lines as cells, which are slow to parse.
+        for record in records.iter().filter(|record| width > 1 && record.len() == width) {
+            table_records += 1;
+            for cell in record.iter().take(MOST_SAMPLE_COLUMNS) {
+                cells += 1;
+                numbers += usize::from(is_readable_number(cell));
+            }
+        }
         Self {
             delimiter,
             width,
-            fitting: if numbers > 0 { fitting.len() } else { 0 },
-            numeric: numbers as f64 / cells().count().max(1) as f64,
+            table_records: if numbers > 0 { table_records } else { 0 },
+            numeric_share: numbers as f64 / cells.max(1) as f64,
         }
     }
 }
 
-/// The commonest number of cells in the later half of the records, which is below any title.
+fn is_readable_number(cell: &str) -> bool {
+    !is_missing(cell)
+        && (Notation::UNKNOWN.parse(cell).is_ok() || Notation::POINT.parse(cell).is_ok())
+}
+
+/// Chooses among the candidates for [`MARKS`], in that order, and the one for spaces.
+fn choose(marks: [Candidate; 4], spaces: Candidate) -> Candidate {
+    // A title may hold any mark, so a few records more prove nothing. All candidates within a tenth
+    // of the best count as equal, and the one least likely to stand inside a cell wins.
+    let most_records = marks.iter().map(|mark| mark.table_records).max().unwrap_or(0);
+    let is_near_best = |candidate: &Candidate| 10 * candidate.table_records >= 9 * most_records;
+    let best_mark = marks.into_iter().rfind(|mark| mark.table_records > 0 && is_near_best(mark));
+
+    let Some(mark) = best_mark else {
+        if spaces.table_records > 0 {
+            return spaces;
+        }
+        // With no number anywhere, the first of the widest gives the most helpful message.
+        return marks.into_iter().rev().max_by_key(|mark| mark.width).unwrap_or(spaces);
+    };
+    // Spaces often stand inside cells. So they must fit twice as many records as the mark, unless
+    // they give more numbers than commas do, which may be decimal commas.
+    let spaces_fit_far_more = spaces.table_records >= 2 * mark.table_records;
+    let has_decimal_commas = mark.delimiter == Delimiter::Comma
+        && is_near_best(&spaces)
+        && spaces.numeric_share > mark.numeric_share;
+    if spaces_fit_far_more || has_decimal_commas { spaces } else { mark }
+}
+
+/// The commonest number of cells in the later half of the records, which is below any title. A tie
+/// goes to the number that is commoner in all the records, and then to the larger.
 pub fn usual_width(records: &[StringRecord]) -> usize {
     let mut counts = BTreeMap::new();
-    records[records.len() / 2..]
-        .iter()
-        .for_each(|record| *counts.entry(record.len()).or_insert(0) += 1);
-    let in_all = |width: usize| records.iter().filter(|record| record.len() == width).count();
-    counts
-        .into_iter()
-        .max_by_key(|&(width, count)| (count, in_all(width)))
-        .map_or(0, |(width, _)| width)
+    for record in &records[records.len() / 2..] {
+        *counts.entry(record.len()).or_insert(0) += 1;
+    }
+    let count_in_all = |width: usize| records.iter().filter(|record| record.len() == width).count();
+    let commonest = counts.into_iter().max_by_key(|&(width, count)| (count, count_in_all(width)));
+    commonest.map_or(0, |(width, _)| width)
 }

@@ -13,42 +13,61 @@ use crate::table::FileRow;
 use crate::text::{counted, quoted};
 use crate::warning::WarningKind;
 
+/// The header holds the version and then offsets, each as eight characters of text.
+const HEADER_LEN: u64 = 58;
+const KEYWORDS_START_FIELD: usize = 10;
+const KEYWORDS_END_FIELD: usize = 18;
+const DATA_START_FIELD: usize = 26;
+
+/// The rows of an FCS file. Each is an event, such as one cell passing the laser.
 struct Events {
     source: Source,
+    /// The offset of the first event in the file.
     start: u64,
     len: usize,
     is_big_endian: bool,
     channels: Vec<Channel>,
 }
 
+/// How one column's values are stored.
 struct Channel {
+    /// The bytes that a value takes.
     size: usize,
-    /// The bits of a whole number that count; `None` for a float.
+    /// The bits of an integer that hold its value, since the others may be flags. `None` for a float.
     mask: Option<u64>,
     scale: Scale,
 }
 
-/// From the stored value to what the instrument measured.
+/// How a stored value x maps to what the instrument measured.
 enum Scale {
+    /// x / gain
     Linear { gain: f64 },
-    Log { decades_a_unit: f64, least: f64 },
+    /// minimum · 10^(decades_per_unit · x)
+    Log { decades_per_unit: f64, minimum: f64 },
 }
 
+/// The file's keywords, in upper case, and their values. Those of channel n begin with `$Pn`.
 struct Keywords(HashMap<String, String>);
 
 pub fn open(source: Source) -> Result<Sheet> {
-    let header = span(&source, 0, 58)?;
-    // A writer may leave the offsets blank, or zero, and give them as keywords.
-    let [text_start, text_end, data_start] = [10, 18, 26]
-        .map(|at| String::from_utf8_lossy(&header[at..at + 8]).trim().parse().unwrap_or(0u64));
-    if text_end <= text_start {
+    let header = read_range(&source, 0, HEADER_LEN)?;
+    // A writer may leave an offset blank, or zero, and give it as a keyword.
+    let offset_in = |field: usize| -> u64 {
+        String::from_utf8_lossy(&header[field..field + 8]).trim().parse().unwrap_or(0)
+    };
+    let keywords_start = offset_in(KEYWORDS_START_FIELD);
+    let keywords_end = offset_in(KEYWORDS_END_FIELD);
+    let data_start = offset_in(DATA_START_FIELD);
+    if keywords_end <= keywords_start {
         return Err(Error::input("the FCS header does not say where its keywords are"));
     }
-    let keywords = Keywords::parse(&span(&source, text_start, text_end - text_start + 1)?);
+    let keywords_len = keywords_end - keywords_start + 1;
+    let keywords = Keywords::parse(&read_range(&source, keywords_start, keywords_len)?);
     if keywords.text("$MODE").is_some_and(|mode| !mode.eq_ignore_ascii_case("L")) {
         return Err(Error::input("it holds histograms; only list mode, with $MODE L, is read"));
     }
-    let (width, len): (usize, usize) = (keywords.get("$PAR")?, keywords.get("$TOT")?);
+    let width: usize = keywords.get("$PAR")?;
+    let len: usize = keywords.get("$TOT")?;
     ensure_few_columns(width)?;
     let channels = (1..=width.max(1)).map(|n| keywords.channel(n)).collect::<Result<Vec<_>>>()?;
     let is_big_endian = match &*keywords.get::<String>("$BYTEORD")?.replace(' ', "") {
@@ -57,16 +76,17 @@ pub fn open(source: Source) -> Result<Sheet> {
         other => return Err(unsupported("$BYTEORD", other)),
     };
     let start = if data_start > 0 { data_start } else { keywords.get("$BEGINDATA")? };
-    let size: usize = channels.iter().map(|channel| channel.size).sum();
-    let end = start.saturating_add(size.saturating_mul(len) as u64);
+    let event_size: usize = channels.iter().map(|channel| channel.size).sum();
+    let end = start.saturating_add(event_size.saturating_mul(len) as u64);
     if source.plain_len().is_some_and(|bytes| bytes < end) {
         let events = counted(len, "event");
         return Err(Error::input(format!("$TOT promises {events}, but the file ends before that")));
     }
 
     let columns = (1..=channels.len()).map(|n| keywords.column(n)).collect();
-    let body = Events { source, start, len, is_big_endian, channels };
-    let mut sheet = Sheet { len: Some(len), ..Sheet::new("FCS", columns, Box::new(body)) };
+    let events = Events { source, start, len, is_big_endian, channels };
+    let mut sheet = Sheet::new("FCS", columns, Box::new(events));
+    sheet.len = Some(len);
     if keywords.get("$NEXTDATA").is_ok_and(|next: u64| next > 0) {
         sheet.warn(
             WarningKind::OtherTables,
@@ -86,48 +106,58 @@ fn unsupported(key: &str, value: &str) -> Error {
     Error::input(format!("the FCS keyword {key} is {}, which cannot be read", quoted(value)))
 }
 
-fn from(source: &Source, start: u64) -> Result<impl Read + use<>> {
+/// A reader of the file from this offset on.
+fn reader_from(source: &Source, start: u64) -> Result<impl Read + use<>> {
     let mut bytes = source.bytes()?;
     io::copy(&mut bytes.by_ref().take(start), &mut io::sink()).map_err(unreadable)?;
     Ok(bytes)
 }
 
-fn span(source: &Source, start: u64, len: u64) -> Result<Vec<u8>> {
+fn read_range(source: &Source, start: u64, len: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let read = from(source, start)?.take(len).read_to_end(&mut bytes).map_err(unreadable)?;
-    if (read as u64) < len {
-        Err(unreadable(io::ErrorKind::UnexpectedEof.into()))
-    } else {
-        Ok(bytes)
+    reader_from(source, start)?.take(len).read_to_end(&mut bytes).map_err(unreadable)?;
+    if (bytes.len() as u64) < len {
+        return Err(unreadable(io::ErrorKind::UnexpectedEof.into()));
     }
+    Ok(bytes)
 }
 
 impl Keywords {
-    /// The first byte parts keys and values; doubled, it stands for itself. Against the standard,
-    /// some instruments write empty values too, so a key never holds it.
+    /// The first byte is the delimiter between keys and values. In a value, a doubled delimiter stands
+    /// for itself. After a key it means an empty value, which some instruments write although the
+    /// standard forbids it.
     fn parse(text: &[u8]) -> Self {
-        let (mut words, mut rest) = (vec![Vec::new()], text.get(1..).unwrap_or_default());
-        while let [byte, after @ ..] = rest {
-            let (last, is_value) = (words.len() - 1, words.len() % 2 == 0);
-            rest = after;
-            if *byte != text[0] {
-                words[last].push(*byte);
-            } else if is_value && after.first() == Some(byte) {
-                words[last].push(*byte);
-                rest = &after[1..];
+        let mut keywords = HashMap::new();
+        let mut key = None;
+        let mut word = Vec::new();
+        let mut bytes = text.iter().copied().peekable();
+        let delimiter = bytes.next();
+        let take_text =
+            |word: &mut Vec<u8>| String::from_utf8_lossy(&std::mem::take(word)).trim().to_owned();
+        while let Some(byte) = bytes.next() {
+            let is_literal =
+                Some(byte) != delimiter || (key.is_some() && bytes.next_if_eq(&byte).is_some());
+            if is_literal {
+                word.push(byte);
+            } else if let Some(key) = key.take() {
+                keywords.insert(key, take_text(&mut word));
             } else {
-                words.push(Vec::new());
+                key = Some(take_text(&mut word).to_uppercase());
             }
         }
-        let word = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
-        let pairs = words.as_chunks::<2>().0.iter();
-        Self(pairs.map(|[key, value]| (word(key).to_uppercase(), word(value))).collect())
+        // The last value may lack its delimiter.
+        if let Some(key) = key {
+            keywords.insert(key, take_text(&mut word));
+        }
+        Self(keywords)
     }
 
+    /// The value of a keyword, unless it is absent or empty.
     fn text(&self, key: &str) -> Option<&str> {
         self.0.get(key).map(String::as_str).filter(|value| !value.is_empty())
     }
 
+    /// The value of a keyword that must be there.
     fn get<T: FromStr>(&self, key: &str) -> Result<T> {
         let value = self
             .text(key)
@@ -135,44 +165,60 @@ impl Keywords {
         value.parse().map_err(|_| unsupported(key, value))
     }
 
-    /// Named by its marker, or else by its detector.
-    fn column(&self, n: usize) -> (String, ColumnType) {
-        let [marker, detector] = ["S", "N"].map(|letter| self.text(&format!("$P{n}{letter}")));
-        let is_time = detector.is_some_and(|name| name.eq_ignore_ascii_case("time"));
-        (
-            marker.or(detector).unwrap_or_default().into(),
-            if is_time { ColumnType::Other } else { ColumnType::Numbers },
-        )
+    fn channel_text(&self, n: usize, suffix: &str) -> Option<&str> {
+        self.text(&format!("$P{n}{suffix}"))
     }
 
+    fn is_time(&self, n: usize) -> bool {
+        self.channel_text(n, "N").is_some_and(|detector| detector.eq_ignore_ascii_case("time"))
+    }
+
+    /// The name and type of channel `n`. It is named by its marker, or else by its detector.
+    fn column(&self, n: usize) -> (String, ColumnType) {
+        let name = self.channel_text(n, "S").or(self.channel_text(n, "N")).unwrap_or_default();
+        let column_type = if self.is_time(n) { ColumnType::Other } else { ColumnType::Numbers };
+        (name.into(), column_type)
+    }
+
+    /// How channel `n` is stored. Channels are counted from 1.
     fn channel(&self, n: usize) -> Result<Channel> {
-        let key = |letter: &str| format!("$P{n}{letter}");
-        let kind: String = self.get(&key("DATATYPE")).or_else(|_| self.get("$DATATYPE"))?;
+        let key = |suffix: &str| format!("$P{n}{suffix}");
+        let data_type: String = self.get(&key("DATATYPE")).or_else(|_| self.get("$DATATYPE"))?;
         let bits: usize = self.get(&key("B"))?;
         let range = self.get::<f64>(&key("R")).ok().filter(|&range| range >= 1.0);
-        let mask = match (&*kind.to_uppercase(), bits) {
+        let mask = match (&*data_type.to_uppercase(), bits) {
             ("F", 32) | ("D", 64) => None,
             ("I", 8..=64) if bits.is_multiple_of(8) => {
-                let top = range.and_then(|range| (range as u64).checked_next_power_of_two());
-                Some(top.map_or(u64::MAX, |top| top - 1))
+                let limit = range.and_then(|range| (range as u64).checked_next_power_of_two());
+                Some(limit.map_or(u64::MAX, |limit| limit - 1))
             }
             ("F" | "D" | "I", _) => return Err(unsupported(&key("B"), &bits.to_string())),
-            _ => return Err(unsupported("$DATATYPE", &kind)),
+            _ => return Err(unsupported("$DATATYPE", &data_type)),
         };
-        let amplifier = self.text(&key("E")).and_then(|pair| pair.split_once(','));
+
         let positive = |text: &str| text.trim().parse().ok().filter(|&number: &f64| number > 0.0);
-        let scale = match (amplifier.map(|(a, b)| (positive(a), positive(b))), range, mask) {
-            (Some((Some(decades), least)), Some(range), Some(_)) => {
-                Scale::Log { decades_a_unit: decades / range, least: least.unwrap_or(1.0) }
+        // `$PnE` is "decades,minimum". It means a logarithmic amplifier only for integers.
+        let amplifier = self.channel_text(n, "E").and_then(|pair| pair.split_once(','));
+        let scale = if mask.is_some()
+            && let Some(range) = range
+            && let Some((decades, minimum)) = amplifier
+            && let Some(decades) = positive(decades)
+        {
+            Scale::Log {
+                decades_per_unit: decades / range,
+                minimum: positive(minimum).unwrap_or(1.0),
             }
-            _ if self.column(n).1 == ColumnType::Other => Scale::Linear { gain: 1.0 },
-            _ => Scale::Linear { gain: self.text(&key("G")).and_then(positive).unwrap_or(1.0) },
+        } else if self.is_time(n) {
+            Scale::Linear { gain: 1.0 }
+        } else {
+            Scale::Linear { gain: self.channel_text(n, "G").and_then(positive).unwrap_or(1.0) }
         };
         Ok(Channel { size: bits / 8, mask, scale })
     }
 }
 
 impl Channel {
+    /// The measurement that these bytes stand for.
     fn value(&self, bytes: &[u8], is_big_endian: bool) -> f64 {
         let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
         let bits = if is_big_endian {
@@ -187,14 +233,16 @@ impl Channel {
         };
         match self.scale {
             Scale::Linear { gain } => stored / gain,
-            Scale::Log { decades_a_unit, least } => least * 10f64.powf(decades_a_unit * stored),
+            Scale::Log { decades_per_unit, minimum } => {
+                minimum * 10f64.powf(decades_per_unit * stored)
+            }
         }
     }
 }
 
 impl RowSource for Events {
     fn for_each_row(&self, visit: RowVisitor<'_>) -> Result<usize> {
-        let mut bytes = from(&self.source, self.start)?;
+        let mut bytes = reader_from(&self.source, self.start)?;
         let mut event = vec![0; self.channels.iter().map(|channel| channel.size).sum()];
         let mut numbers = vec![0.0; self.channels.len()];
         for row in 0..self.len {
@@ -204,8 +252,9 @@ impl RowSource for Events {
                 .map_err(|error| error.at(FileRow(row)))?;
             let mut rest = &event[..];
             for (number, channel) in numbers.iter_mut().zip(&self.channels) {
-                let (own, later) = rest.split_at(channel.size);
-                (*number, rest) = (channel.value(own, self.is_big_endian), later);
+                let (stored, later) = rest.split_at(channel.size);
+                *number = channel.value(stored, self.is_big_endian);
+                rest = later;
             }
             if visit(&&numbers[..]).map_err(|error| error.at(FileRow(row)))?.is_break() {
                 break;

@@ -4,12 +4,15 @@ use super::array::Array;
 use super::settings::ReadSettings;
 use super::sheet::{Sheet, ensure_few_columns};
 use super::source::{self, Source};
-use super::{archive, array_rows, delimited, fcs, parquet};
+use super::{archive, array_rows, delimited, fcs, parquet, transpose};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 
+/// The formats that can be read.
 pub enum Format {
+    /// NPY or IDX.
     Array,
+    /// NPZ or xlsx.
     Zip,
     Parquet,
     Fcs,
@@ -17,63 +20,70 @@ pub enum Format {
 }
 
 impl Format {
+    /// Recognises the format. For one that is known but not read, the error says how to convert it.
     pub fn of(source: &Source) -> Result<Self> {
         let mut bytes = source.bytes()?;
-        let other = |what: &str, line: &str| {
-            Err(Error::input(format!("this is {what}; convert it with: {line}")))
-        };
         match bytes.fill_buf().map_err(source::unreadable)? {
             [] => Err(Error::input("the file is empty")),
             [0x93, b'N', b'U', b'M', b'P', b'Y', ..] | [0, 0, 0x08..=0x0e, ..] => Ok(Self::Array),
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Ok(Self::Zip),
             [b'P', b'A', b'R', b'1', 0x15 | 0x16, ..] => Ok(Self::Parquet),
             [b'F', b'C', b'S', b'2'..=b'3', b'.', _, b' ', b' ', ..] => Ok(Self::Fcs),
-            [0x89, b'H', b'D', b'F', ..] => other(
+            [0x89, b'H', b'D', b'F', ..] => convert_first(
                 "an HDF5 file, such as h5ad",
                 r#"python -c "import anndata; anndata.read_h5ad('FILE').to_df().to_csv('table.csv')""#,
             ),
-            first if first.starts_with(b"%%MatrixMarket") => other(
+            first if first.starts_with(b"%%MatrixMarket") => convert_first(
                 "a Matrix Market (mtx) file",
                 r#"python -c "import numpy, scipy.io; numpy.save('table.npy', scipy.io.mmread('FILE').toarray())""#,
             ),
-            [b'R', b'D', b'X' | b'A', b'2' | b'3', b'\n', ..] => other(
+            [b'R', b'D', b'X' | b'A', b'2' | b'3', b'\n', ..] => convert_first(
                 "an RData file",
                 r#"Rscript -e "write.csv(get(load('FILE')[1]), 'table.csv')""#,
             ),
-            [b'X', b'\n', 0, 0, 0, ..] => {
-                other("an RDS file", r#"Rscript -e "write.csv(readRDS('FILE'), 'table.csv')""#)
-            }
-            [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-                other("an old or encrypted Excel file", "soffice --headless --convert-to csv FILE")
-            }
-            [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] => other(
+            [b'X', b'\n', 0, 0, 0, ..] => convert_first(
+                "an RDS file",
+                r#"Rscript -e "write.csv(readRDS('FILE'), 'table.csv')""#,
+            ),
+            [0xd0, 0xcf, 0x11, 0xe0, ..] => convert_first(
+                "an old or encrypted Excel file",
+                "soffice --headless --convert-to csv FILE",
+            ),
+            [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] => convert_first(
                 "an Arrow or Feather file",
                 r#"python -c "import pandas; pandas.read_feather('FILE').to_parquet('table.parquet')""#,
             ),
-            [0xfd, b'7', b'z', b'X', b'Z', ..] => other("packed with xz", "xz -dc FILE > table"),
-            [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => {
-                other("packed with bzip2", "bzip2 -dc FILE > table")
+            [0xfd, b'7', b'z', b'X', b'Z', ..] => {
+                convert_first("packed with xz", "xz -dc FILE > table")
             }
-            [0x28, 0xb5, 0x2f, 0xfd, ..] => other("packed with zstd", "zstd -dc FILE > table"),
+            [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => {
+                convert_first("packed with bzip2", "bzip2 -dc FILE > table")
+            }
+            [0x28, 0xb5, 0x2f, 0xfd, ..] => {
+                convert_first("packed with zstd", "zstd -dc FILE > table")
+            }
             _ => Ok(Self::Text),
         }
     }
 }
 
+fn convert_first(description: &str, command: &str) -> Result<Format> {
+    Err(Error::input(format!("this is {description}; convert it with: {command}")))
+}
+
+/// Opens a file, or standard input if the path is `-`, and finds its columns.
 pub fn open(path: &str, settings: &ReadSettings, exec: &Exec) -> Result<Sheet> {
     let source = Source::open(path, exec)?;
-    let typed = |sheet: Sheet| match settings.transpose {
-        true => delimited::transposed(&sheet, settings),
-        false => Ok(sheet),
+    // The other formats apply `data.transpose` themselves.
+    let transpose_if_asked =
+        |sheet| if settings.transpose { transpose::of_sheet(&sheet, settings) } else { Ok(sheet) };
+    let mut sheet = match Format::of(&source)? {
+        Format::Array => array_rows::open(Array::open(source)?, settings.transpose, Vec::new())?,
+        Format::Zip => archive::open(&source, settings)?,
+        Format::Parquet => transpose_if_asked(parquet::open(&source)?)?,
+        Format::Fcs => transpose_if_asked(fcs::open(source)?)?,
+        Format::Text => delimited::open(source, settings)?,
     };
-    let sheet = match Format::of(&source)? {
-        Format::Array => array_rows::open(Array::open(source)?, settings.transpose, Vec::new()),
-        Format::Zip => archive::open(&source, settings),
-        Format::Parquet => parquet::open(&source).and_then(typed),
-        Format::Fcs => fcs::open(source).and_then(typed),
-        Format::Text => delimited::open(source, settings),
-    };
-    let mut sheet = sheet?;
     ensure_few_columns(sheet.names.len())?;
     sheet.make_names_unique();
     Ok(sheet)

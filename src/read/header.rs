@@ -1,4 +1,7 @@
 //! Tells titles, comments and headers from rows.
+//!
+//! A parameter named `records` holds the record in question, and then those below it. `width` is
+//! the usual number of cells in a row.
 
 use std::collections::HashSet;
 
@@ -7,110 +10,160 @@ use csv::StringRecord;
 use super::dialect::usual_width;
 use super::notation::{is_missing, looks_numeric};
 
-fn filled(record: &StringRecord) -> usize {
-    record.iter().filter(|cell| !cell.trim().is_empty()).count()
-}
-
-pub fn filled_width(record: &StringRecord) -> usize {
-    (0..record.len()).rfind(|&place| !record[place].trim().is_empty()).map_or(0, |last| last + 1)
-}
-
-/// How many records at the top are a title, a comment or a spreadsheet's `sep=` line.
-pub fn lines_above(head: &[StringRecord]) -> usize {
-    let width = usual_width(head);
-    let fullest = head[head.len() / 2..].iter().map(filled).max().unwrap_or(0);
-    let is_above = |place: &usize| {
-        let (record, rest) = (&head[*place], &head[*place..]);
-        let is_words = record.iter().any(is_word);
-        let has_header_below =
-            rest.len() > 2 && rest[1].len() + 1 >= width && is_header(&rest[1..]);
-        if record[0].starts_with("sep=")
-            || record[0].starts_with('#') && record[0].len() + record.len() > 1
-        {
-            return record[0].starts_with("sep=")
-                || has_header_below
-                || !(is_commented_header(rest, width) || record.len() == width);
-        }
-        let is_misfit = record.len() != width
-            && filled_width(record) != filled_width(&rest[1])
-            && !is_short_header(rest, width);
-        let is_sparse =
-            filled(record) == 1 && fullest > 2 || 2 * filled(record) <= fullest && has_header_below;
-        // A line of nearly the table's width is its header, and at fault.
-        let is_near = filled(record) > 1
-            && record.len().abs_diff(width) <= width / 4 + 1
-            && !has_header_below;
-        is_words
-            && (is_sparse
-                || is_misfit && !is_near
-                || has_header_below
-                    && rest[1].iter().filter(|cell| is_word(cell)).count() > filled(record))
-    };
-    (0..head.len().saturating_sub(1)).take_while(is_above).count()
-}
+/// How many rows below a possible header are compared with it.
+const ROWS_COMPARED: usize = 50;
+/// Numbers are taken for column names only if at least this many rows show that they differ.
+const FEWEST_ROWS_BELOW_NUMBERS: usize = 5;
+/// How many numbers must be evenly spaced, or else must rise, to look like column names.
+const FEWEST_EVENLY_SPACED: usize = 4;
+const FEWEST_RISING: usize = 10;
+/// Steps count as equal if they differ by less than this share, which allows for rounding.
+const STEP_TOLERANCE: f64 = 1e-6;
 
 fn is_word(cell: &str) -> bool {
     !is_missing(cell) && !looks_numeric(cell)
 }
 
+fn count_filled(record: &StringRecord) -> usize {
+    record.iter().filter(|cell| !cell.trim().is_empty()).count()
+}
+
+/// The number of cells up to the last that is not empty.
+pub fn filled_width(record: &StringRecord) -> usize {
+    let last_filled = (0..record.len()).rfind(|&column| !record[column].trim().is_empty());
+    last_filled.map_or(0, |last| last + 1)
+}
+
+/// How many records at the top of a file are titles, comments or a spreadsheet's `sep=` line.
+pub fn count_lines_above(head: &[StringRecord]) -> usize {
+    let width = usual_width(head);
+    let most_filled = head[head.len() / 2..].iter().map(count_filled).max().unwrap_or(0);
+    let mut count = 0;
+    while count + 1 < head.len() && is_above_table(&head[count..], width, most_filled) {
+        count += 1;
+    }
+    count
+}
+
+/// Whether the first of at least two records is no part of the table. `most_filled` is the largest
+/// number of filled cells in a row.
+fn is_above_table(records: &[StringRecord], width: usize, most_filled: usize) -> bool {
+    let record = &records[0];
+    let next = &records[1];
+    if record[0].starts_with("sep=") {
+        return true;
+    }
+    let has_header_below = records.len() > 2 && next.len() + 1 >= width && is_header(&records[1..]);
+    if record[0].starts_with('#') {
+        let could_be_header = is_commented_header(records, width) || record.len() == width;
+        return has_header_below || !could_be_header;
+    }
+    if !record.iter().any(is_word) {
+        return false;
+    }
+
+    // A title leaves most of its cells empty.
+    let filled = count_filled(record);
+    if filled == 1 && most_filled > 2 {
+        return true;
+    }
+    if has_header_below {
+        let words_below = next.iter().filter(|cell| is_word(cell)).count();
+        if 2 * filled <= most_filled || words_below > filled {
+            return true;
+        }
+    }
+    // Or it has another width than the table. But a line of nearly the table's width, with no
+    // header below it, is a faulty header, and the user should hear of that.
+    let has_other_width = record.len() != width
+        && filled_width(record) != filled_width(next)
+        && !is_short_header(records, width);
+    let is_faulty_header =
+        !has_header_below && filled > 1 && record.len().abs_diff(width) <= width / 4 + 1;
+    has_other_width && !is_faulty_header
+}
+
+/// The record without the `#` in front of it.
 pub fn uncommented(record: &StringRecord) -> StringRecord {
+    let mut cells = StringRecord::new();
     let first = record[0].trim_start_matches('#').trim();
-    Some(first).filter(|first| !first.is_empty()).into_iter().chain(record.iter().skip(1)).collect()
+    if !first.is_empty() {
+        cells.push_field(first);
+    }
+    cells.extend(record.iter().skip(1));
+    cells
 }
 
-/// NumPy writes its header as a comment: `# a,b,c`.
-pub fn is_commented_header(head: &[StringRecord], width: usize) -> bool {
-    let first = &head[0];
-    (first[0].starts_with("# ") || &first[0] == "#" && first.len() > width)
-        && uncommented(first).len() == width
-        && head.get(1).is_some_and(|next| !next[0].starts_with('#'))
+/// Whether the first record is a header written as a comment, as NumPy does: `# a,b,c`.
+pub fn is_commented_header(records: &[StringRecord], width: usize) -> bool {
+    let record = &records[0];
+    // If spaces are the delimiter, the `#` is a cell of its own.
+    let is_comment = record[0].starts_with("# ") || (&record[0] == "#" && record.len() > width);
+    let is_last_comment = records.get(1).is_some_and(|next| !next[0].starts_with('#'));
+    is_comment && is_last_comment && uncommented(record).len() == width
 }
 
-/// R names all columns but the first, which holds a different name for each row.
-pub fn is_short_header(head: &[StringRecord], width: usize) -> bool {
-    let (mut seen, rows) = (HashSet::new(), &head[1..]);
-    head[0].len() + 1 == width
-        && (head[0].iter().any(is_word) || runs_like_names(&head[0]))
+/// Whether the first record is a header as R writes it. That names all columns but the first, which
+/// holds a different name for each row.
+pub fn is_short_header(records: &[StringRecord], width: usize) -> bool {
+    let record = &records[0];
+    let rows = &records[1..];
+    let mut seen = HashSet::new();
+    // Whole numbers may repeat if they could be the left halves of numbers with decimal commas.
+    // The caller then asks the user which is meant.
+    let may_repeat = |name: &str| width == 2 && name.parse::<i64>().is_ok();
+    record.len() + 1 == width
+        && (record.iter().any(is_word) || is_ordered_like_names(record))
         && rows.iter().any(|row| filled_width(row) == width)
-        && rows
-            .iter()
-            .all(|row| seen.insert(&row[0]) || width == 2 && row[0].parse::<i64>().is_ok())
+        && rows.iter().all(|row| seen.insert(&row[0]) || may_repeat(&row[0]))
         && !is_header(rows)
 }
 
-/// Whether the first record holds names: a word above numbers, or pandas' 0, 1, 2, …
-pub fn is_header(head: &[StringRecord]) -> bool {
-    let first = &head[0];
-    let numbers_below = |place: &usize| {
-        let cells = head[1..].iter().take(50).filter_map(|record| record.get(*place));
-        let (numbers, words) = cells.fold((0, 0), |(n, w), cell| {
-            (n + usize::from(looks_numeric(cell)), w + usize::from(is_word(cell)))
-        });
-        numbers > words
-    };
-    let numeric: Vec<&str> =
-        (0..first.len()).filter(numbers_below).map(|place| first[place].trim()).collect();
-    let names = numeric.iter().filter(|cell| !cell.is_empty());
-    let counts_up = names.clone().enumerate().all(|(n, cell)| *cell == n.to_string());
-    has_numbers_for_names(head)
-        || numeric.is_empty()
-        || numeric.iter().any(|cell| is_word(cell))
-        || (counts_up && names.count() > 1)
+/// Whether the first record holds column names. It does unless it has numbers wherever the rows
+/// below have numbers, and those are neither pandas' 0, 1, 2, … nor ordered like years.
+pub fn is_header(records: &[StringRecord]) -> bool {
+    let mut above_numbers = Vec::new();
+    for (column, cell) in records[0].iter().enumerate() {
+        if is_mostly_numeric(&records[1..], column) {
+            above_numbers.push(cell.trim());
+        }
+    }
+    if above_numbers.is_empty() || above_numbers.iter().any(|cell| is_word(cell)) {
+        return true;
+    }
+    above_numbers.retain(|cell| !cell.is_empty());
+    let counts_from_zero =
+        above_numbers.iter().enumerate().all(|(index, cell)| *cell == index.to_string());
+    (counts_from_zero && above_numbers.len() > 1) || has_numbers_for_names(records)
 }
 
-/// Years or wavelengths: at least four numbers in even steps, or ten that rise.
-fn runs_like_names(record: &StringRecord) -> bool {
+fn is_mostly_numeric(rows: &[StringRecord], column: usize) -> bool {
+    let mut numbers = 0;
+    let mut words = 0;
+    for cell in rows.iter().take(ROWS_COMPARED).filter_map(|row| row.get(column)) {
+        numbers += usize::from(looks_numeric(cell));
+        words += usize::from(is_word(cell));
+    }
+    numbers > words
+}
+
+/// Whether the record's numbers are evenly spaced or rising, as years and wavelengths are.
+fn is_ordered_like_names(record: &StringRecord) -> bool {
     let numbers: Vec<f64> =
-        record.iter().flat_map(|cell| cell.trim().replace(',', ".").parse()).collect();
+        record.iter().filter_map(|cell| cell.trim().replace(',', ".").parse().ok()).collect();
     let steps: Vec<f64> = numbers.windows(2).map(|pair| pair[1] - pair[0]).collect();
-    let is_even = steps.iter().all(|step| (step - steps[0]).abs() < 1e-6 * steps[0].abs());
-    (steps.len() >= 3 && is_even) || (steps.len() >= 9 && steps.iter().all(|&step| step > 0.0))
+    let is_even =
+        steps.iter().all(|step| (step - steps[0]).abs() < STEP_TOLERANCE * steps[0].abs());
+    let is_rising = steps.iter().all(|&step| step > 0.0);
+    (is_even && numbers.len() >= FEWEST_EVENLY_SPACED)
+        || (is_rising && numbers.len() >= FEWEST_RISING)
 }
 
-/// Whether the first record runs like names and the others do not. pandas' 0, 1, 2, … are beyond doubt.
-pub fn has_numbers_for_names(head: &[StringRecord]) -> bool {
-    head.len() > 5
-        && runs_like_names(&head[0])
-        && head[0].iter().find(|cell| looks_numeric(cell)) != Some("0")
-        && !head[1..].iter().take(50).any(runs_like_names)
+/// Whether the first record's numbers are ordered like names, and those of the rows below are not.
+/// This is a guess that deserves a warning, so it leaves out pandas' 0, 1, 2, …, which is certain.
+pub fn has_numbers_for_names(records: &[StringRecord]) -> bool {
+    records.len() > FEWEST_ROWS_BELOW_NUMBERS
+        && is_ordered_like_names(&records[0])
+        && records[0].iter().find(|cell| looks_numeric(cell)) != Some("0")
+        && !records[1..].iter().take(ROWS_COMPARED).any(is_ordered_like_names)
 }

@@ -1,4 +1,12 @@
 //! Turns a file into blocks of named columns. There is one file a format, and no statistics.
+//!
+//! [`open`] recognises the format and returns a [`Sheet`], which knows the columns.
+//! [`for_each_batch`] then reads the sheet's rows into [`Block`]s. To add a format, implement
+//! `row_source::RowSource` for it, and name its first bytes in `format`.
+//!
+//! Delimited text takes the most files. `chunker` cuts it between records, and `parser` splits the
+//! records into cells. `dialect`, `header` and `head` work out the table's layout from its first
+//! records, `notation` reads its numbers, and `text_rows` gives its rows.
 
 mod archive;
 mod array;
@@ -14,6 +22,7 @@ mod dtype;
 mod fcs;
 mod filter;
 mod format;
+mod head;
 mod header;
 mod label_file;
 mod matrix;
@@ -32,6 +41,7 @@ pub mod source;
 mod stamp;
 mod text_column;
 mod text_rows;
+mod transpose;
 mod workbook;
 
 pub use block::Block;

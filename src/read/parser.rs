@@ -137,7 +137,7 @@ mod tests {
             let text = format!("{text}\n{last}");
             let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
             let mut expected: Vec<_> = reader.records().map(Result::unwrap).collect();
-            let is_unclosed = expected.last().unwrap() != &vec![last];
+            let is_unclosed = expected.last().unwrap().iter().ne([last.as_str()]);
             if is_unclosed {
                 expected.pop();
             }

@@ -6,13 +6,16 @@ use crate::choice::OrAuto;
 use crate::error::Error;
 use crate::text::{quoted, some_of, suggestion};
 
+/// How to read a file. docs/presets.md describes each key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReadSettings {
     pub header: OrAuto<bool>,
+    /// How many records stand above the table, not counting blank ones.
     pub skip: OrAuto<usize>,
     pub delimiter: OrAuto<Delimiter>,
     pub decimal: OrAuto<Decimal>,
     pub encoding: String,
+    /// The sheet of a workbook, or the array of an NPZ file. If it is empty, one is chosen.
     pub key: String,
     pub transpose: bool,
     pub missing_words: Vec<String>,
@@ -33,6 +36,7 @@ impl Default for ReadSettings {
     }
 }
 
+/// What separates the cells of a text file.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Delimiter {
@@ -63,10 +67,12 @@ pub enum Decimal {
     Comma,
 }
 
-pub fn no_such<S: AsRef<str>>(what: &str, key: &str, names: &[S]) -> Error {
-    let (known, nearest) = (some_of(names), suggestion(key, names));
+/// The error for a `data.key` that is none of the file's `names`. `kind` is "sheet" or "array".
+pub fn unknown_key<S: AsRef<str>>(kind: &str, key: &str, names: &[S]) -> Error {
     Error::input(format!(
-        "data.key: there is no {what} {} (there are {known}){nearest}",
-        quoted(key)
+        "data.key: there is no {kind} {} (there are {}){}",
+        quoted(key),
+        some_of(names),
+        suggestion(key, names)
     ))
 }

@@ -9,94 +9,112 @@ use csv::StringRecord;
 use super::delimited;
 use super::notation::looks_numeric;
 use super::records::{NumberedRecord, Records};
-use super::settings::{ReadSettings, no_such};
+use super::settings::{ReadSettings, unknown_key};
 use super::sheet::Sheet;
 use super::source::Source;
 use crate::error::{Error, Result};
 use crate::exec::panics::blaming_the_file;
+use crate::linalg::ensure_room;
 use crate::text::{quoted, some_of};
 use crate::warning::WarningKind;
+
+/// Excel's own limit. A damaged file may claim more.
+const MOST_COLUMNS: usize = 16_384;
+/// A sheet with numbers in fewer rows than this is taken for notes.
+const FEWEST_NUMERIC_ROWS: usize = 3;
+/// The most empty rows in a run that are kept, so that one far cell cannot fill the memory.
+const MOST_EMPTY_ROWS: usize = 100;
+/// About how much memory a cell takes.
+const BYTES_PER_CELL: usize = 3 * size_of::<usize>();
+const SECONDS_PER_DAY: f64 = 86_400.0;
+
+type Workbook = Xlsx<BufReader<File>>;
 
 fn damaged(error: XlsxError) -> Error {
     Error::input(format!("the workbook cannot be read: {error}"))
 }
 
-/// The sheet that `data.key` names, or the first with numbers in three rows.
+/// Opens the sheet that `data.key` names, or else the first that has a table of numbers.
 pub fn open(source: &Source, settings: &ReadSettings) -> Result<Sheet> {
-    blaming_the_file(|| {
-        let mut book = Xlsx::new(BufReader::new(source.seekable()?)).map_err(damaged)?;
-        let (names, key) = (book.sheet_names(), &settings.key);
-        if !key.is_empty() && !names.contains(key) {
-            return Err(no_such("sheet", key, &names));
-        }
-        for name in names.iter().filter(|&name| key.is_empty() || name == key) {
-            let lines = lines(&mut book, name, source)?;
-            if lines.iter().filter(|(_, record)| record.iter().any(looks_numeric)).nth(2).is_none()
-            {
-                continue;
-            }
-            let mut sheet = delimited::laid_out(
-                Records::InMemory(
-                    lines.into_iter().map(|(line, cells)| NumberedRecord { line, cells }).collect(),
-                ),
-                settings,
-            )?;
-            sheet.form = format!("xlsx, sheet {}", quoted(name));
-            let others: Vec<_> = names.iter().filter(|&other| other != name).collect();
-            if key.is_empty() && !others.is_empty() {
-                let (name, others) = (quoted(name), some_of(&others));
-                sheet.warn(
-                    WarningKind::OtherTables,
-                    format!("read sheet {name}, and not {others}; data.key picks one"),
-                );
-            }
-            return Ok(sheet);
-        }
-        Err(Error::input(format!(
-            "fewer than three rows hold numbers, in {}",
-            if key.is_empty() { some_of(&names) } else { quoted(key) }
-        )))
-    })
+    blaming_the_file(|| open_unguarded(source, settings))
 }
 
-/// Cell by cell: a range would allocate all that lies between two far corners.
-fn lines(
-    book: &mut Xlsx<BufReader<File>>,
-    name: &str,
-    source: &Source,
-) -> Result<Vec<(usize, StringRecord)>> {
-    const MOST_COLUMNS: u32 = 16_384;
-    let mut cells = match book.worksheet_cells_reader(name) {
+fn open_unguarded(source: &Source, settings: &ReadSettings) -> Result<Sheet> {
+    let mut workbook = Xlsx::new(BufReader::new(source.seekable()?)).map_err(damaged)?;
+    let names = workbook.sheet_names();
+    let key = &settings.key;
+    if !key.is_empty() && !names.contains(key) {
+        return Err(unknown_key("sheet", key, &names));
+    }
+    for name in names.iter().filter(|&name| key.is_empty() || name == key) {
+        let rows = read_rows(&mut workbook, name, source)?;
+        let numeric_rows = rows.iter().filter(|row| row.cells.iter().any(looks_numeric));
+        if numeric_rows.take(FEWEST_NUMERIC_ROWS).count() < FEWEST_NUMERIC_ROWS {
+            continue;
+        }
+        let mut sheet = delimited::open_records(Records::InMemory(rows), settings)?;
+        sheet.form = format!("xlsx, sheet {}", quoted(name));
+        let others: Vec<_> = names.iter().filter(|&other| other != name).collect();
+        if key.is_empty() && !others.is_empty() {
+            let message = format!(
+                "read sheet {}, and not {}; data.key picks one",
+                quoted(name),
+                some_of(&others)
+            );
+            sheet.warn(WarningKind::OtherTables, message);
+        }
+        return Ok(sheet);
+    }
+    let tried = if key.is_empty() { some_of(&names) } else { quoted(key) };
+    Err(Error::input(format!("fewer than three rows hold numbers, in {tried}")))
+}
+
+/// A sheet's rows, all of one width. It is read cell by cell, because calamine's `Range` would
+/// allocate all that lies between two far corners.
+fn read_rows(workbook: &mut Workbook, name: &str, source: &Source) -> Result<Vec<NumberedRecord>> {
+    let mut reader = match workbook.worksheet_cells_reader(name) {
         Err(XlsxError::NotAWorksheet(_)) => return Ok(Vec::new()),
-        cells => cells.map_err(damaged)?,
+        reader => reader.map_err(damaged)?,
     };
-    let mut lines: Vec<(usize, StringRecord)> = Vec::new();
-    while let Some(cell) = cells.next_cell().map_err(damaged)? {
-        let ((row, column), text) = (cell.get_position(), text(cell.get_value()));
+    let empty_row = |line| NumberedRecord { line, cells: StringRecord::new() };
+    let mut rows: Vec<NumberedRecord> = Vec::new();
+    while let Some(cell) = reader.next_cell().map_err(damaged)? {
+        let text = cell_text(cell.get_value());
         if text.trim().is_empty() {
             continue;
         }
-        if lines.last().is_none_or(|(line, _)| *line != row as usize + 1) {
+        let (row, column) = cell.get_position();
+        let line = row as usize + 1;
+        let last_line = rows.last().map(|last| last.line);
+        if last_line != Some(line) {
             source.exec.check()?;
-            // An empty row is not stored. A long stretch of them is no run of missing values.
-            let skipped = lines.last().map_or(0..0, |(last, _)| last + 1..row as usize + 1);
-            lines.extend(skipped.take(100).map(|line| (line, StringRecord::new())));
-            lines.push((row as usize + 1, StringRecord::new()));
+            // The file does not store empty rows, but the summary counts them.
+            if let Some(last_line) = last_line {
+                rows.extend((last_line + 1..line).take(MOST_EMPTY_ROWS).map(empty_row));
+            }
+            rows.push(empty_row(line));
         }
-        if let Some((_, record)) = lines.last_mut() {
-            (record.len()..column.min(MOST_COLUMNS) as usize).for_each(|_| record.push_field(""));
-            record.push_field(&text);
-        }
+        let cells = &mut rows.last_mut().expect("the cell's row has been added").cells;
+        pad(cells, MOST_COLUMNS.min(column as usize));
+        cells.push_field(&text);
     }
-    let width = lines.iter().map(|(_, record)| record.len()).max().unwrap_or(0);
-    crate::linalg::ensure_room(lines.len(), width, 3 * size_of::<usize>())?;
-    for (_, record) in &mut lines {
-        (record.len()..width).for_each(|_| record.push_field(""));
+    let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
+    ensure_room(rows.len(), width, BYTES_PER_CELL)?;
+    for row in &mut rows {
+        pad(&mut row.cells, width);
     }
-    Ok(lines)
+    Ok(rows)
 }
 
-fn text(cell: &DataRef<'_>) -> String {
+/// Adds empty cells until there are `width`.
+fn pad(cells: &mut StringRecord, width: usize) {
+    while cells.len() < width {
+        cells.push_field("");
+    }
+}
+
+/// The cell as it would be written in a CSV file.
+fn cell_text(cell: &DataRef<'_>) -> String {
     match cell {
         DataRef::Int(number) => number.to_string(),
         DataRef::Float(number) => number.to_string(),
@@ -106,7 +124,7 @@ fn text(cell: &DataRef<'_>) -> String {
         DataRef::SharedString(text) => (*text).into(),
         DataRef::Bool(flag) => flag.to_string().to_uppercase(),
         DataRef::DateTime(span) if span.is_duration() => {
-            let seconds = (span.as_f64() * 86_400.0).round() as i64;
+            let seconds = (span.as_f64() * SECONDS_PER_DAY).round() as i64;
             format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
         }
         DataRef::DateTime(date) => match date.to_ymd_hms_milli() {

@@ -11,7 +11,8 @@ use crate::support::*;
 
 #[test]
 fn text_files_give_the_result_of_the_clean_one() {
-    let (folder, clean) = (Folder::new(), to_csv(&planted(80, 3)));
+    let folder = Folder::new();
+    let clean = to_csv(&planted(80, 3));
     folder.write("clean.csv", &clean);
     let expected = found(&folder, "clean.csv");
     let each_line = |change: &dyn Fn(usize, &str) -> String| {
@@ -144,9 +145,11 @@ fn text_files_give_the_result_of_the_clean_one() {
 
 #[test]
 fn arrays_of_every_type_and_order_give_the_result_of_the_csv() {
-    let (folder, rows) = (Folder::new(), whole_numbers());
+    let folder = Folder::new();
+    let rows = whole_numbers();
     folder.write("clean.csv", to_csv(&rows));
-    let (expected, cells) = (found(&folder, "clean.csv"), rows.concat());
+    let expected = found(&folder, "clean.csv");
+    let cells = rows.concat();
     let bytes = |cell: fn(f64) -> Vec<u8>| cells.iter().flat_map(|&x| cell(x)).collect::<Vec<u8>>();
     let by_column: Vec<u8> =
         (0..6).flat_map(|j| rows.iter().map(move |row| row[j] as u8)).collect();
@@ -250,8 +253,10 @@ fn a_key_settles_what_is_ambiguous() {
 
 #[test]
 fn parquet_npz_xlsx_and_fcs_give_the_result_of_the_csv() {
-    let (folder, rows) = (Folder::new(), whole_numbers());
-    let (clean, table) = (to_csv(&rows), npy_of(&rows));
+    let folder = Folder::new();
+    let rows = whole_numbers();
+    let clean = to_csv(&rows);
+    let table = npy_of(&rows);
     folder.write("clean.csv", &clean);
     let expected = found(&folder, "clean.csv");
     let labels = npy("|u1", false, "60,", &[1; 60]);
@@ -260,9 +265,9 @@ fn parquet_npz_xlsx_and_fcs_give_the_result_of_the_csv() {
         clean.lines().map(|line| format!(",{line}\n")).collect::<String>()
     );
     let cells: Vec<Vec<&str>> = clean.lines().map(|line| line.split(',').collect()).collect();
-    let turned: String = transposed(&cells).iter().map(|line| line.join(",") + "\n").collect();
+    let by_column: String = transposed(&cells).iter().map(|line| line.join(",") + "\n").collect();
     let samples =
-        format!("gene{}\n{turned}", (0..60).map(|n| format!(",s{n}")).collect::<String>());
+        format!("gene{}\n{by_column}", (0..60).map(|n| format!(",s{n}")).collect::<String>());
     let forms = [
         (parquet(&rows, Compression::SNAPPY), ""),
         (parquet(&rows, Compression::GZIP(Default::default())), ""),
@@ -281,7 +286,7 @@ fn parquet_npz_xlsx_and_fcs_give_the_result_of_the_csv() {
             "",
         ),
         (npy_of(&transposed(&rows)), "--set data.transpose=true"),
-        (turned.into(), "--set data.transpose=true"),
+        (by_column.into(), "--set data.transpose=true"),
         (format!("Title\n{samples}").into(), "--set data.transpose=true"),
     ];
     for (number, (bytes, keys)) in forms.iter().enumerate() {
@@ -296,19 +301,22 @@ fn parquet_npz_xlsx_and_fcs_give_the_result_of_the_csv() {
         best(&folder.run(&format!("x {QUICK} --label y")))["metrics"]["information_gain"]
             .is_number()
     );
-    let mut gappy = rows;
-    gappy[30][3] = f64::NAN;
-    folder.write("x", parquet(&gappy, Compression::UNCOMPRESSED));
+    let mut incomplete = rows;
+    incomplete[30][3] = f64::NAN;
+    folder.write("x", parquet(&incomplete, Compression::UNCOMPRESSED));
     folder.succeeds(&format!("run x {QUICK} --out out"));
     assert_eq!(folder.csv("out/scores.csv")[31][..3], ["31", "2024-01-05", ""]);
 }
 
 #[test]
 fn labels_come_from_a_column_or_from_any_kind_of_file() {
-    let (folder, mut rows) = (Folder::new(), whole_numbers());
+    let folder = Folder::new();
+    let mut rows = whole_numbers();
     folder.write("x.csv", to_csv(&rows));
     let labels: Vec<u8> = (0..60).map(|row| u8::from(row % 10 == 0)).collect();
-    rows.iter_mut().zip(&labels).for_each(|(row, &label)| row.push(label.into()));
+    for (row, &label) in rows.iter_mut().zip(&labels) {
+        row.push(label.into());
+    }
     folder.write("labelled.csv", to_csv(&rows));
     let expected = found(&folder, "labelled.csv --label x7");
     assert!(expected[0]["metrics"]["information_gain"].as_f64().unwrap() > 0.4);
@@ -332,8 +340,11 @@ fn labels_come_from_a_column_or_from_any_kind_of_file() {
 
 #[test]
 fn classes_are_kept_and_a_seeded_sample_is_taken() {
-    let (folder, mut rows) = (Folder::new(), planted(300, 3));
-    rows.iter_mut().enumerate().for_each(|(place, row)| row.push((place % 3) as f64));
+    let folder = Folder::new();
+    let mut rows = planted(300, 3);
+    for (index, row) in rows.iter_mut().enumerate() {
+        row.push((index % 3) as f64);
+    }
     folder.write("x.csv", to_csv(&rows));
     let used = |keys: &str| {
         folder.succeeds(&format!("run x.csv --label x4 {QUICK} --out out {keys}"));
@@ -363,7 +374,7 @@ fn classes_are_kept_and_a_seeded_sample_is_taken() {
 }
 
 #[test]
-fn a_bad_file_is_refused_with_the_cause_and_the_place() {
+fn a_bad_file_is_refused_with_the_cause_and_its_position() {
     let folder = Folder::new();
     let cases: Vec<(Vec<u8>, &[&str])> = vec![
         ("a,b\n1,2\n\n3,oops\n5,6\n".into(), &["row 2 (line 4)", "column `b`", "`oops`"]),

@@ -11,17 +11,20 @@ use serde_json::Value;
 
 use crate::support::*;
 
+/// The options for a search that takes next to no time.
 pub const QUICK: &str = "--method relu2 --set ascent.steps=5 --set ascent.starts=20";
 
 /// The findings, less their notes and explanations, which name columns.
 pub fn findings_of(mut result: Value) -> Value {
     let mut findings = result["methods"][0]["findings"].take();
     for finding in findings.as_array_mut().unwrap() {
-        (finding["notes"], finding["explanation"]) = (Value::Null, Value::Null);
+        finding["notes"] = Value::Null;
+        finding["explanation"] = Value::Null;
     }
     findings
 }
 
+/// The findings of a quick run with these arguments.
 pub fn found(folder: &Folder, args: &str) -> Value {
     findings_of(folder.run(&format!("{args} {QUICK}")))
 }
@@ -32,6 +35,7 @@ pub fn gzipped(bytes: &[u8]) -> Vec<u8> {
     packed.finish().unwrap()
 }
 
+/// An NPY file with these fields in its header.
 pub fn npy(descr: &str, fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
     let order = if fortran { "True" } else { "False" };
     let header =
@@ -70,14 +74,16 @@ pub fn zipped(members: &[(&str, &[u8])]) -> Vec<u8> {
 pub fn xlsx(sheets: &[(&str, &str)]) -> Vec<u8> {
     const SCHEMAS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let cell = |row: usize, (column, text): (u8, &str)| {
-        let place = format!("{}{row}", char::from(column));
+        let address = format!("{}{row}", char::from(column));
         match text.parse::<f64>() {
             _ if text.is_empty() => String::new(),
-            Ok(_) => format!(r#"<c r="{place}"><v>{text}</v></c>"#),
-            Err(_) => format!(r#"<c r="{place}" t="inlineStr"><is><t>{text}</t></is></c>"#),
+            Ok(_) => format!(r#"<c r="{address}"><v>{text}</v></c>"#),
+            Err(_) => format!(r#"<c r="{address}" t="inlineStr"><is><t>{text}</t></is></c>"#),
         }
     };
-    let (mut members, mut listed, mut links) = (Vec::new(), String::new(), String::new());
+    let mut members = Vec::new();
+    let mut listed = String::new();
+    let mut links = String::new();
     for (n, (name, lines)) in (1..).zip(sheets) {
         let row = |(row, line): (usize, &str)| {
             let cells: String = (b'A'..).zip(line.split(',')).map(|each| cell(row, each)).collect();
@@ -142,12 +148,14 @@ pub fn parquet(rows: &Rows, codec: Compression) -> Vec<u8> {
 
 /// The detectors are FL1, FL2, …, and the markers x1, x2, … `keywords` are between slashes.
 pub fn fcs(rows: &Rows, keywords: &str, cell: fn(f64) -> Vec<u8>) -> Vec<u8> {
-    let (bits, dims) = (8 * cell(0.0).len(), rows[0].len());
+    let bits = 8 * cell(0.0).len();
+    let dims = rows[0].len();
     let channel = |n| format!("$P{n}N/FL{n}/$P{n}S/x{n}/$P{n}B/{bits}/$P{n}R/1024/$P{n}E/0,0/");
     let channels: String = (1..=dims).map(channel).collect();
     let text = format!("/$MODE/L/$PAR/{dims}/$TOT/{}/$COM/a//b/{channels}{keywords}/", rows.len());
     let data: Vec<u8> = rows.iter().flatten().flat_map(|&x| cell(x)).collect();
-    let (start, end) = (58 + text.len(), 57 + text.len() + data.len());
+    let start = 58 + text.len();
+    let end = start + data.len() - 1;
     let header = format!("FCS3.1    {:8}{:8}{start:8}{end:8}{:8}{:8}", 58, start - 1, 0, 0);
     [header.as_bytes(), text.as_bytes(), &data].concat()
 }

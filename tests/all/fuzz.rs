@@ -1,6 +1,6 @@
 //! Seeded fuzzing of every reader, and round trips of random tables.
 //!
-//! For a longer hunt: `PROPTEST_CASES=20000 FUZZ_SEED=2 cargo test --test all fuzz`.
+//! For a longer run: `PROPTEST_CASES=20000 FUZZ_SEED=2 cargo test --test all fuzz`.
 
 use parquet::basic::Compression;
 use proptest::prelude::*;
@@ -21,6 +21,7 @@ fn config() -> ProptestConfig {
     }
 }
 
+/// Asserts that the program succeeds or blames the input, and does not crash.
 #[track_caller]
 fn is_read_or_refused(bytes: &[u8], keys: &str) {
     let folder = Folder::new();
@@ -34,8 +35,10 @@ fn is_read_or_refused(bytes: &[u8], keys: &str) {
     );
 }
 
+/// A small sound file in each format.
 fn samples() -> Vec<Vec<u8>> {
-    let (cells, rows) = ([1, 9, 2, 7, 4, 4, 8, 0, 5, 3], whole_numbers()[..5].to_vec());
+    let cells = [1, 9, 2, 7, 4, 4, 8, 0, 5, 3];
+    let rows = whole_numbers()[..5].to_vec();
     vec![
         b"# note\na,\"b\"\n1,9\n2,7\n4,4e0\n8,0\n5,3\n".to_vec(),
         npy("|u1", false, "5, 2", &cells),
@@ -77,7 +80,9 @@ proptest! {
         cut in prop::option::weighted(0.1, any::<Index>()),
         keys in select(&KEYS[..]),
     ) {
-        damage.into_iter().for_each(|(place, byte)| *place.get_mut(&mut bytes) = byte);
+        for (offset, byte) in damage {
+            *offset.get_mut(&mut bytes) = byte;
+        }
         bytes.truncate(cut.map_or(usize::MAX, |cut| cut.index(bytes.len())));
         is_read_or_refused(&bytes, keys);
     }
@@ -91,15 +96,15 @@ proptest! {
     #[test]
     fn a_table_whose_columns_change_midway_is_read_or_refused(
         columns in prop::collection::vec([select(&CELLS[..]), select(&CELLS[..])], 1..4),
-        turn in select(&[3, 256, 260, 1000][..]),
+        change_at in select(&[3, 256, 260, 1000][..]),
         more in select(&[0, 1, 4, 1100][..]),
         keys in select(&KEYS[..]),
     ) {
         let line = |row: usize| {
-            let cell = |kinds: &[&str; 2]| kinds[usize::from(row >= turn)].replace('_', &(row * 7 % 23).to_string());
+            let cell = |kinds: &[&str; 2]| kinds[usize::from(row >= change_at)].replace('_', &(row * 7 % 23).to_string());
             columns.iter().map(cell).collect::<Vec<_>>().join(",") + "\n"
         };
-        let lines: String = (0..turn + more).map(line).collect();
+        let lines: String = (0..change_at + more).map(line).collect();
         is_read_or_refused(format!("{}\n{lines}", ["a", "b", "c"][..columns.len()].join(",")).as_bytes(), keys);
     }
 
@@ -114,14 +119,15 @@ proptest! {
         (delimiter, mark) in select(&[(b',', "."), (b',', ","), (b';', ","), (b';', "."), (b'\t', "."), (b'\t', ","), (b' ', ".")][..]),
         ending in select(&[csv::Terminator::CRLF, csv::Terminator::Any(b'\n'), csv::Terminator::Any(b'\r')][..]),
         words in prop::collection::vec("[g-m][a-z ,;\t\"'\né細]{0,6}", 30),
-        (place, scale) in (any::<Index>(), -8..8i32),
+        (text_column, scale) in (any::<Index>(), -8..8i32),
     ) {
         let rows: Rows = gaussian(len, dims, seed).iter().map(|row| row.iter().map(|x| x * 10f64.powi(scale)).collect()).collect();
-        let (folder, clean) = (Folder::new(), to_csv(&rows));
+        let folder = Folder::new();
+        let clean = to_csv(&rows);
         let mut csv = csv::WriterBuilder::new().delimiter(delimiter).terminator(ending).from_writer(Vec::new());
         for (line, word) in clean.lines().zip(&words) {
             let mut cells: Vec<_> = line.split(',').map(|cell| cell.replace('.', mark)).collect();
-            cells.insert(place.index(dims + 1), word.clone());
+            cells.insert(text_column.index(dims + 1), word.clone());
             csv.write_record(cells).unwrap();
         }
         folder.write("x", csv.into_inner().unwrap());

@@ -1,0 +1,220 @@
+//! Works out a text table's layout from its first records: what stands above it, its header, its
+//! columns and how they write numbers.
+
+use csv::StringRecord;
+
+use super::dialect::usual_width;
+use super::header::{
+    count_lines_above, has_numbers_for_names, is_commented_header, is_header, is_short_header,
+    uncommented,
+};
+use super::notation::{DecimalEvidence, Notation, ambiguous};
+use super::records::Records;
+use super::settings::{Delimiter, ReadSettings};
+use super::sheet::{ColumnType, Sheet, ensure_few_columns};
+use super::text_rows::{RowLayout, TextRows};
+use crate::choice::OrAuto;
+use crate::error::{Error, Result};
+use crate::text::quoted;
+use crate::warning::WarningKind;
+
+/// The head has at least this many records, so that it reaches below a long preamble, unless the
+/// table has so many columns that they would be slow to read.
+const FEWEST_RECORDS: usize = 200;
+const MANY_COLUMNS: usize = 10_000;
+
+/// The names that pandas and R give to a first column of row names.
+const ROW_NAME_HEADINGS: [&str; 2] = ["", "Unnamed: 0"];
+
+/// The first records of a text table.
+pub struct Head {
+    /// The text of the titles, comments and `sep=` lines above the table.
+    pub lines_above: Vec<String>,
+    /// The header, if there is one, and the first rows. There is at least one record.
+    pub records: Vec<StringRecord>,
+    /// `None` if the records do not come from delimited text.
+    pub delimiter: Option<Delimiter>,
+    /// Whether the header had no name for the first column, as R writes it. One has been added.
+    pub has_short_header: bool,
+}
+
+impl Head {
+    pub fn read(all: &Records, settings: &ReadSettings) -> Result<Self> {
+        let (delimiter, columns) = match all {
+            Records::File(file) => (Some(file.dialect.delimiter), file.dialect.width),
+            Records::InMemory(held) => (None, held.first().map_or(0, |first| first.cells.len())),
+        };
+        if !settings.transpose {
+            ensure_few_columns(columns)?;
+        }
+        let mut wanted = Sheet::head_len(columns);
+        if columns < MANY_COLUMNS {
+            wanted = wanted.max(FEWEST_RECORDS);
+        }
+        let skip = settings.skip.given();
+        let mut records = all.first(skip.unwrap_or(0) + wanted)?;
+
+        let above = skip.unwrap_or_else(|| count_lines_above(&records));
+        if above >= records.len() {
+            return Err(Error::input(match skip {
+                Some(1..) => "data.skip leaves no line of it",
+                _ => "the file has only blank lines",
+            }));
+        }
+        let lines_above = records.drain(..above).map(|record| as_sentence(&record)).collect();
+
+        let width = usual_width(&records);
+        if is_commented_header(&records, width) {
+            records[0] = uncommented(&records[0]);
+        }
+        let has_short_header = is_short_header(&records, width);
+        if has_short_header {
+            let is_comma_guessed =
+                settings.delimiter == OrAuto::Auto && delimiter == Some(Delimiter::Comma);
+            if width == 2 && is_comma_guessed && records[1..].iter().flatten().all(is_digits) {
+                return Err(Error::input(
+                    "it may be one column with decimal commas, or two columns; set data.delimiter to semicolon or comma",
+                ));
+            }
+            records[0] = std::iter::once("").chain(&records[0]).collect();
+        }
+        Ok(Self { lines_above, records, delimiter, has_short_header })
+    }
+
+    /// The table that begins with this head. `all` are the records that the head was read from.
+    pub fn sheet(&self, mut all: Records, settings: &ReadSettings) -> Result<Sheet> {
+        let has_header = match settings.header.given() {
+            Some(given) => given,
+            None => self.has_short_header || is_header(&self.records),
+        };
+        let columns = self.columns(has_header);
+        let notations = self.notations(has_header, settings)?;
+        let form = self.describe(&notations);
+        let len = self.estimate_len(&all);
+
+        let is_blank = |&column: &usize| columns[column].1 == ColumnType::Blank;
+        let last_used = (0..columns.len()).rfind(|column| !is_blank(column));
+        let width = last_used.map_or(0, |last| last + 1);
+        let layout = RowLayout::new(width, (0..width).filter(is_blank).collect(), notations);
+        all.skip(self.lines_above.len() + usize::from(has_header))?;
+
+        let mut sheet = Sheet::new(&form, columns, Box::new(TextRows { records: all, layout }));
+        sheet.len = len;
+        self.add_warnings(&mut sheet, has_header, settings);
+        Ok(sheet)
+    }
+
+    /// The cells of one column, below the header.
+    fn cells(&self, column: usize, has_header: bool) -> impl Iterator<Item = &str> {
+        let rows = &self.records[usize::from(has_header)..];
+        rows.iter().filter_map(move |row| row.get(column))
+    }
+
+    /// Each column's name, which may be empty, and its type.
+    fn columns(&self, has_header: bool) -> Vec<(String, ColumnType)> {
+        let mut columns = Vec::new();
+        let mut may_be_row_names = has_header;
+        for (column, heading) in self.records[0].iter().enumerate() {
+            let name = if has_header { heading.trim() } else { "" };
+            if name.is_empty() && self.cells(column, has_header).all(|cell| cell.trim().is_empty())
+            {
+                columns.push((String::new(), ColumnType::Blank));
+                continue;
+            }
+            let is_row_names = may_be_row_names && ROW_NAME_HEADINGS.contains(&name);
+            let column_type = if is_row_names { ColumnType::RowNames } else { ColumnType::Text };
+            columns.push((name.to_owned(), column_type));
+            may_be_row_names = false;
+        }
+        columns
+    }
+
+    /// Each column's decimal mark. If its own cells do not show one, it has that of the whole file.
+    fn notations(&self, has_header: bool, settings: &ReadSettings) -> Result<Vec<Notation>> {
+        let evidence: Vec<_> = (0..self.records[0].len())
+            .map(|column| DecimalEvidence::of(self.cells(column, has_header)))
+            .collect();
+        let mark_of_file = DecimalEvidence::sum(&evidence).likeliest_mark();
+        let mut notations = Vec::with_capacity(evidence.len());
+        for column in &evidence {
+            let mut mark = settings.decimal.given().or(column.likeliest_mark());
+            // A workbook's number cells are given points, whatever its text cells have.
+            if self.delimiter.is_some() {
+                mark = mark.or(mark_of_file);
+            }
+            // Spreadsheets write semicolons in the countries where 1.234 is a whole number.
+            if mark.is_none()
+                && self.delimiter == Some(Delimiter::Semicolon)
+                && let Some(cell) = column.ambiguous_cell
+            {
+                return Err(ambiguous(cell));
+            }
+            notations.push(Notation(mark));
+        }
+        Ok(notations)
+    }
+
+    /// The format in words, such as "text with semicolons and decimal commas".
+    fn describe(&self, notations: &[Notation]) -> String {
+        let mut form = String::from(match self.delimiter {
+            None => "text",
+            Some(Delimiter::Comma) => "text with commas",
+            Some(Delimiter::Semicolon) => "text with semicolons",
+            Some(Delimiter::Tab) => "text with tabs",
+            Some(Delimiter::Pipe) => "text with pipes",
+            Some(Delimiter::Space) => "text with spaces",
+        });
+        if notations.contains(&Notation::COMMA) {
+            form += " and decimal commas";
+        }
+        form
+    }
+
+    /// About how many rows there are, if all are as long as the head's. Not known if gzipped.
+    fn estimate_len(&self, all: &Records) -> Option<usize> {
+        let file_bytes = match all {
+            Records::File(file) => file.source.plain_len()?,
+            Records::InMemory(held) => return Some(held.len()),
+        };
+        let head_bytes: usize =
+            self.records.iter().map(|record| record.as_slice().len() + record.len()).sum();
+        Some((file_bytes as f64 / head_bytes as f64 * self.records.len() as f64) as usize)
+    }
+
+    /// Warns of the guesses that may be wrong.
+    fn add_warnings(&self, sheet: &mut Sheet, has_header: bool, settings: &ReadSettings) {
+        if settings.header == OrAuto::Auto {
+            if !has_header {
+                sheet.warn(
+                    WarningKind::NoHeader,
+                    "the first line holds numbers, so it is read as a row; if it holds names, set data.header = true",
+                );
+            } else if !self.has_short_header && has_numbers_for_names(&self.records) {
+                sheet.warn(
+                    WarningKind::HeaderOfNumbers,
+                    "the first line's numbers are read as names; if it is a row, set data.header = false",
+                );
+            }
+        }
+        let mut cells = self.records.iter().flatten();
+        if let Some(cell) = cells.find(|cell| cell.contains(char::REPLACEMENT_CHARACTER)) {
+            let message = format!(
+                "{} did not decode as {}; set data.encoding, such as to windows-1252",
+                quoted(cell),
+                settings.encoding
+            );
+            sheet.warn(WarningKind::Encoding, message);
+        }
+    }
+}
+
+/// The cells with spaces between them, to quote in a warning.
+fn as_sentence(record: &StringRecord) -> String {
+    let cells: Vec<&str> = record.iter().collect();
+    cells.join(" ").trim().to_owned()
+}
+
+/// Whether the cell could be one side of a number with a decimal comma.
+fn is_digits(cell: &str) -> bool {
+    cell.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit())
+}
