@@ -181,7 +181,7 @@ impl ScatterPlot {
                 usize::from(x.is_member(xs[row])) + 2 * usize::from(y.is_member(ys[row]))
             }
         };
-        Ok(Self { scatter: Scatter::new([xs, ys], &group_of, legend.len()), legend })
+        Ok(Self { scatter: Scatter::new([xs, ys], group_of, legend.len()), legend })
     }
 }
 
