@@ -18,8 +18,8 @@ use crate::store::shown;
 use crate::text::{counted, percent, thousands};
 
 pub fn apply(path: &Path, data: &str, options: &Options, exec: &Exec) -> Result<()> {
-    signals::exit_on_signals();
-    if let Some(flag) = options.of_a_search() {
+    signals::die_on_signals();
+    if let Some(flag) = options.first_search_flag() {
         return Err(not_for_apply(flag));
     }
     let path = if path.is_dir() { &path.join("result.json") } else { path };

@@ -16,17 +16,17 @@ use crate::text::{printable, quoted};
 #[command(name = "pursuit", version)]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<CliCommand>,
     #[command(flatten)]
-    pub input: Input,
+    pub input: SearchArgs,
     #[command(flatten)]
     pub options: Options,
 }
 
 #[derive(Subcommand)]
-pub enum Command {
+pub enum CliCommand {
     /// Search with no screen, and print a table
-    Run(Input),
+    Run(SearchArgs),
     /// Score new rows with a saved result, and print them as scores.csv has them
     Apply {
         /// A result.json, or the folder that holds it
@@ -69,7 +69,7 @@ pub struct Sweep {
 }
 
 #[derive(Args, Default)]
-pub struct Input {
+pub struct SearchArgs {
     /// A table (CSV, Parquet, xlsx, NPY, NPZ, IDX or FCS), - for standard input, or a preset that ends in .toml
     pub data: Option<String>,
     /// Take up the last saved run, or the one in FILE
@@ -144,7 +144,7 @@ impl Options {
     }
 
     /// The first flag that was given and only makes sense for a search, if there is one.
-    pub fn of_a_search(&self) -> Option<&'static str> {
+    pub fn first_search_flag(&self) -> Option<&'static str> {
         let flags = [
             ("--preset", self.preset.is_some()),
             ("--method", !self.method.is_empty()),
@@ -164,11 +164,11 @@ impl Options {
 
     /// The run that the options describe. `data` is the positional argument: a table or a preset.
     pub fn spec(&self, data: Option<&str>) -> Result<JobSpec> {
-        self.opening_at(data, false)
+        self.sweep_spec(data, false)
     }
 
     /// Like [`spec`](Self::spec). If `is_quick`, the preset's `[quick]` grid replaces its sweep.
-    pub fn opening_at(&self, data: Option<&str>, is_quick: bool) -> Result<JobSpec> {
+    pub fn sweep_spec(&self, data: Option<&str>, is_quick: bool) -> Result<JobSpec> {
         let (name, data) = match (self.preset.as_deref(), data) {
             (Some(_), Some(file)) if file.ends_with(".toml") => {
                 return Err(Error::input(format!(
@@ -184,7 +184,7 @@ impl Options {
         let mut preset = name.map(Preset::open).transpose()?.unwrap_or_default();
         let path_in_preset = preset.settings.data.path.clone();
         if is_quick {
-            preset = preset.quickened();
+            preset = preset.with_quick_grid();
         }
         let preset = self.applied_to(preset, data)?;
         let title = match name {

@@ -20,7 +20,7 @@ pub fn generate(
     labels_path: Option<&Path>,
     exec: &Exec,
 ) -> Result<()> {
-    signals::exit_on_signals();
+    signals::die_on_signals();
     let Some(path) = options.out.as_deref() else {
         return Err(Error::input("generate needs --out FILE, or --out - for standard output"));
     };

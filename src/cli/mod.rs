@@ -21,7 +21,7 @@ use crate::preset::catalogue;
 use crate::store::saved_run::{self, SavedRun};
 use crate::text::{padded, printable, quoted, suggestion};
 use crate::{store, tui};
-use args::{Cli, Command, Input, Options};
+use args::{Cli, CliCommand, Options, SearchArgs};
 use output::{note, print};
 
 /// The whole `pursuit` program, for a `main` of your own that first calls
@@ -57,6 +57,7 @@ pub fn main(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> Exit
 fn die_if_signalled(status: u8) {
     const SIGNAL_BASE: u8 = 128;
     if status > SIGNAL_BASE {
+        store::discard_unfinished_writes();
         let _ = signal_hook::low_level::emulate_default_handler((status - SIGNAL_BASE).into());
     }
 }
@@ -69,27 +70,29 @@ fn dispatch(Cli { command, input, options }: Cli) -> Result<u8> {
         Some(_) if input.data.is_some() || input.resume.is_some() => {
             return Err(Error::input("the command comes first, as in `pursuit run data.csv`"));
         }
-        Some(Command::Run(input)) => return search(&input, false, &options, exec()?),
-        Some(Command::Sweep(args)) => return sweep::sweep(&args, &options, exec()?),
-        Some(Command::Apply { result, data }) => apply::apply(&result, &data, &options, &exec()?)?,
-        Some(Command::Generate { truth, labels }) => {
+        Some(CliCommand::Run(input)) => return search(&input, false, &options, exec()?),
+        Some(CliCommand::Sweep(args)) => return sweep::sweep(&args, &options, exec()?),
+        Some(CliCommand::Apply { result, data }) => {
+            apply::apply(&result, &data, &options, &exec()?)?
+        }
+        Some(CliCommand::Generate { truth, labels }) => {
             generate::generate(&options, truth.as_deref(), labels.as_deref(), &exec()?)?
         }
-        Some(Command::Presets { name }) => presets(name.as_deref())?,
-        Some(Command::Completions { shell }) => {
+        Some(CliCommand::Presets { name }) => presets(name.as_deref())?,
+        Some(CliCommand::Completions { shell }) => {
             // The script goes through a buffer, since clap_complete panics on a closed pipe.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut help::command(), "pursuit", &mut script);
             print(|out| out.write_all(&script))?;
         }
-        Some(Command::Man) => drop(print(help::manual)?),
+        Some(CliCommand::Man) => drop(print(help::manual)?),
     }
     Ok(0)
 }
 
 /// Searches or resumes: in a dashboard if one is wanted and there is a terminal, and otherwise with
 /// no screen.
-fn search(input: &Input, wants_screen: bool, options: &Options, exec: Exec) -> Result<u8> {
+fn search(input: &SearchArgs, wants_screen: bool, options: &Options, exec: Exec) -> Result<u8> {
     let saved = match &input.resume {
         Some(Some(file)) => Some(SavedRun::read(file)?),
         Some(None) => Some(SavedRun::read(&saved_run::last()?)?),

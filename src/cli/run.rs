@@ -13,7 +13,7 @@ use crate::view::{findings_table, reasons};
 
 /// Searches or resumes, then prints the result and saves it. Returns whether anyone read the output.
 pub fn run(spec: &JobSpec, options: &Options, exec: Exec) -> Result<bool> {
-    signals::exit_on_signals();
+    signals::die_on_signals();
     let line = ProgressLine::new();
     let watcher = line.clone();
     let exec = exec.watched_by(move |progress| watcher.show(|| progress.to_string()));

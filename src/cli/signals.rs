@@ -18,7 +18,7 @@ static IS_DYING: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 /// Starts the thread that waits for a signal. A signal that the caller had ignored, as `nohup` does,
 /// stays ignored. Only Linux tells which those are without `unsafe`, so on other systems all signals
 /// are left as they were.
-pub fn exit_on_signals() {
+pub fn die_on_signals() {
     let Some(ignored) = ignored_signal_mask() else { return };
     let mut handled = vec![SIGHUP, SIGINT, SIGTERM];
     handled.retain(|signal| ignored & (1 << (signal - 1)) == 0);

@@ -44,7 +44,7 @@ pub fn sweep(args: &Sweep, options: &Options, exec: Exec) -> Result<u8> {
     // While there is a screen, it handles the signals itself.
     let has_screen = tui::has_terminal();
     if !has_screen {
-        signals::exit_on_signals();
+        signals::die_on_signals();
     }
     let on_wait =
         || note(&format!("waiting for another process that does these trials in {}", shown(path)));
@@ -58,7 +58,7 @@ pub fn sweep(args: &Sweep, options: &Options, exec: Exec) -> Result<u8> {
         if status != 0 {
             return Ok(status);
         }
-        signals::exit_on_signals();
+        signals::die_on_signals();
     } else {
         run_with_progress_line(&folder)?;
     }
@@ -75,7 +75,7 @@ fn choose_preset(args: &Sweep, options: &Options, folder: &Path) -> Result<JobSp
     {
         return Ok(JobSpec::new(shown(folder), options.applied_to(preset, None)?));
     }
-    options.opening_at(args.data.as_deref(), args.quick)
+    options.sweep_spec(args.data.as_deref(), args.quick)
 }
 
 fn run_with_progress_line(folder: &SweepFolder) -> Result<()> {

@@ -1,14 +1,14 @@
 //! Compares the members with the rest, column by column.
 
 use crate::data::Dataset;
-use crate::model::Finding;
 use crate::model::explanation::Contrast;
+use crate::model::{Finding, Side};
 use crate::table::Table;
 
 /// The sides of the bounds that a score can lie on, in rising order.
-const LOWER: usize = 0;
-const BETWEEN: usize = 1;
-const UPPER: usize = 2;
+const LOWER: usize = Side::Lower as usize;
+const BETWEEN: usize = Side::Between as usize;
+const UPPER: usize = Side::Upper as usize;
 
 /// A larger separation means that the rest's spread is only rounding error.
 const MAX_SEPARATION: f64 = 1e4;

@@ -77,7 +77,7 @@ pub struct History {
     /// The steps after which a phase ended.
     pub phase_ends: Vec<usize>,
     /// The steps after which a setting changed.
-    pub tweaks: Vec<usize>,
+    pub changes: Vec<usize>,
 }
 
 impl History {

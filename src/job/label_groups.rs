@@ -15,7 +15,7 @@ pub struct LabelGroups {
 
 impl LabelGroups {
     /// The most groups that there can be.
-    pub const MOST: usize = 10;
+    pub const MAX_GROUPS: usize = 10;
 
     pub fn new(labels: Option<&Labels>) -> Self {
         let Some(labels) = labels else { return Self::default() };
@@ -24,7 +24,7 @@ impl LabelGroups {
             sizes[class as usize] += 1;
         }
         let mut classes: Vec<_> = (0..sizes.len()).filter(|&class| sizes[class] > 0).collect();
-        let are_too_many = classes.len() > Self::MOST;
+        let are_too_many = classes.len() > Self::MAX_GROUPS;
         let one_has_over_two_thirds = sizes.iter().any(|&size| 3 * size > 2 * labels.of_row.len());
         // Classes of similar sizes are not sorted, so that their colours stay from seed to seed.
         if are_too_many || one_has_over_two_thirds {
@@ -33,12 +33,12 @@ impl LabelGroups {
 
         let mut group_of_class = vec![0; sizes.len()];
         for (position, &class) in classes.iter().enumerate() {
-            group_of_class[class] = position.min(Self::MOST - 1) as u8;
+            group_of_class[class] = position.min(Self::MAX_GROUPS - 1) as u8;
         }
-        let named = classes.iter().take(Self::MOST);
+        let named = classes.iter().take(Self::MAX_GROUPS);
         let mut names: Vec<_> = named.map(|&class| printable(&labels.names[class])).collect();
         if are_too_many {
-            names[Self::MOST - 1] = "others".into();
+            names[Self::MAX_GROUPS - 1] = "others".into();
         }
         let of_row = labels.of_row.iter().map(|&class| group_of_class[class as usize]).collect();
         Self { names, of_row }

@@ -202,7 +202,7 @@ impl MethodRun {
             // The charts mark a change to the search, but not one to how findings are reported.
             let of_search = MethodSettings { findings: self.settings.findings, ..settings.clone() };
             if of_search != self.settings {
-                self.history.tweaks.push(self.steps);
+                self.history.changes.push(self.steps);
             }
             self.settings = settings;
             self.cached = None;
@@ -293,7 +293,8 @@ impl MethodRun {
         }
         let Some(Search { method, prepared, planted }) = &self.search else { return };
         let Some(starts) = method.status().starts else { return };
-        let groups = || starts.origins.iter().map(|&row| shared.label_groups.of_row(row)).collect();
+        let groups =
+            || starts.source_rows.iter().map(|&row| shared.label_groups.of_row(row)).collect();
         let values = || match planted {
             Some(planted) => absolute_cosines(starts.directions, planted),
             None => overlaps(starts.directions, prepared, shared)

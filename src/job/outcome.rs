@@ -14,7 +14,6 @@ use crate::exec::Exec;
 use crate::model::MethodResult;
 use crate::preset::Preset;
 use crate::result::RunResult;
-use crate::warning::{Warning, WarningKind};
 
 /// All that a result folder is written from.
 pub struct Outcome {
@@ -34,7 +33,7 @@ pub struct Outcome {
 /// What is known of a method beyond its result.
 pub struct MethodRecord {
     pub trace: Vec<TracePoint>,
-    pub assessed: Assessment,
+    pub assessment: Assessment,
 }
 
 impl Outcome {
@@ -58,7 +57,7 @@ impl Job {
             let missing = || Error::failure(format!("{name} is not in the table"));
             let method = self.method(name).ok_or_else(missing)?;
             let trace = method.trace().to_vec();
-            records.push(MethodRecord { trace, assessed: method.assessment().clone() });
+            records.push(MethodRecord { trace, assessment: method.assessment().clone() });
             methods.push(method);
         }
 
@@ -67,8 +66,6 @@ impl Job {
             let settings = &self.settings().data;
             result = full_pass::with_sizes_of_all_rows(&result, settings, &file.stamp, exec)
                 .map_err(|error| error.at(settings.source_name()))?;
-        } else {
-            drop_unplaced_clusters(&mut result, &records);
         }
         Ok(Outcome {
             result,
@@ -93,19 +90,5 @@ impl Job {
     /// The methods that are turned on.
     pub fn methods_on(&self) -> Vec<&MethodRun> {
         self.methods().iter().filter(|method| method.is_on()).collect()
-    }
-}
-
-/// Version 0.1.0 saved only the sizes of clusters that have no rule. `scores.csv` cannot place any
-/// row in those, so a warning gives their sizes instead.
-fn drop_unplaced_clusters(result: &mut RunResult, records: &[MethodRecord]) {
-    for (method, record) in result.methods.iter_mut().zip(records) {
-        if let Some(clusters) = method.clusters.take_if(|_| record.assessed.of_row.is_empty()) {
-            let message = format!(
-                "the clusters of {} were saved without their rows; their sizes were {:?}",
-                method.name, clusters.sizes
-            );
-            result.warnings.push(Warning::new(WarningKind::OtherVersion, message));
-        }
     }
 }

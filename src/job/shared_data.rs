@@ -6,10 +6,10 @@ use super::label_groups::LabelGroups;
 use crate::data::Dataset;
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::judge::{Profile, Repeats, SignificanceTest};
+use crate::judge::{Repeats, ScoreDistribution, SignificanceTest};
 use crate::linalg::products::add_scaled;
 use crate::model::LinearScore;
-use crate::prepare::{Input, PrepareSettings, Prepared};
+use crate::prepare::{PrepareInput, PrepareSettings, Prepared};
 use crate::preset::Settings;
 use crate::warning::Warning;
 
@@ -113,10 +113,14 @@ impl SharedData {
         let mut scores = Vec::new();
         table.store.for_each_row(0..table.len(), |_, row| scores.push(planted.of(row)));
 
-        let profile = Profile::of(&scores);
+        let distribution = ScoreDistribution::of(&scores);
         let mut correlations = vec![0.0; prepared.rank()];
         for (row, score) in prepared.rows.iter().zip(scores) {
-            add_scaled(&mut correlations, (profile.position(score) / profile.len()) as f32, row);
+            add_scaled(
+                &mut correlations,
+                (distribution.z_score(score) / distribution.len()) as f32,
+                row,
+            );
         }
         Some(correlations)
     }
@@ -143,7 +147,7 @@ fn cached_or_fitted(
         return Ok(Arc::clone(known));
     }
     let images = data.summary.image.is_some();
-    let input = Input { table: &data.table, columns: data.columns(), images };
+    let input = PrepareInput { table: &data.table, columns: data.columns(), images };
     let prepared = Arc::new(Prepared::fit(input, settings, exec)?);
     cache.push(Arc::clone(&prepared));
     Ok(prepared)

@@ -13,7 +13,6 @@ use super::stored::StoredRun;
 use crate::data::{self, Dataset};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
-use crate::pipeline::{Operation, Pipeline};
 use crate::preset::Preset;
 use crate::warning::Warning;
 
@@ -93,11 +92,8 @@ impl JobSpec {
         let data = &self.preset.settings.data;
         let hash_covers_pipeline = !data.path.is_empty() || !data.has_transforms();
         let has_same_hash = hash_covers_pipeline && is_data_of(stored, job.data());
-        let saved_rows = if has_same_hash || has_same_loadings(stored, job.data()) {
-            Arc::clone(job.data())
-        } else {
-            self.load_as_saved(stored, exec)?
-        };
+        let saved_rows =
+            if has_same_hash { Arc::clone(job.data()) } else { self.load_as_saved(stored, exec)? };
         let has_same_shape = job.data().columns() == saved_rows.columns()
             && job.data().table.file_rows == saved_rows.table.file_rows;
         if !has_same_shape {
@@ -134,32 +130,4 @@ impl JobSpec {
 /// Whether `data` has the rows of the saved run.
 fn is_data_of(stored: &StoredRun, data: &Dataset) -> bool {
     data.hash == stored.result.data_hash && data.columns() == stored.result.columns()
-}
-
-/// Recognises the rows of another version's run in which a direction was removed. Version 0.1.0
-/// added up that direction's score in another order, so the last digits differ, and so does the
-/// hash. The loadings are fitted to every number in the table, and serve as a checksum instead.
-fn has_same_loadings(stored: &StoredRun, refitted: &Dataset) -> bool {
-    /// Rounding moves a loading by about 1e-16 of the largest one.
-    const TOLERANCE: f64 = 1e-12;
-    let saved = loadings(&stored.result.pipeline);
-    let new = loadings(&refitted.pipeline);
-    let largest = saved.iter().map(|loading| loading.abs()).fold(0.0, f64::max);
-    stored.is_of_another_version()
-        && refitted.table.len() == stored.result.rows
-        && refitted.columns() == stored.result.columns()
-        && !saved.is_empty()
-        && saved.len() == new.len()
-        && saved.iter().zip(&new).all(|(old, new)| (old - new).abs() <= TOLERANCE * largest)
-}
-
-/// The loadings of every direction that the pipeline removes.
-fn loadings(pipeline: &Pipeline) -> Vec<f64> {
-    let mut all = Vec::new();
-    for transform in pipeline.transforms() {
-        if let Operation::Remove { loadings, .. } = &transform.operation {
-            all.extend(loadings);
-        }
-    }
-    all
 }

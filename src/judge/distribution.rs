@@ -120,11 +120,6 @@ impl ScoreDistribution {
         (score - self.mean) / self.deviation
     }
 
-    /// Another name for [`z_score`](Self::z_score).
-    pub fn position(&self, score: f64) -> f64 {
-        self.z_score(score)
-    }
-
     /// The inverse of [`z_score`](Self::z_score).
     pub fn raw_score(&self, z: f64) -> f64 {
         self.mean + z * self.deviation

@@ -18,7 +18,7 @@ mod verdict;
 
 pub use candidate::Candidate;
 pub use distinct::{MAX_CORRELATION, distinct};
-pub use distribution::{ScoreDistribution, ScoreDistribution as Profile};
+pub use distribution::ScoreDistribution;
 pub use evidence::{Evidence, SearchSpace};
 pub use judged::{Judged, judge};
 pub use partition::{Partition, clusters};

@@ -51,7 +51,7 @@ pub struct WithExamples {
 
 impl WithExamples {
     pub fn start(inner: Box<dyn Method>, context: &Context<'_>) -> Result<Self> {
-        let examples = Examples::new(context);
+        let examples = ExampleRows::new(context);
         let mean = examples.mean_direction(Shrinkage::On, &mut |_| 1.0);
         let from_examples = match examples.find_group(&mean, context)? {
             Some(group) => group,
@@ -100,7 +100,7 @@ enum Shrinkage {
 }
 
 /// The known members, as prepared rows.
-struct Examples {
+struct ExampleRows {
     /// Each example, less the mean of all rows.
     rows: Vec<Vec<f32>>,
     /// λ/(λ + 1) for each component, where λ is its variance relative to a column's. A few examples
@@ -108,7 +108,7 @@ struct Examples {
     shrinkage_factors: Vec<f32>,
 }
 
-impl Examples {
+impl ExampleRows {
     fn new(context: &Context<'_>) -> Self {
         let rows = &context.prepared.rows;
         let centre = rows.mean();

@@ -61,5 +61,5 @@ pub struct Starts<'a> {
     /// The index of each start.
     pub values: &'a [f64],
     /// The row of the table that each start was made from. It is empty for random starts.
-    pub origins: &'a [usize],
+    pub source_rows: &'a [usize],
 }

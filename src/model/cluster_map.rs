@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::direction::LinearScore;
 use super::table_scorer::TableScorer;
 use crate::linalg::Matrix;
-use crate::network::{Layer, Pass, highest};
+use crate::network::{ForwardPass, Layer, highest};
 use crate::table::{Table, TableRow};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,7 +69,7 @@ impl ClusterMap {
                 Matrix::new(values.collect(), scores.len())
             }
         };
-        let pass = Pass::new(&self.layers, &input);
+        let pass = ForwardPass::new(&self.layers, &input);
         let own = pass.output().iter().flat_map(|row| self.outputs.iter().map(|&k| row[k]));
         highest(&Matrix::new(own.collect(), self.outputs.len())).collect()
     }

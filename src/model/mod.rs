@@ -13,7 +13,7 @@ mod table_scorer;
 
 pub use cluster_map::{ClusterMap, MapInput, Pixels};
 pub use clusters::{ClusterRule, Clusters, LabelAgreement};
-pub use direction::{Bounds, Direction, LinearScore};
+pub use direction::{Bounds, Direction, LinearScore, Side};
 pub use finding::{Finding, IndexValue, Metrics, Origin, TestKind, TestResult, Verdict};
 pub use method::{MethodResult, MethodState, NumberedFinding, Stop, stem};
 pub use outliers::OutlierScorer;

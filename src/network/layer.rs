@@ -11,7 +11,7 @@ use crate::linalg::products::{add_product, add_scaled, multiply_into};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Layer {
     #[serde(flatten)]
-    pub operation: Operation,
+    pub operation: LayerKind,
     /// Whether negative outputs become 0.
     pub relu: bool,
     /// All weights of the first output or filter, then all of the second, and so on.
@@ -22,7 +22,7 @@ pub struct Layer {
 /// What a layer does with its weights.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum Operation {
+pub enum LayerKind {
     /// Each output is a weighted sum of all inputs.
     Dense { inputs: usize },
     /// Each filter is applied at every position of the window.
@@ -40,7 +40,7 @@ pub fn on_one_line<S: Serializer>(list: &[f32], out: S) -> Result<S::Ok, S::Erro
     serde_json::value::to_raw_value(list).map_err(serde::ser::Error::custom)?.serialize(out)
 }
 
-impl Operation {
+impl LayerKind {
     /// How many weights go into one output, if the outputs are weighted sums.
     pub fn fan_in(self) -> Option<usize> {
         match self {
@@ -60,11 +60,11 @@ impl Layer {
             (count * fan_in == self.weights.len()).then_some(count)
         };
         let outputs = match self.operation {
-            Operation::Dense { inputs: expected } if expected == inputs => filter_count(inputs)?,
-            Operation::Conv(window) if window.is_valid_for(inputs) => {
+            LayerKind::Dense { inputs: expected } if expected == inputs => filter_count(inputs)?,
+            LayerKind::Conv(window) if window.is_valid_for(inputs) => {
                 filter_count(window.patch_len())?.checked_mul(window.positions())?
             }
-            Operation::Bias | Operation::Centre if self.weights.len() == inputs => inputs,
+            LayerKind::Bias | LayerKind::Centre if self.weights.len() == inputs => inputs,
             _ => return None,
         };
         (outputs > 0).then_some(outputs)
@@ -80,12 +80,12 @@ impl Layer {
         let filters = self.filters();
         let filter_count = filters.nrows();
         let mut output = match self.operation {
-            Operation::Dense { .. } => {
+            LayerKind::Dense { .. } => {
                 let mut output = Matrix::zeros(input.len(), filter_count);
                 multiply_into(output.view_mut().transpose_mut(), filters, input.view().transpose());
                 output
             }
-            Operation::Conv(window) => {
+            LayerKind::Conv(window) => {
                 let positions = window.positions();
                 let mut output = Matrix::zeros(input.len(), positions * filter_count);
                 let mut patches = window.patches();
@@ -95,8 +95,8 @@ impl Layer {
                 }
                 output
             }
-            Operation::Bias => add_to_rows(input.clone(), &self.weights),
-            Operation::Centre => add_to_rows(subtract_mean(input.clone()), &self.weights),
+            LayerKind::Bias => add_to_rows(input.clone(), &self.weights),
+            LayerKind::Centre => add_to_rows(subtract_mean(input.clone()), &self.weights),
         };
         if self.relu {
             for row in output.iter_mut() {
@@ -126,14 +126,14 @@ impl Layer {
         let new_input_gradient =
             || needs_input_gradient.then(|| Matrix::zeros(input.len(), input.dims()));
         match self.operation {
-            Operation::Dense { .. } => {
+            LayerKind::Dense { .. } => {
                 add_product(filter_gradient, input.view().transpose(), output_gradient.view());
                 let mut input_gradient = new_input_gradient()?;
                 let out = input_gradient.view_mut().transpose_mut();
                 multiply_into(out, filters.transpose(), output_gradient.view().transpose());
                 Some(input_gradient)
             }
-            Operation::Conv(window) => {
+            LayerKind::Conv(window) => {
                 let mut input_gradient = new_input_gradient();
                 let mut patches = window.patches();
                 let examples = input.iter().zip(output_gradient.iter());
@@ -149,11 +149,11 @@ impl Layer {
                 }
                 input_gradient
             }
-            Operation::Bias | Operation::Centre => {
+            LayerKind::Bias | LayerKind::Centre => {
                 for row in output_gradient.iter() {
                     add_scaled(weight_gradient, 1.0, row);
                 }
-                if self.operation == Operation::Centre {
+                if self.operation == LayerKind::Centre {
                     Some(subtract_mean(output_gradient))
                 } else {
                     Some(output_gradient)

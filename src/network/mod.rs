@@ -8,6 +8,6 @@ mod pass;
 mod tests;
 mod window;
 
-pub use layer::{Layer, Operation, on_one_line};
-pub use pass::{Pass, highest};
+pub use layer::{Layer, LayerKind, on_one_line};
+pub use pass::{ForwardPass, highest};
 pub use window::Window;

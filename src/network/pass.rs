@@ -4,13 +4,13 @@ use super::layer::Layer;
 use crate::linalg::Matrix;
 
 /// A forward pass. It keeps each layer's output, which the backward pass needs.
-pub struct Pass<'a> {
+pub struct ForwardPass<'a> {
     layers: &'a [Layer],
     input: &'a Matrix,
     outputs: Vec<Matrix>,
 }
 
-impl<'a> Pass<'a> {
+impl<'a> ForwardPass<'a> {
     /// Takes the batch through the layers.
     pub fn new(layers: &'a [Layer], input: &'a Matrix) -> Self {
         let mut pass = Self { layers, input, outputs: Vec::new() };

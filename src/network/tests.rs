@@ -1,6 +1,6 @@
 use rand::RngExt;
 
-use super::{Layer, Operation, Pass, Window};
+use super::{ForwardPass, Layer, LayerKind, Window};
 use crate::exec::stream;
 use crate::linalg::Matrix;
 use crate::linalg::products::dot;
@@ -10,7 +10,7 @@ fn random(len: usize, number: usize) -> Vec<f32> {
     (0..len).map(|_| random.random_range(-1.0..1.0)).collect()
 }
 
-fn layer(operation: Operation, relu: bool, len: usize) -> Layer {
+fn layer(operation: LayerKind, relu: bool, len: usize) -> Layer {
     Layer { operation, relu, weights: random(len, len) }
 }
 
@@ -20,7 +20,7 @@ const WINDOW: Window = Window { height: 5, width: 4, channels: 2, side: 3 };
 fn a_convolution_is_the_sum_that_defines_it() {
     for window in [WINDOW, Window { height: 3, width: 7, channels: 1, side: 5 }] {
         let Window { height, width, channels, side } = window;
-        let conv = layer(Operation::Conv(window), false, 3 * window.patch_len());
+        let conv = layer(LayerKind::Conv(window), false, 3 * window.patch_len());
         let images =
             Matrix::new(random(2 * height * width * channels, 0), height * width * channels);
         for (output, got) in conv.forward(&images).row(1).iter().enumerate() {
@@ -42,17 +42,17 @@ fn a_convolution_is_the_sum_that_defines_it() {
 #[test]
 fn every_layer_has_the_gradient_that_finite_differences_give() {
     let operations = [
-        (Operation::Dense { inputs: 40 }, 3 * 40),
-        (Operation::Conv(WINDOW), 3 * 18),
-        (Operation::Conv(Window { height: 8, width: 5, channels: 1, side: 5 }), 2 * 25),
-        (Operation::Bias, 40),
-        (Operation::Centre, 40),
+        (LayerKind::Dense { inputs: 40 }, 3 * 40),
+        (LayerKind::Conv(WINDOW), 3 * 18),
+        (LayerKind::Conv(Window { height: 8, width: 5, channels: 1, side: 5 }), 2 * 25),
+        (LayerKind::Bias, 40),
+        (LayerKind::Centre, 40),
     ];
     let input = Matrix::new(random(4 * 2, 0), 2);
     for ((operation, len), relu) in operations.into_iter().flat_map(|o| [(o, false), (o, true)]) {
         let layers =
-            [layer(Operation::Dense { inputs: 2 }, false, 80), layer(operation, relu, len)];
-        let pass = Pass::new(&layers, &input);
+            [layer(LayerKind::Dense { inputs: 2 }, false, 80), layer(operation, relu, len)];
+        let pass = ForwardPass::new(&layers, &input);
         let gradient = Matrix::new(random(pass.output().as_slice().len(), 1), pass.output().dims());
         let mut sums = [vec![0.0; 80], vec![0.0; len]];
         pass.backward(gradient.clone(), &mut sums);
@@ -61,7 +61,7 @@ fn every_layer_has_the_gradient_that_finite_differences_give() {
             let [low, high] = [-0.004, 0.004].map(|step| {
                 let mut moved = layers.clone();
                 moved[layer_index].weights[i] += step;
-                Pass::new(&moved, &input).output().as_slice().to_vec()
+                ForwardPass::new(&moved, &input).output().as_slice().to_vec()
             });
             // There is no derivative across the kink of a ReLU.
             if low.iter().zip(&high).all(|(a, b)| (*a == 0.0) == (*b == 0.0)) {

@@ -1,5 +1,7 @@
 //! Rounds the blocks that come out of a pipeline to f32, and collects them in a table.
 
+use std::sync::Arc;
+
 use super::steps::Pipeline;
 use crate::error::Result;
 use crate::exec::vectorised;
@@ -52,7 +54,7 @@ pub fn table_of(blocks: &[Block], pipeline: &Pipeline, capacity: usize) -> Resul
         None => Frame::fit(blocks.iter().flat_map(|block| block.numbers.iter()), dims),
     };
     let store = Matrix::with_capacity(capacity, dims).into();
-    let mut table = Table { store, frame, file_rows: Vec::new() };
+    let mut table = Table { store, frame, file_rows: Arc::default() };
     for block in blocks {
         append(&mut table, block, pipeline)?;
     }
@@ -62,7 +64,7 @@ pub fn table_of(blocks: &[Block], pipeline: &Pipeline, capacity: usize) -> Resul
 fn append(table: &mut Table, block: &Block, pipeline: &Pipeline) -> Result<()> {
     let stored = table.frame.narrow(&block.numbers);
     let first_new = table.file_rows.len();
-    table.file_rows.extend(block.numeric_file_rows());
+    Arc::make_mut(&mut table.file_rows).extend(block.numeric_file_rows());
     if let Some(cell) = first_infinite(stored.as_slice()) {
         let (row, column) = (cell / stored.dims(), cell % stored.dims());
         return Err(too_large(block.numbers.as_slice()[cell])

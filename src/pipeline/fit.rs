@@ -10,7 +10,7 @@ use super::fit_transforms::fit_transforms;
 use super::imputer::{Imputer, count_missing};
 use super::missing::MissingCounts;
 use super::raw_rows::{Passes, RawRows};
-use super::scan::{Plan, Scan};
+use super::scan::{ReadPlan, Scan};
 use super::settings::{DataSettings, TransformKind};
 use super::steps::Pipeline;
 use super::summary::InputSummary;
@@ -46,7 +46,7 @@ pub fn fit(
     stored: Option<&Pipeline>,
     exec: &Exec,
 ) -> Result<Fitted> {
-    let mut plan = Plan::new(sheet, settings)?;
+    let mut plan = ReadPlan::new(sheet, settings)?;
     // Most files have nothing to learn from all of their rows. Their blocks go through the pipeline
     // as they are read, which spares a copy in f64.
     let mut needs_raw_rows = stored.is_some() || settings.has_transforms() || plan.expects_imputer;

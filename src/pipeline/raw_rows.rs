@@ -12,12 +12,13 @@ use crate::linalg::{Matrix, Store};
 use crate::read::Block;
 use crate::table::{FileRow, Table};
 
-/// Up to this size the rows stay in memory, so that most files need no temporary one.
-const MOST_BYTES_IN_MEMORY: usize = 16 << 20;
+/// At most about this many bytes wait in memory. It is kept small because glibc, once a larger
+/// buffer has been freed, holds on to more memory for the rest of the run.
+const MOST_BYTES_IN_MEMORY: usize = 1 << 20;
 /// A block of this many numbers stays in the cache.
 const CELLS_IN_A_BLOCK: usize = 1 << 15;
 /// The threads work on this many blocks at a time.
-const BLOCKS_AT_ONCE: usize = 32;
+const BLOCKS_AT_ONCE: usize = 16;
 
 /// What is done to each block of a pass, on any thread.
 pub type Prepare<'a> = &'a (dyn Fn(Block) -> Result<Block> + Sync);
@@ -39,11 +40,7 @@ impl RawRows {
     pub fn append(&mut self, block: &Block) {
         self.file_rows.extend(block.numeric_file_rows());
         self.store.append(&block.numbers);
-        // Once some rows are on disk, the later ones follow in small parts.
-        let bytes = self.store.len() * self.store.dims() * size_of::<f64>();
-        if bytes > MOST_BYTES_IN_MEMORY {
-            self.store.spill_beyond(CELLS_IN_A_BLOCK * size_of::<f64>());
-        }
+        self.store.spill_beyond(MOST_BYTES_IN_MEMORY);
     }
 
     /// Leaves the last `count` rows out of every pass.

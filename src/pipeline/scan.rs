@@ -21,7 +21,7 @@ use crate::text::{counted, some_of, thousands};
 use crate::warning::{Warning, WarningKind};
 
 /// How a file is to be read.
-pub struct Plan<'a> {
+pub struct ReadPlan<'a> {
     sheet: &'a Sheet,
     settings: &'a DataSettings,
     roles: Roles,
@@ -44,7 +44,7 @@ pub struct Scan {
     pub warnings: Vec<Warning>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> ReadPlan<'a> {
     pub fn new(sheet: &'a Sheet, settings: &'a DataSettings) -> Result<Self> {
         let head = ColumnStats::of_head(sheet, &settings.reading.missing_words)?;
         let roles = Roles::new(sheet, &head, settings)?;

@@ -21,7 +21,7 @@ const CLUSTER_MEANS: usize = 8;
 
 /// The report, as it is written. Each method's part is opened with `begin_method`, filled with
 /// `clusters` and `finding`, and closed with `end_method`.
-pub struct Page {
+pub struct HtmlReport {
     html: String,
     /// The number of rows in the result.
     rows: usize,
@@ -30,7 +30,7 @@ pub struct Page {
     methods_begun: usize,
 }
 
-impl Page {
+impl HtmlReport {
     /// Begins the report with the facts about the data and the warnings.
     pub fn new(title: &str, result: &RunResult) -> Self {
         let rows = counted(result.rows, "row");
@@ -106,7 +106,8 @@ impl Page {
         }
         let sentence = finding.sentence(self.rows);
         self.html += &format!("<section>{}{}\n", element("h3", &title), element("p", &sentence));
-        for (heading, reason) in finding.reasons() {
+        for (kind, reason) in finding.reasons() {
+            let heading = kind.heading();
             let reason = prose(&reason);
             self.html += &format!("<p><span class='faint heading'>{heading}</span> {reason}</p>\n");
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use faer::Mat;
 
 use super::quick::QuickCovariance;
-use super::settings::{Input, PrepareSettings, Rank, Scale};
+use super::settings::{PrepareInput, PrepareSettings, Rank, Scale};
 use super::standardise::Standardiser;
 use crate::error::Result;
 use crate::exec::Exec;
@@ -20,7 +20,7 @@ const QUICK_ROWS_PER_PIXEL: usize = 20;
 /// The principal components to search, as columns, computed in double precision. If the rows are
 /// to be whitened, each is divided by its standard deviation.
 pub fn basis(
-    input: Input<'_>,
+    input: PrepareInput<'_>,
     standardiser: &Standardiser,
     settings: PrepareSettings,
     warnings: &mut Vec<Warning>,
@@ -52,7 +52,7 @@ pub fn basis(
 /// keeps every dimension, in any basis, and the leading components of many images. Returns `None`
 /// in other cases, and if single precision proves too coarse.
 pub fn quick_basis(
-    input: Input<'_>,
+    input: PrepareInput<'_>,
     standardiser: &Standardiser,
     settings: PrepareSettings,
     exec: &Exec,
@@ -88,7 +88,7 @@ fn collinearity_warning(varying_columns: usize, dimensions: usize, scale: Scale)
 /// How many of the `available` components to keep. It warns if that is fewer than a user would expect.
 fn choose_rank(
     requested: Rank,
-    input: Input<'_>,
+    input: PrepareInput<'_>,
     available: usize,
     warnings: &mut Vec<Warning>,
 ) -> usize {

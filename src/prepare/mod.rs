@@ -8,4 +8,4 @@ mod settings;
 mod standardise;
 
 pub use prepared::Prepared;
-pub use settings::{Input, PrepareSettings, Rank, Scale};
+pub use settings::{PrepareInput, PrepareSettings, Rank, Scale};

@@ -7,7 +7,7 @@ use faer::{Mat, MatRef};
 
 use super::components;
 use super::row_map::RowMap;
-use super::settings::{Input, PrepareSettings, Rank};
+use super::settings::{PrepareInput, PrepareSettings, Rank};
 use super::standardise::Standardiser;
 use crate::error::Result;
 use crate::exec::{Exec, blocks};
@@ -29,7 +29,7 @@ pub struct Prepared {
 
 impl Prepared {
     /// Learns the centres, scales and components from the table, and prepares its rows.
-    pub fn fit(input: Input<'_>, settings: PrepareSettings, exec: &Exec) -> Result<Self> {
+    pub fn fit(input: PrepareInput<'_>, settings: PrepareSettings, exec: &Exec) -> Result<Self> {
         let mut warnings = Vec::new();
         let standardiser =
             Standardiser::fit(input, settings, &mut warnings, &exec.doing("measuring columns"))?;

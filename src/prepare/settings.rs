@@ -6,7 +6,7 @@ use crate::table::Table;
 
 /// The rows to prepare.
 #[derive(Clone, Copy)]
-pub struct Input<'a> {
+pub struct PrepareInput<'a> {
     pub table: &'a Table,
     /// The names of the table's columns, for warnings.
     pub columns: &'a [String],

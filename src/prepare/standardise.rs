@@ -6,7 +6,7 @@ use faer::traits::RealField;
 use faer::traits::math_utils::from_f64;
 use faer::{Mat, MatMut};
 
-use super::settings::{Input, PrepareSettings, Scale};
+use super::settings::{PrepareInput, PrepareSettings, Scale};
 use crate::error::{Error, Result};
 use crate::exec::{Exec, shares, vectorised};
 use crate::linalg::Rows;
@@ -34,7 +34,7 @@ pub struct Standardiser {
 impl Standardiser {
     /// Measures the columns. It warns of constant ones, and it is an error if all are constant.
     pub fn fit(
-        input: Input<'_>,
+        input: PrepareInput<'_>,
         settings: PrepareSettings,
         warnings: &mut Vec<Warning>,
         exec: &Exec,

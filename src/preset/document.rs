@@ -118,7 +118,7 @@ impl Preset {
     }
 
     /// Lays `[quick]` over `[sweep]`.
-    pub(crate) fn quickened(mut self) -> Self {
+    pub(crate) fn with_quick_grid(mut self) -> Self {
         let quick = std::mem::take(&mut self.quick);
         if self.sweep.is_given() {
             let fewer_trials = self.sweep.trials().min(Self::QUICK_TRIALS);

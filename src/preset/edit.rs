@@ -26,7 +26,7 @@ impl Settings {
                 self.data = data;
             }
             "data.path" if is_given => {
-                let mut model_defaults = Self::default().flat();
+                let mut model_defaults = Self::default().to_dotted();
                 model_defaults.retain(|key, _| Param::is_model_key(key));
                 *self = self.with(model_defaults)?;
             }
@@ -62,7 +62,7 @@ impl Settings {
     /// Readies these settings for a restart from a run with the settings `before`. Bounds that were
     /// moved belong to that run's findings, so they go. The digs go if their numbers have changed,
     /// and the examples go if they name rows of another table.
-    pub fn after(mut self, before: &Self) -> Self {
+    pub fn for_restart_after(mut self, before: &Self) -> Self {
         let has_same_rows = self.has_same_rows_as(before);
         if !has_same_rows || key_that_invalidates_digs(before, &self).is_some() {
             self.data.dig.clear();
@@ -89,9 +89,9 @@ impl Settings {
 
     /// Every key that has an effect on this run, or is not at its default.
     pub(super) fn values_to_save(&self) -> DottedTable {
-        let defaults = Self::default().flat();
+        let defaults = Self::default().to_dotted();
         let matters = |key: &str| Param::of(key).is_ok_and(|param| (param.matters)(self));
-        let mut values = self.flat();
+        let mut values = self.to_dotted();
         values.retain(|key, value| matters(key) || defaults.get(key) != Some(value));
         values
     }

@@ -111,7 +111,7 @@ impl Grid {
     /// Gives each swept constant that has no value in `settings` its first one, so that the formula
     /// which uses it can be checked outside any cell.
     pub fn define_swept_constants(&self, settings: &mut Settings) -> Result<()> {
-        let defined = settings.flat();
+        let defined = settings.to_dotted();
         let mut missing = DottedTable::new();
         for Axis { key, values } in self.swept() {
             if Param::is_constant(key) && !defined.contains_key(key) {

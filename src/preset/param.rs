@@ -37,7 +37,7 @@ impl Param {
     }
 
     /// Whether the key belongs to a method, so that a variant can override it.
-    pub fn is_of_a_method(&self) -> bool {
+    pub fn is_method_key(&self) -> bool {
         self.key
             .split_once('.')
             .is_some_and(|(table, _)| !["data", "export", "figure"].contains(&table))

@@ -242,7 +242,7 @@ impl Param {
             return Self::find(key, PARAMS.iter());
         };
         check_variant_name(variant)?;
-        let known = PARAMS.iter().filter(|param| param.is_of_a_method()).chain([&VARIANT_METHOD]);
+        let known = PARAMS.iter().filter(|param| param.is_method_key()).chain([&VARIANT_METHOD]);
         Self::find(inner_key, known).map_err(|error| error.at(format!("variant.{variant}")))
     }
 

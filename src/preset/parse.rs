@@ -19,7 +19,7 @@ type Located<'text> = Spanned<DeValue<'text>>;
 
 /// `name` is for messages. Paths in the text are relative to `folder`.
 pub fn parse_preset(text: &str, name: &str, folder: &Path) -> Result<Preset> {
-    let source = Source { text, name };
+    let source = PresetText { text, name };
     let document = DeTable::parse(text).map_err(|error| source.syntax_error(&error))?;
     let mut entries = Vec::new();
     collect_entries(document.get_ref(), "", &mut entries);
@@ -111,12 +111,12 @@ fn check_format(value: &Value) -> Result<()> {
 }
 
 /// The text being read, for turning byte offsets into messages.
-struct Source<'a> {
+struct PresetText<'a> {
     text: &'a str,
     name: &'a str,
 }
 
-impl Source<'_> {
+impl PresetText<'_> {
     fn line_number(&self, offset: usize) -> usize {
         1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
     }

@@ -68,13 +68,13 @@ impl Default for Settings {
 
 impl Settings {
     /// Every value, by its dotted key.
-    pub fn flat(&self) -> DottedTable {
+    pub fn to_dotted(&self) -> DottedTable {
         flatten(Table::try_from(self).expect("every setting is a TOML value"))
     }
 
     /// These settings with some values replaced. The values must have been checked.
     pub fn with(&self, values: DottedTable) -> Result<Self> {
-        let mut all = self.flat();
+        let mut all = self.to_dotted();
         all.extend(values);
         nest(all).try_into().map_err(|error: toml::de::Error| Error::input(error.message()))
     }
@@ -82,9 +82,12 @@ impl Settings {
     /// The keys whose values differ in `other`, with those values. `methods` comes last, because it
     /// may name a variant that the other keys define.
     pub fn differences(&self, other: &Self) -> Vec<(String, Value)> {
-        let ours = self.flat();
-        let mut differing: Vec<_> =
-            other.flat().into_iter().filter(|(key, value)| ours.get(key) != Some(value)).collect();
+        let ours = self.to_dotted();
+        let mut differing: Vec<_> = other
+            .to_dotted()
+            .into_iter()
+            .filter(|(key, value)| ours.get(key) != Some(value))
+            .collect();
         differing.sort_by_key(|(key, _)| key == "methods");
         differing
     }
@@ -161,7 +164,7 @@ impl Settings {
     }
 
     /// The keys to set, in order, to add a copy of the method `source` under a new name.
-    pub fn copying(&self, source: &str, name: &str) -> Result<Vec<(String, Value)>> {
+    pub fn keys_to_copy_method(&self, source: &str, name: &str) -> Result<Vec<(String, Value)>> {
         let (kind, _) = self.method(source)?;
         let mut variant = DottedTable::new();
         variant.insert("method".into(), kind.name.into());

@@ -9,7 +9,7 @@ use super::*;
 
 #[test]
 fn the_table_and_the_structs_have_the_same_keys() {
-    let defaults = Settings::default().flat();
+    let defaults = Settings::default().to_dotted();
     let mut listed: Vec<_> = PARAMS.iter().map(|param| &*param.key).collect();
     let mut held: Vec<_> = defaults.keys().collect();
     listed.sort_unstable();
@@ -21,7 +21,7 @@ fn the_table_and_the_structs_have_the_same_keys() {
 fn every_word_and_every_nudge_is_a_value_that_the_structs_take() {
     for param in PARAMS {
         let mut settings = Settings::default();
-        let default = settings.flat()[&*param.key].clone();
+        let default = settings.to_dotted()[&*param.key].clone();
         assert_eq!(
             param.read(&display(&default)).type_str().replace("integer", "float"),
             default.type_str().replace("integer", "float")
@@ -31,7 +31,7 @@ fn every_word_and_every_nudge_is_a_value_that_the_structs_take() {
             let words = param.accepts.words.iter().map(|&word| word.into());
             for value in std::iter::successors(Some(default.clone()), next).take(120).chain(words) {
                 settings.set(&param.key, value.clone()).unwrap();
-                assert_eq!(settings.flat()[&*param.key], value, "{}", param.key);
+                assert_eq!(settings.to_dotted()[&*param.key], value, "{}", param.key);
             }
         }
     }
@@ -39,7 +39,7 @@ fn every_word_and_every_nudge_is_a_value_that_the_structs_take() {
 
 #[test]
 fn the_manual_lists_every_key() {
-    let defaults = Settings::default().flat();
+    let defaults = Settings::default().to_dotted();
     let line = |param: &Param| {
         let when = if param.effect == Effect::Restart { "restart" } else { "live" };
         let default = &defaults[&*param.key];

@@ -28,7 +28,7 @@ impl TextPosition {
     pub const START: Self = Self { byte: 0, line: 1 };
 
     /// The position after `text`, which begins here. A line ends with LF, CRLF or CR.
-    pub fn after(self, text: &[u8]) -> Self {
+    pub fn for_restart_after(self, text: &[u8]) -> Self {
         let line_feeds = memchr_iter(b'\n', text).count();
         let lone_returns = memchr_iter(b'\r', text).filter(|&at| text.get(at + 1) != Some(&b'\n'));
         Self {
@@ -106,7 +106,7 @@ impl Chunker {
         let rest = self.pending.split_off(end);
         let text = std::mem::replace(&mut self.pending, rest);
         let start = self.pending_start;
-        self.pending_start = start.after(&text);
+        self.pending_start = start.for_restart_after(&text);
         Some(TextChunk { text, start, lines: self.pending_start.line - start.line })
     }
 

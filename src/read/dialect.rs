@@ -30,7 +30,7 @@ pub fn detect(file: &TextFile, settings: &ReadSettings) -> Result<Dialect> {
         ));
     }
     let skip = settings.skip.given().unwrap_or(0);
-    let try_delimiter = |delimiter| Candidate::new(delimiter, &sample(file, delimiter, skip));
+    let try_delimiter = |delimiter| DelimiterFit::new(delimiter, &sample(file, delimiter, skip));
     let chosen = match settings.delimiter.given() {
         Some(delimiter) => try_delimiter(delimiter),
         None => choose(MARKS.map(try_delimiter), try_delimiter(Delimiter::Space)),
@@ -61,7 +61,7 @@ fn sample(file: &TextFile, delimiter: Delimiter, mut skip: usize) -> Vec<StringR
 
 /// How well a delimiter splits the first records into a table.
 #[derive(Clone, Copy)]
-struct Candidate {
+struct DelimiterFit {
     delimiter: Delimiter,
     /// The usual number of cells in a record.
     width: usize,
@@ -71,7 +71,7 @@ struct Candidate {
     numeric_share: f64,
 }
 
-impl Candidate {
+impl DelimiterFit {
     fn new(delimiter: Delimiter, records: &[StringRecord]) -> Self {
         let width = usual_width(records);
         let mut table_records = 0;
@@ -100,11 +100,11 @@ fn is_readable_number(cell: &str) -> bool {
 }
 
 /// Chooses among the candidates for [`MARKS`], in that order, and the one for spaces.
-fn choose(marks: [Candidate; 4], spaces: Candidate) -> Candidate {
+fn choose(marks: [DelimiterFit; 4], spaces: DelimiterFit) -> DelimiterFit {
     // A title may hold any mark, so a few records more prove nothing. All candidates within a tenth
     // of the best count as equal, and the one least likely to stand inside a cell wins.
     let most_records = marks.iter().map(|mark| mark.table_records).max().unwrap_or(0);
-    let is_near_best = |candidate: &Candidate| 10 * candidate.table_records >= 9 * most_records;
+    let is_near_best = |candidate: &DelimiterFit| 10 * candidate.table_records >= 9 * most_records;
     let best_mark = marks.into_iter().rfind(|mark| mark.table_records > 0 && is_near_best(mark));
 
     let Some(mark) = best_mark else {

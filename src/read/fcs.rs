@@ -35,11 +35,11 @@ struct Channel {
     size: usize,
     /// The bits of an integer that hold its value, since the others may be flags. `None` for a float.
     mask: Option<u64>,
-    scale: Scale,
+    scale: Amplifier,
 }
 
 /// How a stored value x maps to what the instrument measured.
-enum Scale {
+enum Amplifier {
     /// x / gain
     Linear { gain: f64 },
     /// minimum · 10^(decades_per_unit · x)
@@ -204,14 +204,14 @@ impl Keywords {
             && let Some((decades, minimum)) = amplifier
             && let Some(decades) = positive(decades)
         {
-            Scale::Log {
+            Amplifier::Log {
                 decades_per_unit: decades / range,
                 minimum: positive(minimum).unwrap_or(1.0),
             }
         } else if self.is_time(n) {
-            Scale::Linear { gain: 1.0 }
+            Amplifier::Linear { gain: 1.0 }
         } else {
-            Scale::Linear { gain: self.channel_text(n, "G").and_then(positive).unwrap_or(1.0) }
+            Amplifier::Linear { gain: self.channel_text(n, "G").and_then(positive).unwrap_or(1.0) }
         };
         Ok(Channel { size: bits / 8, mask, scale })
     }
@@ -232,8 +232,8 @@ impl Channel {
             (None, _) => f64::from_bits(bits),
         };
         match self.scale {
-            Scale::Linear { gain } => stored / gain,
-            Scale::Log { decades_per_unit, minimum } => {
+            Amplifier::Linear { gain } => stored / gain,
+            Amplifier::Log { decades_per_unit, minimum } => {
                 minimum * 10f64.powf(decades_per_unit * stored)
             }
         }

@@ -30,7 +30,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn position(&self) -> TextPosition {
-        self.chunk_start.after(self.text_before)
+        self.chunk_start.for_restart_after(self.text_before)
     }
 
     pub fn len(&self) -> usize {

@@ -9,11 +9,11 @@ use crate::error::{Error, Result};
 pub struct FileStamp {
     path: String,
     /// `None` for standard input and other pipes, of which we read a copy that cannot change.
-    state: Option<State>,
+    state: Option<FileState>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct State {
+struct FileState {
     inode: u64,
     len: u64,
     modified: (i64, i64),
@@ -21,7 +21,7 @@ struct State {
     changed: (i64, i64),
 }
 
-impl State {
+impl FileState {
     fn of(path: &str) -> Option<Self> {
         let about = std::fs::metadata(path).ok().filter(|about| path != "-" && about.is_file())?;
         Some(Self {
@@ -35,13 +35,13 @@ impl State {
 
 impl FileStamp {
     pub fn of(path: &str) -> Self {
-        Self { path: path.into(), state: State::of(path) }
+        Self { path: path.into(), state: FileState::of(path) }
     }
 
     /// Passes on the outcome of reading the file, unless the file has changed since this stamp was
     /// taken. A change is reported in place of any other error, since it is the likely cause.
     pub fn verify<T>(&self, outcome: Result<T>) -> Result<T> {
-        if self.state.is_none() || self.state == State::of(&self.path) {
+        if self.state.is_none() || self.state == FileState::of(&self.path) {
             return outcome;
         }
         Err(Error::input(

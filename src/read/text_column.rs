@@ -13,11 +13,6 @@ impl TextColumn {
         self.ends.push(self.text.len());
     }
 
-    pub fn clear(&mut self) {
-        self.text.clear();
-        self.ends.clear();
-    }
-
     pub fn len(&self) -> usize {
         self.ends.len()
     }

@@ -11,7 +11,7 @@ use crate::explain::ClusterSummary;
 use crate::job::{AssessedFinding, Outcome, TracePoint};
 use crate::model::{MethodResult, NumberedFinding, stem};
 use crate::plot::figures;
-use crate::plot::page::Page;
+use crate::plot::page::HtmlReport;
 use crate::view::inspect::{Ranking, ScatterPlot};
 
 /// What this file adds to a result folder: the folder of tables, the folder of plots, and the page.
@@ -28,14 +28,14 @@ pub fn write(outcome: &Outcome, folder: &Path) -> io::Result<()> {
     fs::create_dir(&tables)?;
     fs::create_dir(&plots)?;
     let files = Files { outcome, tables: &tables, plots: &plots };
-    let mut page = Page::new(&outcome.preset.settings.data.short_name(), &outcome.result);
+    let mut page = HtmlReport::new(&outcome.preset.settings.data.short_name(), &outcome.result);
     for (method, record) in outcome.methods() {
         page.begin_method(method);
-        if let Some(summary) = &record.assessed.cluster_summary {
+        if let Some(summary) = &record.assessment.cluster_summary {
             let picture = files.write_clusters(method, summary)?;
             page.clusters(method, summary, picture.as_deref());
         }
-        let findings = method.numbered_findings().zip(record.assessed.findings.iter());
+        let findings = method.numbered_findings().zip(record.assessment.findings.iter());
         for (numbered, found) in findings.take(MOST_WITH_TABLES) {
             let ranking = files.write_finding_tables(numbered, found)?;
             if numbered.number <= MOST_WITH_PLOTS {

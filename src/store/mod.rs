@@ -9,6 +9,6 @@ mod staging;
 pub mod sweep;
 mod tables;
 
-use files::{replace_private as replace, unique, write_through};
+use files::{replace_private, unique, write_through};
 pub use files::{shown, write_file};
 pub use staging::discard_unfinished_writes;

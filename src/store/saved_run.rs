@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
-use super::{replace, shown, unique};
+use super::{replace_private, shown, unique};
 use crate::error::{Error, Result};
 use crate::home;
 use crate::job::{JobSpec, ScoreHistogram, StoredMethod, StoredRun};
@@ -201,7 +201,7 @@ impl RunFile {
     }
 
     pub fn write(&self, run: &SavedRun) -> Result<()> {
-        replace(&folder()?.join(&self.name), |out| Ok(serde_json::to_writer(out, run)?))
+        replace_private(&folder()?.join(&self.name), |out| Ok(serde_json::to_writer(out, run)?))
     }
 }
 

@@ -72,7 +72,7 @@ pub fn of_the_run(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
         return ScoreWriter::new(result, &[], style).write_new_rows(&rows, out).map(drop);
     }
 
-    let listed: Vec<_> = outcome.methods().map(|(_, record)| &*record.assessed.of_row).collect();
+    let listed: Vec<_> = outcome.methods().map(|(_, record)| &*record.assessment.of_row).collect();
     let writer = ScoreWriter::new(result, &listed, style);
     let (names, text): (Vec<_>, Vec<_>) =
         data.carried.columns.iter().map(|column| (&*column.name, &column.cells)).unzip();
@@ -100,7 +100,8 @@ impl<'a> ScoreWriter<'a> {
         let mut clusters = Vec::new();
         for (index, method) in result.methods.iter().enumerate() {
             let Some(own) = &method.clusters else { continue };
-            if let Some(of_row) = listed.get(index) {
+            // A run that version 0.1.0 saved has the sizes of its clusters, but no such list.
+            if let Some(of_row) = listed.get(index).filter(|of_row| !of_row.is_empty()) {
                 clusters.push((&*method.name, ClusterSource::Listed(of_row)));
             } else if let Some(rule) = &own.rule {
                 clusters.push((&*method.name, ClusterSource::Rule(rule)));

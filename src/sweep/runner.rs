@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use super::plan::{Plan, TrialId};
-use super::trial::{MethodRun, RecordedVerdict, Trial};
+use super::trial::{MethodOutcome, RecordedVerdict, Trial};
 use crate::error::{Error, Result};
 use crate::exec::panics::contained;
 use crate::exec::{Exec, Interrupts};
@@ -70,7 +70,7 @@ fn run_trial(
         if error.is_cancelled() {
             return Err(error);
         }
-        let failed = |method| MethodRun::failed(method, error.to_string());
+        let failed = |method| MethodOutcome::failed(method, error.to_string());
         trial.methods = methods.into_iter().map(failed).collect();
     }
     trial.seconds = began.elapsed().as_secs_f64();
@@ -110,7 +110,7 @@ fn search(
     trial.dims = Some(result.columns().len());
     for method in &result.methods {
         let verdict = method.findings.first().and_then(|first| first.verdict());
-        trial.methods.push(MethodRun {
+        trial.methods.push(MethodOutcome {
             method: method.name.clone(),
             batch_size: batch_size(&job, &method.name, result.rows)?,
             stop: (&method.state).into(),

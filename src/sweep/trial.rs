@@ -24,7 +24,7 @@ pub struct Trial {
     pub rows: Option<usize>,
     pub dims: Option<usize>,
     pub p: Option<f64>,
-    pub methods: Vec<MethodRun>,
+    pub methods: Vec<MethodOutcome>,
     /// The version of `pursuit` that ran it.
     #[serde(default = "version_that_recorded_none")]
     pub version: String,
@@ -42,7 +42,7 @@ fn version_that_recorded_none() -> String {
 
 /// What one method did in one trial.
 #[derive(Serialize, Deserialize)]
-pub struct MethodRun {
+pub struct MethodOutcome {
     pub method: String,
     pub batch_size: Option<usize>,
     pub stop: RecordedStop,
@@ -53,7 +53,7 @@ pub struct MethodRun {
     pub measures: BTreeMap<String, f64>,
 }
 
-impl MethodRun {
+impl MethodOutcome {
     pub fn failed(method: String, error: String) -> Self {
         Self {
             method,

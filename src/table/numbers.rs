@@ -1,5 +1,7 @@
 //! A table of numbers in a file's own units.
 
+use std::sync::Arc;
+
 use super::frame::Frame;
 use super::row_numbers::{FileRow, TableRow};
 use crate::error::Result;
@@ -12,7 +14,7 @@ pub struct Table {
     pub store: Store,
     pub frame: Frame,
     /// Where each row came from. They rise, except in a table of held-out rows.
-    pub file_rows: Vec<FileRow>,
+    pub file_rows: Arc<Vec<FileRow>>,
 }
 
 impl Table {
@@ -24,7 +26,7 @@ impl Table {
     pub fn from_matrix(matrix: Matrix) -> Self {
         Self {
             frame: Frame::identity(matrix.dims()),
-            file_rows: (0..matrix.len()).map(FileRow).collect(),
+            file_rows: Arc::new((0..matrix.len()).map(FileRow).collect()),
             store: matrix.into(),
         }
     }
@@ -65,14 +67,14 @@ impl Table {
         Self {
             store: self.store.select(rows.iter().map(|row| row.0), 0..self.dims()).into(),
             frame: self.frame.clone(),
-            file_rows: rows.iter().map(|&row| self.file_row(row)).collect(),
+            file_rows: Arc::new(rows.iter().map(|&row| self.file_row(row)).collect()),
         }
     }
 
     /// Keeps these columns of these rows. Both must be in the table's order.
-    pub fn restricted_to(self, rows: &[FileRow], columns: &[usize]) -> Self {
+    pub fn restricted_to(self, rows: &Arc<Vec<FileRow>>, columns: &[usize]) -> Self {
         if rows.len() == self.len() && columns.len() == self.dims() {
-            return self;
+            return Self { file_rows: Arc::clone(rows), ..self };
         }
         let mut values = Vec::with_capacity(rows.len() * columns.len());
         let mut wanted = rows.iter().peekable();
@@ -84,7 +86,7 @@ impl Table {
         Self {
             store: Matrix::new(values, columns.len()).into(),
             frame: self.frame.select(columns),
-            file_rows: rows.to_vec(),
+            file_rows: Arc::clone(rows),
         }
     }
 

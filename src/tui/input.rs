@@ -49,7 +49,7 @@ fn has_hung_up() -> bool {
 /// Sends keys and pasted text from now on. The end of the input counts as a hangup.
 pub fn read_keys(sender: Sender<Input>) -> io::Result<()> {
     let read = move || {
-        let mut decoder = Decoder::default();
+        let mut decoder = KeyDecoder::default();
         while let Ok(event) = event::read() {
             match event {
                 Event::Key(event) => {
@@ -68,14 +68,14 @@ pub fn read_keys(sender: Sender<Input>) -> io::Result<()> {
 
 /// Undoes what a slow link does to keys: it splits an escape sequence, or joins Esc to the next key.
 #[derive(Default, PartialEq)]
-enum Decoder {
+enum KeyDecoder {
     #[default]
     Ready,
     AfterEscape,
     InSequence,
 }
 
-impl Decoder {
+impl KeyDecoder {
     /// The keys that an event stands for, given the events before it.
     fn keys(&mut self, event: KeyEvent) -> Vec<Key> {
         if event.kind == KeyEventKind::Release {
@@ -119,7 +119,7 @@ mod tests {
     use super::*;
 
     fn decoded(typed: &str) -> Vec<Key> {
-        let mut decoder = Decoder::default();
+        let mut decoder = KeyDecoder::default();
         let code = |c| if c == '\x1b' { KeyCode::Esc } else { KeyCode::Char(c) };
         typed.chars().flat_map(|c| decoder.keys(code(c).into())).collect()
     }
@@ -135,6 +135,6 @@ mod tests {
     fn a_release_is_no_key() {
         let release =
             KeyEvent::new_with_kind(KeyCode::Char('q'), KeyModifiers::NONE, KeyEventKind::Release);
-        assert_eq!(Decoder::default().keys(release), []);
+        assert_eq!(KeyDecoder::default().keys(release), []);
     }
 }

@@ -29,11 +29,11 @@ pub struct Picker {
 pub struct Choice {
     pub name: String,
     pub about: String,
-    source: Source,
+    source: RunSource,
 }
 
 #[derive(Clone)]
-enum Source {
+enum RunSource {
     Data(String),
     Preset(String),
     Saved(PathBuf),
@@ -48,7 +48,7 @@ impl Picker {
             choices.push(Choice {
                 name: format!("saved {} ago", age(time.elapsed().unwrap_or_default().as_secs())),
                 about: SavedRun::title_in(&path).unwrap_or_else(|_| shown(&path)),
-                source: Source::Saved(path),
+                source: RunSource::Saved(path),
             });
         }
         choices.extend(nearby_data());
@@ -90,15 +90,15 @@ impl Picker {
 
     /// Whether the selected choice is a data file.
     pub fn is_data_file(&self) -> bool {
-        matches!(self.choice().source, Source::Data(_))
+        matches!(self.choice().source, RunSource::Data(_))
     }
 
     /// What opens the selected choice. A preset that names no data gets the data of `current`.
     pub fn spec(&self, current: &Settings) -> Result<JobSpec> {
         let Choice { name: title, source, .. } = self.choice();
         match source {
-            Source::Saved(path) => SavedRun::read(&path)?.spec(),
-            Source::Preset(name) => {
+            RunSource::Saved(path) => SavedRun::read(&path)?.spec(),
+            RunSource::Preset(name) => {
                 let preset = Preset::open(&name)?.or_data_of(current);
                 let mut spec = JobSpec::new(title, preset.or_with_indices());
                 if let Some(warning) = saved_run::other_version_warning(Path::new(&name)) {
@@ -106,7 +106,7 @@ impl Picker {
                 }
                 Ok(spec)
             }
-            Source::Data(path) => {
+            RunSource::Data(path) => {
                 let mut preset = Preset::default();
                 preset.set_value("data.path", path.into())?;
                 Ok(JobSpec::new(title, preset.or_with_indices()))
@@ -116,11 +116,11 @@ impl Picker {
 }
 
 fn preset(name: &str, about: &str) -> Choice {
-    Choice { name: printable(name), about: about.into(), source: Source::Preset(name.into()) }
+    Choice { name: printable(name), about: about.into(), source: RunSource::Preset(name.into()) }
 }
 
 fn data(path: &str, about: &str) -> Choice {
-    Choice { name: printable(path), about: about.into(), source: Source::Data(path.into()) }
+    Choice { name: printable(path), about: about.into(), source: RunSource::Data(path.into()) }
 }
 
 /// The paths in a folder, with no leading `./`.

@@ -346,7 +346,7 @@ impl State {
 
     /// The key that `param` edits: a variant's own while one is selected, else the shared one.
     pub fn key_of(&self, param: &Param) -> String {
-        if self.wanted.variant.contains_key(&self.focus.method) && param.is_of_a_method() {
+        if self.wanted.variant.contains_key(&self.focus.method) && param.is_method_key() {
             format!("variant.{}.{}", self.focus.method, param.key)
         } else {
             param.key.to_string()

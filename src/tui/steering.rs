@@ -47,7 +47,7 @@ impl State {
     /// Raises or lowers the selected parameter. A value that has no neighbours is typed instead.
     pub(super) fn nudge(&mut self, nudge: Nudge) -> Result<Option<Request>> {
         let param = &self.selected_param();
-        let value = self.value_of(param, &self.wanted.flat());
+        let value = self.value_of(param, &self.wanted.to_dotted());
         match param.accepts.nudged(&value, nudge, self.number_for_auto(param)) {
             Some(next) if next == value => Ok(None),
             Some(next) => self.set(self.key_of(param), next),
@@ -103,7 +103,11 @@ impl State {
             Effect::Live if is_past_its_phase => ", but phase 1 is over: r restarts with it.",
             Effect::Live => " from the next step.",
         };
-        self.notice = Some(format!("{key} = {}{when}", display(&value)));
+        let undoes_digs = self.snapshot.as_ref().is_some_and(|snapshot| {
+            crate::preset::key_that_invalidates_digs(&snapshot.settings, &wanted).is_some()
+        });
+        let digs = if undoes_digs { " That undoes the digs." } else { "" };
+        self.notice = Some(format!("{key} = {}{when}{digs}", display(&value)));
         self.wanted = Arc::new(wanted);
         Ok(Some(Request::Worker(vec![Command::Set { key, value }])))
     }
@@ -159,7 +163,7 @@ impl State {
         }
         let mut wanted = (*self.wanted).clone();
         let mut commands = Vec::new();
-        for (key, value) in self.wanted.copying(&self.focus.method, &name)? {
+        for (key, value) in self.wanted.keys_to_copy_method(&self.focus.method, &name)? {
             wanted.change(&key, value.clone())?;
             commands.push(Command::Set { key, value });
         }
@@ -174,7 +178,7 @@ impl State {
     /// any other value is typed afresh.
     pub(super) fn begin_value(&mut self) {
         let param = &self.selected_param();
-        let text = display(&self.value_of(param, &self.wanted.flat()));
+        let text = display(&self.value_of(param, &self.wanted.to_dotted()));
         let is_formula = param.accepts.is_index() && !text.chars().all(char::is_alphanumeric);
         let text = if param.accepts.is_text() || is_formula { text } else { String::new() };
         self.pane = Pane::Parameters;

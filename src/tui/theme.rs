@@ -22,7 +22,7 @@ pub const MARK: Style = Style::new().fg(Magenta).add_modifier(Modifier::BOLD);
 pub const EIGHTHS: [&str; 9] = [" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
 
 /// How many groups have a look of their own.
-const GROUPS: usize = LabelGroups::MOST;
+const GROUPS: usize = LabelGroups::MAX_GROUPS;
 const GROUP_COLOURS: [Color; GROUPS] =
     [Blue, Yellow, Reset, Magenta, Cyan, Yellow, Green, Red, Blue, Reset];
 /// The first groups are told apart by colour alone. Later ones repeat a colour, or are red and green.

@@ -44,7 +44,7 @@ const COLUMNS: [(Column, &str); 14] = [
 ];
 
 /// A line of the table. A method with no findings still has one.
-struct Line<'a> {
+struct TableLine<'a> {
     method: &'a MethodResult,
     /// The finding's index among those of the method.
     index: usize,
@@ -54,7 +54,7 @@ struct Line<'a> {
 pub fn render(title: &str, result: &RunResult) -> String {
     let mut lines = Vec::new();
     for method in &result.methods {
-        lines.extend((0..method.findings.len().max(1)).map(|index| Line { method, index }));
+        lines.extend((0..method.findings.len().max(1)).map(|index| TableLine { method, index }));
     }
     // The first of these is for the headings.
     let mut texts = vec![String::new(); 1 + lines.len()];
@@ -99,7 +99,7 @@ fn heading(title: &str, result: &RunResult) -> String {
     text + "\n"
 }
 
-impl Line<'_> {
+impl TableLine<'_> {
     /// The text of a cell, or `None` if it is empty. The result has `rows` rows.
     fn cell(&self, column: Column, rows: usize) -> Option<String> {
         let is_first = self.index == 0;

@@ -9,4 +9,4 @@ pub mod reasons;
 pub mod snapshot;
 mod words;
 
-pub use words::GLOSSARY;
+pub use words::{GLOSSARY, ReasonKind};

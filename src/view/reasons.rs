@@ -47,7 +47,7 @@ pub fn render(result: &RunResult, outcome: Option<&Outcome>) -> String {
 /// Describes a method's clusters, if no single finding separates them.
 fn clusters_paragraph(outcome: &Outcome, name: &str) -> Option<String> {
     let (method, record) = outcome.methods().find(|(method, _)| method.name == name)?;
-    let summary = record.assessed.cluster_summary.as_ref()?;
+    let summary = record.assessment.cluster_summary.as_ref()?;
     if summary.clusters.len() <= 2 && !method.has_curved_clusters() {
         return None;
     }
@@ -60,7 +60,8 @@ fn clusters_paragraph(outcome: &Outcome, name: &str) -> Option<String> {
 
 fn finding_paragraph(numbered: NumberedFinding<'_>, result: &RunResult) -> String {
     let finding = numbered.finding;
-    let mut lines = finding.reasons();
+    let reasons = finding.reasons().into_iter();
+    let mut lines: Vec<_> = reasons.map(|(kind, words)| (kind.heading(), words)).collect();
     if let Some(explanation) = &finding.explanation {
         let more = if finding.size > explanation.most_extreme.len() { ", ..." } else { "" };
         lines.push(("who", printable(&explanation.most_extreme.join(", ")) + more));

@@ -23,6 +23,25 @@ pub const GLOSSARY: [(&str, &str); 8] = [
     ("agreeing", "the starts that have reached the best one's direction"),
 ];
 
+/// What a line of [`Finding::reasons`] is about.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ReasonKind {
+    Rule,
+    /// The label or carried column that matches the members.
+    Match,
+    Doubt,
+}
+
+impl ReasonKind {
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::Rule => "rule",
+            Self::Match => "matches",
+            Self::Doubt => "note",
+        }
+    }
+}
+
 impl Finding {
     /// Where the members' scores lie, if there are members.
     pub(crate) fn bounds_in_words(&self) -> Option<String> {
@@ -89,22 +108,22 @@ impl Finding {
         )
     }
 
-    /// The rule, the matching column and the reasons for doubt, each with its heading.
-    pub(crate) fn reasons(&self) -> Vec<(&'static str, String)> {
+    /// The rule, the matching column and the reasons for doubt, each with its kind.
+    pub(crate) fn reasons(&self) -> Vec<(ReasonKind, String)> {
         let mut lines = Vec::new();
         if let Some(explanation) = &self.explanation {
-            lines.push(("rule", explanation.rule_in_words()));
+            lines.push((ReasonKind::Rule, explanation.rule_in_words()));
             if let Some(words) = explanation.match_in_words() {
-                lines.push(("matches", words));
+                lines.push((ReasonKind::Match, words));
             }
         }
         for note in &self.notes {
-            lines.push(("note", printable(&note.message)));
+            lines.push((ReasonKind::Doubt, printable(&note.message)));
         }
         if let Some(stability) = self.stability.filter(|&stability| stability < LOW_STABILITY) {
             let words =
                 format!("the members shift when the rows are resampled (stability {stability:.2})");
-            lines.push(("note", words));
+            lines.push((ReasonKind::Doubt, words));
         }
         lines
     }

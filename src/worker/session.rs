@@ -115,7 +115,7 @@ impl Session {
 
     /// Searches from step 0 with the wanted settings. If that fails, the run stays as it was.
     pub fn restart(&mut self, exec: &Exec) -> Result<()> {
-        let wanted = self.wanted.clone().after(self.content.settings());
+        let wanted = self.wanted.clone().for_restart_after(self.content.settings());
         let job = contained(|| match &self.content {
             Content::Job(job) => job.restarted(wanted.clone(), exec),
             Content::WithoutRows(_) => {

@@ -281,7 +281,7 @@ impl Method for Ascent {
         let starts = Starts {
             directions: climb.u.as_ref(),
             values: &climb.values,
-            origins: &self.source_rows,
+            source_rows: &self.source_rows,
         };
         let status = Status { phase: self.phase.number, starts: Some(starts), ..Status::default() };
         let ranking = climb.ranking();

@@ -31,7 +31,7 @@ use crate::model::{OutlierScorer, Stop, Verdict};
 use baseline::Baseline;
 use plan::{AscentPlan, Task, TaskKind};
 use pool::Pool;
-use sample::Sample;
+use sample::SearchSample;
 
 /// How many principal components, and how many of the outlier scorer's axes, are tried as they are.
 /// Each costs several passes over all rows.
@@ -54,7 +54,7 @@ const ENOUGH_FINDINGS: usize = 5;
 /// The state of `auto`. A step runs one task, or one round of a task's ascent.
 #[derive(Clone)]
 pub struct Auto {
-    sample: Arc<Sample>,
+    sample: Arc<SearchSample>,
     outliers: Arc<OutlierFit>,
     baseline: Arc<Baseline>,
     tasks: Vec<Task>,
@@ -99,7 +99,7 @@ impl RankLevel {
 
 impl Auto {
     pub fn start(context: &Context<'_>) -> Result<Self> {
-        let sample = Sample::draw(context)?;
+        let sample = SearchSample::draw(context)?;
         let outliers = OutlierFit::new(&sample.table_rows, context)?;
         let baseline = Baseline::new(&sample.table_rows, &outliers, context)?;
         let effort = context.settings.auto.effort;

@@ -22,7 +22,7 @@ const MIN_ROWS_PER_COMPONENT: usize = 16;
 const RIDGE: f64 = 0.005;
 
 /// Some of the prepared rows, in random order.
-pub struct Sample {
+pub struct SearchSample {
     /// Which rows were drawn.
     pub table_rows: Vec<TableRow>,
     /// Those rows, centred and whitened again. The ascent needs many more rows if they are only
@@ -32,7 +32,7 @@ pub struct Sample {
     whitening: Option<Mat<f32>>,
 }
 
-impl Sample {
+impl SearchSample {
     pub fn draw(context: &Context<'_>) -> Result<Self> {
         let all_rows = &context.prepared.rows;
         let size = (ROWS_AT_UNIT_EFFORT * context.settings.auto.effort) as usize;

@@ -18,7 +18,7 @@ pub struct Lloyd {
     clusters: usize,
     /// K columns for each restart, one restart after another.
     centres: Mat<f32>,
-    totals: ClusterTotals,
+    totals: ClusterSums,
     /// The mean variance of a column. The tolerance is relative to it.
     variance: f64,
     /// For each restart, the summed squared move of its centres in the last step, over `variance`.
@@ -39,7 +39,7 @@ impl Lloyd {
         let scatter: f64 = rows.iter().map(|row| squared_distance(row, &mean)).sum();
         Ok(Self {
             clusters,
-            totals: ClusterTotals::assign(rows, &centres, clusters, context)?,
+            totals: ClusterSums::assign(rows, &centres, clusters, context)?,
             centres,
             variance: scatter / (rows.len() * rows.dims()) as f64,
             shifts: vec![f64::INFINITY; restarts],
@@ -62,7 +62,7 @@ impl Lloyd {
                 centre.copy_from_slice(row);
             }
         }
-        self.totals = ClusterTotals::assign(rows, &centres, self.clusters, context)?;
+        self.totals = ClusterSums::assign(rows, &centres, self.clusters, context)?;
         let moved = |j| squared_distance(centres.col_as_slice(j), self.centres.col_as_slice(j));
         let shift = |restart| self.columns_of(restart).map(moved).sum::<f64>() / self.variance;
         self.shifts = (0..self.restarts()).map(shift).collect();
@@ -113,14 +113,14 @@ impl Lloyd {
 }
 
 /// Sums over the rows that are nearest to each centre.
-struct ClusterTotals {
+struct ClusterSums {
     /// A column for each centre: the sum of its rows, their number, and their summed squared
     /// distance to it.
     sums: Mat<f64>,
     dims: usize,
 }
 
-impl ClusterTotals {
+impl ClusterSums {
     /// Assigns every row to its nearest centre in each restart.
     fn assign(
         rows: &Matrix,

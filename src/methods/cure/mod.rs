@@ -246,7 +246,7 @@ impl Method for Cure {
         let losses = self.descent.losses();
         let mut status = Status::with_leader(self.leader.as_ref());
         status.phase = if self.polishing_steps == 0 { 1 } else { 2 };
-        status.starts = Some(Starts { directions: self.betas(), values: losses, origins: &[] });
+        status.starts = Some(Starts { directions: self.betas(), values: losses, source_rows: &[] });
         let Some(&Finalist { start, ref fit }) = self.finalists.first() else {
             status.index = losses.iter().copied().reduce(f64::min);
             return status;

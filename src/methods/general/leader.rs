@@ -10,7 +10,7 @@ use crate::linalg::Matrix;
 use crate::linalg::products::{add_scaled, dot, normalise};
 use crate::methods::centres::cluster_candidates;
 use crate::methods::context::Context;
-use crate::network::{Layer, Operation, Pass, highest};
+use crate::network::{ForwardPass, Layer, LayerKind, highest};
 
 /// The clusters of the best start, and the candidates that illustrate them.
 #[derive(Clone)]
@@ -35,16 +35,16 @@ impl Leader {
         // bias that centres them over the sample.
         let logits_by_block = context.exec.map(blocks(0..sample.len(), 128), |range| {
             let inputs = architecture.inputs(&sample[range], context);
-            Ok(Pass::new(&layers[..last], &inputs).output().as_slice().to_vec())
+            Ok(ForwardPass::new(&layers[..last], &inputs).output().as_slice().to_vec())
         })?;
         let uncentred = Matrix::new(logits_by_block.concat(), clusters);
-        layers[last].operation = Operation::Bias;
+        layers[last].operation = LayerKind::Bias;
         add_scaled(&mut layers[last].weights, -1.0, &uncentred.mean());
         if !layers.iter().flat_map(|layer| &layer.weights).all(|weight| weight.is_finite()) {
             return Ok(None);
         }
 
-        let pass = Pass::new(&layers[last..], &uncentred);
+        let pass = ForwardPass::new(&layers[last..], &uncentred);
         let assignments: Vec<usize> = highest(pass.output()).map(|k| k as usize).collect();
         let mut sizes = vec![0f64; clusters];
         for &cluster in &assignments {

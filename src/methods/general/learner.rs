@@ -6,7 +6,7 @@ use super::discrepancy::{SinkhornSettings, Transport, mmd, scatter, softmax};
 use super::maps::TrainingBatch;
 use crate::linalg::products::dot;
 use crate::methods::cure::settings::Discrepancy;
-use crate::network::{Layer, Pass, highest};
+use crate::network::{ForwardPass, Layer, highest};
 
 const SINKHORN: SinkhornSettings =
     SinkhornSettings { epsilon: 0.05, max_rounds: 50, tolerance: 0.01 };
@@ -108,7 +108,7 @@ impl Learner {
             gradients.push(weights.iter().map(|weight| decay * weight).collect());
         }
 
-        let pass = Pass::new(&self.layers, &batch.inputs);
+        let pass = ForwardPass::new(&self.layers, &batch.inputs);
         let outputs = softmax(pass.output());
         let assignments: Vec<_> = highest(pass.output()).collect();
         let transport = LazyCell::new(|| Transport::new(&outputs, settings.shares, SINKHORN));
@@ -123,7 +123,7 @@ impl Learner {
         pass.backward(discrepancy.gradient, &mut gradients);
 
         if let Some(augmented) = &batch.augmented {
-            let pass = Pass::new(&self.layers, augmented);
+            let pass = ForwardPass::new(&self.layers, augmented);
             let mut consistency = transport.cross_entropy(&softmax(pass.output()));
             for slope in consistency.gradient.iter_mut().flatten() {
                 *slope *= CONSISTENCY_WEIGHT;

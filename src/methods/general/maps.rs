@@ -10,7 +10,7 @@ use crate::linalg::products::dot;
 use crate::methods::context::Context;
 use crate::methods::cure::settings::MapKind;
 use crate::model::Pixels;
-use crate::network::{Layer, Operation, Window};
+use crate::network::{Layer, LayerKind, Window};
 use crate::prepare::Rank;
 
 const HIDDEN_UNITS: usize = 64;
@@ -80,8 +80,8 @@ impl Architecture {
         let features = match self {
             Self::Linear { rank } => rank,
             Self::Hidden { rank } => {
-                layers.push(random_layer(Operation::Dense { inputs: rank }, HIDDEN_UNITS, random));
-                let bias = random_layer(Operation::Bias, HIDDEN_UNITS, random);
+                layers.push(random_layer(LayerKind::Dense { inputs: rank }, HIDDEN_UNITS, random));
+                let bias = random_layer(LayerKind::Bias, HIDDEN_UNITS, random);
                 layers.push(Layer { relu: true, ..bias });
                 HIDDEN_UNITS
             }
@@ -90,7 +90,7 @@ impl Architecture {
                 while layers.len() < 2 || height.max(width) > MAX_FINAL_SIDE {
                     let (side, filters) = if layers.is_empty() { (5, 16) } else { (3, 32) };
                     let window = Window { height, width, channels, side };
-                    let convolution = random_layer(Operation::Conv(window), filters, random);
+                    let convolution = random_layer(LayerKind::Conv(window), filters, random);
                     layers.push(Layer { relu: true, ..convolution });
                     [height, width] = window.shape_after();
                     channels = filters;
@@ -98,8 +98,8 @@ impl Architecture {
                 height * width * channels
             }
         };
-        layers.push(random_layer(Operation::Dense { inputs: features }, clusters, random));
-        layers.push(random_layer(Operation::Centre, clusters, random));
+        layers.push(random_layer(LayerKind::Dense { inputs: features }, clusters, random));
+        layers.push(random_layer(LayerKind::Centre, clusters, random));
         layers
     }
 
@@ -160,7 +160,7 @@ impl Architecture {
 }
 
 /// A layer with no ReLU. Biases are 0, and other weights are uniform within ±1/√(fan-in).
-fn random_layer(operation: Operation, outputs: usize, random: &mut Stream) -> Layer {
+fn random_layer(operation: LayerKind, outputs: usize, random: &mut Stream) -> Layer {
     let weights = match operation.fan_in() {
         None => vec![0.0; outputs],
         Some(fan_in) => {

@@ -24,7 +24,7 @@ const EXPECTED_STEPS: usize = 10;
 
 /// How far the search for the current direction has come.
 #[derive(Clone)]
-enum Progress {
+enum SpectralState {
     /// The next step begins a new direction.
     BetweenDirections,
     /// `maxskew` is looking for the singular vector that it climbs from.
@@ -39,7 +39,7 @@ pub struct Spectral {
     space: DeflatedSpace,
     /// In the order found. The last is still being improved, unless it is between directions.
     candidates: Vec<Candidate>,
-    progress: Progress,
+    progress: SpectralState,
     /// The steps taken in the current iteration.
     steps_taken: usize,
     /// The residual or the move of the last step, which is compared with the tolerance.
@@ -54,7 +54,7 @@ impl Spectral {
             variant,
             space: DeflatedSpace::whole(&context.prepared.rows),
             candidates: Vec::new(),
-            progress: Progress::BetweenDirections,
+            progress: SpectralState::BetweenDirections,
             steps_taken: 0,
             residual: 0.0,
             all_converged: true,
@@ -89,12 +89,12 @@ impl Spectral {
                 let vector = space.to_full(vectors.col(values.len() - 1));
                 let iteration = PowerIteration::at(vector, BuiltinIndex::AbsMax, space, context)?;
                 self.candidates.push(iteration.candidate());
-                self.progress = Progress::Climbing(iteration);
+                self.progress = SpectralState::Climbing(iteration);
             }
             SpectralVariant::MaxSkew => {
                 let mut singular = SingularVector::new(space, self.candidates.len(), context);
                 self.candidates.push(singular.step(space, context)?.candidate());
-                self.progress = Progress::FindingStart(Box::new(singular));
+                self.progress = SpectralState::FindingStart(Box::new(singular));
             }
         }
         self.steps_taken = 0;
@@ -108,27 +108,27 @@ impl Spectral {
         self.steps_taken += 1;
         let is_last_step = self.steps_taken >= settings.steps;
         match &mut self.progress {
-            Progress::BetweenDirections => self.begin_direction(context)?,
-            Progress::FindingStart(singular) => {
+            SpectralState::BetweenDirections => self.begin_direction(context)?,
+            SpectralState::FindingStart(singular) => {
                 let iteration = singular.step(&self.space, context)?;
                 self.candidates[current] = iteration.candidate();
                 self.residual = singular.residual();
                 if self.residual <= settings.tolerance || is_last_step {
-                    self.progress = Progress::Climbing(iteration);
+                    self.progress = SpectralState::Climbing(iteration);
                     self.steps_taken = 0;
                 }
             }
-            Progress::Climbing(iteration) => {
+            SpectralState::Climbing(iteration) => {
                 self.residual = iteration.step(&self.space, context)?;
                 self.candidates[current] = iteration.candidate();
                 let has_converged = self.residual <= settings.tolerance;
                 if has_converged || is_last_step {
                     self.all_converged &= has_converged;
-                    self.progress = Progress::BetweenDirections;
+                    self.progress = SpectralState::BetweenDirections;
                 }
             }
         }
-        if matches!(self.progress, Progress::BetweenDirections)
+        if matches!(self.progress, SpectralState::BetweenDirections)
             && let Some(finished) = self.candidates.last()
         {
             self.space.project_out(&finished.vector, &context.prepared.rows);

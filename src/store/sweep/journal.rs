@@ -22,7 +22,7 @@ pub struct Journal {
     /// That file is created when the first trial is appended.
     output: Option<File>,
     output_len: u64,
-    index: Index,
+    index: TrialIndex,
 }
 
 impl Journal {
@@ -35,7 +35,7 @@ impl Journal {
         visit: &mut dyn FnMut(&Trial),
     ) -> Result<Self> {
         let mut files = list_files(folder).map_err(|error| write_error(folder, error))?;
-        let index = Index::new(plan, folder).map_err(|error| write_error(folder, error))?;
+        let index = TrialIndex::new(plan, folder).map_err(|error| write_error(folder, error))?;
         for (number, path) in files.iter().enumerate() {
             index
                 .add_file(number, path, visit)
@@ -104,13 +104,13 @@ type IndexEntry = [u64; 3];
 
 /// The location of every trial. It is kept in a temporary file, so that memory does not grow with
 /// the number of trials.
-struct Index {
+struct TrialIndex {
     file: File,
     cells: usize,
     trials_per_cell: usize,
 }
 
-impl Index {
+impl TrialIndex {
     fn new(plan: &Plan, fallback_folder: &Path) -> io::Result<Self> {
         let file = tempfile::tempfile().or_else(|_| tempfile::tempfile_in(fallback_folder))?;
         file.set_len((plan.len() * size_of::<IndexEntry>()) as u64)?;

@@ -32,7 +32,7 @@ pub fn draw(
     }
 
     let mut overlay =
-        Overlay { drawing: &mut drawing, x, y, bottom_row: &panel.cells[..x.len()], plan };
+        HeatMapLine { drawing: &mut drawing, x, y, bottom_row: &panel.cells[..x.len()], plan };
     let transition = overlay.fit_transition(&means);
     overlay.add_theory(transition);
     overlay.add_low_degree_contour(&plan.methods[method]);
@@ -43,7 +43,7 @@ pub fn draw(
 }
 
 /// Adds lines and remarks to a heat map whose two keys are both numbers.
-struct Overlay<'a> {
+struct HeatMapLine<'a> {
     drawing: &'a mut Drawing,
     x: &'a KeyScale,
     y: &'a KeyScale,
@@ -51,7 +51,7 @@ struct Overlay<'a> {
     plan: &'a Plan,
 }
 
-impl Overlay<'_> {
+impl HeatMapLine<'_> {
     /// Fits a power law to the points at which each column passes `figure.level`.
     fn fit_transition(&mut self, means: &[Option<f64>]) -> Option<PowerLaw> {
         let level = self.plan.preset.settings.figure.level;

@@ -136,7 +136,7 @@ fn caption(method: &MethodView) -> String {
     if let Some(attempt) = current_attempt(method) {
         parts.push(attempt);
     }
-    if !method.history.tweaks.is_empty() {
+    if !method.history.changes.is_empty() {
         parts.push("▲ change".into());
     }
     if method.earlier.is_some() {

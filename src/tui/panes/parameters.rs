@@ -24,9 +24,9 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     let state = page.state;
     let params = state.params();
     let selected = state.selected_param();
-    let wanted = state.wanted.flat();
+    let wanted = state.wanted.to_dotted();
     let running = match &state.snapshot {
-        Some(snapshot) => snapshot.settings.flat(),
+        Some(snapshot) => snapshot.settings.to_dotted(),
         None => wanted.clone(),
     };
     let awaits_restart = |param: &Param| {

@@ -75,7 +75,7 @@ impl StepChart {
 
         // The number of steps is left out if a mark would cover one of its digits.
         let total = format!(" {}", self.steps);
-        let mut marked_steps = history.phase_ends.iter().chain(&history.tweaks);
+        let mut marked_steps = history.phase_ends.iter().chain(&history.changes);
         if marked_steps.all(|&step| self.x_of_step(step) + (total.len() as u16) <= area.right()) {
             page.line(area, 0, Line::from(Span::styled(total, FAINT)).right_aligned());
         }
@@ -94,7 +94,7 @@ impl StepChart {
             };
             page.line(Rect { x, width: area.right() - x, ..area }, 0, Span::styled(mark, FAINT));
         }
-        for &step in &history.tweaks {
+        for &step in &history.changes {
             page.set_cell((self.x_of_step(step), area.y), "▲", MARK);
         }
     }

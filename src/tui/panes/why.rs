@@ -12,6 +12,7 @@ use crate::model::Finding;
 use crate::model::explanation::Explanation;
 use crate::text::aligned;
 use crate::tui::theme::{FAINT, MARK, Theme};
+use crate::view::ReasonKind;
 
 const HEADING_WIDTH: u16 = 9;
 /// The length of the bar of a column that makes up the whole separation.
@@ -61,15 +62,15 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
 /// The finding's reasons, wrapped to `width`, each with its heading on the left.
 fn reason_lines(finding: &Finding, is_image: bool, width: u16) -> Vec<Line<'static>> {
     let mut lines = Vec::new();
-    for (heading, reason) in finding.reasons() {
+    for (kind, reason) in finding.reasons() {
         // A rule about single pixels means nothing to a reader.
-        if is_image && heading == "rule" {
+        if is_image && kind == ReasonKind::Rule {
             continue;
         }
-        let style = if heading == "note" { MARK } else { Style::new() };
+        let style = if kind == ReasonKind::Doubt { MARK } else { Style::new() };
         let parts = wrap_text(&reason, width.saturating_sub(HEADING_WIDTH));
         for (index, part) in parts.into_iter().enumerate() {
-            let heading = if index == 0 { heading } else { "" };
+            let heading = if index == 0 { kind.heading() } else { "" };
             let heading = format!("{heading:width$}", width = HEADING_WIDTH.into());
             lines.push(Line::from(vec![Span::styled(heading, FAINT), Span::styled(part, style)]));
         }

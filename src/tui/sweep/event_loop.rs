@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, at, bounded, never, select_biased};
 use signal_hook::consts::SIGINT;
 
-use super::keys::Request;
+use super::keys::SweepRequest;
 use super::state::SweepState;
 use crate::error::{Error, Result};
 use crate::exec::panics::contained;
@@ -58,11 +58,11 @@ pub fn dashboard(title: &str, folder: &Arc<SweepFolder>, ascii: bool, exec: &Exe
         };
         match key.and_then(|key| state.press(key)) {
             None => {}
-            Some(Request::Quit) => break Ending::Quit,
-            Some(Request::Interrupt) => break Ending::Signal(SIGINT),
-            Some(Request::Suspend) => terminal.suspend(),
-            Some(Request::Repaint) => terminal.screen.repaint(),
-            Some(Request::OpenTrial) => {
+            Some(SweepRequest::Quit) => break Ending::Quit,
+            Some(SweepRequest::Interrupt) => break Ending::Signal(SIGINT),
+            Some(SweepRequest::Suspend) => terminal.suspend(),
+            Some(SweepRequest::Repaint) => terminal.screen.repaint(),
+            Some(SweepRequest::OpenTrial) => {
                 let spec = state.selected_trial()?;
                 let launch = Launch { spec, saved: None, out: None, ascii, exec: exec.clone() };
                 let method = &folder.plan.methods[state.selected_method()];

@@ -10,7 +10,7 @@ use crate::tui::keymap::Key::{self, Control, Plain};
 use crate::tui::lists::{after, beside};
 
 /// What a key asks of the event loop.
-pub enum Request {
+pub enum SweepRequest {
     OpenTrial,
     Quit,
     Interrupt,
@@ -31,7 +31,7 @@ pub const HINTS: [(&str, &str); 6] = [
 const HELP: &str = "Finished trials are kept: after q, the same command does the rest.";
 
 impl SweepState {
-    pub fn press(&mut self, key: Key) -> Option<Request> {
+    pub fn press(&mut self, key: Key) -> Option<SweepRequest> {
         self.notice = None;
         let panels = self.folder.panels.len();
         let columns = self.selected_panel().width();
@@ -51,11 +51,11 @@ impl SweepState {
                 self.wanted_measure = OrAuto::Given(after(&measures, &self.measure()));
             }
             Plain(Char('?')) => self.notice = Some(HELP.into()),
-            Plain(Enter) => return Some(Request::OpenTrial),
-            Plain(Char('q')) => return Some(Request::Quit),
-            Control('c') => return Some(Request::Interrupt),
-            Control('z') => return Some(Request::Suspend),
-            Control('l') => return Some(Request::Repaint),
+            Plain(Enter) => return Some(SweepRequest::OpenTrial),
+            Plain(Char('q')) => return Some(SweepRequest::Quit),
+            Control('c') => return Some(SweepRequest::Interrupt),
+            Control('z') => return Some(SweepRequest::Suspend),
+            Control('l') => return Some(SweepRequest::Repaint),
             _ => {}
         }
         None

@@ -13,7 +13,7 @@ use crate::exec::{Interrupts, stream};
 use crate::model::Stop;
 use crate::preset::{Measure, Preset};
 use crate::store::sweep::SweepFolder;
-use crate::sweep::trial::{MethodRun, RecordedStop, Trial};
+use crate::sweep::trial::{MethodOutcome, RecordedStop, Trial};
 use crate::sweep::{Plan, Shard};
 use crate::tui::keymap::Key;
 use crate::tui::paint;
@@ -21,8 +21,8 @@ use crate::tui::screen::Scene;
 use crate::tui::theme::Theme;
 
 /// Some runs fail, and the others lack some measures or have values at the ends of their range.
-fn made_up_run(method: String, random: &mut impl Rng) -> MethodRun {
-    let mut run = MethodRun::failed(method, "細い".into());
+fn made_up_run(method: String, random: &mut impl Rng) -> MethodOutcome {
+    let mut run = MethodOutcome::failed(method, "細い".into());
     if random.random_bool(0.9) {
         run.stop = RecordedStop::Stopped(Stop::Converged);
         run.error = None;
