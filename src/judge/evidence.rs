@@ -12,6 +12,7 @@ use statrs::function::factorial::ln_binomial;
 
 use super::distribution::{ScoreDistribution, SmoothedHistogram};
 use crate::model::{Bounds, TestKind};
+use crate::prepare::Prepared;
 
 /// A finding with a p-value above this is noise.
 const SIGNIFICANCE_LEVEL: f64 = 0.05;
@@ -21,6 +22,13 @@ const SIGNIFICANCE_LEVEL: f64 = 0.05;
 pub struct SearchSpace {
     pub rank: usize,
     pub full_rank: usize,
+}
+
+impl SearchSpace {
+    /// The leading `rank` components of these rows.
+    pub fn new(rank: usize, prepared: &Prepared) -> Self {
+        Self { rank, full_rank: prepared.rank() }
+    }
 }
 
 /// −log p by each of the two tests, corrected for making both and for the choice of rank.

@@ -53,7 +53,7 @@ impl SignificanceTest<'_> {
         let mut split = SplitScore {
             distribution: &distribution,
             bounds: judged.z_bounds(&distribution),
-            space: SearchSpace { rank: judged.finding.rank, full_rank: self.whitened.rank() },
+            space: SearchSpace::new(judged.finding.rank, self.whitened),
         };
         let rows = judged.scores.iter().zip(leverages).map(|(&y, &h)| (y, f64::from(h)));
         let classification = split.classify(self.repeats.without_stray_copies(rows));

@@ -57,7 +57,7 @@ impl Projection {
         let split = SplitScore {
             distribution: &self.distribution,
             bounds: best_split(&self.distribution),
-            space: SearchSpace { rank: self.vector.len(), full_rank: context.prepared.rank() },
+            space: SearchSpace::new(self.vector.len(), context.prepared),
         };
         split.classify(self.scores.iter().zip(leverages).map(|(&y, &h)| (y.into(), h.into())))
     }
