@@ -2,10 +2,14 @@
 
 use std::path::PathBuf;
 use std::process::{Command, Output};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Once};
 
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use serde_json::Value;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::flag::register_conditional_default;
 
 pub const PURSUIT: &str = env!("CARGO_BIN_EXE_pursuit");
 
@@ -14,10 +18,22 @@ pub const SMALL: &str = "--set data.rows=400 --set data.dims=12 --set ascent.sta
 
 pub const EVERY_METHOD: &str = "--method relu2,kurtosis,abs,absmax,skewness,maxskew,mao-wein,davis-diaz-wang,cure,cure-general,pca,kmeans,pca-kmeans,spectral-kernel,fastica,ics,auto";
 
+/// Under `nohup`, or in the background of a script, the tests inherit ignored signals, and so would
+/// the programs that they start. A signal that has a handler is back at its default in those programs.
+fn stop_ignoring_signals() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        for signal in [SIGHUP, SIGINT, SIGTERM] {
+            register_conditional_default(signal, Arc::new(AtomicBool::new(true))).unwrap();
+        }
+    });
+}
+
 pub struct Folder(tempfile::TempDir);
 
 impl Folder {
     pub fn new() -> Self {
+        stop_ignoring_signals();
         Self(tempfile::tempdir().unwrap())
     }
 
