@@ -49,6 +49,17 @@ impl OutlierScorer {
         self.blend(self.remoteness(&clipped), self.along_axes(&clipped)) + self.lone_weight * lone
     }
 
+    /// Whether all of its parts are for rows of this many columns, and its landmarks are whole.
+    pub(crate) fn accepts(&self, columns: usize) -> bool {
+        let landmark_count = self.landmarks.first().map_or(0, Vec::len);
+        self.centre.len() == columns
+            && self.factor.len() == columns
+            && self.landmarks.len() == columns
+            && landmark_count > 0
+            && self.landmarks.iter().all(|column| column.len() == landmark_count)
+            && self.axes.iter().chain(&self.lone).all(|score| score.weights.len() == columns)
+    }
+
     pub(crate) fn blend(&self, remoteness: f64, along_axes: f64) -> f64 {
         self.remoteness_weight * remoteness + self.axes_weight * along_axes + self.offset
     }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Deserialize;
 
-use super::report::{Reading, Report};
+use super::report::{Clustering, Reading, Report};
 use crate::error::{Error, Result};
 
 impl Report {
@@ -30,8 +30,30 @@ impl Report {
         Ok(report)
     }
 
-    /// Checks that every list has an item for each column, so that scoring cannot go out of range.
+    /// Checks that the lengths of its lists fit together. Otherwise scoring could go out of range,
+    /// or silently leave terms out.
     pub(super) fn validate(&self) -> Result<()> {
+        let dims = self.columns.len();
+        let mut clusterings = self.methods.iter().flat_map(|method| &method.clustering);
+        let mismatch = if !self.has_weights_for_each_column() {
+            "its weights do not match its columns"
+        } else if self.outlier_scorer.as_ref().is_some_and(|scorer| !scorer.accepts(dims)) {
+            "the lists of its outlier_scorer do not match its columns, or each other"
+        } else if !clusterings.all(Clustering::rule_matches_sizes) {
+            "the scores or outputs of a clustering do not match its sizes"
+        } else if self
+            .reading
+            .image
+            .is_some_and(|[height, width]| height.checked_mul(width) != Some(dims))
+        {
+            "the height and width of its images do not match its columns"
+        } else {
+            return Ok(());
+        };
+        Err(Error::input(format!("not a result of pursuit: {mismatch}")))
+    }
+
+    fn has_weights_for_each_column(&self) -> bool {
         let Reading { inputs, imputed, frame, .. } = &self.reading;
         let mut lists = Vec::new();
         let mut maps = Vec::new();
@@ -45,20 +67,22 @@ impl Report {
         if let Some(frame) = frame {
             lists.extend([&frame.shift, &frame.unit]);
         }
-        if let Some(scorer) = &self.outlier_scorer {
-            lists.extend([&scorer.centre, &scorer.factor]);
-        }
         let dims = self.columns.len();
         let input_dims = inputs.as_ref().map_or(dims, Vec::len);
-        let fits = dims > 0
+        dims > 0
             && lists.iter().all(|list| list.len() == dims)
             && maps.iter().all(|map| map.accepts(dims))
-            && imputed.as_ref().is_none_or(|medians| medians.len() == input_dims);
-        if fits {
-            Ok(())
-        } else {
-            Err(Error::input("not a result of pursuit: its weights do not match its columns"))
-        }
+            && imputed.as_ref().is_none_or(|medians| medians.len() == input_dims)
+    }
+}
+
+impl Clustering {
+    /// Whether its rule, if it has one, gives exactly the clusters whose sizes it lists.
+    fn rule_matches_sizes(&self) -> bool {
+        let count = self.sizes.len();
+        count > 0
+            && self.scores.as_ref().is_none_or(|scores| scores.len() == count)
+            && self.map.as_ref().is_none_or(|map| map.outputs.len() == count)
     }
 }
 

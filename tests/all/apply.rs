@@ -1,5 +1,7 @@
 //! `pursuit apply`: a saved result scores new rows.
 
+use serde_json::{Value, json};
+
 use crate::forms::*;
 use crate::support::*;
 
@@ -104,6 +106,47 @@ fn what_cannot_be_applied_is_named() {
     folder.refuses("apply x.csv x.csv", &["not a result"]);
     folder.write("cut.json", folder.read("out/result.json").replacen("\"x1\",", "", 1));
     folder.refuses("apply cut.json x.csv", &["do not match"]);
+}
+
+#[test]
+fn a_result_with_a_list_of_the_wrong_length_is_refused() {
+    let folder = Folder::new();
+    folder.write("x.csv", to_csv(&planted(60, 3)));
+    let parsed = |text: &str| serde_json::from_str::<Value>(text).unwrap();
+    let mut with_scorer = parsed(include_str!("../fixtures/0.1.0/auto/result.json"));
+    let weights = vec![0.5; with_scorer["columns"].as_array().unwrap().len()];
+    for scores in ["axes", "lone"] {
+        with_scorer["outlier_scorer"][scores] = json!([{"weights": weights, "offset": 0.0}]);
+    }
+    let with_scores = folder.run("x.csv --method kmeans");
+    let with_map = parsed(include_str!("../fixtures/result-1-maps/result.json"));
+
+    for (result, list, named) in [
+        (&with_scorer, "/outlier_scorer/centre", "outlier_scorer"),
+        (&with_scorer, "/outlier_scorer/factor", "outlier_scorer"),
+        (&with_scorer, "/outlier_scorer/landmarks", "outlier_scorer"),
+        (&with_scorer, "/outlier_scorer/landmarks/0", "outlier_scorer"),
+        (&with_scorer, "/outlier_scorer/landmarks/1", "outlier_scorer"),
+        (&with_scorer, "/outlier_scorer/axes/0/weights", "outlier_scorer"),
+        (&with_scorer, "/outlier_scorer/lone/0/weights", "outlier_scorer"),
+        (&with_scores, "/methods/0/clustering/scores", "sizes"),
+        (&with_scores, "/methods/0/clustering/sizes", "sizes"),
+        (&with_map, "/methods/0/clustering/sizes", "sizes"),
+    ] {
+        pursuit::Report::from_json(&result.to_string()).unwrap();
+        let items = result.pointer(list).unwrap().as_array().unwrap();
+        let longer = [&items[..], &items[..1]].concat();
+        for wrong in [&[], &items[1..], &longer[..]] {
+            let mut edited = result.clone();
+            *edited.pointer_mut(list).unwrap() = wrong.into();
+            folder.write("edited.json", edited.to_string());
+            folder.refuses("apply edited.json x.csv", &["edited.json", "do not match", named]);
+        }
+    }
+    let mut edited = with_map;
+    edited["reading"]["image"] = json!([100, 100]);
+    folder.write("edited.json", edited.to_string());
+    folder.refuses("apply edited.json x.csv", &["height and width"]);
 }
 
 #[test]
