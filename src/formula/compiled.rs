@@ -2,8 +2,8 @@
 
 use super::evaluate::{BATCH_LEN, execute};
 use super::instruction::Instruction;
+use super::mistake::FormulaMistake;
 use super::parse::{self, ConstantLookup};
-use crate::error::Result;
 use crate::exec::vectorised;
 
 /// A formula, as instructions in postfix order.
@@ -13,7 +13,11 @@ pub struct Formula(Vec<Instruction>);
 impl Formula {
     /// Parses a formula in the named variable. `constant` is asked for any other name. It gives
     /// the value, or a message that says why there is none.
-    pub fn parse(text: &str, variable: &str, constant: ConstantLookup<'_>) -> Result<Self> {
+    pub fn parse(
+        text: &str,
+        variable: &str,
+        constant: ConstantLookup<'_>,
+    ) -> Result<Self, FormulaMistake> {
         parse::compile(text, variable, constant).map(Self)
     }
 

@@ -4,6 +4,7 @@
 mod compiled;
 mod evaluate;
 mod instruction;
+mod mistake;
 mod parse;
 #[cfg(test)]
 mod tests;

@@ -8,8 +8,10 @@
 //! ```
 
 use super::instruction::{Binary, Instruction, Unary};
-use crate::error::{Error, Result};
+use super::mistake::{FormulaMistake, MistakePosition};
 use crate::text::{quoted, suggestion};
+
+type Result<T> = std::result::Result<T, FormulaMistake>;
 
 const MAX_LEN: usize = 1000;
 /// This limit on nesting keeps the recursion from overflowing the stack.
@@ -53,22 +55,26 @@ fn function_named(name: &str) -> Option<Instruction> {
     Some(*instruction)
 }
 
-/// Turns the text into instructions. An error says where in the text the mistake is.
+/// Turns the text into instructions.
 pub fn compile(
     text: &str,
     variable: &str,
     constant: ConstantLookup<'_>,
 ) -> Result<Vec<Instruction>> {
     if text.len() > MAX_LEN {
-        return Err(Error::input(format!("a formula has at most {MAX_LEN} characters")));
+        return Err(FormulaMistake {
+            formula: text.into(),
+            position: MistakePosition::Whole,
+            reason: format!("a formula has at most {MAX_LEN} characters"),
+        });
     }
     let rest = text.trim_start();
     let mut parser = FormulaParser { text, rest, variable, constant, depth: 0, output: Vec::new() };
     parser.sum()?;
     match parser.rest.chars().next() {
         None => Ok(parser.output),
-        Some(')') => Err(parser.error("this bracket closes nothing")),
-        Some(_) => Err(parser.error("one of + - * / ^ must stand here")),
+        Some(')') => Err(parser.mistake("this bracket closes nothing")),
+        Some(_) => Err(parser.mistake("one of + - * / ^ must stand here")),
     }
 }
 
@@ -111,7 +117,7 @@ impl FormulaParser<'_> {
     fn factor(&mut self) -> Result<()> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            return Err(self.error("it is nested too deeply"));
+            return Err(self.mistake("it is nested too deeply"));
         }
         if self.accept(&["+"]) {
             self.factor()?;
@@ -164,13 +170,13 @@ impl FormulaParser<'_> {
         for len in (1..=max_len).rev() {
             let Ok(number) = self.rest[..len].parse::<f64>() else { continue };
             if !number.is_finite() {
-                return Err(self.error("the number is too large"));
+                return Err(self.mistake("the number is too large"));
             }
             self.advance(len);
             self.output.push(Instruction::Number(number));
             return Ok(());
         }
-        Err(self.error("a number, a name or a bracket must stand here"))
+        Err(self.mistake("a number, a name or a bracket must stand here"))
     }
 
     /// Parses the variable, a constant, or a call of a function.
@@ -189,9 +195,11 @@ impl FormulaParser<'_> {
             let names = FUNCTIONS.map(|(name, _)| name);
             let list = names.join(", ");
             let hint = suggestion(name, names);
-            return Err(self.error(&format!("there is no such function (there are {list}){hint}")));
+            return Err(
+                self.mistake(&format!("there is no such function (there are {list}){hint}"))
+            );
         } else {
-            let value = (self.constant)(name).map_err(|message| self.error(&message))?;
+            let value = (self.constant)(name).map_err(|message| self.mistake(&message))?;
             Instruction::Number(value)
         };
         self.advance(len);
@@ -232,20 +240,17 @@ impl FormulaParser<'_> {
         if self.accept(&[token]) {
             Ok(())
         } else {
-            Err(self.error(&format!("{} is missing", quoted(token))))
+            Err(self.mistake(&format!("{} is missing", quoted(token))))
         }
     }
 
-    /// An error that points at the current position.
-    fn error(&self, message: &str) -> Error {
-        let text = quoted(self.text);
-        let location = if self.rest.is_empty() {
-            format!("at the end of {text}")
+    /// A mistake at the current position.
+    fn mistake(&self, reason: &str) -> FormulaMistake {
+        let position = if self.rest.is_empty() {
+            MistakePosition::End
         } else {
-            let parsed = &self.text[..self.text.len() - self.rest.len()];
-            let column = 1 + parsed.chars().count();
-            format!("in {text} at character {column}, before {}", quoted(self.rest))
+            MistakePosition::Byte(self.text.len() - self.rest.len())
         };
-        Error::input(message).at(location)
+        FormulaMistake { formula: self.text.into(), position, reason: reason.into() }
     }
 }

@@ -6,7 +6,8 @@ use super::evaluate::BATCH_LEN;
 use crate::error::Result;
 
 fn parsed(text: &str) -> Result<Formula> {
-    Formula::parse(text, "y", &mut |name| if name == "c" { Ok(0.5) } else { Err("unknown".into()) })
+    let mut constant = |name: &str| if name == "c" { Ok(0.5) } else { Err("unknown".into()) };
+    Ok(Formula::parse(text, "y", &mut constant)?)
 }
 
 #[test]

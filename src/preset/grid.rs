@@ -207,7 +207,8 @@ fn formula_text<'a>(key: &str, value: &'a Value) -> Option<&'a str> {
 }
 
 fn parse_formula(text: &str) -> Result<Formula> {
-    Formula::parse(text, "d", &mut |_| Err("the only name here is d, the number of columns".into()))
+    let mut no_constant = |_: &str| Err("the only name here is d, the number of columns".into());
+    Ok(Formula::parse(text, "d", &mut no_constant)?)
 }
 
 /// Rounds a count to a whole number, and any other number to twelve digits, so that 0.1 × 3 is 0.3.

@@ -7,6 +7,7 @@ use toml::Value;
 use super::lists::beside;
 use super::state::{Asking, Overlay, Pane, Request, State};
 use crate::error::{Error, Result};
+use crate::formula::Formula;
 use crate::methods::Family;
 use crate::methods::typed::constants_in;
 use crate::preset::{Effect, Nudge, Param, display};
@@ -15,6 +16,8 @@ use crate::worker::Command;
 
 /// The steps a second that `<` and `>` go through.
 const PACES: [u32; 7] = [1, 2, 5, 10, 20, 50, 100];
+/// The value that a new constant in a formula begins with.
+const FIRST_CONSTANT: f64 = 1.0;
 
 impl State {
     /// Full speed lies beyond the fastest pace. With no nudge, it is turned on or off.
@@ -112,14 +115,16 @@ impl State {
         Ok(Some(Request::Worker(vec![Command::Set { key, value }])))
     }
 
-    /// Sets an index, which may be a formula. Its new constants begin at 1. If it has a mistake,
-    /// the prompt stays open.
+    /// Sets an index, which may be a formula. If it has a mistake, the prompt stays open.
     pub(super) fn set_index(&mut self, param: &Param, text: String) -> Result<Option<Request>> {
         let value = param.read(&text);
-        let names = match constants_in(value.as_str().unwrap_or_default()) {
+        let index = value.as_str().unwrap_or_default();
+        let names = match constants_in(index) {
             Ok(names) => names,
             Err(error) => {
-                self.notice = Some(error.to_string());
+                // The prompt shows the formula already, so a mistake in it need not quote it.
+                let mistake = Formula::parse(index, "y", &mut |_| Ok(FIRST_CONSTANT)).err();
+                self.notice = Some(mistake.map_or(error.to_string(), |own| own.without_formula()));
                 self.overlay = Some(Overlay::Prompt(Asking::Value, text));
                 return Ok(None);
             }
@@ -128,7 +133,7 @@ impl State {
         let mut changes = Vec::new();
         for name in &names {
             if !settings.constants.contains_key(name) {
-                changes.push((self.key_of(&Param::constant(name)), Value::from(1.0)));
+                changes.push((self.key_of(&Param::constant(name)), Value::from(FIRST_CONSTANT)));
             }
         }
         changes.push((self.key_of(param), value));

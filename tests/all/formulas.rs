@@ -61,7 +61,7 @@ fn a_formula_typed_mid_run_is_mended_tuned_and_replayed() {
     let folder = Folder::new();
     let mut terminal = paused(&folder, "--method relu2 --out out");
     terminal.press(&(DOWN.repeat(5) + "\rmax(0, y - c^2\r"));
-    terminal.expect("`)` is missing");
+    terminal.expect(" at the end: `)` is missing");
     terminal.press("\x7f\x7f)^2\r");
     terminal.expect("ascent.phi = max(0, y - c)^2 from the next step");
     terminal.press(&(DOWN.repeat(2) + ".-"));
@@ -74,4 +74,14 @@ fn a_formula_typed_mid_run_is_mended_tuned_and_replayed() {
     let saved = timeless(folder.json("out/result.json"));
     assert!(timeless(folder.run("out/preset.toml")) == saved);
     assert_ne!(best(&folder.run("out/preset.toml --set constants.c=2")), best(&saved));
+}
+
+#[test]
+fn a_mistake_at_the_prompt_is_placed_whatever_the_formula_holds() {
+    let folder = Folder::new();
+    let mut terminal = paused(&folder, "--method relu2");
+    terminal.press(&(DOWN.repeat(5) + "\r2·y` at 1\r"));
+    terminal.until("the mistake, at the start of the last line", |terminal| {
+        terminal.text().contains("\n character 4, before `` at 1`: one of")
+    });
 }

@@ -185,9 +185,7 @@ fn prompt(page: &mut Page<'_>, area: Rect, asking: Asking, typed: &str) {
 /// The bottom line: the most useful keys, or the mistake in a formula that is being typed.
 pub fn footer(page: &mut Page<'_>, area: Rect) {
     if let (Some(Overlay::Prompt(..)), Some(mistake)) = (&page.state.overlay, &page.state.notice) {
-        // The message begins by quoting the formula, which the prompt shows already.
-        let words = mistake.split_once("` at ").map_or(&**mistake, |(_, words)| words);
-        return page.line(area, 0, Span::styled(cut(&format!(" {words}"), area.width), MARK));
+        return page.line(area, 0, Span::styled(cut(&format!(" {mistake}"), area.width), MARK));
     }
     let hints: Vec<_> = match page.state.overlay {
         Some(Overlay::Prompt(..)) => {
