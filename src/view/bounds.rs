@@ -6,7 +6,7 @@ use crate::exec::Exec;
 use crate::job::Job;
 use crate::judge::{MovedBounds, between_rows};
 use crate::measures::extent;
-use crate::model::Bounds;
+use crate::model::{Bounds, Side};
 use crate::preset::Nudge;
 
 /// This many moves take a bound across the whole range of the scores.
@@ -62,16 +62,17 @@ fn with_upper_moved(bounds: Bounds, nudge: Nudge, scores: &[f64]) -> Bounds {
 fn moved_upper(bounds: Bounds, nudge: Nudge, scores: &[f64]) -> Option<f64> {
     let (least, greatest) = extent(scores.iter().copied());
     let stride = (greatest - least) / MOVES_ACROSS_THE_RANGE;
+    let is_upper_member = |score: &f64| bounds.side(*score) == Side::Upper;
     let each_score = scores.iter().copied();
     match nudge {
         Nudge::Up => {
-            let highest_other = each_score.filter(|&y| y <= bounds.upper).reduce(f64::max)?;
+            let highest_other = each_score.filter(|y| !is_upper_member(y)).reduce(f64::max)?;
             let cut = highest_other.next_down().min(bounds.upper - stride);
             let [_, unmoved] = bounds.finite();
             between_rows(cut, scores).filter(|&cut| cut > bounds.lower).or(unmoved)
         }
         Nudge::Down => {
-            let lowest_member = each_score.filter(|&y| y > bounds.upper).reduce(f64::min)?;
+            let lowest_member = each_score.filter(is_upper_member).reduce(f64::min)?;
             between_rows(lowest_member.max(bounds.upper + stride), scores)
         }
     }
