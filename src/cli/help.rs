@@ -118,10 +118,10 @@ fn add_subcommands(page: &mut Roff) {
     page.control("SH", ["COMMANDS"]);
     let mut main = Cli::command().disable_help_flag(true).disable_help_subcommand(true);
     main.build();
-    for subcommand in main.get_subcommands_mut() {
-        let usage = subcommand.render_usage().to_string().replace("Usage: ", "");
+    for subcommand in main.get_subcommands() {
+        let usage = subcommand.clone().help_template("{usage}").render_help().to_string();
         let about = subcommand.get_about().cloned().unwrap_or_default();
-        add_entry(page, &usage, &about.to_string());
+        add_entry(page, usage.trim_end(), &about.to_string());
         page.control("RS", []);
         for arg in subcommand.get_arguments().filter(|arg| !arg.is_global_set()) {
             if let Some(help) = arg.get_help() {

@@ -2,7 +2,7 @@
 
 use super::settings::Settings;
 use crate::error::{Error, Result};
-use crate::methods::typed::index_from;
+use crate::methods::typed::{AUTO, index_from};
 use crate::model::stem;
 use crate::pipeline::{DataSettings, Sample, TransformKind};
 use crate::synthetic::{ModelKind, SyntheticSettings};
@@ -88,7 +88,7 @@ impl Settings {
             })?;
             let ascent = &settings.ascent;
             for (key, formula) in [("ascent.phi", &ascent.phi), ("ascent.psi", &ascent.psi)] {
-                if formula != "auto" {
+                if formula != AUTO {
                     index_from(formula, &settings.constants)
                         .map_err(|error| Conflict::new(key, error.at(key)))?;
                 }

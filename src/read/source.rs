@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, IsTerminal, Read, Seek, Write};
 use std::os::unix::fs::FileExt;
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use flate2::bufread::MultiGzDecoder;
@@ -164,8 +165,8 @@ impl<R: Read> Read for SizeLimited<R> {
 }
 
 fn not_found(path: &str) -> Error {
-    // Built-in presets name this data set, which the user may not have installed.
-    if path.contains("fashion-mnist") {
+    // Built-in presets name files in this folder, which the user may not have installed.
+    if Path::new(path).parent().is_some_and(|folder| folder.ends_with("fashion-mnist")) {
         return Error::input(
             "no such file. On Debian or Ubuntu, `sudo apt-get install dataset-fashion-mnist` installs Fashion-MNIST. \
              Elsewhere, download it from github.com/zalandoresearch/fashion-mnist, and add \

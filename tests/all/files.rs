@@ -435,4 +435,5 @@ fn a_bad_file_is_refused_with_the_cause_and_its_position() {
         "run --preset fashion-600 --set data.path=/none/fashion-mnist/images.gz",
         &["apt-get install dataset-fashion-mnist"],
     );
+    folder.refuses("run my-fashion-mnist-scores.csv", &["no such file\n"]);
 }
