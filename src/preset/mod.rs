@@ -23,6 +23,7 @@ mod settings;
 mod tests;
 mod validate;
 mod values;
+mod word_values;
 
 pub use digs::{key_that_invalidates_digs, stale_digs_error};
 pub(crate) use document::Change;
@@ -35,3 +36,4 @@ pub use param::{Effect, Param};
 pub use param_table::PARAMS;
 pub use settings::Settings;
 pub use values::{display, number};
+pub use word_values::WordContext;

@@ -23,10 +23,9 @@ impl Nudge {
 
 impl Domain {
     /// The next value up or down, or `None` if the values have no order. If `value` is a word such
-    /// as `auto`, the step is taken from the number `start`.
-    pub fn nudged(self, value: &Value, nudge: Nudge, start: f64) -> Option<Value> {
-        let current = number(value).unwrap_or(start);
-        let round_number = next_round_number(current, nudge);
+    /// as `auto`, the step is taken from the number `word_value`, and there is none without it.
+    pub fn nudged(self, value: &Value, nudge: Nudge, word_value: Option<f64>) -> Option<Value> {
+        let current = number(value).or(word_value);
         Some(match self.value_type {
             ValueType::Flag => match value.as_bool() {
                 Some(flag) => Value::Boolean(!flag),
@@ -40,16 +39,18 @@ impl Domain {
             ValueType::Count(least, i64::MAX) => {
                 whole_number(value)?.saturating_add(nudge.sign()).max(least).into()
             }
-            ValueType::Count(least, most) => next_count(current, nudge).clamp(least, most).into(),
-            ValueType::Counts if !value.is_array() => next_count(current, nudge).max(1).into(),
-            ValueType::Number => next_signed_number(current, nudge).into(),
-            ValueType::Positive => round_number.clamp(1e-9, 1e9).into(),
-            ValueType::Share => round_number.clamp(1e-6, 0.9).into(),
+            ValueType::Count(least, most) => next_count(current?, nudge).clamp(least, most).into(),
+            ValueType::Counts if !value.is_array() => next_count(current?, nudge).max(1).into(),
+            ValueType::Number => next_signed_number(current?, nudge).into(),
+            ValueType::Positive => next_round_number(current?, nudge).clamp(1e-9, 1e9).into(),
+            ValueType::Share => next_round_number(current?, nudge).clamp(1e-6, 0.9).into(),
             // Round numbers never reach 0, so a range that begins there goes in twentieths.
             ValueType::Between(0.0, most) => {
-                next_fraction(current, 20.0, nudge).clamp(0.0, most).into()
+                next_fraction(current?, 20.0, nudge).clamp(0.0, most).into()
             }
-            ValueType::Between(least, most) => round_number.clamp(least, most).into(),
+            ValueType::Between(least, most) => {
+                next_round_number(current?, nudge).clamp(least, most).into()
+            }
             _ => return None,
         })
     }

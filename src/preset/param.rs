@@ -6,6 +6,7 @@ use toml::Value;
 
 use super::domain::Domain;
 use super::settings::Settings;
+use super::word_values::WordContext;
 use crate::synthetic::SyntheticSettings;
 
 /// The description of a key.
@@ -17,6 +18,8 @@ pub struct Param {
     /// Whether the key has any effect on a run with these settings.
     pub matters: fn(&Settings) -> bool,
     pub help: &'static str,
+    /// For a key that takes both numbers and words, the number that a word stands for.
+    pub word_value: Option<fn(&WordContext) -> f64>,
 }
 
 /// When a new value takes effect.
@@ -31,6 +34,11 @@ pub enum Effect {
 }
 
 impl Param {
+    pub(super) const fn word_means(mut self, value: fn(&WordContext) -> f64) -> Self {
+        self.word_value = Some(value);
+        self
+    }
+
     /// Whether `key` describes a synthetic model, and so means nothing for a file.
     pub fn is_model_key(key: &str) -> bool {
         key.strip_prefix("data.").is_some_and(|name| SyntheticSettings::KEYS.contains(&name))

@@ -13,6 +13,7 @@ use super::param::Effect::{self, Live, Report, Restart};
 use super::param::{Param, split_variant};
 use super::relevance::*;
 use super::settings::Settings;
+use super::word_values::WordContext;
 use crate::error::{Error, Result};
 use crate::formula::Formula;
 use crate::judge::MOST_FINDINGS;
@@ -29,22 +30,34 @@ const fn param(
     matters: fn(&Settings) -> bool,
     help: &'static str,
 ) -> Param {
-    Param { key: Cow::Borrowed(key), effect, accepts: Domain { words, value_type }, matters, help }
+    Param {
+        key: Cow::Borrowed(key),
+        effect,
+        accepts: Domain { words, value_type },
+        matters,
+        help,
+        word_value: None,
+    }
 }
 
 const MILLION: i64 = 1_000_000;
 
 /// Each row has the key, when a change takes effect, the values it takes, when it matters, and its help.
+/// A key that takes both numbers and words also says which number a word stands for.
 #[rustfmt::skip]
 pub static PARAMS: &[Param] = &[
     param("ascent.eta1", Live, (Positive, &["paper"]), has_ascent,
-        "Step size of phase 1. Large steps keep the starts moving until one meets the group. The paper's is sqrt(d) * data.p."),
+        "Step size of phase 1. Large steps keep the starts moving until one meets the group. The paper's is sqrt(d) * data.p.")
+        .word_means(WordContext::eta1),
     param("ascent.eta2", Live, (Positive, &["auto", "paper"]), has_ascent,
-        "Step size of phase 2, which fine-tunes. With auto each start halves its own when it overshoots. The paper's is 0.5."),
+        "Step size of phase 2, which fine-tunes. With auto each start halves its own when it overshoots. The paper's is 0.5.")
+        .word_means(WordContext::eta2),
     param("ascent.steps", Live, (Count(1, MILLION), &["paper"]), has_ascent,
-        "Steps in each of the two phases. The paper's are 2 * log2(d), rounded up."),
+        "Steps in each of the two phases. The paper's are 2 * log2(d), rounded up.")
+        .word_means(WordContext::ascent_steps),
     param("ascent.starts", Restart, (Count(1, MILLION), &["paper"]), has_ascent,
-        "How many starts climb at once. About 10/p of them put some in a group of share p, and paper takes that many."),
+        "How many starts climb at once. About 10/p of them put some in a group of share p, and paper takes that many.")
+        .word_means(WordContext::ascent_starts),
     param("ascent.init", Restart, (WordsOnly, &["samples", "random"]), has_ascent,
         "Start from rows of the data, or from random directions."),
     param("ascent.phi", Live, (ValueType::Index, &["auto"]), has_ascent,
@@ -54,7 +67,8 @@ pub static PARAMS: &[Param] = &[
     param("ascent.batches", Restart, (WordsOnly, &["full", "resample", "fresh"]), has_ascent,
         "The rows of a gradient: all, drawn with replacement, or unseen so far. Fresh rows are not whitened."),
     param("ascent.batch_size", Restart, (Count(1, 100 * MILLION), &["auto"]), |s| any_method(s, |_, method| method.ascent.batches != Batches::Full),
-        "Rows in a batch. Auto is as many as the data has; fresh batches of a file share its rows out evenly."),
+        "Rows in a batch. Auto is as many as the data has; fresh batches of a file share its rows out evenly.")
+        .word_means(WordContext::all_rows),
     param("ascent.psi_batch", Restart, (WordsOnly, &["first", "own"]), |s| any_method(s, |_, method| method.ascent.batches == Batches::Fresh),
         "With fresh batches, psi is measured on the phase's first batch, or on one of its own."),
     param("ascent.shortcuts", Restart, (Flag, &[]), has_ascent,
@@ -64,11 +78,13 @@ pub static PARAMS: &[Param] = &[
         "Trades time for power. Four times the effort doubles the starts and the steps, and climbs on four times the rows."),
 
     param("cure.eta", Live, (Positive, &["auto"]), |s| has_cure(s) || has_general_cure(s),
-        "Step size. With auto, cure follows the curvature; cure-general takes 0.1 for linear, 0.02 for hidden and 0.003 for conv, and less near the end."),
+        "Step size. With auto, cure follows the curvature; cure-general takes 0.1 for linear, 0.02 for hidden and 0.003 for conv, and less near the end.")
+        .word_means(WordContext::cure_eta),
     param("cure.steps", Live, (Count(1, MILLION), &[]), |s| has_cure(s) || has_general_cure(s),
         "The most steps of descent. A step of cure-general is four batches."),
     param("cure.decay", Live, (Between(0.0, 10.0), &["auto"]), has_general_cure,
-        "Weight decay, which makes the borders seek wide gaps. Auto is 0.001, or 0.01 for hidden."),
+        "Weight decay, which makes the borders seek wide gaps. Auto is 0.001, or 0.01 for hidden.")
+        .word_means(WordContext::cure_decay),
     param("cure.discrepancy", Live, (WordsOnly, &["w1", "mmd"]), has_general_cure,
         "How cure-general measures the distance from its outputs to K point masses."),
     param("cure.map", Restart, (WordsOnly, &["linear", "hidden", "conv"]), has_general_cure,
@@ -76,7 +92,8 @@ pub static PARAMS: &[Param] = &[
     param("cure.shares", Restart, (Numbers, &[]), has_general_cure,
         "The sizes of cure-general's clusters, in any unit. With none they are equal, but two follow cure.share."),
     param("cure.share", Restart, (Share, &["auto"]), has_cure,
-        "The share of the rows on the plus side. Auto tries 0.5 down to 0.1, and keeps the likeliest fit."),
+        "The share of the rows on the plus side. Auto tries 0.5 down to 0.1, and keeps the likeliest fit.")
+        .word_means(WordContext::cure_share),
     param("cure.polish", Live, (Flag, &[]), has_cure,
         "Afterwards, fit two Gaussians to the scores and improve the direction by them. Needs prepare.whiten."),
     param("cure.loss", Live, (WordsOnly, &["clipped", "plain"]), has_cure,
@@ -88,7 +105,8 @@ pub static PARAMS: &[Param] = &[
     param("cure.descent", Restart, (WordsOnly, &["random", "perturbed"]), has_cure,
         "Descend from random starts, or from 0 with random kicks. From 0 needs a share of 0.41 to 0.59."),
     param("cure.starts", Restart, (Count(1, 100_000), &["auto"]), |s| has_cure(s) || has_general_cure(s),
-        "How many starts descend at once. Auto is 48 for each share of cure, and 16 for cure-general."),
+        "How many starts descend at once. Auto is 48 for each share of cure, and 16 for cure-general.")
+        .word_means(WordContext::cure_starts),
     param("cure.intercept", Restart, (Flag, &[]), has_cure,
         "Fit an intercept. False is vanilla CURE, for balanced clusters."),
     param("cure.clusters", Restart, (Count(2, 200), &[]), |s| any_method(s, |kind, _| kind.clusters()),
@@ -126,7 +144,8 @@ pub static PARAMS: &[Param] = &[
     param("prepare.whiten", Restart, (Flag, &[]), has_optional_whitening,
         "Give every direction unit variance, which lets the search succeed on far fewer rows."),
     param("prepare.rank", Restart, (Count(1, MILLION), &["auto", "full"]), uses_components,
-        "How many principal components are searched. Auto keeps all while there are two rows for each."),
+        "How many principal components are searched. Auto keeps all while there are two rows for each.")
+        .word_means(WordContext::searched_rank),
 
     param("seed", Restart, (Count(0, i64::MAX), &[]), always,
         "Fixes the synthetic rows, the sample, the starts and the batches."),
@@ -170,9 +189,11 @@ pub static PARAMS: &[Param] = &[
     param("data.classes", Restart, (Names, &[]), reads_file,
         "Keep only the rows with these labels."),
     param("data.sample", Restart, (Counts, &["all"]), reads_file,
-        "Search a seeded sample of this many rows; a list gives a count for each of data.classes."),
+        "Search a seeded sample of this many rows; a list gives a count for each of data.classes.")
+        .word_means(WordContext::all_rows),
     param("data.memory_gb", Restart, (Between(0.001, 1e6), &["auto"]), reads_file,
-        "The memory allowed, in GB; auto is the machine's. A larger file is searched by a sample, and streamed to score every row."),
+        "The memory allowed, in GB; auto is the machine's. A larger file is searched by a sample, and streamed to score every row.")
+        .word_means(WordContext::machine_gigabytes),
     param("data.key", Restart, (Text, &[]), reads_file,
         "The sheet of an xlsx file, or the array of an NPZ file."),
     param("data.transpose", Restart, (Flag, &[]), reads_file,
@@ -180,7 +201,8 @@ pub static PARAMS: &[Param] = &[
     param("data.header", Restart, (Flag, &["auto"]), reads_file,
         "Whether the table's first line holds the columns' names."),
     param("data.skip", Restart, (Count(0, MILLION), &["auto"]), reads_file,
-        "How many lines stand above the table, blank ones not counted."),
+        "How many lines stand above the table, blank ones not counted.")
+        .word_means(WordContext::skipped_lines),
     param("data.delimiter", Restart, (WordsOnly, &["auto", "comma", "semicolon", "tab", "pipe", "space"]), reads_file,
         "What parts the cells of a text file."),
     param("data.decimal", Restart, (WordsOnly, &["auto", "point", "comma"]), reads_file,

@@ -27,7 +27,7 @@ fn every_word_and_every_nudge_is_a_value_that_the_structs_take() {
             default.type_str().replace("integer", "float")
         );
         for nudge in [Nudge::Up, Nudge::Down] {
-            let next = |value: &Value| param.accepts.nudged(value, nudge, 3.0);
+            let next = |value: &Value| param.accepts.nudged(value, nudge, Some(3.0));
             let words = param.accepts.words.iter().map(|&word| word.into());
             for value in std::iter::successors(Some(default.clone()), next).take(120).chain(words) {
                 settings.set(&param.key, value.clone()).unwrap();
@@ -35,6 +35,25 @@ fn every_word_and_every_nudge_is_a_value_that_the_structs_take() {
             }
         }
     }
+}
+
+#[test]
+fn every_word_in_place_of_a_number_stands_for_one() {
+    // The step at which a run ends is not known beforehand, so `stop_at` is typed instead.
+    for param in PARAMS.iter().filter(|param| param.key != "stop_at") {
+        let takes_both = param.accepts.is_numeric() && !param.accepts.words.is_empty();
+        assert_eq!(param.word_value.is_some(), takes_both, "{}", param.key);
+    }
+}
+
+#[test]
+fn more_memory_than_auto_is_more_than_the_machine_has() {
+    let method = Settings::default().shared;
+    let context = WordContext { family: None, method, rows: 100, rank: 10, p: 0.1 };
+    let param = Param::of("data.memory_gb").unwrap();
+    let word_value = param.word_value.map(|value| value(&context));
+    let raised = param.accepts.nudged(&"auto".into(), Nudge::Up, word_value).unwrap();
+    assert!(1e9 * number(&raised).unwrap() > crate::linalg::machine_memory() as f64);
 }
 
 #[test]

@@ -8,9 +8,8 @@ use super::lists::beside;
 use super::state::{Asking, Overlay, Pane, Request, State};
 use crate::error::{Error, Result};
 use crate::formula::Formula;
-use crate::methods::Family;
 use crate::methods::typed::constants_in;
-use crate::preset::{Effect, Nudge, Param, display};
+use crate::preset::{Effect, Nudge, Param, WordContext, display};
 use crate::text::quoted;
 use crate::worker::Command;
 
@@ -51,7 +50,8 @@ impl State {
     pub(super) fn nudge(&mut self, nudge: Nudge) -> Result<Option<Request>> {
         let param = &self.selected_param();
         let value = self.value_of(param, &self.wanted.to_dotted());
-        match param.accepts.nudged(&value, nudge, self.number_for_auto(param)) {
+        let word_value = param.word_value.map(|value| value(&self.word_context()));
+        match param.accepts.nudged(&value, nudge, word_value) {
             Some(next) if next == value => Ok(None),
             Some(next) => self.set(self.key_of(param), next),
             None => {
@@ -61,29 +61,16 @@ impl State {
         }
     }
 
-    /// The number that a word like "auto" stands for here, so that + and − go on from it.
-    fn number_for_auto(&self, param: &Param) -> f64 {
-        let rows = self
-            .snapshot
-            .as_ref()
-            .map_or(self.wanted.data.synthetic.rows, |snapshot| snapshot.result.rows);
-        let rank =
-            self.finding().map_or(self.wanted.data.synthetic.dims, |(_, found)| found.finding.rank);
-        let (kind, settings) = self.wanted.method(&self.focus.method).ok().unzip();
-        let settings = settings.unwrap_or_else(|| self.wanted.shared.clone());
-        let is_general = kind.is_some_and(|kind| kind.family == Family::General);
-        match &*param.key {
-            "ascent.eta1" => settings.ascent.eta1(rank, self.wanted.data.synthetic.p),
-            "ascent.steps" => settings.ascent.steps(rank) as f64,
-            "ascent.starts" => settings.ascent.starts(self.wanted.data.synthetic.p) as f64,
-            "ascent.batch_size" | "data.sample" => rows as f64,
-            "prepare.rank" => rank as f64,
-            "cure.eta" if is_general => settings.cure.map.eta(),
-            "cure.eta" => 0.1,
-            "cure.starts" if is_general => settings.cure.general_starts() as f64,
-            "cure.starts" => settings.cure.starts() as f64,
-            "cure.decay" => settings.cure.decay(),
-            _ => 0.5,
+    /// Until the run has its own sizes, those of the synthetic model stand in.
+    fn word_context(&self) -> WordContext {
+        let model = &self.wanted.data.synthetic;
+        let (kind, method) = self.wanted.method(&self.focus.method).ok().unzip();
+        WordContext {
+            family: kind.map(|kind| kind.family),
+            method: method.unwrap_or_else(|| self.wanted.shared.clone()),
+            rows: self.snapshot.as_ref().map_or(model.rows, |snapshot| snapshot.result.rows),
+            rank: self.finding().map_or(model.dims, |(_, found)| found.finding.rank),
+            p: model.p,
         }
     }
 
