@@ -1,4 +1,7 @@
 //! The job itself: it steps its methods in turn, and applies each change of settings at its step.
+//!
+//! In a round, every running method takes one step. The screen, presets and saved runs call the
+//! number of finished rounds the job's "step".
 
 use std::sync::Arc;
 
@@ -32,8 +35,7 @@ pub struct Job {
     shared: SharedData,
     /// Every method that has been on, in the order in which they were first turned on.
     methods: Vec<MethodRun>,
-    /// How many rounds are done. In a round, every running method takes one step.
-    step: usize,
+    rounds_done: usize,
     /// How many methods have taken their step of the current round. Between rounds it is 0, unless
     /// the round was interrupted.
     methods_stepped: usize,
@@ -95,7 +97,7 @@ impl Job {
             let assessment = Assessment::of_stored(result, extra, &job.shared, exec)?;
             job.methods.push(MethodRun::restore(result, kind, settings, assessment));
         }
-        job.step = stored.step;
+        job.rounds_done = stored.step;
         job.stored = Some(stored);
         Ok(job)
     }
@@ -112,7 +114,7 @@ impl Job {
             preset,
             changes_applied: 0,
             methods: Vec::new(),
-            step: 0,
+            rounds_done: 0,
             methods_stepped: 0,
             findings_step: 0,
             preset_warnings: Vec::new(),
@@ -156,8 +158,9 @@ impl Job {
         self.preset_warnings = warnings;
     }
 
+    /// How many rounds are done. A method that began late or has stopped has taken fewer steps.
     pub fn step(&self) -> usize {
-        self.step
+        self.rounds_done
     }
 
     /// The settings in force.
@@ -217,7 +220,7 @@ impl Job {
             exec.within(|| method.advance(&mut self.shared, exec))?;
             self.methods_stepped += 1;
         }
-        self.step += 1;
+        self.rounds_done += 1;
         self.methods_stepped = 0;
         self.apply_due_changes(exec)
     }
@@ -239,9 +242,9 @@ impl Job {
         exec: &Exec,
     ) -> Result<()> {
         let stop = stop.unwrap_or(usize::MAX);
-        while self.stored.is_none() && !self.is_finished() && self.step < stop {
-            let expected_steps = stop.min(self.step + self.remaining()).max(1);
-            exec.report_as(task, Some(self.step as f64 / expected_steps as f64));
+        while self.stored.is_none() && !self.is_finished() && self.rounds_done < stop {
+            let expected_steps = stop.min(self.rounds_done + self.remaining()).max(1);
+            exec.report_as(task, Some(self.rounds_done as f64 / expected_steps as f64));
             self.advance(exec)?;
         }
         Ok(())
@@ -252,7 +255,7 @@ impl Job {
     pub fn assess(&mut self, name: &str, request: FindingsRequest, exec: &Exec) -> Result<()> {
         if let Some(method) = self.methods.iter_mut().find(|method| method.name() == name) {
             method.assess(request, &self.shared, exec)?;
-            self.findings_step = self.step;
+            self.findings_step = self.rounds_done;
         }
         Ok(())
     }
@@ -266,7 +269,7 @@ impl Job {
 
     /// Changes a key from the next step on, and records that in the preset.
     pub fn change(&mut self, key: &str, value: Value, exec: &Exec) -> Result<()> {
-        let step = self.step + usize::from(self.methods_stepped > 0);
+        let step = self.rounds_done + usize::from(self.methods_stepped > 0);
         let mut preset = self.preset.clone();
         let position = preset.changes.partition_point(|change| change.step <= step);
         // Holding down a key moves a bound many times in one step. Only the last move is kept.
@@ -290,11 +293,11 @@ impl Job {
     fn apply_due_changes(&mut self, exec: &Exec) -> Result<()> {
         while let Some(next) = self.preset.changes.get(self.changes_applied) {
             // A change stamped past the end may set the job going again, so it cannot wait.
-            if next.step > self.step && !self.is_finished() {
+            if next.step > self.rounds_done && !self.is_finished() {
                 break;
             }
             let change = &mut self.preset.changes[self.changes_applied];
-            change.step = self.step;
+            change.step = self.rounds_done;
             self.settings.change(&change.key, change.value.clone())?;
             self.changes_applied += 1;
             self.update_methods(exec)?;
@@ -320,7 +323,7 @@ impl Job {
 
     /// The preset that replays to the current step.
     pub fn replayable(&self) -> Preset {
-        let stop = if self.is_finished() { None } else { Some(self.step) };
+        let stop = if self.is_finished() { None } else { Some(self.rounds_done) };
         let mut settings = self.preset.settings.clone().stopping_at(stop);
         if let Some(file) = &self.shared.data.streamed {
             settings.data.memory_gb = OrAuto::Given(file.gigabytes);

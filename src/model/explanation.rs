@@ -7,7 +7,7 @@ pub struct Explanation {
     /// How far the members' scores lie from the rest's mean, in its standard deviations; `None`
     /// if the rest have no spread.
     pub separation: Option<f64>,
-    /// Those that carry most of it.
+    /// The columns that contribute most to the separation, largest first.
     pub columns: Vec<ColumnContrast>,
     pub rule: Option<Rule>,
     pub matches: Option<Match>,
@@ -25,11 +25,14 @@ pub struct ColumnContrast {
 /// The members against the rest in one column, in the file's own units.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Contrast {
-    /// Its part of the distance between their scores. The parts add up to 1.
+    /// The column's share of the distance between the members' mean score and the rest's. The
+    /// shares of all columns add up to 1.
     pub share: f64,
-    /// Means. With members on both sides, `members` are the upper ones.
+    /// The members' mean. If there are members beyond both bounds, it is that of the upper ones.
     pub members: f64,
+    /// The lower members' mean, if there are members beyond both bounds.
     pub lower_members: Option<f64>,
+    /// The mean and the standard deviation of the rows that are not members.
     pub rest: f64,
     pub rest_sd: f64,
 }
@@ -37,7 +40,7 @@ pub struct Contrast {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rule {
     pub thresholds: Vec<Threshold>,
-    /// Whether one of them is enough.
+    /// Whether a row need only pass one of the thresholds, and not all of them.
     pub any: bool,
     pub precision: f64,
     pub recall: f64,
@@ -50,7 +53,8 @@ pub struct Threshold {
     pub value: f64,
 }
 
-/// The rows whose carried cell runs from `first` to `last`, which may be one value.
+/// A column that was not searched, and whose values from `first` to `last` pick out much the same
+/// rows as the finding. For a single value, the two are equal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Match {
     pub column: String,

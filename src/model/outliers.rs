@@ -15,16 +15,19 @@ pub struct OutlierScorer {
     pub(crate) centre: Vec<f64>,
     pub(crate) factor: Vec<f64>,
     pub(crate) clip: f64,
-    /// For each column, its value in some stored c.
+    /// The landmarks are sample rows, made into c, from which a row's distance is measured. They
+    /// are stored by column: `landmarks[j][i]` is column j of landmark i.
     #[serde(serialize_with = "a_line_each")]
     pub(crate) landmarks: Arc<[Vec<f32>]>,
+    /// How many of the nearest landmarks a row's remoteness is averaged over.
     pub(crate) neighbours: usize,
-    /// Scores of c, along which the most remote rows lie.
+    /// Directions along which the most remote rows lie. Their weights apply to c.
     pub(crate) axes: Vec<LinearScore>,
     pub(crate) remoteness_weight: f64,
     pub(crate) axes_weight: f64,
     pub(crate) offset: f64,
-    /// Scores of the row itself, which are above 1 only for lone rows.
+    /// Directions in which a few rows lie far beyond all others. Their weights apply to the
+    /// unclipped row, and are scaled so that only such rows score above 1.
     pub(crate) lone: Vec<LinearScore>,
     pub(crate) lone_weight: f64,
 }

@@ -1,12 +1,14 @@
-//! Turns a file into blocks of named columns. There is one file a format, and no statistics.
+//! Turns a file into blocks of named columns. This module only parses: what the columns mean, and
+//! any statistics of them, are left to `pipeline`.
 //!
 //! [`open`] recognises the format and returns a [`Sheet`], which knows the columns.
 //! [`for_each_batch`] then reads the sheet's rows into [`Block`]s. To add a format, implement
 //! `row_source::RowSource` for it, and name its first bytes in `format`.
 //!
-//! Delimited text takes the most files. `chunker` cuts it between records, and `parser` splits the
-//! records into cells. `dialect`, `header` and `head` work out the table's layout from its first
-//! records, `notation` reads its numbers, and `text_rows` gives its rows.
+//! Each format has source files of its own, and delimited text has the most. `chunker` cuts it
+//! between records, and `parser` splits the records into cells. `dialect`, `header` and `head` work
+//! out the table's layout from its first records, `notation` reads its numbers, and `text_rows`
+//! gives its rows.
 
 mod archive;
 mod array;

@@ -1,4 +1,9 @@
-//! What is kept on disk. Every file is written whole or not at all, and none is overwritten.
+//! What is kept on disk: result folders, saved runs and the folders of sweeps.
+//!
+//! A file is written under a hidden name and then renamed, so it appears whole or not at all. Only
+//! a sweep's journal grows a line at a time. An earlier result, or a file that the user names, is
+//! moved aside and not overwritten. A dashboard does replace its own saved run, and a sweep its
+//! tables and plots.
 
 mod files;
 mod findings;

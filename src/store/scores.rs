@@ -79,9 +79,9 @@ pub fn of_the_run(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
     writer.write_header(&names, out)?;
     let table = &data.table;
     let first_table_row = |row: usize| table.file_rows.partition_point(|own| own.0 < row);
-    let lines_in_a_block = block_len(table.dims());
-    for lines in blocks(0..data.summary.rows, BLOCKS_AT_ONCE * lines_in_a_block) {
-        let formatted = exec.map(blocks(lines, lines_in_a_block), |lines| {
+    let lines_per_block = block_len(table.dims());
+    for lines in blocks(0..data.summary.rows, BLOCKS_AT_ONCE * lines_per_block) {
+        let formatted = exec.map(blocks(lines, lines_per_block), |lines| {
             let table_rows = first_table_row(lines.start)..first_table_row(lines.end);
             // Every row of the file is held, so its cells are at its own position.
             let lines = lines.map(|row| (FileRow(row), row));

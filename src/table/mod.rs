@@ -1,5 +1,7 @@
-//! The numbers that are searched and scored, in the file's own units, and the two ways to number
-//! their rows.
+//! The table of numbers that is searched and scored.
+//!
+//! A [`Table`] stores its values as f32, and its [`Frame`] converts them back to the file's units.
+//! A row has a position in the file, its [`FileRow`], and one in the table, its [`TableRow`].
 
 mod frame;
 mod numbers;

@@ -3,7 +3,8 @@
 
 use std::fmt;
 
-/// A row's position among the rows of its file, from 0. This is the number that users see.
+/// A row's position among the rows of its file, from 0. Users see it counted from 1, as
+/// [`number`](Self::number) gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileRow(pub usize);
 

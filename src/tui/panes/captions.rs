@@ -10,7 +10,7 @@ use crate::text::{cut, printable};
 use crate::tui::theme::FAINT;
 
 /// An entry of a legend is a space, a coloured square and a name.
-const SPANS_IN_AN_ENTRY: usize = 3;
+const SPANS_PER_ENTRY: usize = 3;
 
 impl Page<'_> {
     /// Says why the selected method has nothing to show.
@@ -54,7 +54,7 @@ impl Page<'_> {
         if spans_left_out > 0
             && let Some(last) = lines.last_mut()
         {
-            last.push_span(Span::styled(format!("+{}", spans_left_out / SPANS_IN_AN_ENTRY), FAINT));
+            last.push_span(Span::styled(format!("+{}", spans_left_out / SPANS_PER_ENTRY), FAINT));
         }
         lines
     }
