@@ -1,6 +1,6 @@
 //! Seeded fuzzing of every reader, and round trips of random tables.
 //!
-//! For a longer run: `PROPTEST_CASES=20000 FUZZ_SEED=2 cargo test --test all fuzz`.
+//! For a longer run: `PROPTEST_CASES=20000 FUZZ_SEED=2 cargo test --release --test all fuzz`.
 
 use parquet::basic::Compression;
 use proptest::prelude::*;
