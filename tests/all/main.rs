@@ -42,3 +42,4 @@ mod sweeps;
 mod terminal;
 mod unsized_terminal;
 mod version_0_1_0;
+mod version_0_2_0;

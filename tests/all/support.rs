@@ -9,6 +9,8 @@ use serde_json::Value;
 
 pub const PURSUIT: &str = env!("CARGO_BIN_EXE_pursuit");
 
+pub const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
+
 /// A model that is solved in a moment.
 pub const SMALL: &str = "--set data.rows=400 --set data.dims=12 --set ascent.starts=40";
 
@@ -19,6 +21,18 @@ pub struct Folder(tempfile::TempDir);
 impl Folder {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
+    }
+
+    /// A folder with these of a version's fixtures in it, whose paths lead to that folder.
+    pub fn with_fixtures(version: &str, names: &[&str]) -> Self {
+        /// The folder that the fixtures were written in. Their presets name their data by this path.
+        const WRITTEN_IN: &str = "/tmp/fixture/";
+        let folder = Self::new();
+        for name in names {
+            let text = std::fs::read_to_string(format!("{FIXTURES}/{version}/{name}")).unwrap();
+            folder.write(name, text.replace(WRITTEN_IN, folder.path("").to_str().unwrap()));
+        }
+        folder
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -7,17 +7,10 @@ use serde_json::Value;
 use crate::support::*;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-/// The folder that the fixtures were written in. Their presets name their data by this path.
-const WRITTEN_IN: &str = "/tmp/fixture/";
 
-/// A scratch folder with these fixtures in it, whose paths lead to that folder.
+/// A scratch folder with these fixtures in it, and the table that they were made from.
 fn folder_with(names: &[&str]) -> Folder {
-    let folder = Folder::new();
-    for name in names.iter().chain(&["table.csv"]) {
-        let text = std::fs::read_to_string(format!("{ROOT}/tests/fixtures/0.1.0/{name}")).unwrap();
-        folder.write(name, text.replace(WRITTEN_IN, folder.path("").to_str().unwrap()));
-    }
-    folder
+    Folder::with_fixtures("0.1.0", &[names, &["table.csv"]].concat())
 }
 
 /// Every column of the stored table is in the new one, with the same text or nearly the same number.
@@ -112,7 +105,7 @@ fn its_saved_runs_give_the_findings_that_they_stored() {
 
 #[test]
 fn its_sweep_is_gathered_whole_with_each_trials_version() {
-    let journal = std::fs::read_dir(format!("{ROOT}/tests/fixtures/0.1.0/sweep/journal")).unwrap();
+    let journal = std::fs::read_dir(format!("{FIXTURES}/0.1.0/sweep/journal")).unwrap();
     let journal = journal.flatten().next().unwrap().file_name().into_string().unwrap();
     let journal = format!("sweep/journal/{journal}");
     let folder = folder_with(&["sweep/sweep.json", "sweep/results.csv", &journal]);
