@@ -15,16 +15,19 @@ pub struct OutlierScorer {
     pub(crate) centre: Vec<f64>,
     pub(crate) factor: Vec<f64>,
     pub(crate) clip: f64,
-    /// For each column, its value in some stored c.
+    /// The landmarks are sample rows, made into c, from which a row's distance is measured. They
+    /// are stored by column: `landmarks[j][i]` is column j of landmark i.
     #[serde(serialize_with = "a_line_each")]
     pub(crate) landmarks: Arc<[Vec<f32>]>,
+    /// How many of the nearest landmarks a row's remoteness is averaged over.
     pub(crate) neighbours: usize,
-    /// Scores of c, along which the most remote rows lie.
+    /// Directions along which the most remote rows lie. Their weights apply to c.
     pub(crate) axes: Vec<LinearScore>,
     pub(crate) remoteness_weight: f64,
     pub(crate) axes_weight: f64,
     pub(crate) offset: f64,
-    /// Scores of the row itself, which are above 1 only for lone rows.
+    /// Directions in which a few rows lie far beyond all others. Their weights apply to the
+    /// unclipped row, and are scaled so that only such rows score above 1.
     pub(crate) lone: Vec<LinearScore>,
     pub(crate) lone_weight: f64,
 }
@@ -47,6 +50,17 @@ impl OutlierScorer {
         let lone =
             self.lone.iter().map(|lone| lone.of(row)).filter(|&y| y > 1.0).fold(0.0, f64::max);
         self.blend(self.remoteness(&clipped), self.along_axes(&clipped)) + self.lone_weight * lone
+    }
+
+    /// Whether all of its parts are for rows of this many columns, and its landmarks are whole.
+    pub(crate) fn accepts(&self, columns: usize) -> bool {
+        let landmark_count = self.landmarks.first().map_or(0, Vec::len);
+        self.centre.len() == columns
+            && self.factor.len() == columns
+            && self.landmarks.len() == columns
+            && landmark_count > 0
+            && self.landmarks.iter().all(|column| column.len() == landmark_count)
+            && self.axes.iter().chain(&self.lone).all(|score| score.weights.len() == columns)
     }
 
     pub(crate) fn blend(&self, remoteness: f64, along_axes: f64) -> f64 {

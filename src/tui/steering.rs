@@ -7,14 +7,16 @@ use toml::Value;
 use super::lists::beside;
 use super::state::{Asking, Overlay, Pane, Request, State};
 use crate::error::{Error, Result};
-use crate::methods::Family;
+use crate::formula::Formula;
 use crate::methods::typed::constants_in;
-use crate::preset::{Effect, Nudge, Param, display};
+use crate::preset::{Effect, Nudge, Param, WordContext, display};
 use crate::text::quoted;
 use crate::worker::Command;
 
 /// The steps a second that `<` and `>` go through.
 const PACES: [u32; 7] = [1, 2, 5, 10, 20, 50, 100];
+/// The value that a new constant in a formula begins with.
+const FIRST_CONSTANT: f64 = 1.0;
 
 impl State {
     /// Full speed lies beyond the fastest pace. With no nudge, it is turned on or off.
@@ -48,7 +50,8 @@ impl State {
     pub(super) fn nudge(&mut self, nudge: Nudge) -> Result<Option<Request>> {
         let param = &self.selected_param();
         let value = self.value_of(param, &self.wanted.to_dotted());
-        match param.accepts.nudged(&value, nudge, self.number_for_auto(param)) {
+        let word_value = param.word_value.map(|value| value(&self.word_context()));
+        match param.accepts.nudged(&value, nudge, word_value) {
             Some(next) if next == value => Ok(None),
             Some(next) => self.set(self.key_of(param), next),
             None => {
@@ -58,29 +61,16 @@ impl State {
         }
     }
 
-    /// The number that a word like "auto" stands for here, so that + and − go on from it.
-    fn number_for_auto(&self, param: &Param) -> f64 {
-        let rows = self
-            .snapshot
-            .as_ref()
-            .map_or(self.wanted.data.synthetic.rows, |snapshot| snapshot.result.rows);
-        let rank =
-            self.finding().map_or(self.wanted.data.synthetic.dims, |(_, found)| found.finding.rank);
-        let (kind, settings) = self.wanted.method(&self.focus.method).ok().unzip();
-        let settings = settings.unwrap_or_else(|| self.wanted.shared.clone());
-        let is_general = kind.is_some_and(|kind| kind.family == Family::General);
-        match &*param.key {
-            "ascent.eta1" => settings.ascent.eta1(rank, self.wanted.data.synthetic.p),
-            "ascent.steps" => settings.ascent.steps(rank) as f64,
-            "ascent.starts" => settings.ascent.starts(self.wanted.data.synthetic.p) as f64,
-            "ascent.batch_size" | "data.sample" => rows as f64,
-            "prepare.rank" => rank as f64,
-            "cure.eta" if is_general => settings.cure.map.eta(),
-            "cure.eta" => 0.1,
-            "cure.starts" if is_general => settings.cure.general_starts() as f64,
-            "cure.starts" => settings.cure.starts() as f64,
-            "cure.decay" => settings.cure.decay(),
-            _ => 0.5,
+    /// Until the run has its own sizes, those of the synthetic model stand in.
+    fn word_context(&self) -> WordContext {
+        let model = &self.wanted.data.synthetic;
+        let (kind, method) = self.wanted.method(&self.focus.method).ok().unzip();
+        WordContext {
+            family: kind.map(|kind| kind.family),
+            method: method.unwrap_or_else(|| self.wanted.shared.clone()),
+            rows: self.snapshot.as_ref().map_or(model.rows, |snapshot| snapshot.result.rows),
+            rank: self.finding().map_or(model.dims, |(_, found)| found.finding.rank),
+            p: model.p,
         }
     }
 
@@ -112,14 +102,16 @@ impl State {
         Ok(Some(Request::Worker(vec![Command::Set { key, value }])))
     }
 
-    /// Sets an index, which may be a formula. Its new constants begin at 1. If it has a mistake,
-    /// the prompt stays open.
+    /// Sets an index, which may be a formula. If it has a mistake, the prompt stays open.
     pub(super) fn set_index(&mut self, param: &Param, text: String) -> Result<Option<Request>> {
         let value = param.read(&text);
-        let names = match constants_in(value.as_str().unwrap_or_default()) {
+        let index = value.as_str().unwrap_or_default();
+        let names = match constants_in(index) {
             Ok(names) => names,
             Err(error) => {
-                self.notice = Some(error.to_string());
+                // The prompt shows the formula already, so a mistake in it need not quote it.
+                let mistake = Formula::parse(index, "y", &mut |_| Ok(FIRST_CONSTANT)).err();
+                self.notice = Some(mistake.map_or(error.to_string(), |own| own.without_formula()));
                 self.overlay = Some(Overlay::Prompt(Asking::Value, text));
                 return Ok(None);
             }
@@ -128,7 +120,7 @@ impl State {
         let mut changes = Vec::new();
         for name in &names {
             if !settings.constants.contains_key(name) {
-                changes.push((self.key_of(&Param::constant(name)), Value::from(1.0)));
+                changes.push((self.key_of(&Param::constant(name)), Value::from(FIRST_CONSTANT)));
             }
         }
         changes.push((self.key_of(param), value));
