@@ -131,7 +131,9 @@ fn assemble(
     let in_table = |&row: &FileRow| table.find(row).ok_or_else(|| no_example(row, &carried));
     let example_rows = examples.rows.iter().map(in_table).collect::<Result<_>>()?;
     warnings.extend(examples.note);
-    // A model's rows were never rounded, and its frame would not suit the rows of a file.
+    // The pipeline keeps the table's frame, so that `apply` rounds new rows to f32 in the same way.
+    // Synthetic rows are drawn in f32 and have no frame of their own, so a file that their result
+    // is applied to is left to fit one.
     if model.is_none() {
         pipeline.frame = Some(table.frame.clone());
     }

@@ -62,7 +62,9 @@ pub fn classes_and_sample(
     Ok(data)
 }
 
-/// As many of the rows not taken as can mix the strata in the sample's own proportions.
+/// Chooses the held-out rows among those that the sample did not take. Each stratum gives the same
+/// multiple of what it gave to the sample, so that both have the classes in the same proportions.
+/// The stratum with the fewest rows to spare limits that multiple.
 fn held_out_rows(
     leftovers: Vec<(usize, Vec<TableRow>)>,
     sample_size: usize,

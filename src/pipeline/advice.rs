@@ -9,7 +9,7 @@ use crate::warning::{Warning, WarningKind};
 pub fn few_levels(table: &Table, names: &[String]) -> Option<Warning> {
     const MOST_LEVELS: usize = 10;
     /// In a table with fewer rows a level than this, any column has few levels.
-    const FEWEST_ROWS_A_LEVEL: usize = 4;
+    const FEWEST_ROWS_PER_LEVEL: usize = 4;
     let is_coded = |&column: &usize| {
         let mut levels = Vec::new();
         for row in 0..table.len() {
@@ -22,7 +22,7 @@ pub fn few_levels(table: &Table, names: &[String]) -> Option<Warning> {
             }
         }
         levels.len() > 1
-            && table.len() >= FEWEST_ROWS_A_LEVEL * levels.len()
+            && table.len() >= FEWEST_ROWS_PER_LEVEL * levels.len()
             && levels.iter().all(|&level| table.frame.value(level, column).fract() == 0.0)
     };
     let coded: Vec<_> = (0..table.dims()).filter(is_coded).map(|column| &names[column]).collect();

@@ -32,7 +32,8 @@ pub struct Fitted {
     pub untransformed: Option<Table>,
     pub carried: CarriedColumns,
     pub examples: Examples,
-    /// If only a sample is held, the `data.memory_gb` that gives it again.
+    /// If the file did not fit the memory and only a sample is held, the limit that was in force.
+    /// A preset that sets `data.memory_gb` to it draws the same sample.
     pub sample_gigabytes: Option<f64>,
     pub summary: InputSummary,
     pub warnings: Vec<Warning>,
@@ -47,31 +48,46 @@ pub fn fit(
     exec: &Exec,
 ) -> Result<Fitted> {
     let mut plan = ReadPlan::new(sheet, settings)?;
-    // Most files have nothing to learn from all of their rows. Their blocks go through the pipeline
-    // as they are read, which spares a copy in f64.
-    let mut needs_raw_rows = stored.is_some() || settings.has_transforms() || plan.expects_imputer;
-    while !needs_raw_rows {
+    let needs_raw_rows = stored.is_some() || settings.has_transforms() || plan.expects_imputer;
+    if !needs_raw_rows && let Some(fitted) = fit_while_reading(&mut plan, settings, exec)? {
+        return Ok(fitted);
+    }
+    let (raw, scan) = read_raw_rows(&mut plan, exec)?;
+    fit_to_raw_rows(&raw, plan.inputs(), scan, settings, stored, exec)
+}
+
+/// Most files have nothing to learn from all of their rows. Their blocks go through the pipeline as
+/// they are read, which spares a copy in f64. Returns `None` if the file proves to need that copy,
+/// because values must be filled in or rows of totals taken off its end.
+fn fit_while_reading(
+    plan: &mut ReadPlan<'_>,
+    settings: &DataSettings,
+    exec: &Exec,
+) -> Result<Option<Fitted>> {
+    loop {
         let pipeline = Pipeline::new(plan.inputs(), None);
         let (table, scan) = collect_table(&pipeline, plan.expected_rows(), |sink| {
             plan.scan(exec, &mut |block| sink(pipeline.apply(block)?))
         })?;
         let Some(scan) = scan else { continue };
-        needs_raw_rows =
-            scan.missing.should_impute(settings.missing) || scan.totals.trailing_rows() > 0;
-        if !needs_raw_rows {
-            return Ok(Fitted::of_file(pipeline, table, scan, settings));
+        if scan.missing.should_impute(settings.missing) || scan.totals.trailing_rows() > 0 {
+            return Ok(None);
         }
+        return Ok(Some(Fitted::of_file(pipeline, table, scan, settings)));
     }
+}
+
+/// Reads the file, again if the plan had to be revised, and keeps its numbers as they are.
+fn read_raw_rows(plan: &mut ReadPlan<'_>, exec: &Exec) -> Result<(RawRows, Scan)> {
     loop {
-        let inputs = plan.inputs();
-        let mut raw = RawRows::new(inputs.len());
+        let mut raw = RawRows::new(plan.inputs().len());
         let mut keep = |block: Block| {
             raw.append(&block);
             Ok(())
         };
         if let Some(scan) = plan.scan(exec, &mut keep)? {
             raw.drop_last(scan.totals.trailing_rows());
-            return fit_to_raw_rows(&raw, inputs, scan, settings, stored, exec);
+            return Ok((raw, scan));
         }
     }
 }

@@ -16,12 +16,13 @@ use crate::table::{FileRow, Table};
 /// buffer has been freed, holds on to more memory for the rest of the run.
 const MOST_BYTES_IN_MEMORY: usize = 1 << 20;
 /// A block of this many numbers stays in the cache.
-const CELLS_IN_A_BLOCK: usize = 1 << 15;
+const CELLS_PER_BLOCK: usize = 1 << 15;
 /// The threads work on this many blocks at a time.
 const BLOCKS_AT_ONCE: usize = 16;
 
-/// What is done to each block of a pass, on any thread.
-pub type Prepare<'a> = &'a (dyn Fn(Block) -> Result<Block> + Sync);
+/// Takes a block of raw rows to the block that a pass is about, such as by the steps of a pipeline.
+/// It may be called on any thread.
+pub type BlockMap<'a> = &'a (dyn Fn(Block) -> Result<Block> + Sync);
 
 pub struct RawRows {
     store: Store<f64>,
@@ -48,7 +49,8 @@ impl RawRows {
         self.file_rows.truncate(self.len() - count);
     }
 
-    /// Makes passes possible. Their blocks have the carried column `batch` as text, if it exists.
+    /// A reader that goes through these rows in blocks. If a carried column is named `batch`, each
+    /// block has its cells as text, which is where `data.adjust` finds the batches.
     pub fn passes<'a>(
         &'a self,
         carried: &'a CarriedColumns,
@@ -68,14 +70,14 @@ pub struct Passes<'a> {
 }
 
 impl Passes<'_> {
-    /// Hands `visit` every block in order, once `prepare` has changed it.
-    pub fn for_each(&self, prepare: Prepare<'_>, visit: BlockSink<'_>) -> Result<()> {
-        let rows_in_a_block = CELLS_IN_A_BLOCK.div_ceil(self.rows.store.dims());
+    /// Hands `visit` every block in order, once `map` has changed it.
+    pub fn for_each(&self, map: BlockMap<'_>, visit: BlockSink<'_>) -> Result<()> {
+        let rows_per_block = CELLS_PER_BLOCK.div_ceil(self.rows.store.dims());
         let silent = self.exec.silent();
-        for rows in blocks(0..self.rows.len(), BLOCKS_AT_ONCE * rows_in_a_block) {
+        for rows in blocks(0..self.rows.len(), BLOCKS_AT_ONCE * rows_per_block) {
             self.exec.report(Some(rows.start as f64 / self.rows.len() as f64));
-            let ranges = blocks(rows, rows_in_a_block);
-            for block in silent.map(ranges, |range| prepare(self.block(range)))? {
+            let ranges = blocks(rows, rows_per_block);
+            for block in silent.map(ranges, |range| map(self.block(range)))? {
                 visit(block)?;
             }
         }
@@ -94,11 +96,11 @@ impl Passes<'_> {
         block
     }
 
-    /// Gives `summarise` all the values of each column at `positions`, once `prepare` has changed
+    /// Gives `summarise` all the values of each column at `positions`, once `map` has changed
     /// the rows. To bound the memory, one pass gathers at most a quarter of the columns.
     pub fn summarise_columns<T: Send>(
         &self,
-        prepare: Prepare<'_>,
+        map: BlockMap<'_>,
         positions: &[usize],
         summarise: impl Fn(Vec<f64>) -> T + Sync,
     ) -> Result<Vec<T>> {
@@ -106,7 +108,7 @@ impl Passes<'_> {
         for positions in positions.chunks(self.rows.store.dims().div_ceil(4)) {
             let mut columns: Vec<_> =
                 positions.iter().map(|_| Vec::with_capacity(self.rows.len())).collect();
-            self.for_each(prepare, &mut |block| {
+            self.for_each(map, &mut |block| {
                 for (column, &position) in columns.iter_mut().zip(positions) {
                     column.extend(block.numbers.iter().map(|row| row[position]));
                 }

@@ -18,15 +18,15 @@ use crate::warning::{Warning, WarningKind};
 /// The share of the memory that is not left to the program itself.
 const USABLE_SHARE: f64 = 0.75;
 /// The covariance takes five f64 matrices of dims × dims, but is granted no more than this share.
-const COVARIANCE_BYTES_A_CELL: f64 = 40.0;
+const COVARIANCE_BYTES_PER_CELL: f64 = 40.0;
 const MOST_COVARIANCE_SHARE: f64 = 0.4;
 /// A number is held three times as f32: in the table, and in two preparations of it.
-const BYTES_A_NUMBER: f64 = 12.0;
+const BYTES_PER_NUMBER: f64 = 12.0;
 /// Transforms need further copies, which stay in memory if the disk has no room.
-const BYTES_A_TRANSFORMED_NUMBER: f64 = 28.0;
+const BYTES_PER_TRANSFORMED_NUMBER: f64 = 28.0;
 /// A row's scores, and a text cell's bookkeeping.
-const BYTES_A_ROW: f64 = 200.0;
-const BYTES_A_TEXT_CELL: usize = 16;
+const BYTES_PER_ROW: f64 = 200.0;
+const BYTES_PER_TEXT_CELL: usize = 16;
 /// The number of rows in a text file is only estimated. Up to this excess, reading all is tried.
 const DOUBTFUL_EXCESS: f64 = 1.2;
 /// A sample aims at this share of the budget, since its size is random.
@@ -42,7 +42,7 @@ pub struct SampleBudget {
     /// The bytes that all rows may take.
     budget: f64,
     /// The bytes that one row takes, without its text.
-    bytes_a_row: f64,
+    bytes_per_row: f64,
     /// The chance that a row is held. It is `None` if every row is.
     share: Option<f64>,
     /// The bytes of the rows chosen so far in this pass.
@@ -62,20 +62,20 @@ impl SampleBudget {
         let memory = allowed.min(machine_memory() as f64);
         let dims = dims as f64;
         let covariance =
-            (COVARIANCE_BYTES_A_CELL * dims * dims).min(MOST_COVARIANCE_SHARE * memory);
-        let bytes_a_number =
-            if settings.has_transforms() { BYTES_A_TRANSFORMED_NUMBER } else { BYTES_A_NUMBER };
+            (COVARIANCE_BYTES_PER_CELL * dims * dims).min(MOST_COVARIANCE_SHARE * memory);
+        let bytes_per_number =
+            if settings.has_transforms() { BYTES_PER_TRANSFORMED_NUMBER } else { BYTES_PER_NUMBER };
         let mut budget = Self {
             gigabytes: memory / 1e9,
             budget: USABLE_SHARE * memory - covariance,
-            bytes_a_row: dims * bytes_a_number + BYTES_A_ROW,
+            bytes_per_row: dims * bytes_per_number + BYTES_PER_ROW,
             share: None,
             chosen_bytes: 0.0,
             searchable_bytes: 0.0,
         };
         // Nobody knows yet how many rows `data.where` will keep.
         if let Some(rows) = estimated_rows.filter(|_| settings.conditions.is_empty()) {
-            let estimate = rows as f64 * budget.bytes_a_row;
+            let estimate = rows as f64 * budget.bytes_per_row;
             if estimate > DOUBTFUL_EXCESS * budget.budget {
                 budget.searchable_bytes = estimate;
                 budget.shrink()?;
@@ -108,11 +108,12 @@ impl SampleBudget {
     pub fn choose(&mut self, block: &Block, examples: &[FileRow]) -> Vec<bool> {
         let mut is_held = Vec::with_capacity(block.file_rows.len());
         for (index, &row) in block.file_rows.iter().enumerate() {
-            let text = block.text.iter().map(|column| column.get(index).len() + BYTES_A_TEXT_CELL);
+            let text =
+                block.text.iter().map(|column| column.get(index).len() + BYTES_PER_TEXT_CELL);
             let mut bytes = text.sum::<usize>() as f64;
             let is_searchable = block.has_numbers[index];
             if is_searchable {
-                bytes += self.bytes_a_row;
+                bytes += self.bytes_per_row;
                 self.searchable_bytes += bytes;
             }
             let is_chosen = self.share.is_none_or(|share| {
@@ -131,7 +132,7 @@ impl SampleBudget {
         let at_most = self.share.map_or(1.0, |last| SHRINKAGE * last);
         let share = (AIMED_SHARE * self.budget / self.searchable_bytes).min(at_most);
         self.share = Some(share);
-        let rows = share * self.searchable_bytes / self.bytes_a_row;
+        let rows = share * self.searchable_bytes / self.bytes_per_row;
         if share < 1.0 && rows < FEWEST_ROWS {
             return Err(Error::input(format!(
                 "it needs more memory than {} GB, in which about {} of its width would fit; data.memory_gb sets the limit, and --columns takes part of a file",

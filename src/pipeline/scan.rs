@@ -80,6 +80,8 @@ impl<'a> ReadPlan<'a> {
         let carried_roles = self.roles.carried();
         let selection = Selection {
             numeric: &searched,
+            // `true` and `false` count as 1 and 0 only in a column that is known to be searched. In
+            // one that is only guessed to hold numbers, they are words like any other.
             booleans: &self.roles.searched_for_certain(),
             text: &Vec::from_iter(carried_roles.iter().map(|&(column, _)| column)),
             conditions: &settings.conditions,
@@ -99,7 +101,6 @@ impl<'a> ReadPlan<'a> {
                 counts.searchable += block.numbers.len();
                 finder.add(&block);
                 block.retain_rows(&self.budget.choose(&block, &self.examples))?;
-                counts.held += block.file_rows.len();
                 carried.append(&block);
                 // With no column to search, the pass only checks the guesses about the others.
                 if !searched.is_empty() {
@@ -137,8 +138,8 @@ impl<'a> ReadPlan<'a> {
             image: sheet.image.filter(|[height, width]| height * width == searched.len()),
             ..InputSummary::default()
         };
-        summary.leave_out(counts.held - missing.rows(), "by data.where");
-        summary.leave_out(counts.in_file - counts.held, "of the search, to fit the memory");
+        summary.leave_out(counts.in_file - counts.searchable, "by data.where");
+        summary.leave_out(counts.searchable - missing.rows(), "of the search, to fit the memory");
         let sample_gigabytes = self.budget.gigabytes();
         Ok(Some(Scan { carried, missing, totals, examples, sample_gigabytes, summary, warnings }))
     }
@@ -170,6 +171,4 @@ struct RowCounts {
     in_file: usize,
     /// The rows that pass `data.where`.
     searchable: usize,
-    /// The rows whose text is held: all of them, or a sample of the searchable ones.
-    held: usize,
 }

@@ -90,7 +90,8 @@ impl Pipeline {
         }
     }
 
-    /// Where these columns are in a block that a transform gets.
+    /// The position of each named column among the inputs. A transform finds it at that position
+    /// too, since dropped columns are only removed after the last step.
     pub(super) fn positions_of(&self, columns: &[String]) -> Result<Vec<usize>> {
         let known: HashMap<&String, usize> = self.inputs.iter().zip(0..).collect();
         let position = |name: &String| known.get(name).copied().ok_or_else(|| no_such_column(name));

@@ -155,7 +155,12 @@ impl Transform {
             Operation::Log1p => {
                 format!("log1p needs numbers above -1, not {value}; the transform asinh takes any")
             }
-            _ => format!("{value:e} is too large to transform"),
+            Operation::Asinh { .. }
+            | Operation::Rank { .. }
+            | Operation::Adjust { .. }
+            | Operation::Keep { .. }
+            | Operation::Remove { .. }
+            | Operation::Drop => format!("{value:e} is too large to transform"),
         })
     }
 }

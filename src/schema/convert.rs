@@ -1,7 +1,8 @@
 //! From the typed model to the released structs, and back.
 //!
-//! A result of a later version may hold a name that this one does not know. That never stops it
-//! from scoring rows: an unknown verdict reads as untested, and an unknown stop as the step limit.
+//! A later version may add verdicts and reasons for stopping without raising the `format`, since
+//! they change no score. So a name that is unknown here is no error: a finding with an unknown
+//! verdict is read as untested, and a method with an unknown stop as having reached its step limit.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -20,7 +20,9 @@ pub struct Report {
     pub version: String,
     /// The seed of the run.
     pub seed: u64,
-    /// Identifies the rows that were held, after any transforms and before `data.classes` and `data.sample`.
+    /// A hash by which a saved run recognises its data. For a file, it covers the numbers after any
+    /// filling in and transforms, the labels and the carried columns; for synthetic data, the rows
+    /// as they were drawn. It is taken before `data.classes` and `data.sample` choose among them.
     pub data_hash: String,
     /// Rows in the input.
     pub rows_read: usize,

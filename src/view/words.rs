@@ -11,6 +11,9 @@ use crate::warning::WarningKind;
 /// A finding that is less stable than this gets a note.
 const LOW_STABILITY: f64 = 0.8;
 
+/// A p-value below this is only said to be below it, so that its exponent has two digits at most.
+const SMALLEST_P_SHOWN: f64 = 1e-99;
+
 /// The tables' headings that do not explain themselves.
 pub const GLOSSARY: [(&str, &str); 8] = [
     ("index", "what the search climbs; auto calls its own `interest`"),
@@ -57,7 +60,7 @@ impl Finding {
     /// The p-value in a few characters, if the finding was tested.
     pub(crate) fn p_in_short(&self) -> Option<String> {
         self.test.map(|test| test.p_value).map(|p| match p {
-            ..1e-99 => "<1e-99".into(),
+            ..SMALLEST_P_SHOWN => format!("<{SMALLEST_P_SHOWN:e}"),
             ..0.001 => format!("{p:.0e}"),
             ..0.995 => format!("{p:.3}"),
             _ => "1".into(),
@@ -67,8 +70,10 @@ impl Finding {
     /// Says how many of the `rows` are members, how far out they lie, and whether chance could give
     /// that.
     pub(crate) fn sentence(&self, rows: usize) -> String {
-        let p = self.p_in_short().unwrap_or_default();
-        let p = p.strip_prefix('<').map_or(format!("p = {p}"), |most| format!("p < {most}"));
+        let p = match self.test.map(|test| test.p_value) {
+            Some(..SMALLEST_P_SHOWN) => format!("p < {SMALLEST_P_SHOWN:e}"),
+            _ => format!("p = {}", self.p_in_short().unwrap_or_default()),
+        };
         // The p-value of a search from examples is about the whole score. What is striking in it
         // may be the end that is far from the examples, so it proves no group.
         let is_likeness =
