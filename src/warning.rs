@@ -32,6 +32,7 @@ pub enum WarningKind {
     RepeatedName,
     SkippedLines,
     // From the pipeline.
+    CloseRanks,
     Dug,
     EmptyColumn,
     FewLevels,
@@ -43,6 +44,7 @@ pub enum WarningKind {
     NewBatch,
     RowsChosen,
     Sampled,
+    Serial,
     ShortSample,
     Skewed,
     SmallBatch,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::labels::Labels;
-use crate::pipeline::{CarriedColumns, InputSummary, Pipeline};
+use crate::pipeline::{CarriedColumns, FilledCells, InputSummary, Pipeline};
 use crate::read::FileStamp;
 use crate::synthetic::PlantedModel;
 use crate::table::{Table, TableRow};
@@ -14,6 +14,10 @@ pub struct Dataset {
     pub table: Table,
     /// The same rows and columns before the transforms, if those change any value.
     pub untransformed: Option<Table>,
+    /// The cells of the table that were missing.
+    pub filled: FilledCells,
+    /// How many batch means `data.adjust` subtracted for each row that it centred, or else 0.
+    pub batch_means_per_row: f64,
     /// How the table was made from the file, so that other rows can go the same way.
     pub pipeline: Arc<Pipeline>,
     pub summary: InputSummary,
@@ -50,9 +54,22 @@ impl Dataset {
         self.pipeline.outputs()
     }
 
-    /// The table with its values as the file has them.
+    /// The table before the transforms. If there are any, a cell that was missing holds its column's
+    /// median here.
     pub fn in_file_units(&self) -> &Table {
         self.untransformed.as_ref().unwrap_or(&self.table)
+    }
+
+    /// Whether a cell of the table was missing, and holds a value that was filled in.
+    pub fn is_filled(&self, row: TableRow, column: usize) -> bool {
+        self.filled.contains(self.table.file_row(row), column)
+    }
+
+    /// How many dimensions the centred rows can span: their number, less one for their mean or for
+    /// each batch's mean. If only some of the centred rows are searched, they bear their share.
+    pub fn degrees_of_freedom(&self) -> usize {
+        let means = (self.batch_means_per_row * self.table.len() as f64).round() as usize;
+        self.table.len().saturating_sub(means.max(1)).max(1)
     }
 
     /// What `data.like` would call a row.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::dataset::{Dataset, Holdout, StreamedFile};
 use super::labels::Labels;
 use super::select;
+use super::serial::serial_warning;
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::pipeline::{self, CarriedColumns, DataSettings, Fitted, Pipeline};
@@ -33,7 +34,12 @@ pub fn load(
         from_file(settings, stored, exec)?
     };
     let selected = select::classes_and_sample(data, settings, seed).and_then(with_enough_rows);
-    selected.map_err(|error| error.at(settings.source_name()))
+    let mut data = selected.map_err(|error| error.at(settings.source_name()))?;
+    // Synthetic rows are known to be independent.
+    if !settings.path.is_empty() {
+        data.warnings.extend(serial_warning(&data));
+    }
+    Ok(data)
 }
 
 /// Of the settings, only `like` is read.
@@ -43,7 +49,9 @@ pub fn from_matrix<T: Copy + Into<f64>>(
 ) -> Result<Dataset> {
     let fitted = pipeline::fit_matrix(matrix, settings)?;
     let hash = content_hash(&fitted.table, fitted.pipeline.outputs(), None, &fitted.carried);
-    with_enough_rows(assemble(fitted, None, None, hash)?)
+    let mut data = with_enough_rows(assemble(fitted, None, None, hash)?)?;
+    data.warnings.extend(serial_warning(&data));
+    Ok(data)
 }
 
 fn from_file(settings: &DataSettings, stored: Option<&Pipeline>, exec: &Exec) -> Result<Dataset> {
@@ -126,7 +134,16 @@ fn assemble(
     hash: String,
 ) -> Result<Dataset> {
     let Fitted {
-        mut pipeline, table, untransformed, carried, examples, summary, mut warnings, ..
+        mut pipeline,
+        table,
+        untransformed,
+        filled,
+        batch_means_per_row,
+        carried,
+        examples,
+        summary,
+        mut warnings,
+        ..
     } = fitted;
     let in_table = |&row: &FileRow| table.find(row).ok_or_else(|| no_example(row, &carried));
     let example_rows = examples.rows.iter().map(in_table).collect::<Result<_>>()?;
@@ -140,6 +157,8 @@ fn assemble(
     Ok(Dataset {
         table,
         untransformed,
+        filled,
+        batch_means_per_row,
         pipeline: Arc::new(pipeline),
         summary,
         carried,

@@ -4,6 +4,7 @@ mod dataset;
 mod labels;
 mod load;
 mod select;
+mod serial;
 pub mod write;
 
 pub use dataset::Dataset;

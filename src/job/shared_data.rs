@@ -146,8 +146,12 @@ fn cached_or_fitted(
     if let Some(known) = cache.iter().find(|known| known.settings == settings) {
         return Ok(Arc::clone(known));
     }
-    let images = data.summary.image.is_some();
-    let input = PrepareInput { table: &data.table, columns: data.columns(), images };
+    let input = PrepareInput {
+        table: &data.table,
+        columns: data.columns(),
+        images: data.summary.image.is_some(),
+        degrees_of_freedom: data.degrees_of_freedom(),
+    };
     let prepared = Arc::new(Prepared::fit(input, settings, exec)?);
     cache.push(Arc::clone(&prepared));
     Ok(prepared)

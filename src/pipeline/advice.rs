@@ -4,12 +4,14 @@ use crate::table::Table;
 use crate::text::{counted, some_of, thousands};
 use crate::warning::{Warning, WarningKind};
 
+/// A column with at most this many distinct values may be a code.
+pub const MOST_LEVELS: usize = 10;
+/// In a table with fewer rows a level than this, any column has few levels.
+pub const FEWEST_ROWS_PER_LEVEL: usize = 4;
+
 /// Names the columns that hold a few whole numbers, as codes do. There are gaps between such
 /// values, and a search finds those first.
 pub fn few_levels(table: &Table, names: &[String]) -> Option<Warning> {
-    const MOST_LEVELS: usize = 10;
-    /// In a table with fewer rows a level than this, any column has few levels.
-    const FEWEST_ROWS_PER_LEVEL: usize = 4;
     let is_coded = |&column: &usize| {
         let mut levels = Vec::new();
         for row in 0..table.len() {

@@ -14,14 +14,23 @@ pub fn batch_name(cell: &str) -> &str {
     cell.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(cell)
 }
 
-/// For each batch, how many rows it has and the sum of each column.
+/// The sums that give each batch's centre.
 #[derive(Default)]
-pub struct BatchSums(BTreeMap<String, (usize, Vec<f64>)>);
+pub struct BatchSums(BTreeMap<String, Sums>);
 
+struct Sums {
+    rows: usize,
+    /// For each column, the number and the sum of the values that are not missing.
+    of_column: Vec<(usize, f64)>,
+}
+
+#[derive(Default)]
 pub struct BatchCentres {
     pub centres: BTreeMap<String, Vec<f64>>,
     /// The batches that have too few rows for a centre.
     pub too_small: Vec<String>,
+    /// The rows of all batches, whether or not they have a centre.
+    pub rows: usize,
 }
 
 impl BatchSums {
@@ -30,22 +39,28 @@ impl BatchSums {
         let Some(batches) = block.text_column(by) else { return };
         for (row, index) in block.numbers.iter().zip(block.numeric_indices()) {
             let batch = batch_name(batches.get(index)).to_owned();
-            let (count, sums) =
-                self.0.entry(batch).or_insert_with(|| (0, vec![0.0; positions.len()]));
-            *count += 1;
-            for (sum, &position) in sums.iter_mut().zip(positions) {
-                *sum += row[position];
+            let empty = || Sums { rows: 0, of_column: vec![(0, 0.0); positions.len()] };
+            let sums = self.0.entry(batch).or_insert_with(empty);
+            sums.rows += 1;
+            for ((count, sum), &position) in sums.of_column.iter_mut().zip(positions) {
+                if !row[position].is_nan() {
+                    *count += 1;
+                    *sum += row[position];
+                }
             }
         }
     }
 
+    /// A column that a batch lacks altogether has nothing to centre, and gets 0.
     pub fn into_centres(self) -> BatchCentres {
-        let mut result = BatchCentres { centres: BTreeMap::new(), too_small: Vec::new() };
-        for (batch, (count, sums)) in self.0 {
-            if count < SMALLEST_BATCH {
+        let mut result = BatchCentres::default();
+        let mean = |(count, sum): (usize, f64)| sum / count.max(1) as f64;
+        for (batch, Sums { rows, of_column }) in self.0 {
+            result.rows += rows;
+            if rows < SMALLEST_BATCH {
                 result.too_small.push(batch);
             } else {
-                result.centres.insert(batch, sums.iter().map(|sum| sum / count as f64).collect());
+                result.centres.insert(batch, of_column.into_iter().map(mean).collect());
             }
         }
         result

@@ -3,9 +3,12 @@
 use faer::MatRef;
 
 use super::advice;
+use super::batches::batch_name;
 use super::carried::CarriedColumns;
 use super::collect::collect_table;
 use super::examples::{ExampleFinder, Examples};
+use super::filled_cells::FilledCells;
+use super::fit_gaussian::fit_gaussian;
 use super::fit_transforms::fit_transforms;
 use super::imputer::{Imputer, count_missing};
 use super::missing::MissingCounts;
@@ -14,7 +17,7 @@ use super::scan::{ReadPlan, Scan};
 use super::settings::{DataSettings, TransformKind};
 use super::steps::Pipeline;
 use super::summary::InputSummary;
-use super::transform::Transform;
+use super::transform::{Operation, Transform};
 use crate::error::{Error, Result};
 use crate::exec::{Exec, blocks};
 use crate::linalg::{Matrix, block_len, ensure_room};
@@ -30,6 +33,10 @@ pub struct Fitted {
     pub table: Table,
     /// The same rows and columns before the transforms, if those change any value.
     pub untransformed: Option<Table>,
+    /// The cells of `table` that were missing.
+    pub filled: FilledCells,
+    /// How many batch means `data.adjust` subtracted for each row that it centred, or else 0.
+    pub batch_means_per_row: f64,
     pub carried: CarriedColumns,
     pub examples: Examples,
     /// If the file did not fit the memory and only a sample is held, the limit that was in force.
@@ -100,32 +107,47 @@ fn fit_to_raw_rows(
     stored: Option<&Pipeline>,
     exec: &Exec,
 ) -> Result<Fitted> {
+    if stored.is_some_and(|stored| stored.inputs() != inputs) {
+        return Err(Error::input("its columns of numbers are not those of the stored run"));
+    }
+    let imputes = match stored {
+        Some(stored) => stored.imputer().is_some(),
+        None => scan.missing.should_impute(settings.missing),
+    };
     let passes = raw.passes(&scan.carried, "", exec);
+    let dims = inputs.len();
     let pipeline = match stored {
-        Some(stored) if stored.inputs() != inputs => {
-            return Err(Error::input("its columns of numbers are not those of the stored run"));
+        // With transforms, this first table is not searched. It gives advice and explanations.
+        _ if settings.has_transforms() && imputes => {
+            Pipeline::new(inputs, Some(Imputer::Medians(medians(&passes, dims)?)))
         }
         Some(stored) if stored.transforms().len() == 0 => stored.clone(),
-        Some(stored) => stored.without_transforms(),
-        None if scan.missing.should_impute(settings.missing) => {
-            let imputer = fit_imputer(&passes, inputs.len())?;
-            Pipeline::new(inputs, Some(imputer))
+        None if imputes => {
+            let model =
+                fit_gaussian(&Pipeline::new(inputs.clone(), Some(Imputer::UNFITTED)), &passes)?;
+            Pipeline::new(inputs, Some(Imputer::Conditional(model)))
         }
-        None => Pipeline::new(inputs, None),
+        _ => Pipeline::new(inputs, None),
     };
     let table = passes.table(&pipeline)?;
-    Fitted::of_file(pipeline, table, scan, settings).transformed(raw, settings, stored, exec)
+    let mut fitted = Fitted::of_file(pipeline, table, scan, settings)
+        .transformed(raw, settings, stored, exec)?;
+    if imputes {
+        let searched = fitted.pipeline.positions_of(fitted.pipeline.outputs())?;
+        fitted.filled = FilledCells::find(&raw.passes(&fitted.carried, "", exec), &searched)?;
+    }
+    Ok(fitted)
 }
 
 /// Each column's median, over the rows that will be kept.
-fn fit_imputer(passes: &Passes<'_>, dims: usize) -> Result<Imputer> {
+fn medians(passes: &Passes<'_>, dims: usize) -> Result<Vec<f64>> {
     let keep_fillable = |mut block: Block| {
         block.retain_numbers(|_, row| Ok(Imputer::can_fill(count_missing(row), dims)))?;
         Ok(block)
     };
     let median_or_zero = |mut column: Vec<f64>| median(&mut column).unwrap_or(0.0);
     let all_columns = Vec::from_iter(0..dims);
-    Ok(Imputer { medians: passes.summarise_columns(&keep_fillable, &all_columns, median_or_zero)? })
+    passes.summarise_columns(&keep_fillable, &all_columns, median_or_zero)
 }
 
 /// Fits a pipeline to a matrix that a program hands to the library. Every column is searched as it
@@ -189,6 +211,8 @@ impl Fitted {
             pipeline,
             table,
             untransformed: None,
+            filled: FilledCells::default(),
+            batch_means_per_row: 0.0,
             carried: CarriedColumns::default(),
             examples: ExampleFinder::new(&settings.like, &[]).finish(rows)?,
             sample_gigabytes: None,
@@ -224,6 +248,8 @@ impl Fitted {
             pipeline,
             table,
             untransformed: None,
+            filled: FilledCells::default(),
+            batch_means_per_row: 0.0,
             carried,
             examples,
             sample_gigabytes,
@@ -252,6 +278,7 @@ impl Fitted {
             None => self.warnings.extend(fit_transforms(&mut self.pipeline, &passes, settings)?),
         }
         let mut before = std::mem::replace(&mut self.table, passes.table(&self.pipeline)?);
+        self.batch_means_per_row = self.count_batch_means_per_row(&before);
 
         let left_out = before.len().saturating_sub(self.table.len());
         self.summary.leave_out(left_out, "by a transform or by digging");
@@ -266,5 +293,20 @@ impl Fitted {
             self.untransformed = Some(before);
         }
         Ok(self)
+    }
+
+    /// The table `before` the transforms still has the rows that digs leave out, which shared in
+    /// their batches' means.
+    fn count_batch_means_per_row(&self, before: &Table) -> f64 {
+        for transform in self.pipeline.transforms() {
+            if let Operation::Adjust { by, centres } = &transform.operation
+                && let Some(column) = self.carried.named(by)
+            {
+                let batches = before.file_rows.iter().map(|&row| self.carried.cell(column, row));
+                let centred = batches.filter(|batch| centres.contains_key(batch_name(batch)));
+                return centres.len() as f64 / centred.count().max(1) as f64;
+            }
+        }
+        0.0
     }
 }

@@ -1,26 +1,39 @@
-//! Fits the transforms that a preset asks for. Each is fitted to the rows as the earlier ones leave
-//! them.
+//! Fits the transforms that a preset asks for, and the imputer that stands among them. Each is
+//! fitted to the rows as the earlier ones leave them.
+
+use std::collections::BTreeMap;
 
 use super::batches::{BatchCentres, BatchSums, SMALLEST_BATCH};
 use super::collect::BlockSink;
+use super::fit_gaussian::fit_gaussian;
+use super::imputer::Imputer;
+use super::ranks::fit_ranks;
 use super::raw_rows::Passes;
 use super::roles::matching;
 use super::settings::{DataSettings, Dig, DigAction, TransformKind};
 use super::steps::Pipeline;
 use super::transform::{Operation, Transform, select};
 use crate::error::{Error, Result};
-use crate::measures::{normal_below, normal_quantile};
 use crate::text::{counted, quoted, some_of, thousands};
 use crate::warning::{Warning, WarningKind};
 
-/// Adds the transforms to `pipeline`, and returns the warnings about them.
+/// How often the batches' centres and the imputer are fitted to each other. Each round cuts what is
+/// left of a batch effect to the share of the cells that are missing.
+const CENTRING_ROUNDS: usize = 4;
+
+/// Adds the transforms to `pipeline`, and returns the warnings about them. If it has an imputer,
+/// that is replaced by one for the transformed rows.
 pub fn fit_transforms(
     pipeline: &mut Pipeline,
     passes: &Passes<'_>,
     settings: &DataSettings,
 ) -> Result<Vec<Warning>> {
+    if pipeline.imputer().is_some() {
+        pipeline.set_imputer(Imputer::UNFITTED);
+    }
     let mut fitter = Fitter { pipeline, passes, warnings: Vec::new() };
     fitter.add_column_transform(settings).map_err(|error| error.at("data.transform"))?;
+    fitter.refit_imputer()?;
     if !settings.adjust.is_empty() {
         fitter.add_adjustment(&settings.adjust).map_err(|error| error.at("data.adjust"))?;
     }
@@ -52,6 +65,15 @@ impl Fitter<'_> {
         Ok(rows)
     }
 
+    /// Fits the imputer, if there is one, to the rows as the transforms so far leave them.
+    fn refit_imputer(&mut self) -> Result<()> {
+        if self.pipeline.imputer().is_some() {
+            let model = fit_gaussian(self.pipeline, self.passes)?;
+            self.pipeline.set_imputer(Imputer::Conditional(model));
+        }
+        Ok(())
+    }
+
     /// Follows `data.transform`.
     fn add_column_transform(&mut self, settings: &DataSettings) -> Result<()> {
         let names = self.pipeline.inputs();
@@ -75,30 +97,59 @@ impl Fitter<'_> {
             TransformKind::Log1p => Operation::Log1p,
             TransformKind::Asinh => Operation::Asinh { cofactor: settings.cofactor },
             TransformKind::Rank => {
-                let prepare = |block| self.pipeline.apply_steps(block);
-                let knots = self.passes.summarise_columns(&prepare, &positions, normal_scores)?;
-                let (values, scores) = knots.into_iter().unzip();
-                Operation::Rank { values, scores }
+                let (transform, warning) = fit_ranks(self.pipeline, self.passes, &positions)?;
+                self.warnings.extend(warning);
+                return self.pipeline.push(transform);
             }
         };
         let columns = positions.iter().map(|&position| names[position].clone()).collect();
         self.pipeline.push(Transform { operation, columns })
     }
 
-    /// Follows `data.adjust`.
-    fn add_adjustment(&mut self, by: &str) -> Result<()> {
-        let columns = self.pipeline.inputs().to_vec();
-        let positions = self.pipeline.positions_of(&columns)?;
+    /// The mean of every column in each batch, as the steps so far leave the rows.
+    fn batch_means(&self, by: &str) -> Result<BatchCentres> {
+        let positions = Vec::from_iter(0..self.pipeline.inputs().len());
         let mut sums = BatchSums::default();
-        let mut rows = 0;
         self.for_each_block(&mut |block| {
             sums.add(&block, by, &positions);
-            rows += block.numbers.len();
             Ok(())
         })?;
-        let BatchCentres { centres, too_small } = sums.into_centres();
-        let operation = Operation::Adjust { by: by.into(), centres };
-        self.pipeline.push(Transform { operation, columns })?;
+        Ok(sums.into_centres())
+    }
+
+    /// Adds the step that subtracts the batches' centres.
+    ///
+    /// If values are filled in, the centres are the means of the filled rows, since the means of
+    /// each column's own cells would break sums. But the first imputer knows nothing of the batches,
+    /// so the two are fitted in turn.
+    fn subtract_centres(
+        &mut self,
+        by: &str,
+        mut centres: BTreeMap<String, Vec<f64>>,
+    ) -> Result<()> {
+        let uncentred = self.pipeline.clone();
+        let rounds = if uncentred.imputer().is_some() { CENTRING_ROUNDS } else { 1 };
+        for round in 0..rounds {
+            if round > 0 {
+                for (batch, remainders) in self.batch_means(by)?.centres {
+                    let centre = centres.get_mut(&batch).into_iter().flatten();
+                    for (centre, remainder) in centre.zip(remainders) {
+                        *centre += remainder;
+                    }
+                }
+            }
+            let operation = Operation::Adjust { by: by.into(), centres: centres.clone() };
+            self.pipeline.clone_from(&uncentred);
+            self.pipeline.push(Transform { operation, columns: uncentred.inputs().to_vec() })?;
+            self.refit_imputer()?;
+        }
+        Ok(())
+    }
+
+    /// Follows `data.adjust`.
+    fn add_adjustment(&mut self, by: &str) -> Result<()> {
+        let BatchCentres { centres, too_small, rows } = self.batch_means(by)?;
+        self.subtract_centres(by, centres)?;
         if too_small.is_empty() {
             return Ok(());
         }
@@ -168,29 +219,4 @@ impl Fitter<'_> {
         })?;
         Ok(loadings)
     }
-}
-
-/// The knots of the rank transform: some of a column's values, each with the Gaussian quantile of
-/// its rank. They are evenly spaced in that score, so the tails are drawn as finely as the middle.
-fn normal_scores(mut column: Vec<f64>) -> (Vec<f64>, Vec<f64>) {
-    /// A line through this many knots is smooth, and keeps `result.json` small.
-    const KNOTS: usize = 200;
-    if column.is_empty() {
-        // No row is left to search, which is reported once the table is made.
-        return (vec![0.0], vec![0.0]);
-    }
-    column.sort_unstable_by(f64::total_cmp);
-    let len = column.len() as f64;
-    let highest_score = -normal_quantile(0.5 / len);
-    let value_at = |knot: usize| {
-        let score = highest_score * (2.0 * knot as f64 / KNOTS as f64 - 1.0);
-        column[((normal_below(score) * len) as usize).min(column.len() - 1)]
-    };
-    let mut values: Vec<_> = (0..=KNOTS).map(value_at).collect();
-    values.dedup();
-    let mid_rank = |x: &f64| {
-        (column.partition_point(|y| y < x) + column.partition_point(|y| y <= x)) as f64 / 2.0
-    };
-    let scores = values.iter().map(|x| normal_quantile(mid_rank(x) / len)).collect();
-    (values, scores)
 }

@@ -1,23 +1,35 @@
-//! Fills in missing values.
+//! What fills in missing values.
 
-/// What stands in for a missing value in each column.
+use super::gaussian_model::GaussianModel;
+
 #[derive(Clone, Debug, PartialEq)]
-pub struct Imputer {
-    pub medians: Vec<f64>,
+pub enum Imputer {
+    /// Draws the values from their distribution given the rest of the row. It acts after the
+    /// columns are transformed and the batches centred, since those are the numbers that the tests
+    /// compare with Gaussian rows, and before any dig.
+    Conditional(GaussianModel),
+    /// Puts in each column's median, before any transform. No search uses this any more, since the
+    /// filled rows break the correlations and stand out. Results of format 1 store it, and it
+    /// completes the untransformed table that explanations quote.
+    Medians(Vec<f64>),
 }
 
 impl Imputer {
+    /// An imputer that keeps the rows that can be filled, but leaves their values missing. A
+    /// pipeline has it while the steps before the real one are fitted.
+    pub const UNFITTED: Self = Self::Conditional(GaussianModel { groups: Vec::new() });
+
     /// Whether a row has enough values for the others to be filled in. A row that lacks more than
     /// half of them is left out in any case.
     pub fn can_fill(missing: usize, dims: usize) -> bool {
         2 * missing <= dims
     }
+}
 
-    pub fn fill(&self, row: &mut [f64]) {
-        for (value, &median) in row.iter_mut().zip(&self.medians) {
-            if value.is_nan() {
-                *value = median;
-            }
+pub fn fill_with_medians(row: &mut [f64], medians: &[f64]) {
+    for (value, &median) in row.iter_mut().zip(medians) {
+        if value.is_nan() {
+            *value = median;
         }
     }
 }

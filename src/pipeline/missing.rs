@@ -90,7 +90,7 @@ impl MissingCounts {
         }
         if filled_rows > 0 {
             let message = format!(
-                "the column's median stands in for {} in {}; {worst}",
+                "the other columns are used to fill in {} in {}; {worst}",
                 counted(self.fillable_values, "missing or infinite value"),
                 counted(filled_rows, "row")
             );

@@ -131,12 +131,12 @@ impl<'a> NewRows<'a> {
                 let is_new: Vec<bool> =
                     batches.iter().map(|batch| !centres.contains_key(batch_name(batch))).collect();
                 block.retain_numbers(|index, _| Ok(is_new[index]))?;
-                sums.add(&self.pipeline.apply_steps(block)?, by, &positions);
+                sums.add(&self.pipeline.apply_until_imputer(block)?, by, &positions);
             }
             Ok(())
         })?;
 
-        let BatchCentres { centres: new_centres, too_small } = sums.into_centres();
+        let BatchCentres { centres: new_centres, too_small, .. } = sums.into_centres();
         if !new_centres.is_empty() {
             let message = format!(
                 "batches of {} that are new, and are centred on their own rows: {}",

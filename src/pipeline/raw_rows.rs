@@ -70,6 +70,15 @@ pub struct Passes<'a> {
 }
 
 impl Passes<'_> {
+    /// How many raw rows there are.
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn exec(&self) -> &Exec {
+        self.exec
+    }
+
     /// Hands `visit` every block in order, once `map` has changed it.
     pub fn for_each(&self, map: BlockMap<'_>, visit: BlockSink<'_>) -> Result<()> {
         let rows_per_block = CELLS_PER_BLOCK.div_ceil(self.rows.store.dims());

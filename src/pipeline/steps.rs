@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::imputer::{Imputer, count_missing};
+use super::imputer::{Imputer, count_missing, fill_with_medians};
 use super::missing::has_missing_values;
 use super::transform::{Operation, Transform, no_such_column};
 use crate::error::{Error, Result};
@@ -58,6 +58,10 @@ impl Pipeline {
         Ok(())
     }
 
+    pub fn set_imputer(&mut self, imputer: Imputer) {
+        self.imputer = Some(imputer);
+    }
+
     /// Takes a block of the input columns to a block of the output columns.
     pub fn apply(&self, block: Block) -> Result<Block> {
         let mut block = self.apply_steps(block)?;
@@ -68,26 +72,50 @@ impl Pipeline {
     }
 
     /// The block as a further transform would get it: dropped columns are still in place.
-    pub(super) fn apply_steps(&self, mut block: Block) -> Result<Block> {
-        if has_missing_values(&block) {
-            block.retain_numbers(|_, row| Ok(self.complete(row)))?;
+    pub(super) fn apply_steps(&self, block: Block) -> Result<Block> {
+        let mut block = self.apply_until_imputer(block)?;
+        if let Some(Imputer::Conditional(model)) = &self.imputer {
+            block.retain_numbers(|_, row| {
+                if count_missing(row) > 0 {
+                    model.fill(row);
+                }
+                Ok(true)
+            })?;
         }
-        for Step { transform, positions } in &self.steps {
+        let (_, digs) = self.steps_around_imputer();
+        for Step { transform, positions } in digs {
             transform.apply(&mut block, positions)?;
         }
         Ok(block)
     }
 
-    /// Fills in what a row lacks, if it can. Says whether the row is complete.
-    fn complete(&self, row: &mut [f64]) -> bool {
-        let missing = count_missing(row);
-        match &self.imputer {
-            Some(imputer) if Imputer::can_fill(missing, row.len()) => {
-                imputer.fill(row);
-                true
-            }
-            _ => missing == 0,
+    /// The block as a conditional imputer gets it. The rows that will not be completed are left
+    /// out, and the others have been through the transforms that come before any dig.
+    pub(super) fn apply_until_imputer(&self, mut block: Block) -> Result<Block> {
+        if has_missing_values(&block) {
+            block.retain_numbers(|_, row| Ok(self.admit(row)))?;
         }
+        let (cell_by_cell, _) = self.steps_around_imputer();
+        for Step { transform, positions } in cell_by_cell {
+            transform.apply(&mut block, positions)?;
+        }
+        Ok(block)
+    }
+
+    /// The steps before a conditional imputer, and those after it.
+    fn steps_around_imputer(&self) -> (&[Step], &[Step]) {
+        let before = self.transforms().take_while(|transform| transform.is_cell_by_cell()).count();
+        self.steps.split_at(before)
+    }
+
+    /// Says whether a row is complete or can be completed. Medians are put in at once.
+    fn admit(&self, row: &mut [f64]) -> bool {
+        let missing = count_missing(row);
+        let Some(imputer) = &self.imputer else { return missing == 0 };
+        if let Imputer::Medians(medians) = imputer {
+            fill_with_medians(row, medians);
+        }
+        Imputer::can_fill(missing, row.len())
     }
 
     /// The position of each named column among the inputs. A transform finds it at that position

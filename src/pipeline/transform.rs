@@ -60,6 +60,19 @@ impl Transform {
         !matches!(self.operation, Operation::Keep { .. } | Operation::Drop)
     }
 
+    /// Whether it changes each cell without regard to the rest of its row, and so can be applied to
+    /// a row that lacks values. The other transforms are digs.
+    pub fn is_cell_by_cell(&self) -> bool {
+        match self.operation {
+            Operation::Log
+            | Operation::Log1p
+            | Operation::Asinh { .. }
+            | Operation::Rank { .. }
+            | Operation::Adjust { .. } => true,
+            Operation::Keep { .. } | Operation::Remove { .. } | Operation::Drop => false,
+        }
+    }
+
     /// Checks the lists of a transform that a user may have written or edited.
     pub fn validate(&self) -> Result<()> {
         let len = self.columns.len();
@@ -119,7 +132,8 @@ impl Transform {
         }
     }
 
-    /// Replaces each value x in the transform's k-th column by `change(k, x)`.
+    /// Replaces each value x in the transform's k-th column by `change(k, x)`. A missing value
+    /// stays missing.
     fn map_cells(
         &self,
         block: &mut Block,
@@ -137,6 +151,9 @@ impl Transform {
         change: impl Fn(usize, f64) -> f64,
     ) -> Result<()> {
         for (k, &position) in positions.iter().enumerate() {
+            if row[position].is_nan() {
+                continue;
+            }
             let changed = change(k, row[position]);
             if !changed.is_finite() {
                 let column = format!("column {}", quoted(&self.columns[k]));

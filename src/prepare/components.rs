@@ -36,8 +36,8 @@ pub fn basis(
         Mat::from_fn(len, range.len(), |i, j| standardiser.value(part.row(i)[j], range.start + j))
     };
     let rank_to_keep = |available| {
-        // Centred rows span at most len − 1 dimensions, whatever the columns are.
-        if available < standardiser.varying.min(len - 1) && !input.images {
+        // Centred rows span no more dimensions than their degrees of freedom.
+        if available < standardiser.varying.min(input.degrees_of_freedom) && !input.images {
             warnings.push(collinearity_warning(standardiser.varying, available, settings.scale));
         }
         choose_rank(settings.rank, input, available, warnings)
@@ -62,7 +62,7 @@ pub fn quick_basis(
     }
     let len = input.table.len();
     let dims = input.table.dims();
-    let rank = auto_rank(len, dims, input.images);
+    let rank = auto_rank(effective_rows(input), dims, input.images);
     let covariance = || QuickCovariance::new(input.table, &standardiser.centred(), exec);
     if settings.any_basis && rank == dims {
         Ok(covariance()?.cholesky_basis())
@@ -103,7 +103,7 @@ fn choose_rank(
         }
         Rank::Auto => {
             let rows = input.table.len();
-            let rank = auto_rank(rows, available, input.images);
+            let rank = auto_rank(effective_rows(input), available, input.images);
             if rank < available && !input.images {
                 let components = if rank == 1 {
                     "component is".into()
@@ -120,6 +120,11 @@ fn choose_rank(
             rank
         }
     }
+}
+
+/// How many rows would have the table's degrees of freedom, if only their one mean were subtracted.
+fn effective_rows(input: PrepareInput<'_>) -> usize {
+    input.degrees_of_freedom + 1
 }
 
 /// The rule of `Rank::Auto`.

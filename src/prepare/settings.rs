@@ -12,6 +12,8 @@ pub struct PrepareInput<'a> {
     pub columns: &'a [String],
     /// Whether the rows are images, whose columns are pixels.
     pub images: bool,
+    /// The number of rows, less one for each mean that centring takes out of them.
+    pub degrees_of_freedom: usize,
 }
 
 /// The preset's `[prepare]` table.

@@ -162,7 +162,7 @@ pub static PARAMS: &[Param] = &[
     param("data.cofactor", Restart, (Positive, &[]), |s| s.data.transform == TransformKind::Asinh,
         "The c of asinh(x / c): about 5 for mass cytometry, and 150 for flow."),
     param("data.missing", Restart, (WordsOnly, &["auto", "drop", "impute"]), reads_file,
-        "Drop a row with a missing value, or put in the median. Auto drops, unless that loses over a tenth of the rows."),
+        "Drop a row with a missing value, or fill it from the other columns. Auto drops, unless that loses over a tenth of the rows."),
     param("data.like", Restart, (Names, &[]), |s| reads_file(s) || !s.data.like.is_empty(),
         "Ids or row numbers of some known members. The first finding of auto and of the indices starts from them."),
     param("data.dig", Restart, (ValueType::Digs, &[]), unlisted,

@@ -36,8 +36,13 @@ impl Report {
     pub(crate) fn of(result: &RunResult) -> Self {
         let RunResult { input, pipeline, .. } = result;
         let drops_columns = pipeline.inputs() != pipeline.outputs();
+        let (format, imputed, imputer) = match pipeline.imputer().cloned() {
+            None => (Self::FIRST_FORMAT, None, None),
+            Some(Imputer::Medians(medians)) => (Self::FIRST_FORMAT, Some(medians), None),
+            Some(Imputer::Conditional(model)) => (Self::FORMAT_WITH_IMPUTER, None, Some(model)),
+        };
         Self {
-            format: Self::FORMAT,
+            format,
             version: result.version.clone(),
             seed: result.seed,
             data_hash: result.data_hash.clone(),
@@ -56,7 +61,8 @@ impl Report {
                 non_rows: input.non_rows,
                 carried: input.unsearched.clone(),
                 inputs: drops_columns.then(|| pipeline.inputs().to_vec()),
-                imputed: pipeline.imputer().map(|imputer| imputer.medians.clone()),
+                imputed,
+                imputer,
                 image: input.image,
                 frame: pipeline.frame.clone(),
             },
@@ -68,8 +74,9 @@ impl Report {
         self.validate()?;
         let reading = self.reading;
         let inputs = reading.inputs.unwrap_or_else(|| self.columns.clone());
-        let mut pipeline =
-            Pipeline::new(inputs, reading.imputed.map(|medians| Imputer { medians }));
+        let medians = reading.imputed.map(Imputer::Medians);
+        let imputer = reading.imputer.map(Imputer::Conditional).or(medians);
+        let mut pipeline = Pipeline::new(inputs, imputer);
         for transform in self.transforms {
             pipeline.push(transform)?;
         }

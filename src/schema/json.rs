@@ -8,7 +8,11 @@ use super::report::{Reading, Report};
 use crate::error::{Error, Result};
 
 impl Report {
-    pub(crate) const FORMAT: u32 = 1;
+    /// A result has the lowest format that can hold it, so that earlier versions read all that they
+    /// would score rightly.
+    pub(super) const FIRST_FORMAT: u32 = 1;
+    pub(super) const FORMAT_WITH_IMPUTER: u32 = 2;
+    const NEWEST_FORMAT: u32 = Self::FORMAT_WITH_IMPUTER;
 
     pub(crate) fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         serde_json::to_writer_pretty(&mut *out, self)?;
@@ -25,14 +29,14 @@ impl Report {
     /// # Errors
     /// If it is no result, or comes from a later version.
     pub fn from_json(text: &str) -> Result<Self> {
-        let report: Self = from_versioned_json(text, "result", Self::FORMAT)?;
+        let report: Self = from_versioned_json(text, "result", Self::NEWEST_FORMAT)?;
         report.validate()?;
         Ok(report)
     }
 
     /// Checks that every list has an item for each column, so that scoring cannot go out of range.
     pub(super) fn validate(&self) -> Result<()> {
-        let Reading { inputs, imputed, frame, .. } = &self.reading;
+        let Reading { inputs, imputed, imputer, frame, .. } = &self.reading;
         let mut lists = Vec::new();
         let mut maps = Vec::new();
         for method in &self.methods {
@@ -53,7 +57,8 @@ impl Report {
         let fits = dims > 0
             && lists.iter().all(|list| list.len() == dims)
             && maps.iter().all(|map| map.accepts(dims))
-            && imputed.as_ref().is_none_or(|medians| medians.len() == input_dims);
+            && imputed.as_ref().is_none_or(|medians| medians.len() == input_dims)
+            && imputer.as_ref().is_none_or(|model| model.accepts(input_dims));
         if fits {
             Ok(())
         } else {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::explanation::Explanation;
 use crate::model::{Bounds, ClusterMap, IndexValue, LinearScore, OutlierScorer};
-use crate::pipeline::{Transform, UnsearchedColumn};
+use crate::pipeline::{GaussianModel, Transform, UnsearchedColumn};
 use crate::table::Frame;
 use crate::warning::Warning;
 
@@ -135,8 +135,12 @@ pub(crate) struct Reading {
     pub carried: Vec<UnsearchedColumn>,
     /// The columns that are read as numbers, if a transform drops some of them.
     pub inputs: Option<Vec<String>>,
-    /// For each of those, what stands in for a missing value. Without it, such a row is left out.
+    /// In format 1, the median that stands in for a missing value in each of those.
     pub imputed: Option<Vec<f64>>,
+    /// In format 2, the model that missing values are drawn from. With neither, a row that lacks a
+    /// value is left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub imputer: Option<GaussianModel>,
     /// The height and width, if each row is an image.
     pub image: Option<[usize; 2]>,
     /// Rows are rounded to f32 in this frame before they are scored.

@@ -107,27 +107,31 @@ impl SavedFindings {
 }
 
 impl SavedRun {
-    const FORMAT: u32 = 1;
+    const FIRST_FORMAT: u32 = 1;
+    /// Format 2 differs only in that it holds a result of format 2.
+    const NEWEST_FORMAT: u32 = 2;
 
     /// A run as far as `snapshot`, whose user has asked for the settings `wanted`.
     pub fn new(title: &str, snapshot: &Snapshot, wanted: &Settings) -> Self {
         let mut preset = snapshot.preset.clone();
         preset.settings = preset.settings.stopping_at(Some(snapshot.step));
         let in_force = snapshot.settings.clone().stopping_at(None);
+        let reached = SavedFindings::of(snapshot);
         Self {
-            format: Self::FORMAT,
+            // Earlier versions check only this number, and not that of the result within.
+            format: Self::FIRST_FORMAT.max(reached.report.format),
             title: title.into(),
             preset: preset.to_toml(),
             pending: in_force.differences(&wanted.clone().stopping_at(None)),
             out: None,
-            reached: Some(SavedFindings::of(snapshot)),
+            reached: Some(reached),
         }
     }
 
     /// A run that has not begun.
     pub fn unstarted(spec: &JobSpec, wanted: &Settings) -> Self {
         Self {
-            format: Self::FORMAT,
+            format: Self::FIRST_FORMAT,
             title: spec.title.clone(),
             preset: spec.preset.to_toml(),
             pending: spec.preset.settings.differences(wanted),
@@ -138,7 +142,7 @@ impl SavedRun {
 
     pub fn read(path: &Path) -> Result<Self> {
         let text = fs::read_to_string(path).map_err(|error| Error::input(error.to_string()));
-        text.and_then(|text| from_versioned_json(&text, "saved run", Self::FORMAT))
+        text.and_then(|text| from_versioned_json(&text, "saved run", Self::NEWEST_FORMAT))
             .map_err(|error| error.at(shown(path)))
     }
 

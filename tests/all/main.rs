@@ -17,6 +17,7 @@ mod formulas;
 mod frames;
 mod fuzz;
 mod general;
+mod honest;
 mod inspecting;
 mod library;
 mod manual;

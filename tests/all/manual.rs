@@ -83,6 +83,14 @@ fn the_manuals_numpy_gives_the_same_scores() {
     let folder = Folder::new();
     folder.write("table.csv", to_csv(&planted(300, 5)));
     folder.succeeds("run table.csv --out results");
+    let mut gappy = planted(300, 5);
+    for (number, row) in gappy.iter_mut().enumerate() {
+        row[2] = f64::from(row[2] > 0.0);
+        row[number % 5] = f64::NAN;
+        row[number / 5 % 5] = f64::NAN;
+    }
+    folder.write("gappy.csv", to_csv(&gappy));
+    folder.succeeds("run gappy.csv --out gappy");
     let script = [
         "import json, numpy as np\n",
         &blocks("results.md", "python")[0],
@@ -91,6 +99,13 @@ fn the_manuals_numpy_gives_the_same_scores() {
         "result, row = json.load(open('results/result.json')), rows[7]\n",
         &blocks("auto.md", "python")[0],
         "np.testing.assert_allclose(score, written['outlier_score'][7], atol=1e-4)\n",
+        "result = json.load(open('gappy/result.json'))\n",
+        &blocks("results.md", "python")[1],
+        "rows = np.genfromtxt('gappy.csv', delimiter=',', skip_header=1)\n",
+        "finding = result['methods'][0]['findings'][0]\n",
+        "scores = np.array([fill(row) for row in rows]) @ finding['weights'] + finding['offset']\n",
+        "written = np.genfromtxt('gappy/scores.csv', delimiter=',', names=True)\n",
+        "np.testing.assert_allclose(scores, written['auto_1_score'], atol=1e-5)\n",
     ];
     let mut python = Command::new(format!("{ROOT}/target/peers/bin/python3"));
     let output =

@@ -143,17 +143,39 @@ fn missing_values_that_begin_late_are_filled_in_like_early_ones() {
     for row in &mut rows[2500..] {
         row[3] = f64::NAN;
     }
-    let mut known: Vec<f64> = rows[..2500].iter().map(|row| row[3]).collect();
-    known.sort_by(f64::total_cmp);
+    let mut imputers = Vec::new();
     for _ in 0..2 {
         folder.write("x.csv", to_csv(&rows));
         folder.succeeds("run x.csv --method ics --out out");
         let result = folder.json("out/result.json");
         assert_eq!(result["rows"], 3000);
-        assert_eq!(result["reading"]["imputed"][3], known[1250]);
+        imputers.push(result["reading"]["imputer"].clone());
         assert!(text(&folder.succeeds("apply out x.csv").stdout) == folder.read("out/scores.csv"));
         rows.reverse();
     }
+    assert!(imputers[0].is_object() && imputers[0] == imputers[1]);
+}
+
+#[test]
+fn a_streamed_file_is_filled_in_as_apply_fills_it_and_counts_each_reason_for_leaving_rows_out() {
+    let folder = Folder::new();
+    let mut rows = planted(9000, 5);
+    for (number, row) in rows.iter_mut().enumerate() {
+        row[4] = f64::from(number < 8000);
+        if number % 3 == 0 {
+            row[3] = f64::NAN;
+        }
+    }
+    folder.write("x.csv", to_csv(&rows));
+    folder.succeeds(&format!("run x.csv --method ics --exclude x5 {STREAMED} --out out"));
+    assert_eq!(folder.json("out/result.json")["rows"], 9000);
+    assert!(text(&folder.succeeds("apply out x.csv").stdout) == folder.read("out/scores.csv"));
+
+    let result = folder.run(&format!("x.csv --method ics --exclude x5 --where x5=1 {STREAMED}"));
+    let left_out = &result["reading"]["left_out"];
+    assert_eq!(left_out["by data.where"], 1000);
+    let searched = result["rows_searched"].as_u64().unwrap();
+    assert_eq!(left_out["of the search, to fit the memory"], 8000 - searched);
 }
 
 #[test]

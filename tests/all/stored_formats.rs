@@ -77,18 +77,36 @@ fn results_of_format_1_are_applied_with_their_transforms() {
     let (folder, stored) = (Folder::new(), fixture("result-1-transforms"));
     folder.write("stored.csv", read("result-1-transforms/scores.csv"));
     folder.succeeds(&format!("apply {stored} {stored}/table.csv --out applied.csv"));
-    folder.succeeds(&format!("run {stored}/preset.toml --out replayed"));
     let expected = folder.csv("stored.csv").concat();
-    for cells in ["applied.csv", "replayed/scores.csv"].map(|name| folder.csv(name).concat()) {
-        assert_eq!(cells.len(), expected.len());
-        for (cell, expected) in cells.iter().zip(&expected) {
-            let distance =
-                cell.parse::<f64>().and_then(|x| Ok((x - expected.parse::<f64>()?).abs()));
-            assert!(
-                distance.map_or(cell == expected, |distance| distance < 1e-3),
-                "{cell}, {expected}"
-            );
-        }
+    let cells = folder.csv("applied.csv").concat();
+    assert_eq!(cells.len(), expected.len());
+    for (cell, expected) in cells.iter().zip(&expected) {
+        let distance = cell.parse::<f64>().and_then(|x| Ok((x - expected.parse::<f64>()?).abs()));
+        assert!(
+            distance.map_or(cell == expected, |distance| distance < 1e-3),
+            "{cell}, {expected}"
+        );
+    }
+
+    // The result keeps its medians, but a new search of its preset fills values in as any other does.
+    folder.succeeds(&format!("run {stored}/preset.toml --out replayed"));
+    assert_eq!(folder.csv("replayed/scores.csv")[0], folder.csv("stored.csv")[0]);
+    assert_eq!(folder.json("replayed/result.json")["format"], 2);
+}
+
+#[test]
+fn a_result_of_format_2_is_read_whole_and_fills_rows_as_it_did() {
+    let text = read("result-2/result.json");
+    let parsed = |text: &str| serde_json::from_str::<Value>(text).unwrap();
+    assert!(holds_all_of(&parsed(&Report::from_json(&text).unwrap().to_json()), &parsed(&text)));
+
+    let (folder, stored) = (Folder::new(), fixture("result-2"));
+    folder.write("stored.csv", read("result-2/scores.csv"));
+    folder.succeeds(&format!("apply {stored} {stored}/table.csv --out applied.csv"));
+    let (applied, expected) = (folder.csv("applied.csv"), folder.csv("stored.csv"));
+    assert_eq!(applied.len(), expected.len());
+    for (line, expected) in applied.iter().zip(&expected) {
+        assert_eq!(line[..expected.len()], expected[..]);
     }
 }
 
