@@ -22,7 +22,8 @@ const KNOTS: usize = 200;
 const SMOOTHED_BELOW: f64 = 0.1;
 const WARNED_BELOW: f64 = 0.03;
 /// A curve fits n values if their correlation r with the Gaussian quantiles has n·(1 − r²) below
-/// this. That is the Shapiro–Francia test, at a level of about 10⁻⁴.
+/// this. That is the Shapiro–Francia test, at a level that none of 180,000 simulated Gaussian
+/// samples of 30 to 1,000 values reached.
 const MOST_MISFIT: f64 = 10.0;
 /// It also fits if 1 − r² is below this, which rounding to a thirtieth of a standard deviation gives.
 const ROUNDING_MISFIT: f64 = 1e-4;
@@ -46,28 +47,23 @@ pub fn fit_ranks(
         Transform { operation: Operation::Rank { values, scores }, columns }
     };
     let unranked = |block| pipeline.apply_until_imputer(block);
-    let mut knots = passes.summarise_columns(&unranked, positions, normal_scores)?;
+    let maps = passes.summarise_columns(&unranked, positions, ColumnMaps::fit)?;
 
-    let mut ranked = pipeline.clone();
-    ranked.push(transform_through(knots.clone()))?;
-    let residual_variances = fit_gaussian(&ranked, passes)?.residual_variances();
-    let is_predicted = |&k: &usize| {
-        let (values, _) = &knots[k];
-        values.len() > 1 && residual_variances[positions[k]] < SMOOTHED_BELOW
-    };
-    let predicted: Vec<usize> = (0..positions.len()).filter(is_predicted).collect();
-    let predicted_positions: Vec<usize> = predicted.iter().map(|&k| positions[k]).collect();
-    let curves = passes.summarise_columns(&unranked, &predicted_positions, smooth_curve)?;
+    // The correlations are measured along the curves, since the ranks would blur the closest ones.
+    let mut smoothed = pipeline.clone();
+    let smoothest = maps.iter().map(|maps| maps.curve.as_ref().unwrap_or(&maps.ranks).clone());
+    smoothed.push(transform_through(smoothest.collect()))?;
+    let residual_variances = fit_gaussian(&smoothed, passes)?.residual_variances();
 
+    let mut knots = Vec::new();
     let mut rough = Vec::new();
-    for (k, curve) in predicted.into_iter().zip(curves) {
-        match curve {
-            Some(curve) => knots[k] = curve,
-            None if residual_variances[positions[k]] < WARNED_BELOW => {
-                rough.push(&names[positions[k]]);
-            }
-            None => {}
+    for (ColumnMaps { ranks, curve }, &position) in maps.into_iter().zip(positions) {
+        let residual_variance = residual_variances[position];
+        let is_constant = ranks.0.len() == 1;
+        if curve.is_none() && residual_variance < WARNED_BELOW && !is_constant {
+            rough.push(&names[position]);
         }
+        knots.push(curve.filter(|_| residual_variance < SMOOTHED_BELOW).unwrap_or(ranks));
     }
     let message = format!(
         "other columns predict these so closely that ranking them can itself make outliers: {}",
@@ -77,16 +73,23 @@ pub fn fit_ranks(
     Ok((transform_through(knots), warning))
 }
 
-fn sorted_without_missing(mut column: Vec<f64>) -> Vec<f64> {
-    column.retain(|value| !value.is_nan());
-    column.sort_unstable_by(f64::total_cmp);
-    column
+/// The two ways in which a column may be transformed.
+struct ColumnMaps {
+    ranks: Knots,
+    curve: Option<Knots>,
 }
 
-/// Some of a column's values, each with the Gaussian quantile of its rank. They are evenly spaced
-/// in that score, so the tails are drawn as finely as the middle.
-fn normal_scores(column: Vec<f64>) -> Knots {
-    let column = sorted_without_missing(column);
+impl ColumnMaps {
+    fn fit(mut column: Vec<f64>) -> Self {
+        column.retain(|value| !value.is_nan());
+        column.sort_unstable_by(f64::total_cmp);
+        Self { ranks: normal_scores(&column), curve: smooth_curve(&column) }
+    }
+}
+
+/// Some of a sorted column's values, each with the Gaussian quantile of its rank. They are evenly
+/// spaced in that score, so the tails are drawn as finely as the middle.
+fn normal_scores(column: &[f64]) -> Knots {
     if column.is_empty() {
         // The column is empty, or no row is left, which is reported once the table is made.
         return (vec![0.0], vec![0.0]);
@@ -110,14 +113,13 @@ fn even_scores(highest: f64) -> impl Iterator<Item = f64> {
 }
 
 /// The straight line that standardises a Gaussian column, or else the logarithm that does so for a
-/// log-normal one. Returns `None` if the column is neither.
-fn smooth_curve(column: Vec<f64>) -> Option<Knots> {
-    let column = sorted_without_missing(column);
-    if let Some((mean, deviation)) = gaussian_fit(&column) {
+/// log-normal one. The column must be sorted. Returns `None` if it is neither.
+fn smooth_curve(column: &[f64]) -> Option<Knots> {
+    if let Some((mean, deviation)) = gaussian_fit(column) {
         let ends = [-CURVE_REACH, CURVE_REACH];
         return Some((ends.map(|score| mean + deviation * score).into(), ends.into()));
     }
-    let logs: Vec<f64> = column.into_iter().map(libm::log).collect();
+    let logs: Vec<f64> = column.iter().copied().map(libm::log).collect();
     let (mean, deviation) = gaussian_fit(&logs)?;
     let knots = even_scores(CURVE_REACH).map(|score| (libm::exp(mean + deviation * score), score));
     Some(knots.filter(|(value, _)| value.is_finite()).unzip())

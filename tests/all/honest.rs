@@ -175,6 +175,11 @@ fn ranks_of_closely_correlated_columns_are_noise_unless_they_hide_a_group() {
     let cubed = run(&to_csv(&mapped(&rows, |x| x.powi(3))), &format!("{RANKS} --method pca"));
     assert!(warning(&cubed, "close-ranks").contains("`x1`"));
 
+    // The last column has a small part in a sum, which the other columns' ranks would hide.
+    let mut parts = gaussian(600, 4, 1);
+    parts.iter_mut().for_each(|row| row[0] = row[1] + row[2] + 0.05 * row[3]);
+    assert_only_noise(&run(&to_csv(&parts), RANKS));
+
     rows.iter_mut().step_by(20).for_each(|row| row[0] += 0.4);
     let result = run(&to_csv(&rows), RANKS);
     assert_eq!(

@@ -171,11 +171,13 @@ fn a_streamed_file_is_filled_in_as_apply_fills_it_and_counts_each_reason_for_lea
     assert_eq!(folder.json("out/result.json")["rows"], 9000);
     assert!(text(&folder.succeeds("apply out x.csv").stdout) == folder.read("out/scores.csv"));
 
-    let result = folder.run(&format!("x.csv --method ics --exclude x5 --where x5=1 {STREAMED}"));
-    let left_out = &result["reading"]["left_out"];
-    assert_eq!(left_out["by data.where"], 1000);
-    let searched = result["rows_searched"].as_u64().unwrap();
-    assert_eq!(left_out["of the search, to fit the memory"], 8000 - searched);
+    // Only the dashboard gives an account of the sample. A result gives that of the whole file.
+    let args = format!("x.csv --method ics --exclude x5 --where x5=1 {STREAMED}");
+    let mut terminal = Terminal::open(&folder, &args);
+    terminal.resize(200, 40);
+    terminal.expect("ics");
+    terminal.press("d");
+    terminal.expect("1,000 left out by data.where");
 }
 
 #[test]
