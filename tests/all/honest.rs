@@ -203,7 +203,7 @@ fn a_time_series_is_warned_of_and_sorted_rows_are_not() {
     }
 
     assert!(!is_warned(&gaussian(60, 1000, 1)));
-    let mut rows = correlated(1000, 5, 0.99);
+    let mut rows = correlated(300, 5, 0.9999);
     rows.sort_by(|a, b| a[0].total_cmp(&b[0]));
     assert!(!is_warned(&rows));
     let mut rows = gaussian(1000, 5, 1);
