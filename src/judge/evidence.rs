@@ -3,6 +3,9 @@
 //! The scores that r components of n Gaussian rows can give, whatever their covariance, form a
 //! uniformly random r-dimensional subspace. Both tests bound the chance that this subspace holds a
 //! score like the one found. So they allow for any search, and for any number of findings.
+//!
+//! That subspace lies among the n − 1 dimensions of centred scores, or among n − b if the means of b
+//! batches were subtracted.
 
 use std::f64::consts::{LN_2, PI, TAU};
 
@@ -22,12 +25,18 @@ const SIGNIFICANCE_LEVEL: f64 = 0.05;
 pub struct SearchSpace {
     pub rank: usize,
     pub full_rank: usize,
+    /// How many means were subtracted from the rows: 1, or one for each batch.
+    pub means: usize,
 }
 
 impl SearchSpace {
     /// The leading `rank` components of these rows.
     pub fn new(rank: usize, prepared: &Prepared) -> Self {
-        Self { rank, full_rank: prepared.rank() }
+        Self {
+            rank,
+            full_rank: prepared.rank(),
+            means: prepared.rows.len() - prepared.degrees_of_freedom,
+        }
     }
 }
 
@@ -42,8 +51,9 @@ impl Evidence {
     /// Makes both tests. `bounds` are z-scores, and define the members for the group test.
     pub fn new(distribution: &ScoreDistribution, bounds: Bounds, space: SearchSpace) -> Self {
         let rank = space.rank as f64;
+        let freedom = distribution.len() - space.means as f64;
         // With so many components, the rows can be given any score at all.
-        if rank > distribution.len() - 2.0 {
+        if rank >= freedom {
             return Self { group: 0.0, shape: 0.0 };
         }
         // A Bonferroni correction. Each test gets half of the level. Half of that goes to the full
@@ -52,16 +62,17 @@ impl Evidence {
             if space.rank < space.full_rank { (rank * (rank + 1.0)).ln() } else { 0.0 };
         let correction = 2.0 * LN_2 + for_lower_rank;
         Self {
-            group: group_test(distribution, bounds, rank) - correction,
-            shape: shape_test(distribution, rank) - correction,
+            group: group_test(distribution, bounds, rank, freedom) - correction,
+            shape: shape_test(distribution, rank, freedom) - correction,
         }
     }
 
     /// A cheap check. If it is false, then so is [`shows_a_group`](Self::shows_a_group).
     pub fn may_show_a_group(distribution: &ScoreDistribution, bounds: Bounds, rank: usize) -> bool {
         let rank = rank as f64;
-        rank <= distribution.len() - 2.0
-            && group_test(distribution, bounds, rank) >= -SIGNIFICANCE_LEVEL.ln()
+        let freedom = distribution.len() - 1.0;
+        rank < freedom
+            && group_test(distribution, bounds, rank, freedom) >= -SIGNIFICANCE_LEVEL.ln()
     }
 
     /// −log p by the stronger test.
@@ -90,10 +101,10 @@ impl Evidence {
 
 /// −log p for the separation of the members from the other rows.
 ///
-/// The R² of a fixed labelling of the rows is Beta(r/2, (n − r − 1)/2), and is at least the
-/// labelling's squared correlation with the score. A union bound then allows for every labelling
-/// that could have been chosen.
-fn group_test(distribution: &ScoreDistribution, bounds: Bounds, rank: f64) -> f64 {
+/// With f degrees of `freedom`, the R² of a fixed labelling of the rows is at most Beta(r/2,
+/// (f − r)/2), and is at least the labelling's squared correlation with the score. A union bound
+/// then allows for every labelling that could have been chosen.
+fn group_test(distribution: &ScoreDistribution, bounds: Bounds, rank: f64, freedom: f64) -> f64 {
     /// Above this R², the rounding of the score would count as evidence.
     const MAX_R_SQUARED: f64 = 1.0 - 1e-4;
     let [lower, _, upper] = distribution.parts(bounds);
@@ -112,7 +123,7 @@ fn group_test(distribution: &ScoreDistribution, bounds: Bounds, rank: f64) -> f6
     let log_subsets = ln_binomial(n as u64, members as u64);
     let log_signs = if lower.count > 0.0 && upper.count > 0.0 { members * LN_2 } else { 0.0 };
     let log_labellings = LN_2 + (members * (members + 1.0)).ln() + log_subsets + log_signs;
-    -log_beta_tail(rank / 2.0, (n - rank - 1.0) / 2.0, r_squared) - log_labellings
+    -log_beta_tail(rank / 2.0, (freedom - rank) / 2.0, r_squared) - log_labellings
 }
 
 /// An upper bound on log P(Beta(a, b) ≥ x), which is tight far out in the tail. It sums the series
@@ -130,8 +141,9 @@ fn log_beta_tail(a: f64, b: f64, x: f64) -> f64 {
 /// The likelihood ratio of a random histogram to a Gaussian, averaged over all histograms and all
 /// directions, has mean 1 on Gaussian rows, so its inverse is a p-value. The directions within an
 /// angle asin(bandwidth) of the one found give a lower bound on that average. Their scores are taken
-/// to be this one plus Gaussian noise, which makes the bound an approximate one.
-fn shape_test(distribution: &ScoreDistribution, rank: f64) -> f64 {
+/// to be this one plus Gaussian noise, which makes the bound an approximate one. Rows that
+/// were centred in batches count in proportion to their degrees of `freedom`.
+fn shape_test(distribution: &ScoreDistribution, rank: f64, freedom: f64) -> f64 {
     /// The bandwidths that are tried fall geometrically from the largest.
     const BANDWIDTHS: i32 = 14;
     const LARGEST_BANDWIDTH: f64 = 0.9;
@@ -140,6 +152,7 @@ fn shape_test(distribution: &ScoreDistribution, rank: f64) -> f64 {
     const CELLS_PER_BAR: [usize; 3] = [1, 3, 8];
 
     let half_rank = rank / 2.0;
+    let free_share = freedom / (distribution.len() - 1.0);
     let mut best = f64::MIN;
     for step in 0..BANDWIDTHS {
         let bandwidth = LARGEST_BANDWIDTH * BANDWIDTH_FACTOR.powi(step);
@@ -150,7 +163,7 @@ fn shape_test(distribution: &ScoreDistribution, rank: f64) -> f64 {
         let log_ratios =
             CELLS_PER_BAR.map(|cells| log_bayes_factor(&smoothed, cells, distribution.len()));
         let log_ratio = log_ratios.into_iter().fold(f64::MIN, f64::max);
-        best = best.max(log_ratio + log_share_of_directions);
+        best = best.max(free_share * log_ratio + log_share_of_directions);
     }
     // Taking the best of these tries needs a Bonferroni correction too.
     best - (f64::from(BANDWIDTHS) * CELLS_PER_BAR.len() as f64).ln()
@@ -204,7 +217,7 @@ mod tests {
             Evidence::new(
                 &distribution,
                 best_split(&distribution),
-                SearchSpace { rank, full_rank: rank },
+                SearchSpace { rank, full_rank: rank, means: 1 },
             )
         };
         assert!(at(2).nats() > at(50).nats() && at(50).is_significant());

@@ -157,7 +157,7 @@ mod tests {
 
     fn verdict(scores: &[f64], leverage: impl Fn(f64) -> f64 + Copy) -> Verdict {
         let distribution = ScoreDistribution::new(scores.iter().copied());
-        let space = SearchSpace { rank: 5, full_rank: 5 };
+        let space = SearchSpace { rank: 5, full_rank: 5, means: 1 };
         let split =
             SplitScore { distribution: &distribution, bounds: best_split(&distribution), space };
         split.classify(scores.iter().map(|&y| (y, leverage(y)))).verdict

@@ -22,6 +22,8 @@ pub struct Prepared {
     pub rows: Matrix,
     pub settings: PrepareSettings,
     pub warnings: Vec<Warning>,
+    /// The number of rows, less one for each mean that centring takes out of them.
+    pub degrees_of_freedom: usize,
     map: RowMap,
     /// The leverages that were computed last, and their rank. They are asked for repeatedly.
     cached_leverages: Mutex<Option<(usize, Arc<[f32]>)>>,
@@ -43,7 +45,14 @@ impl Prepared {
         let map = RowMap { standardiser, basis, basis_f32 };
         let rows =
             map.apply(&input.table.store, 0, input.table.len(), &exec.doing("preparing rows"))?;
-        Ok(Self { rows, settings, warnings, map, cached_leverages: Mutex::default() })
+        Ok(Self {
+            rows,
+            settings,
+            warnings,
+            degrees_of_freedom: input.degrees_of_freedom,
+            map,
+            cached_leverages: Mutex::default(),
+        })
     }
 
     /// The number of dimensions of a prepared row.

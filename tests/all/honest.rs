@@ -167,6 +167,16 @@ fn the_rank_allows_for_the_means_of_the_batches() {
 }
 
 #[test]
+fn the_p_values_allow_for_the_means_of_the_batches() {
+    for dims in [70, 78, 90] {
+        let table = in_batches(&gaussian(100, dims, 1), 5);
+        assert_only_noise(&run(&table, "--adjust batch --set prepare.rank=full"));
+    }
+    let result = run(&in_batches(&planted(600, 8), 6), "--adjust batch");
+    assert_eq!(best(&result)["size"], 60);
+}
+
+#[test]
 fn ranks_of_closely_correlated_columns_are_noise_unless_they_hide_a_group() {
     const RANKS: &str = "--set data.transform=rank";
     let mut rows = correlated(600, 6, 0.999);
