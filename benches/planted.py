@@ -6,20 +6,16 @@ reach the program as a file with no labels.
 
 import statistics
 import sys
-import tempfile
-import time
 from collections import Counter
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator, default_rng
 from numpy.typing import NDArray
-from program import run
+from program import Finding, claims_a_group, members, run, search
 
 Floats = NDArray[np.float64]
-Finding = dict[str, Any]
 SEEDS = range(1, 21)
 
 
@@ -63,16 +59,6 @@ HARD = [
 ]
 
 
-def search(x: Floats) -> tuple[list[Finding], float]:
-    """The findings, and the seconds that the whole program took."""
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch) / "rows.npy"
-        np.save(path, x)
-        began = time.perf_counter()
-        findings = run(str(path))[0]["findings"]
-        return findings, time.perf_counter() - began
-
-
 def plant(case: Case, random: Generator) -> tuple[Floats, Floats, Floats]:
     """The rows, the planted directions as columns, and the levels."""
     levels, x = case.levels(random, case.rows), random.normal(size=(case.rows, case.dims))
@@ -85,22 +71,18 @@ def plant(case: Case, random: Generator) -> tuple[Floats, Floats, Floats]:
 
 
 def precision_and_recall(finding: Finding, x: Floats, group: NDArray[np.bool_]) -> list[float]:
-    y = x @ finding["weights"] + finding["offset"]
-    lower, upper = finding["lower"], finding["upper"]
-    members = (y < (-np.inf if lower is None else lower)) | (
-        y > (np.inf if upper is None else upper)
-    )
-    if (members == group).mean() < 0.5 and group.mean() > 0.4:
-        members = ~members
-    both = (members & group).sum()
-    return [both / max(members.sum(), 1), both / group.sum()]
+    found = members(finding, x)
+    if (found == group).mean() < 0.5 and group.mean() > 0.4:
+        found = ~found
+    both = (found & group).sum()
+    return [both / max(found.sum(), 1), both / group.sum()]
 
 
 def planted(cases: list[Case]) -> None:
     print("| Case | Shape | Overlap | Found | Right verdict | Precision | Recall | Slowest |")
     print("| --- " * 8 + "|")
     for case in cases:
-        overlaps, seconds, right, members = [], [], [], []
+        overlaps, seconds, right, accuracies = [], [], [], []
         for seed in SEEDS:
             x, directions, levels = plant(case, default_rng(seed))
             findings, taken = search(x)
@@ -113,8 +95,8 @@ def planted(cases: list[Case]) -> None:
                 if cosine.max() >= 0.9:
                     finding = findings[cosine.argmax()]
                     right.append(finding["verdict"] in case.verdicts)
-                    members.append(precision_and_recall(finding, x, level != 0))
-        precision, recall = np.mean(members or [[np.nan] * 2], axis=0)
+                    accuracies.append(precision_and_recall(finding, x, level != 0))
+        precision, recall = np.mean(accuracies or [[np.nan] * 2], axis=0)
         print(
             f"| {case.name} | {case.rows:,} × {case.dims} | {np.mean(overlaps):.3f} "
             f"| {len(right)} of {len(overlaps)} | {sum(right)} | {precision:.3f} | {recall:.3f} "
@@ -137,15 +119,16 @@ def nothing() -> None:
         "Uniform": lambda random, shape: random.random(shape),
     }
     shapes = [(50, 100), (60, 60), (100, 50), (20, 4), (250, 50), (400, 20), (200, 2), (2000, 20)]
-    print("| Columns | Runs | With a finding other than `noise` | With a `cluster` |")
+    print("| Columns | Runs | With a finding other than `noise` | Claiming a group |")
     print("| --- " * 4 + "|")
     for name, draw in draws.items():
         runs: Counter[str] = Counter()
         for seed in range(200):
             findings, _ = search(draw(default_rng(seed), shapes[seed % len(shapes)]))
             verdicts = {finding["verdict"] for finding in findings}
-            runs.update(all=1, found=int(verdicts != {"noise"}), cluster=int("cluster" in verdicts))
-        print(f"| {name} | {runs['all']} | {runs['found']} | {runs['cluster']} |", flush=True)
+            claims = any(map(claims_a_group, findings))
+            runs.update(all=1, found=int(bool(verdicts - {"noise"})), group=int(claims))
+        print(f"| {name} | {runs['all']} | {runs['found']} | {runs['group']} |", flush=True)
 
 
 def fashion() -> None:

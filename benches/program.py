@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
+
+Finding = dict[str, Any]
 
 
 def output(*command: str) -> bytes:
@@ -33,6 +35,26 @@ def timed(*args: str) -> tuple[float, dict[str, Any]]:
     began = time.perf_counter()
     result = output("pursuit", "run", "--json", *args)
     return time.perf_counter() - began, json.loads(result)
+
+
+def search(x: NDArray[np.float64], *args: str) -> tuple[list[Finding], float]:
+    """The first method's findings in these rows, and the seconds that the whole program took."""
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch) / "rows.npy"
+        np.save(path, x)
+        seconds, result = timed(str(path), *args)
+        return result["methods"][0]["findings"], seconds
+
+
+def members(finding: Finding, x: NDArray[np.float64]) -> NDArray[np.bool_]:
+    scores = x @ finding["weights"] + finding["offset"]
+    lower = -np.inf if finding["lower"] is None else finding["lower"]
+    upper = np.inf if finding["upper"] is None else finding["upper"]
+    return np.asarray((scores < lower) | (scores > upper))
+
+
+def claims_a_group(finding: Finding) -> bool:
+    return finding["verdict"] not in ("noise", "tail", "outliers")
 
 
 def generate(path: Path, rows: int, dims: int, truth: bool = False, seed: int = 1) -> Path:

@@ -6,7 +6,6 @@ column is 1 for the rare class. No method sees that column.
 
 import csv
 import json
-import subprocess
 import sys
 import tempfile
 import warnings
@@ -14,14 +13,16 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
+from program import output
 from sklearn.decomposition import PCA, FastICA
 from sklearn.ensemble import IsolationForest
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import average_precision_score
 from thinned import Floats, Table, tables
 
-FINDINGS = 5
-COLUMNS = ["`auto`", "PCA", "FastICA", "ICS", "First alone", "`outlier_score`", "Isolation Forest"]
+FINDINGS = 10
+SEEDS = (1, 2, 3)
+COLUMNS = ["`auto`", "PCA", "FastICA", "ICS", "First five", "`outlier_score`", "Isolation Forest"]
 
 
 def best_precision(table: Table, scores: Floats) -> float:
@@ -30,12 +31,12 @@ def best_precision(table: Table, scores: Floats) -> float:
     return max(float(average_precision_score(table.rare, form)) for form in forms)
 
 
-def ours(x: Floats) -> tuple[Floats, Floats]:
+def ours(x: Floats, seed: int) -> tuple[Floats, Floats]:
     """The scores of `auto`'s findings, and `outlier_score`."""
     with tempfile.TemporaryDirectory() as scratch:
         data, out = Path(scratch) / "table.npy", Path(scratch) / "out"
         np.save(data, x)
-        subprocess.run(["pursuit", "run", data, "--out", out], check=True, capture_output=True)
+        output("pursuit", "run", str(data), f"--seed={seed}", f"--out={out}")
         findings = json.loads((out / "result.json").read_text())["methods"][0]["findings"]
         with (out / "scores.csv").open() as file:
             outlying = np.array([float(row["outlier_score"]) for row in csv.DictReader(file)])
@@ -54,17 +55,17 @@ def invariant_coordinates(x: Floats) -> Floats:
     return np.asarray(z @ axes[:, ::-1][:, :FINDINGS])
 
 
-def precisions(table: Table) -> list[float]:
-    (found, outlying), x = ours(table.x), standardised(table.x)
+def precisions(table: Table, seed: int) -> list[float]:
+    (found, outlying), x = ours(table.x, seed), standardised(table.x)
     count = min(FINDINGS, x.shape[1])
     directions = [
         found,
-        PCA(count, random_state=0).fit_transform(x),
-        FastICA(count, random_state=0).fit_transform(x),
+        PCA(count, random_state=seed).fit_transform(x),
+        FastICA(count, random_state=seed).fit_transform(x),
         invariant_coordinates(x),
-        found[:, :1],
+        found[:, :5],
     ]
-    isolation = -IsolationForest(random_state=0).fit(x).score_samples(x)
+    isolation = -IsolationForest(random_state=seed).fit(x).score_samples(x)
     return [best_precision(table, scores) for scores in directions] + [
         float(average_precision_score(table.rare, scores)) for scores in (outlying, isolation)
     ]
@@ -83,7 +84,7 @@ def report(title: str, group: Iterable[Table]) -> None:
     print(f"\n| {title} |", " | ".join(COLUMNS), "|\n" + "| --- " * (len(COLUMNS) + 1) + "|")
     rows = []
     for table in group:
-        rows.append(precisions(table))
+        rows.append(np.mean([precisions(table, seed) for seed in SEEDS], axis=0))
         line(table.name, rows[-1])
     line(f"**Mean of {len(rows)}**", np.mean(rows, axis=0))
 

@@ -32,6 +32,7 @@ mod home;
 mod manual;
 mod names;
 mod text;
+mod tuning;
 mod warning;
 
 mod exec;
@@ -93,7 +94,7 @@ pub use faer;
 pub use cli::main;
 pub use error::Error;
 pub use methods::index::{Index, register_index};
-pub use model::{IndexValue, LinearScore, OutlierScorer};
+pub use model::{IndexValue, LinearScore, OutlierScorer, PlainGroup};
 pub use preset::Preset;
 pub use schema::{Clustering, Finding, MethodReport, Report};
 pub use warning::Warning;

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::model::{Finding, MethodResult, MethodState, NumberedFinding, OutlierScorer};
+use crate::model::{
+    Finding, MethodResult, MethodState, NumberedFinding, OutlierScorer, PlainGroup, Stop,
+};
 use crate::pipeline::{ColumnRole, InputSummary, Pipeline};
 use crate::text::counted;
 use crate::warning::{Warning, WarningKind};
@@ -28,6 +30,8 @@ pub struct RunResult {
     /// How many of them were searched, if the memory had no room for all.
     pub rows_searched: Option<usize>,
     pub warnings: Vec<Warning>,
+    /// What single columns show by their nature.
+    pub plain: Arc<[PlainGroup]>,
     /// In the order of the preset.
     pub methods: Vec<MethodResult>,
     /// What gives `outlier_score`, if `auto` ran.
@@ -82,11 +86,16 @@ impl RunResult {
         })
     }
 
-    /// Whether every method has ended, and every finding that was tested is noise.
+    /// Whether every method has ended, and every finding that was tested is noise. There may be
+    /// none, if all that was found is plain.
     pub fn has_only_noise(&self) -> bool {
         let mut tested = self.findings().filter(|finding| finding.test.is_some()).peekable();
+        let is_empty = |method: &MethodResult| {
+            method.findings.is_empty() && method.state == MethodState::Stopped(Stop::StepLimit)
+        };
+        let is_all_plain = !self.plain.is_empty() && self.methods.iter().all(is_empty);
         self.methods.iter().all(|method| method.state != MethodState::Running)
-            && tested.peek().is_some()
+            && (tested.peek().is_some() || is_all_plain)
             && tested.all(Finding::is_noise)
     }
 

@@ -56,7 +56,7 @@ impl Dataset {
 
     /// The table before the transforms. If there are any, a cell that was missing holds its column's
     /// median here.
-    pub fn in_file_units(&self) -> &Table {
+    pub fn before_transforms(&self) -> &Table {
         self.untransformed.as_ref().unwrap_or(&self.table)
     }
 

@@ -62,7 +62,7 @@ impl ClusterSummary {
         label_of_row: impl Fn(usize) -> usize,
         data: &Dataset,
     ) -> Self {
-        let table = data.in_file_units();
+        let table = data.before_transforms();
         let cluster_count = cluster_of_row.iter().max().map_or(0, |&last| last as usize + 1);
         let empty = ClusterTotals {
             size: 0,
@@ -140,7 +140,7 @@ impl ClusterProfile {
 /// squares over all rows.
 fn rank_columns(clusters: &[ClusterTotals], squares: &[f64], data: &Dataset) -> Vec<RankedColumn> {
     let rows = clusters.iter().map(|cluster| cluster.size).sum::<usize>() as f64;
-    let units = &data.in_file_units().frame.unit;
+    let units = &data.before_transforms().frame.unit;
     let mut columns = Vec::new();
     for (index, &sum_of_squares) in squares.iter().enumerate() {
         let sum: f64 = clusters.iter().map(|cluster| cluster.sums[index]).sum();

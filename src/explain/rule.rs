@@ -85,7 +85,7 @@ pub fn best_rule(
     near_misses: &[TableRow],
     contrasts: &[Contrast],
 ) -> Option<Rule> {
-    let table = data.in_file_units();
+    let table = data.before_transforms();
     let sample = sample_rows(is_member, near_misses);
     let search = RuleSearch::new(table, sample, candidate_columns(contrasts));
     let rule = search.run()?;

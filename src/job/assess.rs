@@ -28,7 +28,7 @@ use crate::warning::{Warning, WarningKind};
 const MOST_EXPLAINED: usize = 30;
 /// A direction that is being judged holds a score for every row. Directions are judged in batches
 /// of about this many scores, which trades memory for passes over the table.
-const SCORES_IN_A_BATCH: usize = 5_000_000;
+const SCORES_PER_BATCH: usize = 5_000_000;
 const SMALLEST_BATCH: usize = 2;
 const LARGEST_BATCH: usize = 32;
 
@@ -54,6 +54,8 @@ impl FindingsRequest {
 pub struct Assessment {
     /// Best first.
     pub findings: Arc<[AssessedFinding]>,
+    /// How many more strong findings the method has.
+    pub more_findings: usize,
     pub clusters: Option<Clusters>,
     /// Each row's cluster. It is empty if there are no clusters.
     pub of_row: Arc<[u32]>,
@@ -90,7 +92,7 @@ impl AssessedFinding {
 
     /// The finding with the user's bounds. Noise that is given members loses its verdict.
     fn with_bounds(&self, bounds: Bounds, shared: &SharedData, exec: &Exec) -> Result<Self> {
-        let mut finding = Finding { stability: None, ..self.finding.clone() };
+        let mut finding = Finding { stability: None, beyond_columns: None, ..self.finding.clone() };
         finding.direction.bounds = bounds;
         let scores = finding.direction.score.of_table(&shared.data.table, exec)?;
         finding.size = bounds.count_members(&scores);
@@ -149,6 +151,7 @@ impl Assessment {
         }
         let mut assessment = Self {
             findings: findings.into(),
+            more_findings: result.more_findings,
             clusters: result.clusters.clone(),
             ..Self::default()
         };
@@ -202,7 +205,7 @@ fn assess_directions(
     exec: &Exec,
 ) -> Result<Vec<AssessedFinding>> {
     let data = &*shared.data;
-    let batch_len = (SCORES_IN_A_BATCH / data.table.len()).clamp(SMALLEST_BATCH, LARGEST_BATCH);
+    let batch_len = (SCORES_PER_BATCH / data.table.len()).clamp(SMALLEST_BATCH, LARGEST_BATCH);
     let mut findings: Vec<AssessedFinding> = Vec::new();
     for batch in directions.chunks(batch_len) {
         let mut judged = judge(batch, prepared, &data.table, exec)?;

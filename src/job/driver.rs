@@ -10,6 +10,7 @@ use toml::Value;
 use super::assess::{Assessment, FindingsRequest};
 use super::label_groups::LabelGroups;
 use super::method_run::MethodRun;
+use super::plain_groups::PlainGroups;
 use super::shared_data::SharedData;
 use super::stored::StoredRun;
 use crate::choice::OrAuto;
@@ -331,6 +332,10 @@ impl Job {
         Preset::new(settings, self.preset.changes.clone())
     }
 
+    pub(super) fn plain_groups(&self) -> &PlainGroups {
+        self.shared.plain()
+    }
+
     /// The result of these methods, with their findings as they were last assessed. For a streamed
     /// file, its sizes are those in the sample.
     pub fn result_of(&self, methods: &[&MethodRun]) -> RunResult {
@@ -352,6 +357,7 @@ impl Job {
             rows: data.table.len(),
             rows_searched: None,
             warnings: [self.preset_warnings.clone(), self.shared.warnings()].concat(),
+            plain: Arc::clone(&self.shared.plain().groups),
             methods: method_results,
             outlier_scorer: methods.iter().find_map(|method| method.outlier_scorer()).cloned(),
         };

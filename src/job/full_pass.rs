@@ -1,5 +1,6 @@
 //! Counts members and clusters among all rows of a file that was searched by a sample.
 
+use super::plain_groups::PlainGroups;
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::model::TableScorer;
@@ -14,6 +15,8 @@ struct BlockCounts {
     rows: usize,
     /// For each finding, how many of the rows are members.
     members: Vec<usize>,
+    /// For each plain group, how many of the rows are in it.
+    plain: Vec<usize>,
     /// For each method whose clusters have a rule, the cluster of each row.
     clusters: Vec<Vec<u32>>,
 }
@@ -21,11 +24,16 @@ struct BlockCounts {
 /// The result of the sample, with the sizes that its findings and clusters have in the whole file.
 pub fn with_sizes_of_all_rows(
     sampled: &RunResult,
+    plain: &PlainGroups,
     settings: &DataSettings,
     stamp: &FileStamp,
     exec: &Exec,
 ) -> Result<RunResult> {
     let mut whole = RunResult { rows: 0, rows_searched: Some(sampled.rows), ..sampled.clone() };
+    let mut plain_groups = plain.groups.to_vec();
+    for group in &mut plain_groups {
+        group.size = 0;
+    }
     for method in &mut whole.methods {
         for finding in &mut method.findings {
             finding.size = 0;
@@ -43,19 +51,23 @@ pub fn with_sizes_of_all_rows(
 
     let exec = exec.doing("scoring every row");
     NewRows::open(&sampled.pipeline, settings, stamp.clone(), &exec)?.map_blocks(
-        |_, table| Ok(count(table, sampled)),
+        |_, table| Ok(count(table, sampled, plain)),
         |counts| {
+            for (group, rows) in plain_groups.iter_mut().zip(&counts.plain) {
+                group.size += rows;
+            }
             add(counts, &mut whole);
             Ok(())
         },
     )?;
+    whole.plain = plain_groups.into();
     whole.input.left_out.clear();
     let unscored = whole.input.rows.saturating_sub(whole.rows);
     whole.input.leave_out(unscored, "by data.where, a transform or missing values");
     Ok(whole)
 }
 
-fn count(table: &Table, result: &RunResult) -> BlockCounts {
+fn count(table: &Table, result: &RunResult, plain: &PlainGroups) -> BlockCounts {
     let directions = result.findings().map(|finding| &finding.direction);
     let scorer = TableScorer::new(directions.clone().map(|direction| &direction.score), table);
     let scores = scorer.block(0..table.len());
@@ -63,7 +75,14 @@ fn count(table: &Table, result: &RunResult) -> BlockCounts {
         .enumerate()
         .map(|(k, direction)| direction.bounds.count_members(scores.col_as_slice(k)));
     let rules = result.methods.iter().filter_map(|method| method.clusters.as_ref()?.rule.as_ref());
+    let mut in_plain_groups = vec![0; plain.cells.len()];
+    table.store.for_each_row(0..table.len(), |_, row| {
+        for (count, &(column, stored)) in in_plain_groups.iter_mut().zip(&plain.cells) {
+            *count += usize::from(row[column] == stored);
+        }
+    });
     BlockCounts {
+        plain: in_plain_groups,
         rows: table.len(),
         members: members.collect(),
         clusters: rules.map(|rule| rule.assign(table, 0..table.len())).collect(),

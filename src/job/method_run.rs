@@ -66,6 +66,7 @@ fn context<'a>(
         kind,
         prepared,
         table: &shared.data.table,
+        facts: &shared.facts,
         image: shared.data.summary.image,
         examples: &shared.data.examples,
         unseen: shared.data.model.as_deref().map(|model| model as &dyn Rows),
@@ -175,6 +176,7 @@ impl MethodRun {
             steps: self.steps,
             state: self.state.clone(),
             findings: self.latest.findings.iter().map(|found| found.finding.clone()).collect(),
+            more_findings: self.latest.more_findings,
             clusters: self.latest.clusters.clone(),
         }
     }
@@ -367,6 +369,9 @@ impl MethodRun {
                 whitened.as_deref().map(|rows| shared.significance_test(rows, request.thorough));
             let partition = method.partition();
             assessment = assess(&directions, partition, test, request, prepared, shared, exec)?;
+            if request.count == run.settings.findings.count {
+                assessment.more_findings = method.strong_findings_after(request.count, &context);
+            }
             Ok(())
         })?;
         self.cached = Some((request, assessment.clone()));

@@ -12,6 +12,7 @@ pub mod history;
 mod label_groups;
 mod method_run;
 mod outcome;
+mod plain_groups;
 mod score_histogram;
 mod shared_data;
 mod spec;

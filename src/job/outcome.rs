@@ -64,8 +64,14 @@ impl Job {
         let mut result = self.result_of(&methods);
         if let Some(file) = &self.data().streamed {
             let settings = &self.settings().data;
-            result = full_pass::with_sizes_of_all_rows(&result, settings, &file.stamp, exec)
-                .map_err(|error| error.at(settings.source_name()))?;
+            result = full_pass::with_sizes_of_all_rows(
+                &result,
+                self.plain_groups(),
+                settings,
+                &file.stamp,
+                exec,
+            )
+            .map_err(|error| error.at(settings.source_name()))?;
         }
         Ok(Outcome {
             result,
@@ -79,7 +85,7 @@ impl Job {
     }
 
     /// Every finding with its verdict and metrics, but without stability, notes or explanation.
-    pub fn plain_result(&mut self, exec: &Exec) -> Result<RunResult> {
+    pub fn brief_result(&mut self, exec: &Exec) -> Result<RunResult> {
         let request = FindingsRequest { thorough: false, ..FindingsRequest::ALL };
         for name in self.settings().methods.clone() {
             self.assess(&name, request, exec)?;

@@ -3,10 +3,11 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::label_groups::LabelGroups;
+use super::plain_groups::PlainGroups;
 use crate::data::Dataset;
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::judge::{Repeats, ScoreDistribution, SignificanceTest};
+use crate::judge::{Classifier, ScoreDistribution, SignificanceTest, TableFacts};
 use crate::linalg::products::add_scaled;
 use crate::model::LinearScore;
 use crate::prepare::{PrepareInput, PrepareSettings, Prepared};
@@ -31,8 +32,8 @@ pub struct SharedData {
     prepared: Vec<Arc<Prepared>>,
     /// Whitened rows for the significance test, where a method's are not whitened.
     whitened_for_tests: Mutex<Vec<Arc<Prepared>>>,
-    /// Which rows repeat others. It is worked out when a finding is first tested.
-    repeats: OnceLock<Repeats>,
+    pub facts: TableFacts,
+    plain: OnceLock<PlainGroups>,
 }
 
 impl SharedData {
@@ -50,12 +51,17 @@ impl SharedData {
             watched,
             prepared,
             whitened_for_tests: Mutex::default(),
-            repeats: OnceLock::new(),
+            facts: TableFacts::default(),
+            plain: OnceLock::new(),
         }
     }
 
     pub fn prepared(&self) -> &[Arc<Prepared>] {
         &self.prepared
+    }
+
+    pub fn plain(&self) -> &PlainGroups {
+        self.plain.get_or_init(|| PlainGroups::new(&self.data, &self.facts))
     }
 
     /// Frees the prepared rows that none of these settings would use.
@@ -130,10 +136,8 @@ impl SharedData {
         whitened: &'a Prepared,
         thorough: bool,
     ) -> SignificanceTest<'a> {
-        let table = &self.data.table;
-        let columns = self.data.columns();
-        let repeats = self.repeats.get_or_init(|| Repeats::new(table));
-        SignificanceTest { table, columns, whitened, repeats, seed: self.seed, thorough }
+        let classifier = Classifier { table: &self.data.table, whitened, facts: &self.facts };
+        SignificanceTest { classifier, columns: self.data.columns(), seed: self.seed, thorough }
     }
 }
 

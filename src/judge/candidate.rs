@@ -16,6 +16,9 @@ pub struct Candidate {
     pub cut: Option<f64>,
     /// How many leading components were searched for it. `None` means all of them.
     pub rank: Option<usize>,
+    /// Whether something other than the score vouches for the rows above `cut`: the neighbour graph,
+    /// or the user's examples. They then stay its members, as a `tail`, even if the score is noise.
+    pub is_vouched_for: bool,
 }
 
 impl Candidate {
@@ -28,6 +31,7 @@ impl Candidate {
             signed: false,
             cut: None,
             rank: None,
+            is_vouched_for: false,
         }
     }
 }

@@ -2,9 +2,10 @@
 //! and after that the cost of thresholds and tests does not depend on the number of rows.
 
 use std::f64::consts::TAU;
+use std::sync::OnceLock;
 
 use crate::exec::vectorised;
-use crate::model::Bounds;
+use crate::model::{Bounds, Side};
 
 /// A histogram of one score over the rows. Its bins, and all bounds that are given to it, are
 /// z-scores: standard deviations from the mean.
@@ -16,6 +17,9 @@ pub struct ScoreDistribution {
     pub bins: Vec<Bin>,
     /// Item i has the moments of `bins[..i]`, so the last item has those of all rows.
     cumulative: Vec<Moments>,
+    /// The costly part of the test of its shape, which is kept because one score is tested at
+    /// several cuts. It is the same for the negated score.
+    pub(super) shape_log_ratios: OnceLock<Vec<f64>>,
 }
 
 /// The rows in one bin of a histogram.
@@ -101,13 +105,14 @@ impl ScoreDistribution {
             total.sum_of_squares += count * z * z;
             cumulative.push(total);
         }
-        Self { mean, deviation, bins, cumulative }
+        Self { mean, deviation, bins, cumulative, shape_log_ratios: OnceLock::new() }
     }
 
     /// The distribution of the negated score.
     pub fn mirrored(&self) -> Self {
         let bins = self.bins.iter().rev().map(|bin| Bin { z: -bin.z, ..*bin });
-        Self::from_bins(-self.mean, self.deviation, bins.collect())
+        let shape_log_ratios = self.shape_log_ratios.clone();
+        Self { shape_log_ratios, ..Self::from_bins(-self.mean, self.deviation, bins.collect()) }
     }
 
     /// The number of rows.
@@ -128,6 +133,22 @@ impl ScoreDistribution {
     /// Converts bounds on the score to bounds on its z-score.
     pub fn z_bounds(&self, bounds: Bounds) -> Bounds {
         Bounds { lower: self.z_score(bounds.lower), upper: self.z_score(bounds.upper) }
+    }
+
+    /// The inverse of [`z_bounds`](Self::z_bounds).
+    pub fn raw_bounds(&self, z_bounds: Bounds) -> Bounds {
+        Bounds { lower: self.raw_score(z_bounds.lower), upper: self.raw_score(z_bounds.upper) }
+    }
+
+    /// The standard deviation of the score.
+    pub fn deviation(&self) -> f64 {
+        self.deviation
+    }
+
+    /// The mean distance of the z-scores from their median. It is √(2/π) for a Gaussian.
+    pub fn mean_distance_from_median(&self) -> f64 {
+        let median = self.median_between(f64::MIN, f64::MAX);
+        self.bins.iter().map(|bin| bin.count * (bin.z - median).abs()).sum::<f64>() / self.len()
     }
 
     pub fn skewness(&self) -> f64 {
@@ -153,10 +174,12 @@ impl ScoreDistribution {
 
     /// The three parts that bounds make: the lower members, the other rows, and the upper members.
     pub fn parts(&self, bounds: Bounds) -> [Moments; 3] {
+        let lower_end = self.bins.partition_point(|bin| bounds.side(bin.z) == Side::Lower);
+        let upper_start = self.bins.partition_point(|bin| bounds.side(bin.z) != Side::Upper);
         [
-            self.between(f64::MIN, bounds.lower),
-            self.between(bounds.lower, bounds.upper),
-            self.between(bounds.upper, f64::MAX),
+            self.moments_of_bins(0, lower_end),
+            self.moments_of_bins(lower_end, upper_start),
+            self.moments_of_bins(upper_start, self.bins.len()),
         ]
     }
 

@@ -18,7 +18,7 @@ use crate::model::{Bounds, TestKind};
 use crate::prepare::Prepared;
 
 /// A finding with a p-value above this is noise.
-const SIGNIFICANCE_LEVEL: f64 = 0.05;
+pub const SIGNIFICANCE_LEVEL: f64 = 0.05;
 
 /// The components that were searched for a direction: the leading `rank` of `full_rank`.
 #[derive(Clone, Copy, Debug)]
@@ -153,16 +153,21 @@ fn shape_test(distribution: &ScoreDistribution, rank: f64, freedom: f64) -> f64 
 
     let half_rank = rank / 2.0;
     let free_share = freedom / (distribution.len() - 1.0);
-    let mut best = f64::MIN;
-    for step in 0..BANDWIDTHS {
-        let bandwidth = LARGEST_BANDWIDTH * BANDWIDTH_FACTOR.powi(step);
+    let bandwidths = (0..BANDWIDTHS).map(|step| LARGEST_BANDWIDTH * BANDWIDTH_FACTOR.powi(step));
+    let best_log_ratio = |bandwidth: f64| {
         let smoothed = distribution.smoothed(bandwidth);
+        let log_ratios =
+            CELLS_PER_BAR.map(|cells| log_bayes_factor(&smoothed, cells, distribution.len()));
+        log_ratios.into_iter().fold(f64::MIN, f64::max)
+    };
+    let log_ratios = distribution
+        .shape_log_ratios
+        .get_or_init(|| bandwidths.clone().map(best_log_ratio).collect());
+    let mut best = f64::MIN;
+    for (bandwidth, log_ratio) in bandwidths.zip(log_ratios) {
         let log_share_of_directions = (rank - 1.0) * bandwidth.ln() + lgamma(half_rank)
             - lgamma(half_rank + 0.5)
             - (2.0 * PI.sqrt()).ln();
-        let log_ratios =
-            CELLS_PER_BAR.map(|cells| log_bayes_factor(&smoothed, cells, distribution.len()));
-        let log_ratio = log_ratios.into_iter().fold(f64::MIN, f64::max);
         best = best.max(free_share * log_ratio + log_share_of_directions);
     }
     // Taking the best of these tries needs a Bonferroni correction too.

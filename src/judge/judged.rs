@@ -6,7 +6,7 @@ use super::threshold::{best_split, between_rows};
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::linalg::products::column;
-use crate::model::{Bounds, Direction, Finding, LinearScore, Metrics, TableScorer};
+use crate::model::{Bounds, Direction, Finding, LinearScore, Metrics, Origin, TableScorer};
 use crate::prepare::Prepared;
 use crate::table::Table;
 
@@ -16,6 +16,8 @@ pub struct Judged {
     pub scores: Vec<f64>,
     /// Whether the method chose the bound. The tests then leave it where it is.
     pub(super) is_cut_by_method: bool,
+    /// See [`Candidate::is_vouched_for`].
+    pub(super) is_vouched_for: bool,
 }
 
 /// Puts the candidates in the file's units, and gives each its sign and bounds.
@@ -26,7 +28,7 @@ pub fn judge(
     exec: &Exec,
 ) -> Result<Vec<Judged>> {
     let findings: Vec<_> =
-        candidates.iter().map(|candidate| in_file_units(candidate, prepared)).collect();
+        candidates.iter().map(|candidate| without_members(candidate, prepared)).collect();
     let linear_scores = findings.iter().map(|finding| &finding.direction.score);
     let scores = TableScorer::new(linear_scores, table).all(exec)?;
     exec.map(findings.into_iter().zip(scores).zip(candidates), |((finding, scores), candidate)| {
@@ -36,7 +38,12 @@ pub fn judge(
 
 impl Judged {
     fn new(finding: Finding, scores: Vec<f64>, candidate: &Candidate) -> Self {
-        let mut judged = Self { finding, scores, is_cut_by_method: candidate.cut.is_some() };
+        let mut judged = Self {
+            finding,
+            scores,
+            is_cut_by_method: candidate.cut.is_some(),
+            is_vouched_for: candidate.is_vouched_for,
+        };
         if let Some(cut) = candidate.cut {
             judged.set_bounds(Bounds::above(cut));
         } else {
@@ -59,11 +66,13 @@ impl Judged {
         }
     }
 
-    /// If there is only one bound, makes the smaller side the members, and puts them above it.
+    /// If there is only one bound, makes the smaller side the members, and puts them above it. The
+    /// side of the user's examples stays the members, whatever its size.
     pub(super) fn put_minority_above(&mut self) {
         let [mut lower, mut upper] = self.finding.direction.bounds.finite();
         let has_one_bound = lower.is_some() != upper.is_some();
-        if has_one_bound && 2 * self.finding.size > self.scores.len() {
+        let is_of_examples = self.finding.origin == Origin::Examples;
+        if has_one_bound && !is_of_examples && 2 * self.finding.size > self.scores.len() {
             std::mem::swap(&mut lower, &mut upper);
             self.finding.direction.bounds = Bounds::new(lower, upper);
             self.finding.size = self.scores.len() - self.finding.size;
@@ -80,10 +89,7 @@ impl Judged {
 
     /// Sets the finding's bounds from z-scores of this distribution.
     pub(super) fn set_z_bounds(&mut self, z_bounds: Bounds, distribution: &ScoreDistribution) {
-        self.set_bounds(Bounds {
-            lower: distribution.raw_score(z_bounds.lower),
-            upper: distribution.raw_score(z_bounds.upper),
-        });
+        self.set_bounds(distribution.raw_bounds(z_bounds));
     }
 
     /// Sets the finding's bounds, each moved midway between two rows, and counts the members.
@@ -96,7 +102,7 @@ impl Judged {
 }
 
 /// A finding with the candidate's score as a function of the file's columns, and no members yet.
-fn in_file_units(candidate: &Candidate, prepared: &Prepared) -> Finding {
+fn without_members(candidate: &Candidate, prepared: &Prepared) -> Finding {
     let weights = prepared.weights(column(&candidate.vector));
     let weights = weights.col_as_slice(0).to_vec();
     let score = LinearScore { offset: prepared.offset(&weights), weights };
@@ -109,6 +115,7 @@ fn in_file_units(candidate: &Candidate, prepared: &Prepared) -> Finding {
         metrics: Metrics::default(),
         test: None,
         stability: None,
+        beyond_columns: None,
         notes: Vec::new(),
         explanation: None,
     }

@@ -2,28 +2,39 @@
 //! bounds, verdicts and p-values. docs/verdicts.md describes the tests.
 
 mod candidate;
+mod classifier;
 mod distinct;
 mod distribution;
 mod evidence;
+mod facts;
 mod judged;
 mod notes;
 mod partition;
+mod plain;
+mod plain_share;
 mod repeats;
 mod settings;
 mod shape;
 mod significance;
 mod stability;
 mod threshold;
+mod twin;
 mod verdict;
 
 pub use candidate::Candidate;
+pub use classifier::{Classified, Classifier, Score};
 pub use distinct::{MAX_CORRELATION, distinct};
 pub use distribution::ScoreDistribution;
-pub use evidence::{Evidence, SearchSpace};
+pub use evidence::{Evidence, SIGNIFICANCE_LEVEL, SearchSpace};
+pub use facts::TableFacts;
 pub use judged::{Judged, judge};
+pub use notes::NEARLY_ONE_COLUMN;
 pub use partition::{Partition, clusters};
-pub use repeats::Repeats;
+pub use plain::PlainValue;
+pub use plain_share::PlainShare;
+pub use repeats::Occurrence;
 pub use settings::{FindingSettings, MOST_FINDINGS, MovedBounds};
 pub use significance::SignificanceTest;
 pub use threshold::{best_split, between_rows};
+pub use twin::Twin;
 pub use verdict::{Classification, SplitScore};

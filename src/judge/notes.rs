@@ -15,7 +15,7 @@ use crate::warning::{Warning, WarningKind};
 
 /// One column explains a finding if its correlation with the score, or the share of the members
 /// that it picks out alone, is at least this.
-const NEARLY_THE_SAME: f64 = 0.9;
+pub const NEARLY_ONE_COLUMN: f64 = 0.9;
 
 /// A note if the column that is most correlated with the score explains the finding by itself.
 pub fn one_column_note(
@@ -47,8 +47,8 @@ pub fn one_column_note(
     };
     let shared = values.iter().zip(&judged.scores).filter(is_member_of_both).count();
 
-    let explains = correlation.abs() >= NEARLY_THE_SAME
-        || shared as f64 >= NEARLY_THE_SAME * judged.finding.size as f64;
+    let explains = correlation.abs() >= NEARLY_ONE_COLUMN
+        || shared as f64 >= NEARLY_ONE_COLUMN * judged.finding.size as f64;
     let message = format!("column {} alone shows nearly the same", quoted(&names[column]));
     Ok(explains.then(|| Warning::new(WarningKind::OneColumn, message)))
 }
@@ -77,7 +77,7 @@ pub fn repeated_rows_note(
     evidence: Evidence,
     repeats: &Repeats,
 ) -> Option<Warning> {
-    let block_size = repeats.largest_block?;
+    let block_size = repeats.largest_block?.count;
     let scores_of = |wanted: Occurrence| {
         let rows = judged.scores.iter().zip(&repeats.occurrences);
         rows.filter(move |(_, occurrence)| **occurrence == wanted).map(|(&score, _)| score)

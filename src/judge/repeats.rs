@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::table::Table;
+use crate::table::{Table, TableRow};
 
 /// Identical rows form a block if there are at least this many, and they are 1% of the table.
 const MIN_BLOCK_ROWS: usize = 5;
@@ -17,12 +17,19 @@ pub enum Occurrence {
     BlockCopy,
 }
 
+/// Many identical rows.
+#[derive(Clone, Copy)]
+pub struct IdenticalRows {
+    pub count: usize,
+    pub first_row: TableRow,
+}
+
 /// The repeated rows of a table.
 pub struct Repeats {
     /// An item for each row.
     pub occurrences: Vec<Occurrence>,
-    /// The number of rows in the largest block of identical rows, if there is a block.
-    pub largest_block: Option<usize>,
+    pub largest_block: Option<IdenticalRows>,
+    pub has_stray_copies: bool,
 }
 
 impl Repeats {
@@ -34,28 +41,34 @@ impl Repeats {
         hashes.sort_unstable();
 
         let mut occurrences = vec![Occurrence::First; table.len()];
-        let mut largest_block = None;
+        let mut largest_block: Option<IdenticalRows> = None;
         for identical in hashes.chunk_by(|a, b| a.0 == b.0) {
             let is_block = identical.len() >= (table.len() / 100).max(MIN_BLOCK_ROWS);
             let copy = if is_block { Occurrence::BlockCopy } else { Occurrence::StrayCopy };
             for &(_, row) in &identical[1..] {
                 occurrences[row] = copy;
             }
-            if is_block {
-                largest_block = largest_block.max(Some(identical.len()));
+            if is_block && largest_block.is_none_or(|largest| identical.len() > largest.count) {
+                let first_row = TableRow(identical[0].1);
+                largest_block = Some(IdenticalRows { count: identical.len(), first_row });
             }
         }
-        Self { occurrences, largest_block }
+        let has_stray_copies = occurrences.contains(&Occurrence::StrayCopy);
+        Self { occurrences, largest_block, has_stray_copies }
     }
 
-    /// Takes an item for each row, and leaves out those of the stray copies.
-    pub fn without_stray_copies<T>(
+    /// Takes an item for each row, and leaves out those of the stray copies. The copies in blocks
+    /// stay only `with_blocks`.
+    pub fn counted<T>(
         &self,
         items: impl Iterator<Item = T>,
+        with_blocks: bool,
     ) -> impl Iterator<Item = T> {
-        items
-            .zip(&self.occurrences)
-            .filter(|(_, occurrence)| **occurrence != Occurrence::StrayCopy)
-            .map(|(item, _)| item)
+        let is_counted = move |occurrence: &Occurrence| match occurrence {
+            Occurrence::First => true,
+            Occurrence::StrayCopy => false,
+            Occurrence::BlockCopy => with_blocks,
+        };
+        items.zip(&self.occurrences).filter(move |(_, own)| is_counted(own)).map(|(item, _)| item)
     }
 }

@@ -18,9 +18,15 @@ pub struct FindingSettings {
     pub test: bool,
 }
 
+impl FindingSettings {
+    /// A synthetic model holds one group, and `auto` may find many in a real table.
+    pub const DEFAULT_COUNT: usize = 5;
+    pub const DEFAULT_COUNT_FOR_FILES: usize = 10;
+}
+
 impl Default for FindingSettings {
     fn default() -> Self {
-        Self { count: 5, distinct: true, test: true }
+        Self { count: Self::DEFAULT_COUNT, distinct: true, test: true }
     }
 }
 

@@ -16,9 +16,14 @@ const GAP_STEPS: usize = 32;
 
 /// The rows outside a spike have at least this many times the standard deviation of those in it.
 const MIN_SPIKE_RATIO: f64 = 10.0;
-/// Each side of a spike holds at least this share of the rows outside it, and this many rows.
-const MIN_SIDE_SHARE: f64 = 0.2;
+/// Each side of a spike holds at least this many rows.
 const MIN_SIDE_ROWS: f64 = 5.0;
+/// Of the rows outside a spike, more than this share lie beyond twice its half-width, by this
+/// log-likelihood ratio. A mere heavy tail has fewer there: even Cauchy's has only half.
+const MIN_FAR_SHARE: f64 = 2.0 / 3.0;
+const MIN_FAR_LOG_RATIO: f64 = 3.0;
+/// The two sides of one group differ in size by at most this many standard errors.
+const MAX_SIDE_DIFFERENCE: f64 = 3.5;
 /// How many half-widths of a spike are tried, and the factor from one to the next.
 const SPIKE_WIDTHS: i32 = 30;
 const SPIKE_GROWTH: f64 = 1.2;
@@ -31,11 +36,26 @@ struct Valley {
     log_ratio: f64,
 }
 
-/// If the rows above `bounds.upper` lie beyond a gap, returns the nearest cut that is in the gap.
+/// The deepest valley between a group and the other rows.
+#[derive(Clone, Copy, Debug)]
+pub struct Gap {
+    /// The cut in it that is nearest to the bound that was given.
+    pub cut: f64,
+    /// Its log-likelihood ratio, as a share of what proves a gap. It is at most 1.
+    pub proof: f64,
+}
+
+impl Gap {
+    pub fn is_proved(self) -> bool {
+        self.proof >= 1.0
+    }
+}
+
+/// Looks for a gap between the rows above `bounds.upper` and those below.
 ///
 /// A gap is an interval, as wide as either part, whose density is at most half that of both parts,
 /// by more than chance. Narrower intervals do not count, since any column of counts has them.
-pub fn find_gap(distribution: &ScoreDistribution, bounds: Bounds) -> Option<f64> {
+pub fn find_gap(distribution: &ScoreDistribution, bounds: Bounds, min_width: f64) -> Option<Gap> {
     let Bounds { lower, upper } = bounds;
     if distribution.between(upper, f64::MAX).count == 0.0 {
         return None;
@@ -47,7 +67,8 @@ pub fn find_gap(distribution: &ScoreDistribution, bounds: Bounds) -> Option<f64>
     // Rows more than three such distances away are left out, so that no outlier widens its part.
     let low_part = distribution.between(lower.max(low_peak - 3.0 * distance), upper);
     let high_part = distribution.between(upper, high_peak + 3.0 * distance);
-    let peak_width = (2.0 * deviation(low_part).max(deviation(high_part))).max(distance / 8.0);
+    let peak_width =
+        (2.0 * deviation(low_part).max(deviation(high_part))).max(distance / 8.0).max(min_width);
     let count_around =
         |peak: f64| distribution.between(peak - peak_width / 2.0, peak + peak_width / 2.0).count;
     let peak_count = count_around(low_peak).min(count_around(high_peak));
@@ -67,7 +88,13 @@ pub fn find_gap(distribution: &ScoreDistribution, bounds: Bounds) -> Option<f64>
         }
     }
     let deepest = valleys.into_iter().max_by(|a, b| a.log_ratio.total_cmp(&b.log_ratio))?;
-    (deepest.log_ratio >= MIN_GAP_LOG_RATIO).then(|| upper.clamp(deepest.start, deepest.end))
+    let proof = (deepest.log_ratio / MIN_GAP_LOG_RATIO).min(1.0);
+    Some(Gap { cut: upper.clamp(deepest.start, deepest.end), proof })
+}
+
+/// Whether two sides could have these sizes if each member's side were a coin toss.
+pub fn are_similar_counts(lower: f64, upper: f64) -> bool {
+    lower.min(upper) > 0.0 && (lower - upper).abs() <= MAX_SIDE_DIFFERENCE * (lower + upper).sqrt()
 }
 
 fn deviation(part: Moments) -> f64 {
@@ -76,7 +103,7 @@ fn deviation(part: Moments) -> f64 {
 
 /// The log-likelihood ratio of two counts, against the hypothesis that each row falls in the first
 /// with probability `first_share`.
-fn binomial_log_ratio(first: f64, second: f64, first_share: f64) -> f64 {
+pub fn binomial_log_ratio(first: f64, second: f64, first_share: f64) -> f64 {
     let total = first + second;
     let null_cost = -first * first_share.ln() - second * (1.0 - first_share).ln();
     null_cost - total * entropy([first / total, second / total])
@@ -118,7 +145,13 @@ fn fit_spike(distribution: &ScoreDistribution, centre: f64, half_width: f64) -> 
     let cost = 0.5 * (inner_share * inner_variance.ln() + outer_share * outer_variance.ln())
         + entropy([inner_share, outer_share]);
     let is_narrow = outer_variance >= MIN_SPIKE_RATIO.powi(2) * inner_variance;
-    let is_two_sided =
-        lower.count.min(upper.count) >= (MIN_SIDE_SHARE * outer_count).max(MIN_SIDE_ROWS);
-    Some(SpikeFit { edges, cost, is_spike: is_narrow && is_two_sided })
+    let is_two_sided = lower.count.min(upper.count) >= MIN_SIDE_ROWS
+        && are_similar_counts(lower.count, upper.count);
+    let near_count =
+        distribution.between(centre - 2.0 * half_width, centre + 2.0 * half_width).count
+            - inner.count;
+    let far_count = outer_count - near_count;
+    let is_more_than_a_heavy_tail = far_count > MIN_FAR_SHARE * outer_count
+        && binomial_log_ratio(far_count, near_count, MIN_FAR_SHARE) >= MIN_FAR_LOG_RATIO;
+    Some(SpikeFit { edges, cost, is_spike: is_narrow && is_two_sided && is_more_than_a_heavy_tail })
 }

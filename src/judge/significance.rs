@@ -2,30 +2,26 @@
 
 use std::collections::btree_map::{BTreeMap, Entry};
 
-use super::distribution::ScoreDistribution;
+use super::classifier::{Classified, Classifier, Score};
 use super::evidence::SearchSpace;
 use super::judged::Judged;
 use super::notes::{one_column_note, repeated_rows_note};
-use super::repeats::Repeats;
+use super::repeats::Occurrence;
 use super::stability::stability;
 use super::verdict::SplitScore;
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::model::{TestResult, Verdict};
-use crate::prepare::Prepared;
-use crate::table::Table;
 
 /// The data that findings are tested against.
 #[derive(Clone, Copy)]
 pub struct SignificanceTest<'a> {
-    pub table: &'a Table,
+    pub classifier: Classifier<'a>,
     /// The names of the table's columns.
     pub columns: &'a [String],
-    /// The rows that were searched, centred and whitened.
-    pub whitened: &'a Prepared,
-    pub repeats: &'a Repeats,
     pub seed: u64,
-    /// Whether to add stability and notes, which cost several passes over the rows.
+    /// Whether to add stability, notes and the comparison with the twin, which cost several passes
+    /// over the rows.
     pub thorough: bool,
 }
 
@@ -33,12 +29,17 @@ impl SignificanceTest<'_> {
     /// Gives each finding a verdict and a p-value. Its bounds may move into a gap, unless the
     /// method chose them.
     pub fn test(self, findings: &mut [Judged], exec: &Exec) -> Result<()> {
+        let Classifier { table, whitened, facts } = self.classifier;
+        if self.thorough {
+            // It is made on all threads, which it could not be from within the loop below.
+            facts.twin(table, exec)?;
+        }
         let mut leverages_by_rank = BTreeMap::new();
         for judged in findings.iter_mut() {
-            let rank = judged.finding.rank.min(self.whitened.rank());
+            let rank = judged.finding.rank.min(whitened.rank());
             judged.finding.rank = rank;
             if let Entry::Vacant(entry) = leverages_by_rank.entry(rank) {
-                entry.insert(self.whitened.leverages(rank, exec)?);
+                entry.insert(whitened.leverages(rank, exec)?);
             }
         }
         exec.map(findings, |judged| {
@@ -48,33 +49,57 @@ impl SignificanceTest<'_> {
     }
 
     fn test_one(self, judged: &mut Judged, leverages: &[f32], exec: &Exec) -> Result<()> {
-        let scores = self.repeats.without_stray_copies(judged.scores.iter().copied());
-        let distribution = ScoreDistribution::new(scores);
-        let mut split = SplitScore {
-            distribution: &distribution,
-            bounds: judged.z_bounds(&distribution),
-            space: SearchSpace::new(judged.finding.rank, self.whitened),
-        };
-        let rows = judged.scores.iter().zip(leverages).map(|(&y, &h)| (y, f64::from(h)));
-        let classification = split.classify(self.repeats.without_stray_copies(rows));
+        let Classifier { table, whitened, facts } = self.classifier;
+        let distribution = &self.classifier.distribution(&judged.scores);
+        let rank = judged.finding.rank;
+        let weights = &judged.finding.direction.score.weights;
+        let score = Score { of_rows: &judged.scores, distribution, weights, rank, leverages };
+        let cut = judged.is_cut_by_method.then(|| judged.z_bounds(distribution).upper);
+        let Classified { classification, without_blocks, .. } =
+            self.classifier.classify(score, cut);
         let evidence = classification.evidence;
         if !judged.is_cut_by_method {
-            judged.set_z_bounds(classification.bounds, &distribution);
+            judged.set_z_bounds(classification.bounds, distribution);
         }
+        let verdict = match classification.verdict {
+            Verdict::Noise if judged.is_vouched_for => Verdict::Tail,
+            verdict => verdict,
+        };
         judged.finding.test = Some(TestResult {
-            verdict: classification.verdict,
+            verdict,
             p_value: evidence.p_value(),
             kind: evidence.stronger_test(),
         });
 
-        if self.thorough && classification.verdict != Verdict::Noise {
-            split.bounds = judged.z_bounds(&distribution);
-            let rows = &self.whitened.rows;
-            judged.finding.stability =
-                Some(stability(&judged.scores, split, rows, leverages, self.seed, exec)?);
+        if self.thorough && verdict != Verdict::Noise {
+            let space = SearchSpace::new(rank, whitened);
+            let split_of = |distribution| SplitScore {
+                bounds: judged.z_bounds(distribution),
+                ..SplitScore::likeliest(distribution, space)
+            };
+            let split = split_of(distribution);
+            let tested = split_of(without_blocks.as_ref().unwrap_or(distribution));
+            let weights = &judged.finding.direction.score.weights;
+            let twin = facts.twin(table, exec)?;
+            judged.finding.beyond_columns =
+                Some(twin.is_exceeded_by(weights, distribution, classification, rank));
+            let repeats = facts.repeats(table);
+            let is_resampled = |row: usize| {
+                without_blocks.is_none() || repeats.occurrences[row] == Occurrence::First
+            };
+            judged.finding.stability = Some(stability(
+                &judged.scores,
+                tested,
+                &whitened.rows,
+                leverages,
+                &is_resampled,
+                self.seed,
+                exec,
+            )?);
             let notes = [
-                one_column_note(judged, split, self.table, self.columns, exec)?,
-                repeated_rows_note(judged, split, evidence, self.repeats),
+                one_column_note(judged, split, table, self.columns, exec)?,
+                repeated_rows_note(judged, split, evidence, repeats)
+                    .filter(|_| without_blocks.is_none()),
             ];
             judged.finding.notes = notes.into_iter().flatten().collect();
         }

@@ -27,6 +27,7 @@ pub fn stability(
     split: SplitScore<'_>,
     rows: &Matrix,
     leverages: &[f32],
+    is_resampled: &(dyn Fn(usize) -> bool + Sync),
     seed: u64,
     exec: &Exec,
 ) -> Result<f64> {
@@ -38,8 +39,15 @@ pub fn stability(
     let weight = Poisson::new(1f32).expect("the rate is positive");
     let sums = sum_blocks(rows, (rank, RESAMPLES), exec, |range, block, sum| {
         let mut random = stream(seed, "stability", range.start);
-        let residuals: Vec<_> =
-            range.map(|row| residual(z_score(row), leverages[row].into()) as f32).collect();
+        let residuals: Vec<_> = range
+            .map(|row| {
+                if is_resampled(row) {
+                    residual(z_score(row), leverages[row].into()) as f32
+                } else {
+                    0.0
+                }
+            })
+            .collect();
         let weighted = Mat::from_fn(residuals.len(), RESAMPLES, |i, _| {
             (random.sample(weight) - 1.0) * residuals[i]
         });

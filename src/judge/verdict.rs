@@ -2,14 +2,14 @@
 
 use super::distribution::ScoreDistribution;
 use super::evidence::{Evidence, SearchSpace};
-use super::shape::{find_gap, find_spike};
+use super::shape::{Gap, are_similar_counts, find_gap, find_spike};
+use super::threshold::best_split;
 use crate::model::{Bounds, Verdict};
 
 /// The members of a tail whose best split takes only a handful of rows are those above this quantile.
 const TAIL_QUANTILE: f64 = 0.95;
-/// Groups on opposite sides are similar if the smaller has at least this share of the larger's rows,
-const SIMILAR_SIZE: f64 = 0.5;
-/// and if the nearer lies at least this share of the other's distance from the remaining rows.
+/// Groups on opposite sides may be one if the nearer lies at least this share of the other's
+/// distance from the remaining rows.
 const SIMILAR_DISTANCE: f64 = 0.8;
 /// Leverages are capped here, so that a leave-one-out residual stays finite.
 const MAX_LEVERAGE: f64 = 0.9;
@@ -20,7 +20,21 @@ pub struct SplitScore<'a> {
     pub distribution: &'a ScoreDistribution,
     /// The split, as z-scores.
     pub bounds: Bounds,
+    pub sides: Sides,
     pub space: SearchSpace,
+    /// A narrower gap does not count. It is in standard deviations.
+    pub min_gap_width: f64,
+}
+
+/// Where the members may lie.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sides {
+    /// Only above the upper bound. The lower one merely sets another group apart.
+    Upper,
+    /// Beyond a gap on either side, or on both.
+    Gaps,
+    /// As for `Gaps`, or on both sides of a spike.
+    Either,
 }
 
 /// The verdict on a score, with its evidence and its members.
@@ -28,94 +42,123 @@ pub struct SplitScore<'a> {
 pub struct Classification {
     pub verdict: Verdict,
     pub evidence: Evidence,
-    /// The members' bounds, as z-scores. They mean nothing if the verdict is noise.
+    /// The members' bounds, as z-scores. Only a sparse signal and noise can have two.
     pub bounds: Bounds,
     /// Whether the members lie beyond a gap. Those outside a spike need not.
     pub has_gap: bool,
+    /// From 0 to 1: how much of the proof that a gap needs there is.
+    pub gap_proof: f64,
 }
 
-impl SplitScore<'_> {
+impl<'a> SplitScore<'a> {
+    /// The likeliest split of a score, with no limit on where its members lie.
+    pub fn likeliest(distribution: &'a ScoreDistribution, space: SearchSpace) -> Self {
+        let bounds = best_split(distribution);
+        Self { distribution, bounds, sides: Sides::Either, space, min_gap_width: 0.0 }
+    }
+
+    /// A cheap check. If it is false, then the verdict is not `cluster`.
+    pub fn may_show_a_gap(self) -> bool {
+        self.gaps(self.distribution, self.bounds).iter().flatten().any(|gap| gap.is_proved())
+    }
+
     /// Gives the score its verdict. `rows` yields each row's score and leverage.
     pub fn classify(self, rows: impl Iterator<Item = (f64, f64)>) -> Classification {
         let evidence = Evidence::new(self.distribution, self.bounds, self.space);
         if !evidence.is_significant() {
+            let bounds = match self.sides {
+                Sides::Upper => Bounds::above(self.bounds.upper),
+                Sides::Gaps | Sides::Either => self.bounds,
+            };
             let verdict = Verdict::Noise;
-            return Classification { verdict, evidence, bounds: self.bounds, has_gap: false };
+            return Classification { verdict, evidence, bounds, has_gap: false, gap_proof: 0.0 };
         }
-        let gaps = self.with_opposite_group(self.confirmed_gaps(evidence, rows));
-        let has_gap = gaps != Bounds::NONE;
-        let (verdict, bounds) = if has_gap {
-            (self.verdict_with_gaps(gaps), gaps)
+        let gaps = self.confirmed_gaps(evidence, rows);
+        let [lower, upper] = gaps.map(|gap| gap.filter(|gap| gap.is_proved()).map(|gap| gap.cut));
+        let has_gap = lower.or(upper).is_some();
+        let (verdict, bounds) = if has_gap && self.has_two_similar_sides() {
+            let lower = lower.unwrap_or(self.bounds.lower);
+            (Verdict::Sparse, Bounds { lower, upper: upper.unwrap_or(self.bounds.upper) })
+        } else if let Some(upper) = upper {
+            (Verdict::Cluster, Bounds::above(upper))
+        } else if has_gap {
+            (Verdict::Cluster, Bounds::new(lower, None))
         } else {
             self.verdict_without_gaps(evidence)
         };
-        Classification { verdict, evidence, bounds, has_gap }
-    }
-
-    /// A majority with a group on each side is a sparse signal. Any other gap makes a cluster.
-    fn verdict_with_gaps(self, gaps: Bounds) -> Verdict {
-        let [lower, rest, upper] = self.distribution.parts(gaps);
-        if lower.count > 0.0 && upper.count > 0.0 && rest.count >= self.distribution.len() / 2.0 {
-            Verdict::Sparse
-        } else {
-            Verdict::Cluster
-        }
+        let gap_proof =
+            if verdict.is_clear_cut() { 1.0 } else { gaps[1].map_or(0.0, |gap| gap.proof) };
+        Classification { verdict, evidence, bounds, has_gap, gap_proof }
     }
 
     /// The verdict and the bounds for a significant score that has no gap.
     fn verdict_without_gaps(self, evidence: Evidence) -> (Verdict, Bounds) {
         let len = self.distribution.len();
-        let [_, rest, _] = self.distribution.parts(self.bounds);
-        let is_handful = len - rest.count <= largest_handful(len);
-        if is_handful && evidence.shows_a_group() {
-            (Verdict::Outliers, self.bounds)
-        } else if let Some(edges) = find_spike(self.distribution) {
+        let [lower, _, upper] = self.distribution.parts(self.bounds);
+        let is_handful = upper.count <= largest_handful(len);
+        let above = Bounds::above(self.bounds.upper);
+        if is_handful && lower.count <= largest_handful(len) && evidence.shows_a_group() {
+            (Verdict::Outliers, above)
+        } else if self.sides == Sides::Either
+            && let Some(edges) = find_spike(self.distribution)
+        {
             (Verdict::Sparse, edges)
-        } else if is_handful {
+        } else if is_handful && self.sides != Sides::Upper {
             // The evidence comes from the whole shape and not from these few rows, so take more.
             let last_non_member = self.distribution.z_of_rank(TAIL_QUANTILE * len - 1.0);
             let upper = (last_non_member + ScoreDistribution::BIN_WIDTH).min(self.bounds.upper);
-            (Verdict::Tail, Bounds { upper, ..self.bounds })
+            (Verdict::Tail, Bounds::above(upper))
         } else {
-            (Verdict::Tail, self.bounds)
+            (Verdict::Tail, above)
         }
     }
 
-    /// The bounds that lie in a gap which also shows in the leave-one-out scores.
+    /// The lower and the upper gap, with no more proof than the leave-one-out scores give them.
     ///
     /// A search can line up unrelated far rows so that they look like a cluster. Each of them is
     /// then far out only because it pulled the direction towards itself, and leaving it out of the
     /// fit brings it back.
-    fn confirmed_gaps(self, evidence: Evidence, rows: impl Iterator<Item = (f64, f64)>) -> Bounds {
-        let apparent = bounds_in_gaps(self.distribution, self.bounds);
-        if apparent == Bounds::NONE || !evidence.shows_a_group() {
-            return Bounds::NONE;
+    fn confirmed_gaps(
+        self,
+        evidence: Evidence,
+        rows: impl Iterator<Item = (f64, f64)>,
+    ) -> [Option<Gap>; 2] {
+        let apparent = self.gaps(self.distribution, self.bounds);
+        if apparent.iter().all(Option::is_none) || !evidence.shows_a_group() {
+            return [None; 2];
         }
         let residual = self.leave_one_out_residual();
         let left_out = ScoreDistribution::new(rows.map(|(score, leverage)| {
             let z = self.distribution.z_score(score);
             z - leverage * residual(z, leverage)
         }));
-        let confirmed = bounds_in_gaps(&left_out, left_out.z_bounds(self.bounds));
-        Bounds {
-            lower: if confirmed.lower.is_finite() { apparent.lower } else { confirmed.lower },
-            upper: if confirmed.upper.is_finite() { apparent.upper } else { confirmed.upper },
-        }
+        let confirmed = self.gaps(&left_out, left_out.z_bounds(self.bounds));
+        [0, 1].map(|side| {
+            let gap = apparent[side]?;
+            Some(Gap { proof: gap.proof.min(confirmed[side]?.proof), ..gap })
+        })
     }
 
-    /// If one side has a gap, a group of similar size and distance on the other side is accepted too.
-    fn with_opposite_group(self, gaps: Bounds) -> Bounds {
+    /// The gap near the lower bound, and that near the upper one.
+    fn gaps(self, distribution: &ScoreDistribution, bounds: Bounds) -> [Option<Gap>; 2] {
+        let lower = if self.sides == Sides::Upper || bounds.lower.is_infinite() {
+            None
+        } else {
+            find_gap(&distribution.mirrored(), bounds.mirrored(), self.min_gap_width)
+        };
+        let upper = find_gap(distribution, bounds, self.min_gap_width);
+        [lower.map(|gap| Gap { cut: -gap.cut, ..gap }), upper]
+    }
+
+    /// Whether a majority has a group on each side, and those are alike in size and distance.
+    fn has_two_similar_sides(self) -> bool {
         let [lower, rest, upper] = self.distribution.parts(self.bounds);
         let below = (lower.mean() - rest.mean()).abs();
         let above = (upper.mean() - rest.mean()).abs();
-        let are_similar = lower.count.min(upper.count)
-            >= SIMILAR_SIZE * lower.count.max(upper.count)
-            && below.min(above) >= SIMILAR_DISTANCE * below.max(above);
-        match (gaps.lower.is_finite(), gaps.upper.is_finite()) {
-            (true, false) if are_similar => Bounds { upper: self.bounds.upper, ..gaps },
-            (false, true) if are_similar => Bounds { lower: self.bounds.lower, ..gaps },
-            _ => gaps,
-        }
+        self.sides != Sides::Upper
+            && rest.count >= self.distribution.len() / 2.0
+            && are_similar_counts(lower.count, upper.count)
+            && below.min(above) >= SIMILAR_DISTANCE * below.max(above)
     }
 
     /// A function from a row's z-score and leverage h to its leave-one-out residual, e / (1 − h).
@@ -139,12 +182,6 @@ fn largest_handful(len: f64) -> f64 {
     (len / 1000.0).max(20.0).min(len / 20.0).max(2.0)
 }
 
-/// Moves each bound into the gap near it, and drops a bound that has none.
-fn bounds_in_gaps(distribution: &ScoreDistribution, bounds: Bounds) -> Bounds {
-    let lower = find_gap(&distribution.mirrored(), bounds.mirrored()).map(|cut| -cut);
-    Bounds::new(lower, find_gap(distribution, bounds))
-}
-
 #[cfg(test)]
 mod tests {
     use rand::RngExt;
@@ -153,13 +190,11 @@ mod tests {
     use super::*;
     use crate::exec::stream;
     use crate::judge::distribution::tests::gaussian_mixture;
-    use crate::judge::threshold::best_split;
 
     fn verdict(scores: &[f64], leverage: impl Fn(f64) -> f64 + Copy) -> Verdict {
         let distribution = ScoreDistribution::new(scores.iter().copied());
         let space = SearchSpace { rank: 5, full_rank: 5, means: 1 };
-        let split =
-            SplitScore { distribution: &distribution, bounds: best_split(&distribution), space };
+        let split = SplitScore::likeliest(&distribution, space);
         split.classify(scores.iter().map(|&y| (y, leverage(y)))).verdict
     }
 
@@ -174,6 +209,7 @@ mod tests {
             (gaussian_mixture(&[(1000, 0.0), (1000, 5.0)]), Verdict::Cluster),
             (gaussian_mixture(&[(50, 0.0), (10, 20.0)]), Verdict::Cluster),
             (gaussian_mixture(&[(100, -9.0), (1800, 0.0), (100, 9.0)]), Verdict::Sparse),
+            (gaussian_mixture(&[(30, -9.0), (1800, 0.0), (150, 9.0)]), Verdict::Cluster),
             (spiked, Verdict::Sparse),
             (gaussian_mixture(&[(2000, 0.0), (2, 10.0)]), Verdict::Outliers),
             (gaussian_mixture(&[(1800, 0.0), (200, 3.0)]), Verdict::Tail),
@@ -183,6 +219,16 @@ mod tests {
         ];
         for (number, (scores, expected)) in cases.iter().enumerate() {
             assert_eq!(verdict(scores, |_| 0.003), *expected, "case {number}");
+        }
+    }
+
+    #[test]
+    fn a_heavy_tail_is_no_spike() {
+        let gaussian = gaussian_mixture(&[(4000, 0.0)]);
+        let ratios: Vec<_> = gaussian.chunks(2).map(|pair| pair[0] / pair[1]).collect();
+        let cubes: Vec<_> = gaussian.iter().map(|y| y.powi(3)).collect();
+        for scores in [ratios, cubes] {
+            assert!(find_spike(&ScoreDistribution::of(&scores)).is_none());
         }
     }
 

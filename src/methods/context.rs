@@ -4,7 +4,7 @@ use super::kinds::Kind;
 use super::settings::MethodSettings;
 use crate::error::Result;
 use crate::exec::{Exec, Stream, stream};
-use crate::judge::{Candidate, distinct};
+use crate::judge::{Candidate, Classifier, TableFacts, distinct};
 use crate::linalg::Rows;
 use crate::prepare::Prepared;
 use crate::table::{Table, TableRow};
@@ -17,6 +17,7 @@ pub struct Context<'a> {
     pub prepared: &'a Prepared,
     /// The same rows before they were prepared.
     pub table: &'a Table,
+    pub facts: &'a TableFacts,
     /// The height and width of a row, if the rows are images.
     pub image: Option<[usize; 2]>,
     /// The rows that the user has named as known members.
@@ -35,6 +36,11 @@ impl Context<'_> {
     /// same draws, so a cancelled step can be repeated.
     pub(super) fn stream(&self, purpose: &str, number: usize) -> Stream {
         stream(self.seed, &format!("{}/{purpose}", self.kind.name), number)
+    }
+
+    /// What gives scores their verdicts. The prepared rows must be centred and whitened.
+    pub(super) fn classifier(&self) -> Classifier<'_> {
+        Classifier { table: self.table, whitened: self.prepared, facts: self.facts }
     }
 
     /// The first `count` candidates, without near repeats if `findings.distinct` is set.

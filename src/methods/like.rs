@@ -2,7 +2,8 @@
 //!
 //! The examples' whitened mean ranks the rows well, and an ascent from it tends to drift to some
 //! stronger tail. So the ascent's result is used only if it is a significant group that holds the
-//! examples. Otherwise the mean itself is the finding.
+//! examples. Otherwise the mean itself is the finding. Either way, the members are on the examples'
+//! side of the score.
 
 use std::sync::Arc;
 
@@ -19,8 +20,9 @@ use crate::error::Result;
 use crate::judge::{Candidate, ScoreDistribution, best_split};
 use crate::linalg::Matrix;
 use crate::linalg::products::{column, dot, normalise};
-use crate::model::{Origin, OutlierScorer, Stop};
+use crate::model::{Bounds, Origin, OutlierScorer, Side, Stop, Verdict};
 use crate::table::TableRow;
+use crate::tuning::MAX_SHARED_MEMBERS;
 
 /// The name of the finding's index, which is the examples' mean z-score.
 const INDEX_NAME: &str = "like";
@@ -38,6 +40,9 @@ const MIN_SHARE_OF_EXAMPLES: f64 = 0.75;
 const MAX_GROUP_RATIO: f64 = 4.0;
 /// A group of any size is accepted if its cosine with the examples' mean is above this.
 const NEAR_MEAN_COSINE: f64 = 0.7;
+/// Examples have something in common if, on average, at most this share of the rows outranks one of
+/// them along the mean of the others. Unrelated rows give a half.
+const MAX_RANK_OF_ALIKE_EXAMPLES: f64 = 0.4;
 /// A typical example's rank is estimated from at most this many examples and other rows.
 const MAX_RANKED_EXAMPLES: usize = 16;
 const MAX_RANKED_ROWS: usize = 5000;
@@ -47,17 +52,112 @@ const MAX_RANKED_ROWS: usize = 5000;
 pub struct WithExamples {
     inner: Box<dyn Method>,
     from_examples: Candidate,
+    /// For each row, whether it is a member of that finding.
+    is_member: Vec<bool>,
 }
 
 impl WithExamples {
     pub fn start(inner: Box<dyn Method>, context: &Context<'_>) -> Result<Self> {
         let examples = ExampleRows::new(context);
         let mean = examples.mean_direction(Shrinkage::On, &mut |_| 1.0);
-        let from_examples = match examples.find_group(&mean, context)? {
+        let typical_rank = examples.leave_one_out_rank(context);
+        let mut group = match examples.find_group(&mean, typical_rank, context)? {
             Some(group) => group,
-            None => candidate_from_mean(mean, context),
+            None => ExampleGroup::along_mean(&mean, context)?,
         };
-        Ok(Self { inner, from_examples })
+        let is_member =
+            group.projection.scores.iter().map(|&y| group.bounds.is_member(y.into())).collect();
+        let [lower, upper] = group.bounds.finite();
+        let vector = std::mem::take(&mut group.projection.vector);
+        let from_examples = Candidate {
+            origin: Origin::Examples,
+            // The judge finds two bounds again by itself.
+            cut: upper.filter(|_| lower.is_none()),
+            is_vouched_for: context.examples.len() == 1
+                || typical_rank <= MAX_RANK_OF_ALIKE_EXAMPLES,
+            ..Candidate::new(vector, INDEX_NAME, group.index)
+        };
+        Ok(Self { inner, from_examples, is_member })
+    }
+
+    /// Whether a candidate has mostly the same members as the examples' finding.
+    fn repeats_the_examples(&self, candidate: &Candidate, context: &Context<'_>) -> bool {
+        let Some(cut) = candidate.cut else { return false };
+        let rows = context.prepared.rows.iter().zip(&self.is_member);
+        let (mut both, mut either) = (0.0, 0.0);
+        for (row, &is_member) in rows.step_by(self.is_member.len().div_ceil(MAX_ASCENT_ROWS)) {
+            let is_its_member = dot(row, &candidate.vector) > cut;
+            both += f64::from(is_member && is_its_member);
+            either += f64::from(is_member || is_its_member);
+        }
+        both > MAX_SHARED_MEMBERS * either
+    }
+}
+
+/// A direction with bounds, as the examples lead to it.
+struct ExampleGroup {
+    projection: Projection,
+    /// On the score itself.
+    bounds: Bounds,
+    /// The examples' mean distance from the mean score, in standard deviations.
+    index: f64,
+}
+
+impl ExampleGroup {
+    /// The rows that are far along the examples' mean. The cut is low enough to make half of the
+    /// examples members, unless that would take it below the median of all rows.
+    fn along_mean(mean: &[f32], context: &Context<'_>) -> Result<Self> {
+        const BIN_WIDTH: f64 = ScoreDistribution::BIN_WIDTH;
+        let projection = Projection::on_each(column(mean), context)?.remove(0);
+        let distribution = &projection.distribution;
+        let mut examples: Vec<_> =
+            context.examples.iter().map(|row| projection.z_score(row.0)).collect();
+        examples.sort_by(f64::total_cmp);
+
+        let below_median_example = examples[(examples.len() - 1) / 2] - BIN_WIDTH;
+        let above_median_row =
+            distribution.median_between(f64::NEG_INFINITY, f64::INFINITY) + BIN_WIDTH;
+        let cut = best_split(distribution).upper.min(below_median_example).max(above_median_row);
+        let bounds = Bounds::above(distribution.raw_score(cut));
+        let index = examples.iter().sum::<f64>() / examples.len() as f64;
+        Ok(Self { projection, bounds, index })
+    }
+
+    /// The clear group that a score shows on the examples' side, if there is one. It has two sides
+    /// only if they are one group, and there are examples on both.
+    fn on_examples_side(
+        projection: Projection,
+        leverages: &[f32],
+        context: &Context<'_>,
+    ) -> Option<Self> {
+        let examples = |projection: &Projection| -> Vec<f64> {
+            context.examples.iter().map(|row| projection.z_score(row.0)).collect()
+        };
+        let whole = projection.classify(None, leverages, context).classification;
+        let z_scores = examples(&projection);
+        let index = z_scores.iter().map(|z| z.abs()).sum::<f64>() / z_scores.len() as f64;
+        let has_example = |side| z_scores.iter().any(|&z| whole.bounds.side(z) == side);
+        if whole.verdict == Verdict::Sparse && has_example(Side::Lower) && has_example(Side::Upper)
+        {
+            let bounds = projection.distribution.raw_bounds(whole.bounds);
+            return Some(Self { projection, bounds, index });
+        }
+
+        let is_mostly_below = 2 * z_scores.iter().filter(|&&z| z < 0.0).count() > z_scores.len();
+        let (projection, z_bounds) = if is_mostly_below {
+            (projection.mirrored(), whole.bounds.mirrored())
+        } else {
+            (projection, whole.bounds)
+        };
+        let distribution = &projection.distribution;
+        if whole.verdict == Verdict::Sparse {
+            let bounds = Bounds::above(distribution.raw_score(z_bounds.upper));
+            return Some(Self { projection, bounds, index });
+        }
+        let cut = distribution.raw_score(best_split(distribution).upper);
+        let own_side = projection.classify(Some(cut), leverages, context).classification;
+        let bounds = distribution.raw_bounds(own_side.bounds);
+        own_side.verdict.is_clear_cut().then_some(Self { projection, bounds, index })
     }
 }
 
@@ -80,11 +180,19 @@ impl Method for WithExamples {
 
     fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Candidate>> {
         let mut candidates = vec![self.from_examples.clone()];
-        candidates.extend(self.inner.directions(count, context)?);
-        for candidate in &mut candidates {
+        for mut candidate in self.inner.directions(count, context)? {
             candidate.vector.resize(context.prepared.rank(), 0.0);
+            if !(context.settings.findings.distinct
+                && self.repeats_the_examples(&candidate, context))
+            {
+                candidates.push(candidate);
+            }
         }
         context.distinct(candidates, count)
+    }
+
+    fn strong_findings_after(&self, count: usize, context: &Context<'_>) -> usize {
+        self.inner.strong_findings_after(count, context)
     }
 
     fn outlier_scorer(&self) -> Option<&OutlierScorer> {
@@ -183,7 +291,12 @@ impl ExampleRows {
     }
 
     /// Climbs from the examples, and returns the best clear group that holds them, if there is one.
-    fn find_group(&self, mean: &[f32], context: &Context<'_>) -> Result<Option<Candidate>> {
+    fn find_group(
+        &self,
+        mean: &[f32],
+        typical_rank: f64,
+        context: &Context<'_>,
+    ) -> Result<Option<ExampleGroup>> {
         let starts = self.starts(context);
         let rows = Arc::new(ascent_rows(context));
         let mut reached = Projection::on_each(column(mean), context)?;
@@ -193,29 +306,33 @@ impl ExampleRows {
             reached.extend(Projection::on_each(run.finish(context)?.as_ref(), context)?);
         }
 
-        let len = context.prepared.rows.len() as f64;
-        let example_count = context.examples.len() as f64;
+        for projection in &mut reached {
+            projection.skew_to_the_right();
+        }
+
         let leverages = context.prepared.leverages(context.prepared.rank(), context.exec)?;
-        let max_group_share = MAX_GROUP_RATIO * self.leave_one_out_rank(context);
         let mut groups = Vec::new();
         for projection in polish(&reached, context)? {
-            let classification = projection.classify(&leverages, context);
-            let bounds = classification.bounds;
-            let z_scores = context.examples.iter().map(|row| projection.z_score(row.0));
-            let examples_held = z_scores.clone().filter(|&z| bounds.is_member(z)).count();
-            let [_, non_members, _] = projection.distribution.parts(bounds);
+            let Some(group) = ExampleGroup::on_examples_side(projection, &leverages, context)
+            else {
+                continue;
+            };
+            let scores = &group.projection.scores;
+            let is_member = |score: f32| group.bounds.is_member(score.into());
+            let examples_held =
+                context.examples.iter().filter(|row| is_member(scores[row.0])).count();
+            let share = scores.iter().filter(|&&score| is_member(score)).count() as f64
+                / scores.len() as f64;
 
-            let holds_examples = examples_held as f64 >= MIN_SHARE_OF_EXAMPLES * example_count;
-            let is_small = 1.0 - non_members.count / len <= max_group_share;
-            let is_near_mean = dot(&projection.vector, mean) > NEAR_MEAN_COSINE;
-            if classification.verdict.is_clear_cut() && holds_examples && (is_small || is_near_mean)
-            {
-                let index = z_scores.map(f64::abs).sum::<f64>() / example_count;
-                let candidate = Candidate::new(projection.vector, INDEX_NAME, index);
-                groups.push(Candidate { origin: Origin::Examples, ..candidate });
+            let holds_examples =
+                examples_held as f64 >= MIN_SHARE_OF_EXAMPLES * context.examples.len() as f64;
+            let is_small = share <= MAX_GROUP_RATIO * typical_rank;
+            let is_near_mean = dot(&group.projection.vector, mean) > NEAR_MEAN_COSINE;
+            if holds_examples && (is_small || is_near_mean) {
+                groups.push(group);
             }
         }
-        Ok(groups.into_iter().max_by(|a, b| a.index.value.total_cmp(&b.index.value)))
+        Ok(groups.into_iter().max_by(|a, b| a.index.total_cmp(&b.index)))
     }
 }
 
@@ -230,27 +347,4 @@ fn ascent_rows(context: &Context<'_>) -> Matrix {
         }
     }
     rows.select(&chosen)
-}
-
-/// The examples' mean as a candidate. Its cut is low enough to make half of the examples members,
-/// unless that would take it below the median of all rows.
-fn candidate_from_mean(mean: Vec<f32>, context: &Context<'_>) -> Candidate {
-    const BIN_WIDTH: f64 = ScoreDistribution::BIN_WIDTH;
-    let scores: Vec<f64> = context.prepared.rows.iter().map(|z| dot(z, &mean)).collect();
-    let distribution = ScoreDistribution::of(&scores);
-    let mut examples: Vec<_> =
-        context.examples.iter().map(|row| distribution.z_score(scores[row.0])).collect();
-    examples.sort_by(f64::total_cmp);
-
-    let below_median_example = examples[examples.len() / 2] - BIN_WIDTH;
-    let above_median_row =
-        distribution.median_between(f64::NEG_INFINITY, f64::INFINITY) + BIN_WIDTH;
-    let cut = best_split(&distribution).upper.min(below_median_example).max(above_median_row);
-    let index = examples.iter().sum::<f64>() / examples.len() as f64;
-    Candidate {
-        signed: true,
-        cut: Some(distribution.raw_score(cut)),
-        origin: Origin::Examples,
-        ..Candidate::new(mean, INDEX_NAME, index)
-    }
 }

@@ -27,6 +27,11 @@ pub trait Method: Send {
     /// [`judge`](crate::judge::judge) makes into a finding.
     fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Candidate>>;
 
+    /// How many more strong findings it would give if it were asked for more than `count`.
+    fn strong_findings_after(&self, _count: usize, _context: &Context<'_>) -> usize {
+        0
+    }
+
     /// Its clusters, if it makes any.
     fn partition(&self) -> Option<Partition> {
         None

@@ -4,14 +4,14 @@
 //! - The second term is how far the row lies along the axes that the most remote rows share. The
 //!   rows of a rare group share an axis, and unrelated outliers do not.
 //! - The third is a bonus for a *lone row*, which is far beyond all others in some direction.
-
-use faer::Mat;
+//!
+//! The constants were tuned on the design tables of `benches/run tables`.
 
 use super::context::Context;
 use super::starts::normalise_columns;
 use crate::error::Result;
 use crate::exec::{Exec, blocks};
-use crate::linalg::products::{add_product, add_scaled, column, narrowed, product, widened};
+use crate::linalg::products::{add_scaled, column, narrowed, product, widened};
 use crate::linalg::{Matrix, Whitener, principal_axes};
 use crate::model::{LinearScore, OutlierScorer};
 use crate::table::TableRow;
@@ -37,18 +37,18 @@ const MAX_LANDMARKS: usize = 512;
 /// rows than that has enough landmarks of its own, and is not remote.
 const LANDMARKS_PER_NEIGHBOUR: usize = 10;
 
+/// How many times as far out as the next rows a lone row must be, along the first invariant
+/// coordinate and along the later ones. A lower ratio catches milder outliers, but also the last
+/// row of any heavy tail, so the later coordinates ask for more.
+const LONE_RATIO_FIRST: f32 = 1.225;
+const LONE_RATIO_LATER: f32 = 2.0;
 /// At most one row in this many can be a lone row along one direction. Two rows always can.
 const ROWS_PER_LONE_ROW: usize = 500;
 
-/// A fitted outlier scorer, with what `auto` reuses of the fit.
+/// An outlier scorer while it is being fitted.
 #[derive(Clone)]
 pub struct OutlierFit {
     pub scorer: OutlierScorer,
-    /// The standardised outlier scores of the rows that it was fitted to. Those are the first rows
-    /// of the sample.
-    pub scores: Vec<f64>,
-    /// The score of every row of the sample along each shared axis, with a column for each axis.
-    pub axis_scores: Mat<f32>,
 }
 
 impl OutlierFit {
@@ -90,26 +90,21 @@ impl OutlierFit {
         scorer.remoteness_weight = remoteness_scaling.factor;
         scorer.axes_weight = axes_scaling.factor;
         scorer.offset = remoteness_scaling.offset + axes_scaling.offset;
-        let mut scores: Vec<_> =
+        let scores: Vec<_> =
             remoteness.iter().zip(&along_axes).map(|(&a, &b)| scorer.blend(a, b)).collect();
 
         // The bonus exceeds the range of the scores, so that a lone row ranks above all others.
         let lowest = scores.iter().copied().fold(0.0, f64::min);
         let highest = scores.iter().copied().fold(0.0, f64::max);
         scorer.lone_weight = 2.0 * (highest - lowest).max(1.0);
-
-        let scaling = Standardisation::of(&scores);
-        for score in &mut scores {
-            *score = *score * scaling.factor + scaling.offset;
-        }
-        let axis_scores = axis_scores(&scorer, sample, rows, context)?;
-        Ok(Self { scorer, scores, axis_scores })
+        Ok(Self { scorer })
     }
 
-    /// Gives the bonus to the few rows, if any, that lie `min_ratio` times as far along `direction`
-    /// as the rows after them. The other terms miss such rows: clipping hides them, and one or two
+    /// Gives the bonus to the few rows, if any, that lie much farther along an invariant coordinate
+    /// than the rows after them. The other terms miss such rows: clipping hides them, and one or two
     /// rows make no shared axis.
-    pub fn add_lone_rows(&mut self, direction: &[f32], min_ratio: f32, context: &Context<'_>) {
+    pub fn add_lone_rows(&mut self, direction: &[f32], is_first: bool, context: &Context<'_>) {
+        let min_ratio = if is_first { LONE_RATIO_FIRST } else { LONE_RATIO_LATER };
         let prepared = context.prepared;
         let scores = product(prepared.rows.view().get(.., ..direction.len()), column(direction));
         let scores = scores.col_as_slice(0);
@@ -140,7 +135,7 @@ fn lone_row_bound(scores: &[f32], min_ratio: f32) -> Option<f64> {
 }
 
 /// These rows of the table, standardised and clipped as the scorer does it.
-pub fn clipped_rows(
+fn clipped_rows(
     scorer: &OutlierScorer,
     rows: &[TableRow],
     context: &Context<'_>,
@@ -151,27 +146,6 @@ pub fn clipped_rows(
             out.copy_from(faer::RowRef::from_slice(&clipped));
         }
     })
-}
-
-/// The scores of the sample along the scorer's axes. `first_rows` are its first rows, already
-/// clipped. The rest are clipped in blocks of that size, so that only one block is held at a time.
-fn axis_scores(
-    scorer: &OutlierScorer,
-    sample: &[TableRow],
-    first_rows: Matrix,
-    context: &Context<'_>,
-) -> Result<Mat<f32>> {
-    let axes = &scorer.axes;
-    let block_len = first_rows.len();
-    let weights = Mat::from_fn(first_rows.dims(), axes.len(), |j, k| axes[k].weights[j] as f32);
-    let mut scores = Mat::from_fn(sample.len(), axes.len(), |_, k| axes[k].offset as f32);
-    add_product(scores.get_mut(..block_len, ..), first_rows.view(), weights.as_ref());
-    drop(first_rows);
-    for range in blocks(block_len..sample.len(), block_len) {
-        let rows = clipped_rows(scorer, &sample[range.clone()], context)?;
-        add_product(scores.get_mut(range, ..), rows.view(), weights.as_ref());
-    }
-    Ok(scores)
 }
 
 /// Applies `function` to every row, on all threads.

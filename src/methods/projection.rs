@@ -6,8 +6,8 @@ use faer::{Mat, MatRef};
 use super::context::Context;
 use super::starts::normalise_columns;
 use crate::error::Result;
-use crate::judge::{Classification, ScoreDistribution, SearchSpace, SplitScore, best_split};
-use crate::linalg::products::{add_product, dot, narrowed, product};
+use crate::judge::{Classified, Score, ScoreDistribution, best_split};
+use crate::linalg::products::{add_product, column, dot, narrowed, product};
 use crate::linalg::{block_len, columns_from_blocks, sum_blocks};
 use crate::model::Bounds;
 
@@ -18,11 +18,12 @@ const POLISHED_COSINE: f64 = 0.9999;
 
 /// The prepared rows, projected on one direction.
 pub struct Projection {
-    /// A unit direction among the leading components, signed so that the scores are skewed to the
-    /// right. Its length is the number of components that were searched.
+    /// A unit direction among the leading components. Its length is the number of components that
+    /// were searched.
     pub vector: Vec<f32>,
     /// The score of every row.
     pub scores: Vec<f32>,
+    /// Their distribution, as the tests take it.
     pub distribution: ScoreDistribution,
 }
 
@@ -35,16 +36,27 @@ impl Projection {
         let scores = columns_from_blocks(shape, block_len(rank), context.exec, |range| {
             product(rows.view().get(range, ..rank), directions)
         })?;
-        context.exec.map(directions.col_iter().zip(scores), |(direction, mut scores)| {
-            let mut vector: Vec<_> = direction.iter().copied().collect();
-            let mut distribution = ScoreDistribution::of(&scores);
-            if distribution.skewness() < 0.0 {
-                negate(&mut vector);
-                negate(&mut scores);
-                distribution = distribution.mirrored();
-            }
-            Ok(Self { vector, scores, distribution })
+        context.exec.map(directions.col_iter().zip(scores), |(direction, scores)| {
+            let distribution = context.classifier().distribution(&scores);
+            Ok(Self { vector: direction.iter().copied().collect(), scores, distribution })
         })
+    }
+
+    /// The projection on the opposite direction.
+    pub fn mirrored(&self) -> Self {
+        let negated = |values: &[f32]| values.iter().map(|value| -value).collect();
+        Self {
+            vector: negated(&self.vector),
+            scores: negated(&self.scores),
+            distribution: self.distribution.mirrored(),
+        }
+    }
+
+    /// Makes the longer tail the upper one.
+    pub fn skew_to_the_right(&mut self) {
+        if self.distribution.skewness() < 0.0 {
+            *self = self.mirrored();
+        }
     }
 
     /// The z-score of a row.
@@ -52,21 +64,41 @@ impl Projection {
         self.distribution.z_score(self.scores[row].into())
     }
 
-    /// The verdict on the best split of the scores. `leverages` are the rows' at this rank.
-    pub fn classify(&self, leverages: &[f32], context: &Context<'_>) -> Classification {
-        let split = SplitScore {
+    /// The weights on the file's columns that give these scores.
+    pub fn weights(&self, context: &Context<'_>) -> Vec<f64> {
+        context.prepared.weights(column(&self.vector)).col_as_slice(0).to_vec()
+    }
+
+    /// The score below which the likeliest split has a group, if it has one there.
+    pub fn likeliest_lower_cut(&self) -> Option<f64> {
+        let [lower, _] = self.distribution.raw_bounds(best_split(&self.distribution)).finite();
+        lower
+    }
+
+    /// The verdict on the rows whose score is above `cut`, or else on the likeliest split.
+    /// `leverages` are the rows' at this rank.
+    pub fn classify(
+        &self,
+        cut: Option<f64>,
+        leverages: &[f32],
+        context: &Context<'_>,
+    ) -> Classified {
+        let score = Score {
+            of_rows: &self.scores,
             distribution: &self.distribution,
-            bounds: best_split(&self.distribution),
-            space: SearchSpace::new(self.vector.len(), context.prepared),
+            weights: &self.weights(context),
+            rank: self.vector.len(),
+            leverages,
         };
-        split.classify(self.scores.iter().zip(leverages).map(|(&y, &h)| (y.into(), h.into())))
+        context.classifier().classify(score, cut.map(|cut| self.distribution.z_score(cut)))
     }
 }
 
-fn negate(values: &mut [f32]) {
-    for value in values {
-        *value = -*value;
-    }
+/// The correlation between the scores along two unit directions, which may have different ranks.
+/// The rows are white, so it is their dot product.
+pub fn correlation(a: &[f32], b: &[f32]) -> f64 {
+    let rank = a.len().min(b.len());
+    dot(&a[..rank], &b[..rank])
 }
 
 /// Turns each direction so that its split into Gaussians of one variance becomes likelier. A round
@@ -101,21 +133,17 @@ struct Polished {
 /// The response of one regression. A row's response is the mean z-score of its part.
 struct Response<'a> {
     projection: &'a Projection,
+    /// On the score itself.
     bounds: Bounds,
     /// The mean of the rows below, between and above the bounds.
     part_means: [f32; 3],
 }
 
 impl Response<'_> {
-    /// Writes the responses of the rows from `first_row` on. The rows are white, so their scores
-    /// can be compared with bounds that are z-scores.
+    /// Writes the responses of the rows from `first_row` on.
     fn fill(&self, first_row: usize, responses: &mut [f32]) {
-        let [below, between, above] = self.part_means;
-        let lower = self.bounds.lower as f32;
-        let upper = self.bounds.upper as f32;
         for (response, &y) in responses.iter_mut().zip(&self.projection.scores[first_row..]) {
-            let unless_above = if y > lower { between } else { below };
-            *response = if y > upper { above } else { unless_above };
+            *response = self.part_means[self.bounds.side(y.into()) as usize];
         }
     }
 }
@@ -126,6 +154,7 @@ fn polish_once(projections: &[Projection], context: &Context<'_>) -> Result<Vec<
         let bounds = best_split(&projection.distribution);
         if projection.distribution.split_gain(bounds) > 0.0 {
             let part_means = projection.distribution.parts(bounds).map(|part| part.mean() as f32);
+            let bounds = projection.distribution.raw_bounds(bounds);
             responses.push(Response { projection, bounds, part_means });
         }
     }
@@ -146,7 +175,8 @@ fn polish_once(projections: &[Projection], context: &Context<'_>) -> Result<Vec<
 
     let projections = Projection::on_each(directions.as_ref(), context)?;
     let mut polished = Vec::new();
-    for (projection, response) in projections.into_iter().zip(&responses) {
+    for (mut projection, response) in projections.into_iter().zip(&responses) {
+        projection.skew_to_the_right();
         let cosine = dot(&projection.vector, &response.projection.vector).abs();
         polished.push(Polished { projection, has_converged: cosine > POLISHED_COSINE });
     }

@@ -24,6 +24,8 @@ pub struct Finding {
     pub test: Option<TestResult>,
     /// From 0 to 1: how alike the members stay when the direction is refitted on resampled rows.
     pub stability: Option<f64>,
+    /// Whether it shows more than the columns' own shapes and correlations would give.
+    pub beyond_columns: Option<bool>,
     /// Reasons to doubt it.
     pub notes: Vec<Warning>,
     pub explanation: Option<Explanation>,
@@ -112,6 +114,11 @@ impl Verdict {
     /// Whether it is clear where the members end and the rest begin.
     pub fn is_clear_cut(self) -> bool {
         matches!(self, Self::Cluster | Self::Sparse)
+    }
+
+    /// Whether the members are a clear group, or a handful of far rows.
+    pub fn stands_apart(self) -> bool {
+        self.is_clear_cut() || self == Self::Outliers
     }
 }
 

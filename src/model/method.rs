@@ -17,6 +17,8 @@ pub struct MethodResult {
     pub state: MethodState,
     /// Best first.
     pub findings: Vec<Finding>,
+    /// How many more strong findings there are than `findings.count` allows. Only `auto` knows.
+    pub more_findings: usize,
     /// For a method that puts every row in a cluster.
     pub clusters: Option<Clusters>,
 }

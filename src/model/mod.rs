@@ -9,6 +9,7 @@ pub mod explanation;
 mod finding;
 mod method;
 mod outliers;
+mod plain;
 mod table_scorer;
 
 pub use cluster_map::{ClusterMap, MapInput, Pixels};
@@ -17,4 +18,5 @@ pub use direction::{Bounds, Direction, LinearScore, Side};
 pub use finding::{Finding, IndexValue, Metrics, Origin, TestKind, TestResult, Verdict};
 pub use method::{MethodResult, MethodState, NumberedFinding, Stop, stem};
 pub use outliers::OutlierScorer;
+pub use plain::PlainGroup;
 pub use table_scorer::TableScorer;

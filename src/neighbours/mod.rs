@@ -1,7 +1,11 @@
-//! The nearest-neighbour graph of some rows, and how well a score separates rows on it.
+//! The nearest-neighbour graph of some rows, and its communities.
 
+mod cohesion;
+mod communities;
+mod dendrogram;
 mod graph;
-mod separation;
+mod metric;
 
-pub use graph::NeighbourGraph;
-pub use separation::{GraphSeparation, SeparationScorer};
+pub use cohesion::{CohesionScorer, Isolation};
+pub use communities::Communities;
+pub use metric::graph_in_learned_metric;

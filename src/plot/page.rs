@@ -73,6 +73,9 @@ impl HtmlReport {
             element("h2", &method.name),
             escaped(&outcome)
         );
+        if let Some(sentence) = method.more_in_words() {
+            self.html += &element("p", &sentence);
+        }
         self.methods_begun += 1;
     }
 

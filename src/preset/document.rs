@@ -9,6 +9,7 @@ use super::grid::Grid;
 use super::param::Param;
 use super::settings::{Settings, nest};
 use crate::error::Result;
+use crate::judge::FindingSettings;
 use crate::methods::{Family, KINDS};
 
 /// The settings of a run. Together with the data, they fix its result.
@@ -26,6 +27,8 @@ pub struct Preset {
     pub(super) specifies_data: bool,
     /// Whether `methods` was given.
     pub(super) specifies_methods: bool,
+    /// Whether `findings.count` was given.
+    pub(super) specifies_count: bool,
     pub(super) dig_origin: DigOrigin,
 }
 
@@ -55,7 +58,14 @@ impl Preset {
     const QUICK_TRIALS: usize = 2;
 
     pub(crate) fn new(settings: Settings, changes: Vec<Change>) -> Self {
-        Self { settings, changes, specifies_data: true, specifies_methods: true, ..Self::default() }
+        Self {
+            settings,
+            changes,
+            specifies_data: true,
+            specifies_methods: true,
+            specifies_count: true,
+            ..Self::default()
+        }
     }
 
     /// Sets a dotted key from text, as `--set` does: `set("ascent.eta1", "2")`. The new value holds
@@ -70,6 +80,7 @@ impl Preset {
         match self.grid_and_key(key) {
             Some((grid, swept_key)) => {
                 grid.set(swept_key, Grid::parse_values(swept_key, value)?, Path::new(""))?;
+                self.apply_default_count();
                 self.sweep.define_swept_constants(&mut self.settings)
             }
             None => self.set_value(key, Param::of(key)?.read(value)),
@@ -97,7 +108,27 @@ impl Preset {
         self.specifies_methods |= key == "methods";
         self.changes.retain(|change| change.key != key);
         self.sweep.axes.retain(|axis| axis.key != key);
+        self.specifies_count |= key == "findings.count";
+        self.apply_default_count();
         Ok(())
+    }
+
+    /// Sets `findings.count` to suit the data, unless it was given. A sweep keeps the lower default,
+    /// so that its measures over all findings mean the same for a file and for a model.
+    pub(super) fn apply_default_count(&mut self) {
+        if !self.specifies_count {
+            let settings = &self.settings;
+            let is_auto = |name: &String| {
+                settings.method(name).is_ok_and(|(kind, _)| matches!(kind.family, Family::Auto))
+            };
+            let is_run_on_file = !settings.data.path.is_empty() && !self.sweep.is_given();
+            self.settings.shared.findings.count =
+                if is_run_on_file && settings.methods.iter().any(is_auto) {
+                    FindingSettings::DEFAULT_COUNT_FOR_FILES
+                } else {
+                    FindingSettings::DEFAULT_COUNT
+                };
+        }
     }
 
     /// The settings that the digs were made with, or `None` if they were given apart from any.
@@ -138,6 +169,7 @@ impl Preset {
             if key_that_invalidates_digs(other, &self.settings).is_some() {
                 self.settings.data.dig.clear();
             }
+            self.apply_default_count();
         }
         self
     }

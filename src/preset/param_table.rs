@@ -131,9 +131,9 @@ pub static PARAMS: &[Param] = &[
         "Above this many rows, spectral-kernel works from a sample of this size. Memory grows as its square."),
 
     param("findings.count", Report, (Count(1, MOST_FINDINGS as i64), &[]), always,
-        "How many findings each method reports, where the data allow."),
+        "The most findings that each method reports. It is 10 by default if auto searches a file, except in a sweep."),
     param("findings.distinct", Report, (Flag, &[]), always,
-        "No two findings' scores correlate beyond 0.95. False gives the best starts, repeats included."),
+        "No two findings have nearly the same score or, with auto, members. False gives the best starts, repeats included."),
     param("findings.test", Report, (Flag, &[]), always,
         "Give each finding a verdict and a p-value. Untested findings all have members, even those that are noise."),
 

@@ -59,7 +59,9 @@ pub fn parse_preset(text: &str, name: &str, folder: &Path) -> Result<Preset> {
     }
     preset.specifies_data = values.keys().any(|key| key.starts_with("data."));
     preset.specifies_methods = values.contains_key("methods");
+    preset.specifies_count = values.contains_key("findings.count");
     preset.settings = Settings::default().with(values).map_err(|error| error.at(name))?;
+    preset.apply_default_count();
     preset.sweep.define_swept_constants(&mut preset.settings)?;
 
     // The data file may yet come from the command line, so keys that need one are allowed here.

@@ -52,6 +52,7 @@ impl Report {
             columns: pipeline.outputs().to_vec(),
             transforms: pipeline.transforms().cloned().collect(),
             warnings: result.warnings.clone(),
+            plain: result.plain.to_vec(),
             methods: result.methods.iter().map(MethodReport::of).collect(),
             outlier_scorer: result.outlier_scorer.clone(),
             reading: Reading {
@@ -103,6 +104,7 @@ impl Report {
             rows: self.rows,
             rows_searched: self.rows_searched,
             warnings: self.warnings,
+            plain: self.plain.into(),
             methods: self.methods.into_iter().map(MethodReport::into_result).collect(),
             outlier_scorer: self.outlier_scorer,
         })
@@ -118,6 +120,7 @@ impl MethodReport {
             stop: method.state.name(),
             error: method.state.failure().map(Error::to_string),
             findings: method.findings.iter().map(Finding::of).collect(),
+            more_findings: method.more_findings,
             clustering: method.clusters.as_ref().map(Clustering::of),
         }
     }
@@ -134,6 +137,7 @@ impl MethodReport {
             steps: self.steps,
             state,
             findings: self.findings.into_iter().map(Finding::into_model).collect(),
+            more_findings: self.more_findings,
             clusters: self.clustering.map(Clustering::into_model),
         }
     }
@@ -158,6 +162,7 @@ impl Finding {
             p_value: finding.test.map(|test| test.p_value),
             test: finding.test.map(|test| name_of(test.kind)),
             stability: finding.stability,
+            beyond_columns: finding.beyond_columns,
             notes: finding.notes.clone(),
             explanation: finding.explanation.clone(),
         }
@@ -186,6 +191,7 @@ impl Finding {
             size: self.size,
             index: self.index,
             stability: self.stability,
+            beyond_columns: self.beyond_columns,
             notes: self.notes,
             explanation: self.explanation,
         }

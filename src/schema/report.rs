@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::model::explanation::Explanation;
-use crate::model::{Bounds, ClusterMap, IndexValue, LinearScore, OutlierScorer};
+use crate::model::{Bounds, ClusterMap, IndexValue, LinearScore, OutlierScorer, PlainGroup};
 use crate::pipeline::{GaussianModel, Transform, UnsearchedColumn};
 use crate::table::Frame;
 use crate::warning::Warning;
@@ -36,6 +36,9 @@ pub struct Report {
     pub(crate) transforms: Vec<Transform>,
     /// What was left out or changed on the way.
     pub warnings: Vec<Warning>,
+    /// The groups that one column shows by its nature. They are no findings.
+    #[serde(default)]
+    pub plain: Vec<PlainGroup>,
     /// In the order of the preset.
     pub methods: Vec<MethodReport>,
     /// What gives `outlier_score`, if `auto` ran.
@@ -62,6 +65,9 @@ pub struct MethodReport {
     pub error: Option<String>,
     /// Best first.
     pub findings: Vec<Finding>,
+    /// How many more strong findings there are than `findings.count` allows. Only `auto` knows.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub more_findings: usize,
     /// Of a method that puts every row in a cluster.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub clustering: Option<Clustering>,
@@ -113,6 +119,10 @@ pub struct Finding {
     /// From 0 to 1: how alike the members stay when the direction is refitted on resampled rows.
     #[serde(default)]
     pub stability: Option<f64>,
+    /// Whether it shows more than the columns' own shapes and correlations would give. It is `None`
+    /// for noise, and if the finding was not tested.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub beyond_columns: Option<bool>,
     /// Reasons to doubt it, such as `one-column` or `repeated-rows`.
     #[serde(default)]
     pub notes: Vec<Warning>,
@@ -161,4 +171,8 @@ impl Report {
     pub fn has_transforms(&self) -> bool {
         !self.transforms.is_empty()
     }
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }

@@ -105,7 +105,7 @@ fn search(
         None => Job::open(preset, false, exec)?,
     };
     job.run("searching", exec)?;
-    let result = job.plain_result(exec)?;
+    let result = job.brief_result(exec)?;
     trial.rows = Some(result.rows);
     trial.dims = Some(result.columns().len());
     for method in &result.methods {

@@ -62,6 +62,16 @@ impl Frame {
         self.shift[column] + self.unit[column] * f64::from(stored)
     }
 
+    /// The number with the fewest digits that would be stored like this. It is what the file had,
+    /// such as 0.1, where [`value`](Self::value) has the rounding of f32.
+    pub fn shortest_value(&self, stored: f32, column: usize) -> f64 {
+        let value = self.value(stored, column);
+        let rounded = (0..17).filter_map(|digits| format!("{value:.digits$e}").parse().ok());
+        let is_stored_alike =
+            |own: &f64| ((own - self.shift[column]) / self.unit[column]) as f32 == stored;
+        [0.0].into_iter().chain(rounded).find(is_stored_alike).unwrap_or(value)
+    }
+
     /// A stored row in the file's units.
     pub fn widen(&self, stored: &[f32]) -> Vec<f64> {
         stored.iter().enumerate().map(|(column, &stored)| self.value(stored, column)).collect()

@@ -1,4 +1,4 @@
-//! The table that `run` prints: a line for each finding.
+//! The table that `run` prints: a line for each finding, up to the first of the noise at its end.
 
 use unicode_width::UnicodeWidthStr;
 
@@ -13,6 +13,7 @@ enum Column {
     Number,
     Verdict,
     PValue,
+    BeyondColumns,
     Index,
     Overlap,
     Gain,
@@ -26,11 +27,12 @@ enum Column {
 }
 
 /// The columns in their order, with their headings. One that no line fills is left out.
-const COLUMNS: [(Column, &str); 14] = [
+const COLUMNS: [(Column, &str); 15] = [
     (Column::Method, "method"),
     (Column::Number, "#"),
     (Column::Verdict, "verdict"),
     (Column::PValue, "p"),
+    (Column::BeyondColumns, "beyond"),
     (Column::Index, "index"),
     (Column::Overlap, "overlap"),
     (Column::Gain, "gain"),
@@ -54,7 +56,10 @@ struct TableLine<'a> {
 pub fn render(title: &str, result: &RunResult) -> String {
     let mut lines = Vec::new();
     for method in &result.methods {
-        lines.extend((0..method.findings.len().max(1)).map(|index| TableLine { method, index }));
+        // One line of noise shows where the news ends, and more would only have to be skipped.
+        let last_news = method.findings.iter().rposition(|finding| !finding.is_noise());
+        let shown = method.findings.len().min(last_news.map_or(1, |last| last + 2));
+        lines.extend((0..shown.max(1)).map(|index| TableLine { method, index }));
     }
     // The first of these is for the headings.
     let mut texts = vec![String::new(); 1 + lines.len()];
@@ -112,6 +117,7 @@ impl TableLine<'_> {
             Column::Number => finding.map(|_| self.index + 1)?.to_string(),
             Column::Verdict => finding?.verdict()?.to_string(),
             Column::PValue => finding?.p_in_short()?,
+            Column::BeyondColumns => if finding?.beyond_columns? { "yes" } else { "no" }.into(),
             Column::Index => short(finding?.index.value),
             Column::Overlap => format!("{:.3}", finding?.metrics.overlap?),
             Column::Gain => format!("{:.3}", finding?.metrics.gain?),

@@ -118,7 +118,7 @@ impl Ranking {
                 cells.push(printable(&labels.names[labels.of_row[row.0] as usize]));
             }
             for &(index, column) in &explaining {
-                cells.push(column.contrast.written(data.in_file_units().value(row, index)));
+                cells.push(column.contrast.written(data.before_transforms().value(row, index)));
             }
             for column in &other_carried {
                 cells.push(printable(data.carried.cell(column, file_row)));

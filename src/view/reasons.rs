@@ -1,7 +1,7 @@
 //! What `run` prints below its table: the findings in words, with the reasons for them.
 
 use crate::job::Outcome;
-use crate::model::NumberedFinding;
+use crate::model::{MethodResult, NumberedFinding};
 use crate::result::RunResult;
 use crate::text::{aligned, printable};
 
@@ -37,6 +37,9 @@ pub fn render(result: &RunResult, outcome: Option<&Outcome>) -> String {
     }
     if !notes.is_empty() {
         paragraphs.push(notes);
+    }
+    for sentence in result.methods.iter().filter_map(MethodResult::more_in_words) {
+        paragraphs.push(format!("{sentence}\n"));
     }
     if let Some(sentence) = result.nothing_found() {
         paragraphs.push(format!("{sentence}\n"));

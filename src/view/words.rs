@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::judge::SIGNIFICANCE_LEVEL;
 use crate::model::{Clusters, Finding, LabelAgreement, MethodResult, Origin, Stop, Verdict};
 use crate::pipeline::{Operation, Transform};
 use crate::result::RunResult;
@@ -15,12 +16,13 @@ const LOW_STABILITY: f64 = 0.8;
 const SMALLEST_P_SHOWN: f64 = 1e-99;
 
 /// The tables' headings that do not explain themselves.
-pub const GLOSSARY: [(&str, &str); 8] = [
+pub const GLOSSARY: [(&str, &str); 9] = [
     ("index", "what the search climbs; auto calls its own `interest`"),
     ("overlap", "of synthetic data: the correlation with the planted signal"),
     ("gain", "the bits that the best cut of the score tells about the label"),
     ("error", "the rows that are wrong, if each part is taken for one label"),
     ("p", "the chance that Gaussian rows have any direction as striking"),
+    ("beyond", "whether it is more than the columns' shapes and correlations"),
     ("of gap", "a column's part of the members' lead; some parts are negative"),
     ("stable", "how well the members last, from 0 to 1, on resampled rows"),
     ("agreeing", "the starts that have reached the best one's direction"),
@@ -78,6 +80,8 @@ impl Finding {
         // may be the end that is far from the examples, so it proves no group.
         let is_likeness =
             self.origin == Origin::Examples && !self.verdict().is_some_and(Verdict::is_clear_cut);
+        // Only the neighbour graph can give members to a score that is not significant.
+        let is_unproved_community = self.test.is_some_and(|test| test.p_value > SIGNIFICANCE_LEVEL);
         let shape = match self.verdict() {
             Some(Verdict::Noise) if is_likeness => {
                 return "No group shows, but the scores rank the rows by likeness to the examples."
@@ -91,6 +95,7 @@ impl Finding {
             Some(Verdict::Cluster) => "beyond a gap",
             Some(Verdict::Sparse) => "outside a spike",
             Some(Verdict::Outliers) => "as outliers",
+            Some(Verdict::Tail) if is_unproved_community => "among their own neighbours",
             Some(Verdict::Tail) => "in a smooth tail",
             _ => "beyond the bound",
         };
@@ -101,8 +106,15 @@ impl Finding {
             };
         let certainty = match self.test.map(|test| test.p_value) {
             _ if is_likeness => "they are not proven to be a group".into(),
-            Some(..0.001) => format!("hardly chance ({p})"),
-            Some(_) => format!("probably not chance ({p})"),
+            _ if is_unproved_community => format!("they are not proven to be a group ({p})"),
+            Some(_) if self.beyond_columns == Some(false) => format!(
+                "not Gaussian ({p}), but no more than the columns' own shapes and correlations give"
+            ),
+            Some(p_value) => {
+                let how_sure = if p_value < 0.001 { "hardly" } else { "probably not" };
+                let more = self.beyond_columns.map(|_| ", and more than the columns' shapes give");
+                format!("{how_sure} chance ({p}){}", more.unwrap_or_default())
+            }
             None => "not tested".into(),
         };
         let lie = if self.size == 1 { "lies" } else { "lie" };
@@ -139,6 +151,14 @@ impl Finding {
 }
 
 impl MethodResult {
+    /// A sentence, if the list of findings leaves out strong ones.
+    pub(crate) fn more_in_words(&self) -> Option<String> {
+        (self.more_findings > 0).then(|| {
+            let more = counted(self.more_findings, "more strong finding");
+            format!("{} has {more}; raise findings.count to list more.", printable(&self.name))
+        })
+    }
+
     /// How many clusters it has and, with labels, how well they fit.
     pub(crate) fn clusters_in_words(&self) -> String {
         let Some(Clusters { sizes, agreement, .. }) = &self.clusters else {
@@ -182,7 +202,27 @@ impl RunResult {
         if !changes.is_empty() {
             lines.push(format!("changed: {}", changes.join("; ")));
         }
+        if !self.plain.is_empty() {
+            lines.push(format!("plain to see, so no finding: {}", self.plain_in_words()));
+        }
         lines
+    }
+
+    /// The largest plain group of the first few columns that have one.
+    fn plain_in_words(&self) -> String {
+        const MOST_NAMED: usize = 3;
+        let by_column: Vec<_> = self.plain.chunk_by(|a, b| a.column == b.column).collect();
+        let mut named = Vec::new();
+        for groups in by_column.iter().take(MOST_NAMED) {
+            if let Some(group) = groups.iter().max_by_key(|group| group.size) {
+                let rows = counted(group.size, "row");
+                named.push(format!("{} = {} ({rows})", quoted(&group.column), group.value));
+            }
+        }
+        match self.plain.len() - named.len() {
+            0 => named.join(", "),
+            more => format!("{}, and {}", named.join(", "), counted(more, "other value")),
+        }
     }
 
     /// The columns that are not searched, grouped by their role.
@@ -208,6 +248,9 @@ impl RunResult {
     pub(crate) fn nothing_found(&self) -> Option<&'static str> {
         self.has_only_noise().then(|| match self.too_few_rows() {
             Some(_) => "Nothing found, but there are too few rows to tell.",
+            None if !self.plain.is_empty() => {
+                "Nothing found, but for what is plain to see in single columns."
+            }
             None => "Nothing found: Gaussian rows would give directions as striking as these.",
         })
     }

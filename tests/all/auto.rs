@@ -5,32 +5,9 @@ use serde_json::Value;
 
 use crate::support::*;
 
-fn findings(result: &Value) -> &Vec<Value> {
-    result["methods"][0]["findings"].as_array().unwrap()
-}
-
-fn verdicts(result: &Value) -> Vec<&str> {
-    findings(result).iter().map(|finding| finding["verdict"].as_str().unwrap()).collect()
-}
-
 fn note_codes(finding: &Value) -> Vec<&str> {
     let notes = finding["notes"].as_array().unwrap();
     notes.iter().map(|note| note["code"].as_str().unwrap()).collect()
-}
-
-fn search(rows: &Rows) -> Value {
-    let folder = Folder::new();
-    folder.write("rows.csv", to_csv(rows));
-    folder.run("rows.csv --method auto")
-}
-
-/// Moves these rows by `by` along each of these columns.
-fn shift(rows: &mut Rows, group: &[usize], columns: std::ops::Range<usize>, by: f64) {
-    for &row in group {
-        for cell in &mut rows[row][columns.clone()] {
-            *cell += by;
-        }
-    }
 }
 
 #[test]
@@ -44,7 +21,9 @@ fn a_file_gets_auto_by_default_and_its_group_is_proved() {
     assert_eq!((&first["verdict"], &first["test"]), (&"cluster".into(), &"group-bound".into()));
     assert!(first["p_value"].as_f64().unwrap() < 1e-20);
     assert!(first["stability"].as_f64().unwrap() > 0.95);
-    assert_eq!(verdicts(&result)[1..], ["noise"; 4]);
+    assert_eq!(verdicts(&result)[1..], ["noise"; 9]);
+    let table = text(&folder.succeeds("run rows.csv").stdout);
+    assert_eq!(table.matches(" noise ").count(), 1, "{table}");
 }
 
 #[test]
@@ -71,7 +50,7 @@ fn several_groups_come_out_as_several_findings() {
         shift(&mut rows, group, 5 * k..5 * k + 5, 5.0);
     }
     let mut found: Vec<_> =
-        findings(&search(&rows))[..3].iter().map(|f| members(f, &rows)).collect();
+        findings(&search(&rows, ""))[..3].iter().map(|f| members(f, &rows)).collect();
     found.sort();
     groups.sort();
     assert_eq!(found, groups);
@@ -83,7 +62,7 @@ fn a_group_on_both_sides_of_one_column_comes_first_and_whole() {
         let mut rows = gaussian(400, 4, seed);
         shift(&mut rows, &(0..400).step_by(20).collect::<Vec<_>>(), 2..3, 12.0);
         shift(&mut rows, &(10..400).step_by(20).collect::<Vec<_>>(), 2..3, -12.0);
-        let result = search(&rows);
+        let result = search(&rows, "");
         assert_eq!(verdicts(&result)[0], "sparse", "{seed}");
         assert!(members(best(&result), &rows).into_iter().eq((0..400).step_by(10)), "{seed}");
     }
@@ -115,8 +94,9 @@ fn skewed_heavy_and_flat_columns_give_no_cluster() {
         for cell in rows.iter_mut().flatten() {
             *cell = shape(*cell);
         }
-        let result = search(&rows);
-        assert!(!verdicts(&result).contains(&"cluster"), "{seed}: {:?}", verdicts(&result));
+        let result = search(&rows, "");
+        let claims_a_group = |verdict: &&str| ["cluster", "sparse"].contains(verdict);
+        assert!(!verdicts(&result).iter().any(claims_a_group), "{seed}: {:?}", verdicts(&result));
         assert_ne!(verdicts(&result)[0], "noise");
     }
 }
@@ -125,17 +105,17 @@ fn skewed_heavy_and_flat_columns_give_no_cluster() {
 fn a_finding_that_one_column_or_repeated_rows_explain_says_so() {
     let mut rows = gaussian(400, 8, 3);
     shift(&mut rows, &(0..40).collect::<Vec<_>>(), 2..3, 12.0);
-    let result = search(&rows);
+    let result = search(&rows, "");
     assert_eq!(note_codes(best(&result)), ["one-column"]);
     assert!(best(&result)["notes"][0]["message"].as_str().unwrap().contains("x3"));
 
     let mut rows = gaussian(400, 8, 4);
     rows.extend(vec![vec![2.0, -2.0, 2.0, -2.0, 2.0, -2.0, 2.0, -2.0]; 40]);
-    assert_eq!(note_codes(best(&search(&rows))), ["repeated-rows"]);
+    assert_eq!(note_codes(best(&search(&rows, ""))), ["repeated-rows"]);
 
     let mut rows = gaussian(400, 30, 5);
     shift(&mut rows, &(0..40).collect::<Vec<_>>(), 0..30, 2.0);
-    assert_eq!(note_codes(best(&search(&rows))), [""; 0]);
+    assert_eq!(note_codes(best(&search(&rows, ""))), [""; 0]);
 }
 
 #[test]
@@ -208,7 +188,7 @@ fn a_method_says_converged_only_if_it_met_a_test_or_is_exact() {
 #[test]
 fn the_smallest_tables_get_an_answer() {
     for (len, dims) in [(3, 1), (3, 2), (4, 40), (5, 3), (12, 1), (9, 9)] {
-        let result = search(&gaussian(len, dims, 7));
+        let result = search(&gaussian(len, dims, 7), "");
         assert_eq!(verdicts(&result)[0], "noise", "{len} × {dims}");
     }
 }

@@ -1,5 +1,10 @@
 //! Fashion-MNIST, as Debian installs it.
 
+use std::fs::File;
+use std::io::Read;
+
+use flate2::read::GzDecoder;
+
 use crate::pty::Terminal;
 use crate::support::*;
 
@@ -57,5 +62,39 @@ fn every_preset_runs_from_an_empty_folder() {
         let result = folder.run(&format!("--preset {name} --set stop_at=1 --set findings.count=1"));
         let mut methods = result["methods"].as_array().unwrap().iter();
         assert!(methods.all(|method| method["steps"] == 1), "{name}");
+    }
+}
+
+/// The first test images of some classes, and their labels. `counts` says how many of each class.
+fn test_images(counts: [usize; 10]) -> (Rows, Vec<u8>) {
+    let read = |name: &str, header: usize| {
+        let path = format!("/usr/share/datasets/fashion-mnist/t10k-{name}-ubyte.gz");
+        let mut bytes = Vec::new();
+        GzDecoder::new(File::open(path).unwrap()).read_to_end(&mut bytes).unwrap();
+        bytes.split_off(header)
+    };
+    let mut taken = [0; 10];
+    let (pixels, labels) = (read("images-idx3", 16), read("labels-idx1", 8));
+    let images = pixels.chunks(784).zip(labels).filter(|&(_, label)| {
+        taken[usize::from(label)] += 1;
+        taken[usize::from(label)] <= counts[usize::from(label)]
+    });
+    images
+        .map(|(image, label)| (image.iter().map(|&pixel| f64::from(pixel)).collect(), label))
+        .unzip()
+}
+
+#[test]
+#[ignore = "needs the package dataset-fashion-mnist; .ci/run runs it"]
+fn rare_trousers_and_boots_rank_among_the_ten_findings() {
+    const TROUSER: u8 = 1;
+    const BOOT: u8 = 9;
+    let (rows, labels) = test_images([500, 60, 500, 0, 500, 0, 500, 0, 500, 60]);
+    let result = search(&rows, "");
+    for rare in [TROUSER, BOOT] {
+        let class: Vec<_> = (0..rows.len()).filter(|&row| labels[row] == rare).collect();
+        let found = findings(&result).iter();
+        let best_f1 = found.map(|finding| f1(&members(finding, &rows), &class)).fold(0.0, f64::max);
+        assert!(best_f1 > 0.75, "class {rare}: {best_f1}");
     }
 }

@@ -134,9 +134,10 @@ fn findings_are_distinct_ordered_and_as_many_as_asked() {
         "--set prepare.whiten=false --set prepare.center=false",
         "--set prepare.whiten=false --set prepare.rank=3",
     ] {
-        for method in folder.run(&format!("x.csv {keys}"))["methods"].as_array().unwrap() {
+        let options = format!("x.csv --method auto,relu2 --set findings.count=3 {keys}");
+        for method in folder.run(&options)["methods"].as_array().unwrap() {
             let findings = method["findings"].as_array().unwrap();
-            assert_eq!(findings.len(), 5, "{} {keys}", method["name"]);
+            assert_eq!(findings.len(), 3, "{} {keys}", method["name"]);
             for (place, finding) in findings.iter().enumerate() {
                 assert_eq!(finding["size"], members(finding, &rows).len());
                 for earlier in &findings[..place] {
@@ -172,8 +173,10 @@ fn every_method_copes_with_the_smallest_and_flattest_tables() {
                 let error = method["error"].as_str();
                 let is_excused = keys.contains("clusters")
                     && error.is_some_and(|error| error.contains("clusters"));
+                // All that the two points show is plain, so auto has nothing to list.
+                let is_plain = method["name"] == "auto" && result["plain"][0].is_object();
                 assert!(
-                    is_excused || method["findings"][0].is_object(),
+                    is_excused || is_plain || method["findings"][0].is_object(),
                     "{} x {} {keys}: {method}",
                     rows.len(),
                     rows[0].len()

@@ -123,6 +123,22 @@ pub fn timeless(mut result: Value) -> Value {
     result
 }
 
+/// The result of `pursuit run` on these rows, with further options.
+pub fn search(rows: &Rows, options: &str) -> Value {
+    let folder = Folder::new();
+    folder.write("rows.csv", to_csv(rows));
+    folder.run(&format!("rows.csv {options}"))
+}
+
+/// The first method's findings.
+pub fn findings(result: &Value) -> &Vec<Value> {
+    result["methods"][0]["findings"].as_array().unwrap()
+}
+
+pub fn verdicts(result: &Value) -> Vec<&str> {
+    findings(result).iter().map(|finding| finding["verdict"].as_str().unwrap()).collect()
+}
+
 /// The first method's first finding.
 pub fn best(result: &Value) -> &Value {
     &result["methods"][0]["findings"][0]
@@ -173,6 +189,15 @@ pub fn planted(len: usize, dims: usize) -> Rows {
     rows
 }
 
+/// Moves these rows by `by` along each of these columns.
+pub fn shift(rows: &mut Rows, group: &[usize], columns: std::ops::Range<usize>, by: f64) {
+    for &row in group {
+        for cell in &mut rows[row][columns.clone()] {
+            *cell += by;
+        }
+    }
+}
+
 /// With the columns x1, x2, …
 pub fn to_csv(rows: &Rows) -> String {
     let names: Vec<_> = (1..=rows[0].len()).map(|place| format!("x{place}")).collect();
@@ -203,6 +228,11 @@ pub fn members(finding: &Value, rows: &Rows) -> Vec<usize> {
         .filter(|(_, y)| !(lower..=upper).contains(y))
         .map(|(row, _)| row)
         .collect()
+}
+
+/// How alike two sets of rows are, from 0 to 1.
+pub fn f1(a: &[usize], b: &[usize]) -> f64 {
+    2.0 * a.iter().filter(|row| b.contains(row)).count() as f64 / (a.len() + b.len()) as f64
 }
 
 pub fn correlation(a: &[f64], b: &[f64]) -> f64 {

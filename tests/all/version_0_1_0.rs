@@ -35,7 +35,9 @@ fn its_results_are_read_and_written_back_with_nothing_lost() {
     for name in ["auto/result.json", "dug/result.json", "streamed/result.json"] {
         let folder = folder_with(&[name]);
         let rewritten = Report::from_json(&folder.read(name)).unwrap().to_json();
-        assert_eq!(serde_json::from_str::<Value>(&rewritten).unwrap(), folder.json(name), "{name}");
+        let mut expected = folder.json(name);
+        expected["plain"] = Value::Array(Vec::new());
+        assert_eq!(serde_json::from_str::<Value>(&rewritten).unwrap(), expected, "{name}");
     }
 }
 

@@ -16,16 +16,11 @@ use crate::linalg::products::columns;
 use crate::methods::context::Context;
 use crate::methods::index::{BuiltinIndex, Index, is_even};
 use crate::methods::starts::normalise_columns;
+use crate::tuning::{ETA_FACTOR, MERGE_COSINE};
 
 /// The large steps in one round. Starts are merged after each round, so shorter rounds waste fewer
 /// steps on duplicates, and spend more time comparing starts.
 pub const STEPS_PER_ROUND: usize = 10;
-/// A large step's size is this times √(rows / rank), within the objective's limits. The local maxima
-/// that noise makes flatten as √(rank / rows), and the step must be too large to settle on them.
-const ETA_FACTOR: f64 = 1.5;
-/// Two starts are merged if the cosine between them is above this. A lower value saves steps, and
-/// risks merging starts that would have reached different groups.
-const MERGE_COSINE: f32 = 0.9;
 /// At least this many of the best starts go on to the small steps.
 const MIN_FINALISTS: usize = 16;
 /// The small steps end after this many, or once every gradient is shorter than the tolerance.

@@ -1,23 +1,33 @@
-//! `auto`: looks for every kind of group at several ranks, and ranks all it finds by one criterion.
+//! `auto`: looks for every kind of group, and ranks all that it finds in one list.
 //!
-//! `plan` lists the tasks, and [`Auto`] works through them on a `sample` of the rows. Every direction
-//! that a task reaches goes into the `pool`, which ranks it by its `interest`. docs/auto.md gives
-//! the reasons. The constants in this module were tuned on planted models and nine real tables.
+//! `plan` lists the tasks, and [`Auto`] works through them on a `sample` of the rows. Some tasks
+//! propose groups from the neighbour `graph`, and the others propose directions. Each proposal
+//! becomes an `entry` of the `pool`, from which `ranking` chooses the findings. docs/auto.md gives
+//! the reasons, and `crate::tuning` has the constants that were tuned.
 
-mod baseline;
+mod boundary;
+mod entry;
+mod graph;
 mod interest;
+mod loadings;
+mod measure;
+mod overlap;
 mod plan;
 mod pool;
+mod ranking;
+mod remainder;
 mod sample;
 pub(super) mod settings;
 mod spectral;
+mod subgroups;
 
 use std::sync::Arc;
 
 use faer::{ColRef, Mat, MatRef};
-use rand::seq::IteratorRandom;
+use rand::seq::SliceRandom;
 
 use super::ascent::run::AscentRun;
+use super::baselines::FastIca;
 use super::context::Context;
 use super::method::{Method, all_or_nothing};
 use super::outliers::OutlierFit;
@@ -25,38 +35,24 @@ use super::status::{Attempt, Status};
 use crate::error::Result;
 use crate::judge::Candidate;
 use crate::linalg::Matrix;
-use crate::linalg::products::{dot, normalise, product};
-use crate::measures::ranking;
-use crate::model::{OutlierScorer, Stop, Verdict};
-use baseline::Baseline;
+use crate::linalg::products::{dot, normalise};
+use crate::model::{OutlierScorer, Stop};
+use crate::tuning::{ENOUGH_FINDINGS, FARTHEST_ROWS};
+use entry::Entry;
 use plan::{AscentPlan, Task, TaskKind};
 use pool::Pool;
-use sample::SearchSample;
+use sample::{SearchSample, by_falling_norm, evenly_spaced};
 
-/// How many principal components, and how many of the outlier scorer's axes, are tried as they are.
-/// Each costs several passes over all rows.
-const PRINCIPAL_AXES: usize = 8;
-const OUTLIER_AXES: usize = 5;
-/// The ranks at which locality preserving projections are tried. A wider range gives more candidates,
-/// and its cost grows as the square of the highest rank.
-const LOCALITY_RANKS: std::ops::RangeInclusive<usize> = 3..=64;
-/// How many of the rows with the largest norms are tried as directions.
-const FARTHEST_ROWS: usize = 6;
-/// How many times as far out as the next rows a lone row must be, along the first invariant
-/// coordinate and along the later ones. A lower ratio catches milder outliers, but also the last
-/// row of any heavy tail, so the later coordinates ask for more.
-const LONE_RATIO_FIRST: f32 = 1.225;
-const LONE_RATIO_LATER: f32 = 2.0;
-/// The long ascents are skipped once this many distinct findings are significant. That saves most
-/// of the time on a table with plenty of structure, and may miss a further, faint group.
-const ENOUGH_FINDINGS: usize = 5;
+/// FastICA ends after this many steps, or at this tolerance. Polishing follows, so it need not be
+/// exact.
+const ICA_STEPS: usize = 30;
+const ICA_TOLERANCE: f64 = 1e-3;
 
 /// The state of `auto`. A step runs one task, or one round of a task's ascent.
 #[derive(Clone)]
 pub struct Auto {
     sample: Arc<SearchSample>,
     outliers: Arc<OutlierFit>,
-    baseline: Arc<Baseline>,
     tasks: Vec<Task>,
     /// An item for each task that has begun.
     attempts: Vec<Attempt>,
@@ -65,6 +61,8 @@ pub struct Auto {
     /// The ascent that is under way, if any.
     ascent: Option<AscentRun>,
     pool: Pool,
+    /// How many entries the pool had when the latest task began.
+    entries_before_task: usize,
 }
 
 /// What all ascents at one rank share.
@@ -77,17 +75,16 @@ struct RankLevel {
 }
 
 impl RankLevel {
-    /// The moment directions, followed by `count` random rows. Half of those come from the quarter
-    /// with the largest norms, since a row of a rare group is further out than most.
-    fn starts(&self, count: usize, task_number: usize, context: &Context<'_>) -> Mat<f32> {
-        let mut random = context.stream("hunt", task_number);
+    /// The moment directions, followed by `count` rows. Half of those come from the quarter with
+    /// the largest norms, since a row of a rare group is further out than most.
+    fn starts(&self, count: usize) -> Mat<f32> {
         let by_norm = by_falling_norm(&self.rows);
         let (far, near) = by_norm.split_at(by_norm.len() / 4);
-        let mut chosen = far.iter().sample(&mut random, count.div_ceil(2));
-        chosen.extend(near.iter().sample(&mut random, count - chosen.len()));
+        let mut chosen: Vec<_> = evenly_spaced(far, count.div_ceil(2)).collect();
+        chosen.extend(evenly_spaced(near, count - chosen.len()));
 
         let mut starts = self.moment_directions.clone();
-        for &row in chosen {
+        for row in chosen {
             let row = self.rows.row(row);
             if dot(row, row) > 0.0 {
                 starts.push_col(ColRef::from_slice(row));
@@ -100,18 +97,19 @@ impl RankLevel {
 impl Auto {
     pub fn start(context: &Context<'_>) -> Result<Self> {
         let sample = SearchSample::draw(context)?;
-        let outliers = OutlierFit::new(&sample.table_rows, context)?;
-        let baseline = Baseline::new(&sample.table_rows, &outliers, context)?;
+        let mut shuffled = sample.table_rows.clone();
+        shuffled.shuffle(&mut context.stream("landmarks", 0));
+        let outliers = OutlierFit::new(&shuffled, context)?;
         let effort = context.settings.auto.effort;
         Ok(Self {
             tasks: plan::tasks(sample.table_rows.len(), context.prepared.rank(), effort),
+            pool: Pool::new(&sample, context)?,
+            entries_before_task: 0,
             sample: sample.into(),
             outliers: outliers.into(),
-            baseline: baseline.into(),
             attempts: Vec::new(),
             level: None,
             ascent: None,
-            pool: Pool::default(),
         })
     }
 
@@ -124,14 +122,16 @@ impl Auto {
                 Some(reached) => self.add_from_sample(reached.as_ref(), context)?,
                 None => self.ascent = Some(ascent),
             }
-            if let Some(attempt) = self.attempts.last_mut() {
-                attempt.starts = self.ascent.as_ref().map(AscentRun::start_count);
-            }
+        }
+        if let Some(attempt) = self.attempts.last_mut() {
+            let best = best_of(&self.pool.entries[self.entries_before_task..]);
+            attempt.best = best.map(|best| (best.verdict, ranking::standing(best)));
+            attempt.starts = self.ascent.as_ref().map(AscentRun::start_count);
         }
         // The long ascents come last in the plan, so skipping them drops all that is left.
         let next_task = self.tasks.get(self.attempts.len());
         if matches!(next_task, Some(Task { kind: TaskKind::LongAscent(_), .. }))
-            && self.has_enough_findings()
+            && self.has_enough_findings(context)
         {
             self.tasks.truncate(self.attempts.len());
         }
@@ -141,6 +141,7 @@ impl Auto {
     /// Runs the next task or, if it is an ascent, sets it up.
     fn begin_next_task(&mut self, context: &Context<'_>) -> Result<()> {
         let task = self.tasks[self.attempts.len()];
+        self.entries_before_task = self.pool.entries.len();
         self.attempts.push(Attempt {
             name: task.name(),
             rank: task.rank,
@@ -148,38 +149,23 @@ impl Auto {
             best: None,
         });
         match task.kind {
-            TaskKind::Axes => self.try_axes(task.rank, context),
+            TaskKind::Communities => {
+                self.pool.add_communities(&self.pool.graph.rare_groups(context)?, context)
+            }
+            TaskKind::LargeGroups => self
+                .pool
+                .add_communities(&self.pool.graph.large_groups_and_parts(context)?, context),
+            TaskKind::Components => {
+                let rows = self.sample.at_rank(task.rank);
+                let components =
+                    FastIca::components(&rows, ICA_STEPS, ICA_TOLERANCE, context.exec)?;
+                self.add_from_sample(components.as_ref(), context)
+            }
             TaskKind::FarRows => self.try_far_rows(context),
             TaskKind::ShortAscent(plan) | TaskKind::LongAscent(plan) => {
                 self.begin_ascent(plan, task.rank, context)
             }
         }
-    }
-
-    /// Tries the principal components, the outlier scorer's axes, and the locality preserving
-    /// projections.
-    fn try_axes(&mut self, full_rank: usize, context: &Context<'_>) -> Result<()> {
-        let principal = full_rank.min(PRINCIPAL_AXES);
-        self.add(Mat::identity(principal, principal).as_ref(), context)?;
-
-        // The rows are white, so the first r of these coefficients regress an axis on r components.
-        let axis_scores = &self.outliers.axis_scores;
-        let axis_scores = axis_scores.get(.., ..axis_scores.ncols().min(OUTLIER_AXES));
-        let coefficients = product(self.sample.rows().view().transpose(), axis_scores);
-        let mut ranks = plan::ranks(full_rank);
-        for &rank in &ranks {
-            if rank >= principal {
-                self.add_from_sample(coefficients.get(..rank, ..), context)?;
-            }
-        }
-
-        ranks.retain(|rank| LOCALITY_RANKS.contains(rank));
-        let graph = self.baseline.separation.graph();
-        let rows = self.sample.rows();
-        for directions in spectral::locality_preserving(rows, graph, &ranks, context.exec)? {
-            self.add_from_sample(directions.as_ref(), context)?;
-        }
-        Ok(())
     }
 
     /// Looks for a handful of outliers among all rows. The sample would miss them, and in an ascent
@@ -189,15 +175,14 @@ impl Auto {
         let mut directions = spectral::moment_directions(rows, context.exec)?;
         let outliers = Arc::make_mut(&mut self.outliers);
         for j in 0..spectral::INVARIANT_COORDINATES.min(rows.dims()) {
-            let min_ratio = if j == 0 { LONE_RATIO_FIRST } else { LONE_RATIO_LATER };
-            outliers.add_lone_rows(directions.col_as_slice(j), min_ratio, context);
+            outliers.add_lone_rows(directions.col_as_slice(j), j == 0, context);
         }
-        for row in by_falling_norm(rows).into_iter().take(FARTHEST_ROWS) {
-            let mut direction = rows.row(row).to_vec();
+        for row in self.sample.far_rows.iter().take(FARTHEST_ROWS) {
+            let mut direction = rows.row(row.0).to_vec();
             normalise(&mut direction);
             directions.push_col(ColRef::from_slice(&direction));
         }
-        self.add(directions.as_ref(), context)
+        self.pool.add_directions(directions.as_ref(), context)
     }
 
     fn begin_ascent(&mut self, plan: AscentPlan, rank: usize, context: &Context<'_>) -> Result<()> {
@@ -207,11 +192,10 @@ impl Auto {
             None => {
                 let rows = self.sample.at_rank(rank);
                 let moment_directions = spectral::moment_directions(&rows, context.exec)?;
-                self.add_from_sample(moment_directions.as_ref(), context)?;
                 RankLevel { rows, moment_directions }
             }
         };
-        let starts = level.starts(plan.starts, self.attempts.len(), context);
+        let starts = level.starts(plan.starts);
         let rows = Arc::clone(&level.rows);
         let ascent = AscentRun::begin(plan.objective, rows, starts, plan.large_steps, context)?;
         self.ascent = Some(ascent);
@@ -219,39 +203,25 @@ impl Auto {
         Ok(())
     }
 
-    /// Adds unit directions among the prepared rows to the pool, and records the best of them in
-    /// the current attempt.
-    fn add(&mut self, directions: MatRef<'_, f32>, context: &Context<'_>) -> Result<()> {
-        if let Some(best) = self.pool.add(directions, &self.baseline, context)?
-            && let Some(attempt) = self.attempts.last_mut()
-            && attempt.best.is_none_or(|(_, interest)| interest < best.interest.value())
-        {
-            attempt.best = Some((best.verdict, best.interest.value()));
-        }
-        Ok(())
-    }
-
-    /// Like [`add`](Self::add), for directions among the rows of the sample.
+    /// Adds directions among the rows of the sample to the pool.
     fn add_from_sample(
         &mut self,
         directions: MatRef<'_, f32>,
         context: &Context<'_>,
     ) -> Result<()> {
-        self.add(self.sample.to_prepared(directions).as_ref(), context)
+        self.pool.add_directions(self.sample.to_prepared(directions).as_ref(), context)
     }
 
-    fn has_enough_findings(&self) -> bool {
-        let best = self.pool.ranked(true).take(ENOUGH_FINDINGS);
-        let significant =
-            best.filter(|(entry, interest)| entry.verdict != Verdict::Noise && *interest > 0.0);
-        significant.count() == ENOUGH_FINDINGS
+    fn has_enough_findings(&self, context: &Context<'_>) -> bool {
+        let list = ranking::rank(&self.pool, true, context);
+        list.iter().filter(|ranked| ranked.is_news).count() >= ENOUGH_FINDINGS
     }
 }
 
-/// The numbers of the rows, the one with the largest norm first.
-fn by_falling_norm(rows: &Matrix) -> Vec<usize> {
-    let squared_norms: Vec<_> = rows.iter().map(|z| dot(z, z)).collect();
-    ranking(&squared_norms)
+/// The entry that would come first by itself.
+fn best_of(entries: &[Arc<Entry>]) -> Option<&Entry> {
+    let entries = entries.iter().map(|entry| &**entry);
+    entries.rev().max_by(|a, b| ranking::standing(a).total_cmp(&ranking::standing(b)))
 }
 
 impl Method for Auto {
@@ -271,18 +241,26 @@ impl Method for Auto {
     }
 
     fn status(&self) -> Status<'_> {
-        let best = self.pool.best();
+        let best = best_of(&self.pool.entries);
         Status {
             phase: self.tasks[self.attempts.len().saturating_sub(1)].phase(),
             leader: best.map(|best| &best.vector[..]),
-            index: best.map(|best| best.interest.value()),
+            index: best.map(ranking::standing),
             attempts: &self.attempts,
             ..Status::default()
         }
     }
 
     fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Candidate>> {
-        Ok(self.pool.candidates(count, context))
+        let list = ranking::rank(&self.pool, context.settings.findings.distinct, context);
+        let rank = context.prepared.rank();
+        let listed = list.iter().take(count);
+        Ok(listed.map(|own| own.entry.candidate(own.interest, own.is_news, rank)).collect())
+    }
+
+    fn strong_findings_after(&self, count: usize, context: &Context<'_>) -> usize {
+        let list = ranking::rank(&self.pool, true, context);
+        list.iter().skip(count).filter(|ranked| ranked.is_strong).count()
     }
 
     fn outlier_scorer(&self) -> Option<&OutlierScorer> {

@@ -1,30 +1,33 @@
 //! The rows that `auto` climbs on: all of a small table, and a sample of a large one.
+//!
+//! They are evenly spaced in the order of their norms. So they hold their fair share of far rows,
+//! and depend neither on the seed nor on the order of the file.
 
 use std::sync::Arc;
 
 use faer::{Mat, MatRef};
 
 use crate::error::Result;
-use crate::linalg::products::product;
+use crate::linalg::products::{dot, product};
 use crate::linalg::{Matrix, rewhiten};
+use crate::measures::ranking;
 use crate::methods::context::Context;
-use crate::methods::starts::{normalise_columns, shuffled_rows};
+use crate::methods::starts::normalise_columns;
 use crate::table::TableRow;
+use crate::tuning::{MIN_SAMPLE_ROWS, MIN_SAMPLE_ROWS_PER_COMPONENT, SAMPLE_ROWS};
 
-/// The size of the sample at an effort of 1. A larger one holds more members of a rare group, and
-/// makes every step of an ascent slower.
-const ROWS_AT_UNIT_EFFORT: f64 = 8000.0;
-/// The smallest sample at any effort, in all and for each component. An ascent on fewer rows would
-/// mostly fit noise.
-const MIN_ROWS: usize = 2000;
-const MIN_ROWS_PER_COMPONENT: usize = 16;
 /// Added to each variance of the sample, since a component may vary only in rows that were not drawn.
 const RIDGE: f64 = 0.005;
 
-/// Some of the prepared rows, in random order.
+/// Members are compared on the sample, and on this many of the farthest rows.
+const FAR_ROWS: usize = 200;
+
+/// Some of the prepared rows, by falling norm.
 pub struct SearchSample {
     /// Which rows were drawn.
     pub table_rows: Vec<TableRow>,
+    /// The table's rows of largest norm, largest first. The sample may miss most of them.
+    pub far_rows: Vec<TableRow>,
     /// Those rows, centred and whitened again. The ascent needs many more rows if they are only
     /// nearly white.
     rows: Arc<Matrix>,
@@ -35,20 +38,26 @@ pub struct SearchSample {
 impl SearchSample {
     pub fn draw(context: &Context<'_>) -> Result<Self> {
         let all_rows = &context.prepared.rows;
-        let size = (ROWS_AT_UNIT_EFFORT * context.settings.auto.effort) as usize;
-        let mut chosen = shuffled_rows(context);
-        chosen.truncate(size.max(MIN_ROWS).max(MIN_ROWS_PER_COMPONENT * all_rows.dims()));
+        let size = (SAMPLE_ROWS * context.settings.auto.effort) as usize;
+        let size = size.max(MIN_SAMPLE_ROWS).max(MIN_SAMPLE_ROWS_PER_COMPONENT * all_rows.dims());
+        let order = by_falling_norm(all_rows);
+        let far_rows = order.iter().copied().take(FAR_ROWS).map(TableRow).collect();
+        let chosen: Vec<_> = evenly_spaced(&order, size).collect();
         let drawn = all_rows.select(&chosen);
         let table_rows = chosen.into_iter().map(TableRow).collect();
         if drawn.len() == all_rows.len() {
-            return Ok(Self { table_rows, rows: drawn.into(), whitening: None });
+            return Ok(Self { table_rows, far_rows, rows: drawn.into(), whitening: None });
         }
         let (rows, whitening) = rewhiten(&drawn, RIDGE, context.exec)?;
-        Ok(Self { table_rows, rows: rows.into(), whitening: Some(whitening) })
+        Ok(Self { table_rows, far_rows, rows: rows.into(), whitening: Some(whitening) })
     }
 
-    pub fn rows(&self) -> &Matrix {
-        &self.rows
+    /// The sample's rows and the far rows, each once.
+    pub fn with_far_rows(&self) -> Vec<TableRow> {
+        let mut rows = [&self.table_rows[..], &self.far_rows].concat();
+        rows.sort_unstable();
+        rows.dedup();
+        rows
     }
 
     /// The first `rank` components of the rows.
@@ -71,4 +80,16 @@ impl SearchSample {
         normalise_columns(&mut converted);
         converted
     }
+}
+
+/// The numbers of the rows, the one with the largest norm first.
+pub fn by_falling_norm(rows: &Matrix) -> Vec<usize> {
+    let squared_norms: Vec<_> = rows.iter().map(|z| dot(z, z)).collect();
+    ranking(&squared_norms)
+}
+
+/// The middle item of each of `count` equal parts of `items`, or all of them if they are fewer.
+pub fn evenly_spaced(items: &[usize], count: usize) -> impl Iterator<Item = usize> {
+    let count = count.min(items.len());
+    (0..count).map(move |part| items[(2 * part + 1) * items.len() / (2 * count)])
 }

@@ -6,36 +6,9 @@ use crate::error::Result;
 use crate::exec::Exec;
 use crate::linalg::Matrix;
 use crate::linalg::products::{add_scaled, dot, eigen, normalise, second_moment};
-use crate::neighbours::NeighbourGraph;
 
 /// How many invariant coordinates [`moment_directions`] begins with.
 pub const INVARIANT_COORDINATES: usize = 3;
-/// How many locality preserving projections are taken at each rank.
-const LOCALITY_PROJECTIONS: usize = 4;
-
-/// For each of `ranks`, the directions along which neighbours differ least. These are the locality
-/// preserving projections of He and Niyogi, and they tend to separate the table's large classes.
-///
-/// `ranks` must be in rising order. The nodes of `graph` are the first of `rows`.
-pub fn locality_preserving(
-    rows: &Matrix,
-    graph: &NeighbourGraph,
-    ranks: &[usize],
-    exec: &Exec,
-) -> Result<Vec<Mat<f32>>> {
-    let Some(&dims) = ranks.last() else { return Ok(Vec::new()) };
-    let difference = |(a, b)| rows.row(a)[..dims].iter().zip(rows.row(b)).map(|(a, b)| a - b);
-    let differences = Matrix::new(graph.edges().flat_map(difference).collect(), dims);
-    let moment = second_moment(&differences, &vec![1.0; differences.len()], exec)?;
-    let mut projections = Vec::new();
-    for &rank in ranks {
-        // The eigenvalues come in falling order, and the smallest are wanted.
-        let (_, eigenvectors) = eigen(moment.get(..rank, ..rank))?;
-        let count = rank.min(LOCALITY_PROJECTIONS);
-        projections.push(Mat::from_fn(rank, count, |i, k| eigenvectors[(i, rank - 1 - k)] as f32));
-    }
-    Ok(projections)
-}
 
 /// The unit directions that the third and fourth moments of white rows z suggest, as columns:
 ///

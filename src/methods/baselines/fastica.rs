@@ -3,10 +3,10 @@
 use faer::Mat;
 
 use crate::error::Result;
-use crate::exec::vectorised;
+use crate::exec::{Exec, vectorised};
 use crate::judge::Candidate;
 use crate::linalg::products::{add_product, dot, eigen, narrowed, product};
-use crate::linalg::sum_blocks;
+use crate::linalg::{Matrix, sum_blocks};
 use crate::methods::context::Context;
 use crate::methods::method::{Method, converged_or_step_limit};
 use crate::methods::starts;
@@ -32,19 +32,41 @@ pub struct FastIca {
 impl FastIca {
     pub fn start(context: &Context<'_>) -> Result<Self> {
         let dims = context.prepared.rank();
-        Self::at(orthonormalised(&starts::gaussian(dims, dims, 0, context))?, context)
+        let unmixing = orthonormalised(&starts::gaussian(dims, dims, 0, context))?;
+        Self::at(unmixing, &context.prepared.rows, context.exec)
+    }
+
+    /// The independent components of white rows, as unit columns. The iteration begins at the rows'
+    /// own axes, and ends at the tolerance or after `max_steps`.
+    pub fn components(
+        rows: &Matrix,
+        max_steps: usize,
+        tolerance: f64,
+        exec: &Exec,
+    ) -> Result<Mat<f32>> {
+        let mut ica = Self::at(Mat::identity(rows.dims(), rows.dims()), rows, exec)?;
+        while ica.steps_taken < max_steps && ica.change >= tolerance {
+            ica = ica.next(rows, exec)?;
+        }
+        Ok(narrowed(ica.unmixing.as_ref()))
+    }
+
+    fn next(&self, rows: &Matrix, exec: &Exec) -> Result<Self> {
+        let next = orthonormalised(&self.update)?;
+        let change_of = |k| 1.0 - (next.col(k).transpose() * self.unmixing.col(k)).abs();
+        let change = (0..next.ncols()).map(change_of).fold(0.0, f64::max);
+        Ok(Self { change, steps_taken: self.steps_taken + 1, ..Self::at(next, rows, exec)? })
     }
 
     /// Measures these components, and computes the update mean[tanh(y)·z] − mean[1 − tanh²(y)]·w,
     /// where y = ⟨z, w⟩.
-    fn at(unmixing: Mat<f64>, context: &Context<'_>) -> Result<Self> {
-        let rows = &context.prepared.rows;
+    fn at(unmixing: Mat<f64>, rows: &Matrix, exec: &Exec) -> Result<Self> {
         let dims = unmixing.nrows();
         let unmixing_f32 = narrowed(unmixing.as_ref());
         // Below Σ tanh(y)·z, two more rows hold Σ (1 − tanh² y) and Σ log cosh y.
         let derivative_row = dims;
         let contrast_row = dims + 1;
-        let sums = sum_blocks(rows, (dims + 2, dims), context.exec, |_, z, sums| {
+        let sums = sum_blocks(rows, (dims + 2, dims), exec, |_, z, sums| {
             let mut y = product(z, unmixing_f32.as_ref());
             for k in 0..dims {
                 let (derivatives, contrasts) = to_tanh(y.col_as_slice_mut(k));
@@ -114,10 +136,7 @@ fn orthonormalised(w: &Mat<f64>) -> Result<Mat<f64>> {
 
 impl Method for FastIca {
     fn step(&mut self, context: &Context<'_>) -> Result<()> {
-        let next = orthonormalised(&self.update)?;
-        let change_of = |k| 1.0 - (next.col(k).transpose() * self.unmixing.col(k)).abs();
-        let change = (0..next.ncols()).map(change_of).fold(0.0, f64::max);
-        *self = Self { change, steps_taken: self.steps_taken + 1, ..Self::at(next, context)? };
+        *self = self.next(&context.prepared.rows, context.exec)?;
         Ok(())
     }
 

@@ -6,12 +6,14 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::page::Page;
+use crate::model::MethodResult;
 use crate::result::RunResult;
 use crate::text::{counted, cut, printable, thousands};
 use crate::tui::keymap::in_force;
 use crate::tui::state::{Asking, Overlay, Pane, State, View};
 use crate::tui::theme::{ACCENT, BOLD, FAINT, MARK, SELECTED};
 use crate::view::snapshot::{Snapshot, SnapshotOrigin};
+use crate::warning::Warning;
 
 /// The header's cells that go to the program's name and to spaces.
 const HEADER_FIXED_WIDTH: u16 = 12;
@@ -136,7 +138,9 @@ fn about_result(result: &RunResult) -> Option<String> {
     if let Some(sentence) = result.nothing_found() {
         return Some(sentence.into());
     }
-    let first = &result.warnings.first()?.message;
+    let Some(Warning { message: first, .. }) = result.warnings.first() else {
+        return result.methods.iter().find_map(MethodResult::more_in_words);
+    };
     Some(format!("{} (w shows all): {first}", counted(result.warnings.len(), "warning")))
 }
 

@@ -1,0 +1,182 @@
+//! A twin of the table, which has its columns' shapes and correlations and nothing more: a draw
+//! from its Gaussian copula. What a score shows in the twin too is no more than the columns give.
+
+use rand::RngExt;
+
+use super::distribution::ScoreDistribution;
+use super::shape::binomial_log_ratio;
+use super::verdict::Classification;
+use crate::error::Result;
+use crate::exec::{Exec, stream};
+use crate::linalg::Matrix;
+use crate::linalg::products::{add_scaled, column, normalise, product};
+use crate::measures::normal_quantile;
+use crate::table::Table;
+use crate::tuning::{TWIN_DISTANCE_RATIO, TWIN_NATS, TWIN_NATS_PER_COMPONENT, TWIN_SHARE_RATIO};
+
+/// The twin has this many rows for each of the table's, so that its own noise is small,
+const ROWS_PER_TABLE_ROW: usize = 4;
+/// within these limits on its rows and cells.
+const MIN_ROWS: usize = 200;
+const MAX_ROWS: usize = 8000;
+const MAX_CELLS: usize = 500_000;
+/// A Gaussian row is made as a sum of this many rows of normal scores, each with a random sign.
+/// That has their covariance exactly, and needs no matrix of columns × columns.
+const TERMS: usize = 16;
+/// In standard deviations. The two tables' z-scores of one value differ by less than this.
+const MIN_RAMP_WIDTH: f64 = 0.3;
+
+pub struct Twin {
+    /// In the table's stored units.
+    rows: Matrix,
+    /// The file's units for each stored one.
+    units: Vec<f64>,
+}
+
+impl Twin {
+    pub fn new(table: &Table, exec: &Exec) -> Result<Self> {
+        let dims = table.dims();
+        let most_rows = (MAX_CELLS / dims).clamp(MIN_ROWS, MAX_ROWS);
+        let sampled = (0..table.len()).step_by(table.len().div_ceil(most_rows));
+        let mut source = table.store.select(sampled, 0..dims);
+        let quantile = |half_rank: usize| (half_rank as f64 + 1.0) / (2 * source.len()) as f64;
+        let score_of_half_rank: Vec<_> =
+            (0..2 * source.len() - 1).map(|half| normal_quantile(quantile(half)) as f32).collect();
+        let mut columns =
+            exec.map(0..dims, |j| Ok(RankedColumn::new(&source, j, &score_of_half_rank)))?;
+        // A sample lacks the farthest values, and they would then seem to be more than a shape.
+        table.store.for_each_row(0..table.len(), |_, row| {
+            for (column, &value) in columns.iter_mut().zip(row) {
+                column.extremes = [column.extremes[0].min(value), column.extremes[1].max(value)];
+            }
+        });
+        for (i, row) in source.iter_mut().enumerate() {
+            for (cell, column) in row.iter_mut().zip(&columns) {
+                *cell = column.normal_scores[i];
+            }
+        }
+
+        // The draw does not depend on the run's seed, so that no other seed changes the answer.
+        let mut random = stream(0, "twin", 0);
+        let mut rows = Matrix::zeros((ROWS_PER_TABLE_ROW * table.len()).min(most_rows), dims);
+        for row in rows.iter_mut() {
+            for _ in 0..TERMS {
+                let sign = if random.random() { 1.0 } else { -1.0 };
+                add_scaled(row, sign, source.row(random.random_range(0..source.len())));
+            }
+        }
+        let orders = exec.map(0..dims, |j| Ok(rising(&rows, j)))?;
+        let len = rows.len();
+        for (j, (order, column)) in orders.iter().zip(&columns).enumerate() {
+            for (rank, &(_, row)) in order.iter().enumerate() {
+                rows.row_mut(row as usize)[j] = column.value_of_rank(rank, len);
+            }
+        }
+        Ok(Self { rows, units: table.frame.unit.clone() })
+    }
+
+    /// Whether a score shows more in the table than in the twin. `rank` is the number of components
+    /// in which the search could fit the table's noise. The proof of a group has allowed for that.
+    pub fn is_exceeded_by(
+        &self,
+        weights: &[f64],
+        real: &ScoreDistribution,
+        classification: Classification,
+        rank: usize,
+    ) -> bool {
+        let bounds = classification.bounds;
+        let rank = if classification.verdict.is_clear_cut() { 0 } else { rank };
+        let mut stored: Vec<_> =
+            weights.iter().zip(&self.units).map(|(weight, unit)| (weight * unit) as f32).collect();
+        normalise(&mut stored);
+        let twin =
+            ScoreDistribution::of(product(self.rows.view(), column(&stored)).col_as_slice(0));
+        let sides = [
+            compare_above(bounds.upper, real, &twin),
+            compare_above(-bounds.lower, &real.mirrored(), &twin.mirrored()),
+        ];
+        let nats: f64 = sides.iter().map(|side| side.nats).sum();
+        nats >= TWIN_NATS + TWIN_NATS_PER_COMPONENT * rank as f64
+            || sides.iter().any(|side| side.is_out_of_reach)
+    }
+}
+
+/// How the members on one side of a score differ from the twin's rows there.
+#[derive(Default)]
+struct Difference {
+    /// The log-likelihood ratio of the counts well beyond the bound, and of those around it.
+    nats: f64,
+    /// Whether the typical member is far beyond every row of the twin. Counts cannot show that for
+    /// a few rows of a table that is much longer than the twin.
+    is_out_of_reach: bool,
+}
+
+fn compare_above(bound: f64, real: &ScoreDistribution, twin: &ScoreDistribution) -> Difference {
+    if real.between(bound, f64::MAX).count == 0.0 {
+        return Difference::default();
+    }
+    let typical_member = real.median_between(bound, f64::MAX).max(bound + MIN_RAMP_WIDTH);
+    let real_share = real.len() / (real.len() + twin.len());
+    let mut nats = 0.0;
+    // Rows are weighted by ramps, since a score of flags has many rows at a single value, which a
+    // sharp edge could take in one table and miss in the other.
+    let width = typical_member - bound;
+    let beyond = |z: f64| ((z - bound) / width).clamp(0.0, 1.0);
+    let around = |z: f64| (1.0 - (z - bound).abs() / width).max(0.0).powi(2);
+    for weight in [&beyond as &dyn Fn(f64) -> f64, &around] {
+        let [in_real, in_twin] = [real, twin]
+            .map(|scores| scores.bins.iter().map(|bin| bin.count * weight(bin.z)).sum::<f64>());
+        // No copula fits exactly, so on many rows even a small difference would be significant.
+        let ratio = (in_real / real.len()) / (in_twin / twin.len());
+        if ratio.max(ratio.recip()) >= TWIN_SHARE_RATIO {
+            nats += binomial_log_ratio(in_real, in_twin, real_share);
+        }
+    }
+    let farthest_in_twin = twin.z_of_rank(twin.len());
+    Difference { nats, is_out_of_reach: typical_member > TWIN_DISTANCE_RATIO * farthest_in_twin }
+}
+
+/// One column of the sample that the twin is made from.
+struct RankedColumn {
+    sorted: Vec<f32>,
+    /// Each row's Gaussian quantile, centred. Tied rows share that of their mean rank.
+    normal_scores: Vec<f32>,
+    /// The least and the greatest value of the whole column.
+    extremes: [f32; 2],
+}
+
+impl RankedColumn {
+    fn new(rows: &Matrix, column: usize, score_of_half_rank: &[f32]) -> Self {
+        let order = rising(rows, column);
+        let mut normal_scores = vec![0.0; rows.len()];
+        let mut first_rank = 0;
+        for tied in order.chunk_by(|a, b| a.0 == b.0) {
+            for &(_, row) in tied {
+                normal_scores[row as usize] = score_of_half_rank[2 * first_rank + tied.len() - 1];
+            }
+            first_rank += tied.len();
+        }
+        let mean = normal_scores.iter().sum::<f32>() / rows.len() as f32;
+        for score in &mut normal_scores {
+            *score -= mean;
+        }
+        let sorted: Vec<_> = order.into_iter().map(|(value, _)| value).collect();
+        Self { extremes: [sorted[0]; 2], sorted, normal_scores }
+    }
+
+    /// The value for the row of this rank among `len` rows.
+    fn value_of_rank(&self, rank: usize, len: usize) -> f32 {
+        match rank {
+            0 => self.extremes[0],
+            _ if rank == len - 1 => self.extremes[1],
+            _ => self.sorted[rank * self.sorted.len() / len],
+        }
+    }
+}
+
+/// The values of a column in rising order, each with its row.
+fn rising(rows: &Matrix, column: usize) -> Vec<(f32, u32)> {
+    let mut order: Vec<_> = rows.iter().map(|row| row[column]).zip(0..).collect();
+    order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    order
+}

@@ -1,0 +1,76 @@
+//! One group that `auto` has found.
+
+use fixedbitset::FixedBitSet;
+
+use crate::judge::{Candidate, PlainShare};
+use crate::model::{Bounds, Verdict};
+use crate::tuning::LARGE_SHARE;
+
+/// A direction with its bounds, measured on all rows.
+pub struct Entry {
+    /// A unit vector, with a weight for each of the leading components that were searched.
+    pub vector: Vec<f32>,
+    /// The unit direction in which its members' mean lies, before whitening.
+    pub shift: Vec<f32>,
+    /// On the score itself. Only a sparse signal and noise have two.
+    pub bounds: Bounds,
+    /// What the score shows by itself.
+    pub verdict: Verdict,
+    pub interest: f64,
+    /// −log p. Of several views of one group, that with the most evidence is the sharpest.
+    pub evidence: f64,
+    /// The members' cohesion on the graph.
+    pub cohesion: f64,
+    /// The share of the table's rows that are members.
+    pub share: f64,
+    /// Which of the compared rows are members.
+    pub members: FixedBitSet,
+    /// Whether the graph proposed it, and its members are cohesive.
+    pub is_community: bool,
+    /// Whether it lies beyond a gap within a large group, if not in the whole table.
+    pub is_subgroup: bool,
+    /// Whether it shows more than the columns' own shapes and correlations give.
+    pub is_beyond_columns: bool,
+    pub plain: PlainShare,
+    /// Whether the members are merely the highest or lowest rows of one column, and not far out.
+    pub is_end_of_a_column: bool,
+}
+
+impl Entry {
+    /// Whether single columns show the same by their nature. A proved group is plain only if it
+    /// restates one of their values.
+    pub fn is_plain(&self) -> bool {
+        let is_unrelated_steps = self.plain.is_large() && !self.is_beyond_columns;
+        let is_trivial = is_unrelated_steps || self.plain.leans_on_one_code();
+        self.plain.restates_a_value || (is_trivial && !self.verdict.is_clear_cut())
+    }
+
+    /// How many of the compared rows are members.
+    pub fn size(&self) -> f64 {
+        self.members.count_ones(..) as f64
+    }
+
+    /// How many of the compared rows are members of both.
+    pub fn shared_with(&self, other: &Self) -> f64 {
+        self.members.intersection_count(&other.members) as f64
+    }
+
+    /// Whether it is large enough to hold a rare group that is news in its own right.
+    pub fn may_hold_a_rare_group(&self) -> bool {
+        self.share > 2.0 * LARGE_SHARE
+    }
+
+    /// The entry as a candidate among `rank` components.
+    pub fn candidate(&self, interest: f64, keeps_members: bool, rank: usize) -> Candidate {
+        let mut vector = self.vector.clone();
+        vector.resize(rank, 0.0);
+        let [lower, upper] = self.bounds.finite();
+        Candidate {
+            rank: Some(self.vector.len()),
+            // The judge finds two bounds again by itself.
+            cut: upper.filter(|_| lower.is_none()),
+            is_vouched_for: keeps_members,
+            ..Candidate::new(vector, "interest", interest)
+        }
+    }
+}

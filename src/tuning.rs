@@ -1,0 +1,155 @@
+//! The constants of `auto` that were tuned, each with what it does and where it comes from. Limits
+//! on memory, and tolerances for rounding, stand beside the code that they serve.
+//!
+//! The origins are:
+//!
+//! - *real tables*: the best of a few values on the design tables of `benches/run groups` and
+//!   `benches/run tables`, and on other public tables. Nearby values change the figures by about
+//!   0.02, as does leaving out a tenth of the rows.
+//! - *planted models*: `benches/run planted`.
+//! - *by eye*: chosen once, and then only checked, on those benchmarks and `benches/run ugly`.
+//!
+//! docs/auto.md shows what each stage and term is worth.
+
+// The sample.
+
+/// Its rows at an effort of 1. More would hold more of a rare group, but the graph's time grows as
+/// their square. Planted models.
+pub const SAMPLE_ROWS: f64 = 8000.0;
+/// Its fewest rows at any effort, in all and for each component. An ascent on fewer would mostly
+/// fit noise. Planted models.
+pub const MIN_SAMPLE_ROWS: usize = 2000;
+pub const MIN_SAMPLE_ROWS_PER_COMPONENT: usize = 16;
+
+// The neighbour graph.
+
+/// It is built on this many leading components, of standardised values that are clipped to ± this.
+/// Both are usual for single cells, and no other value did better on real tables.
+pub const GRAPH_RANK: usize = 50;
+pub const GRAPH_CLIP: f64 = 10.0;
+/// The neighbours of each row. Real tables, among 7 to 24.
+pub const NEIGHBOURS: usize = 15;
+/// The distance is learned from this many neighbours of each row, with a ridge of this many times
+/// their mean variance. Real tables, among ridges from 0.1 to 3.
+pub const METRIC_NEIGHBOURS: usize = 5;
+pub const METRIC_RIDGE: f64 = 1.0;
+
+// Its communities.
+
+/// A rare community has from this many rows to this share of them. By eye.
+pub const MIN_COMMUNITY_ROWS: usize = 6;
+pub const MAX_RARE_SHARE: f64 = 0.08;
+/// A community is skipped if more than this share of it is in better ones. By eye.
+pub const MAX_COMMUNITY_OVERLAP: f64 = 0.3;
+/// How many rare communities are proposed, and how many large ones of each range of sizes. They are
+/// enough for ten findings, and each costs passes over all rows. By eye.
+pub const COMMUNITIES: usize = 16;
+pub const LARGE_GROUPS: usize = 5;
+/// The search within a large group has this many starts, a component for so many rows, and this
+/// ridge, in variances of a column. By eye.
+pub const SUBGROUP_STARTS: usize = 32;
+pub const ROWS_PER_SUBGROUP_COMPONENT: usize = 8;
+pub const SUBGROUP_RIDGE: f64 = 1e-4;
+/// The cost of a row within the margin of a community's boundary. Real tables, among 0.01 to 1.
+pub const BOUNDARY_COST: f64 = 0.3;
+
+// The ascents, and the other sources of directions.
+
+/// The ranks that are searched besides the full one. A group among the leading components can be
+/// found, and proved, on far fewer rows at a low rank. The powers of two between them added nothing
+/// on real tables.
+pub const LOWER_RANKS: [usize; 3] = [4, 16, 64];
+/// The starts of the short ascents for rare groups, balanced groups and sparse signals. More are
+/// likelier to include a member, and the time grows in proportion. Planted models.
+pub const SHORT_STARTS: [f64; 3] = [75.0, 27.0, 11.0];
+/// The most starts of the long ascents, in the same order, and the multiplications that each may
+/// spend. More find a group on fewer rows, and take longer when there is none. Planted models.
+pub const LONG_STARTS: [f64; 3] = [379.0, 91.0, 379.0];
+pub const LONG_WORK: [f64; 3] = [6.4e10, 1.6e10, 10.8e10];
+/// The fewest and the most large steps of a long ascent, whatever they cost. Planted models.
+pub const LONG_STEPS: [f64; 2] = [30.0, 400.0];
+/// A space of few dimensions is soon explored, so a long ascent has at most this many starts and
+/// steps for each component, and is left out up to this rank. Planted models.
+pub const STARTS_PER_COMPONENT: f64 = 4.0;
+pub const STEPS_PER_COMPONENT: f64 = 2.0;
+pub const MAX_RANK_WITHOUT_LONG_ASCENTS: usize = 8;
+/// The long ascents are skipped once there are this many findings. That saves most of the time on a
+/// table with plenty of structure, and may miss a further, faint group. By eye.
+pub const ENOUGH_FINDINGS: usize = 5;
+/// A large step's size is this times √(rows / rank), within the limits of its `Objective`. The local
+/// maxima that noise makes flatten as √(rank / rows), and the step must be too large to settle on
+/// them. Planted models, as are those limits.
+pub const ETA_FACTOR: f64 = 1.5;
+/// Two starts are merged if the cosine between them is above this, and an unpolished direction is
+/// dropped if a polished group's is. A lower value saves time, and risks a group. Planted models.
+pub const MERGE_COSINE: f32 = 0.9;
+/// FastICA runs on at most this many components, since its time grows as their square. By eye.
+pub const MAX_ICA_RANK: usize = 64;
+/// How many of the rows with the largest norms are tried as directions. By eye.
+pub const FARTHEST_ROWS: usize = 6;
+
+// Interest.
+
+/// A set's cohesion is weighted by its rarity and by the sparseness of its place, to these powers.
+/// Real tables.
+pub const RARITY_POWER: f64 = 0.04;
+pub const SPARSENESS_POWER: f64 = 0.12;
+/// The graph sees no group in a set of less cohesion than this: most edges into it are from outside.
+pub const MIN_COHESION: f64 = 0.5;
+/// A score of this negentropy, in nats, counts as half of that cohesion. It is about that of a tenth
+/// of the rows at 3.5 SD. By eye.
+pub const TYPICAL_NEGENTROPY: f64 = 0.1;
+/// The cohesion that a proved gap counts as. It must outrank the tails of ugly columns, and on real
+/// tables a higher value gave the rare classes' places to large ones.
+pub const GAP_COHESION: f64 = 0.9;
+/// A set of more than this share is large, and a large one's gap counts for less by this power of
+/// its size. Real tables.
+pub const LARGE_SHARE: f64 = 0.06;
+pub const LARGE_GROUP_POWER: f64 = 0.1;
+/// Members are far out beyond this many SD, which Gaussian rows hardly reach. They gain by this
+/// power of their distance, up to twice as far. Real tables.
+pub const MAX_ORDINARY_DISTANCE: f64 = 3.0;
+pub const DISTANCE_POWER: f64 = 0.1;
+/// What the heaviest possible tail adds. Real tables, among 0 to 0.5.
+pub const HEAVY_TAIL_WEIGHT: f64 = 0.1;
+/// A direction whose best cut takes under half this share of the rows is also cut to take at least
+/// this share. By eye.
+pub const BROAD_TAIL_SHARE: f64 = 0.04;
+
+// The list.
+
+/// Two findings are the same if they share more than this part of their members, and a group is a
+/// piece of earlier ones if they hold more than this part of it. Real tables.
+pub const MAX_SHARED_MEMBERS: f64 = 0.5;
+/// The first limit for two proved groups, which may be a class and its half. By eye.
+pub const MAX_SHARED_BY_PROVED: f64 = 2.0 / 3.0;
+/// The second limit for a tail. Real tables.
+pub const MAX_TAKEN_BY_TAIL: f64 = 0.8;
+/// A union of two groups is dropped if it is within this share of the rows, and the cosine between
+/// the groups is under this. By eye.
+pub const MAX_UNION_SHARE: f64 = 0.25;
+pub const MAX_UNRELATED_COSINE: f64 = 0.3;
+/// A tail of less interest than this is not listed. It is the highest value that cost nothing on
+/// real tables.
+pub const MIN_INTEREST: f64 = 0.5;
+/// A tail of this interest is strong, and is counted if the list has no room for it. By eye.
+pub const STRONG_INTEREST: f64 = 0.8;
+/// A community of this cohesion, at this rank or above, shows that the table has more to it than
+/// its clear groups. By eye.
+pub const STRIKING_COHESION: f64 = 0.85;
+pub const MIN_STRIKING_RANK: usize = 6;
+
+// What is plain, and what is more than the columns' shapes.
+
+/// Codes and spikes make a group if they give more than this share of its lead. By eye.
+pub const MAX_PLAIN_SHARE: f64 = 1.0 / 3.0;
+/// Its gap must then be this many of their steps wide. A level of a one-hot set makes a gap of two
+/// steps, since one column falls as another rises, so it is a little above 2.
+pub const GAP_STEPS: f64 = 2.25;
+/// A score exceeds the twin if their counts differ by this ratio, with a log-likelihood ratio of
+/// this much, and this much more for each component that was searched. By eye.
+pub const TWIN_SHARE_RATIO: f64 = 1.5;
+pub const TWIN_NATS: f64 = 8.0;
+pub const TWIN_NATS_PER_COMPONENT: f64 = 0.5;
+/// It also does if its typical member is this many times as far out as any row of the twin. By eye.
+pub const TWIN_DISTANCE_RATIO: f64 = 1.5;
