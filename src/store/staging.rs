@@ -8,7 +8,7 @@ use std::fs::{self, DirBuilder, Permissions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use tempfile::{NamedTempFile, TempDir};
 
@@ -96,12 +96,16 @@ impl<T: AsRef<Path>> Staged<T> {
 /// Removes every hidden file and folder of this process, which is about to die. Any thread that
 /// begins, commits or gives up a write after this blocks for ever.
 pub fn discard_unfinished_writes() {
-    let unfinished = unfinished_writes();
-    for write in unfinished.iter().rev() {
-        write.remove_temporary();
-        write.remove_empty_folders();
-    }
-    std::mem::forget(unfinished);
+    // The lock is never released, so a second call must not ask for it.
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        let unfinished = unfinished_writes();
+        for write in unfinished.iter().rev() {
+            write.remove_temporary();
+            write.remove_empty_folders();
+        }
+        std::mem::forget(unfinished);
+    });
 }
 
 struct UnfinishedWrite {
