@@ -1,7 +1,7 @@
 """`auto` and three clusterers on real tables with rare classes, by the F1 of ten groups.
 
-Run it as `benches/run groups FOLDER [design] [held-out] [repeats]`. FOLDER/groups holds NPZ files with
-rows `X` and labels `y`, and FOLDER/classes the whole data sets. No method sees a label.
+Run it as `benches/run groups FOLDER [design] [held-out] [repeats]`. FOLDER/groups holds NPZ files
+with rows `X` and labels `y`, and FOLDER/classes the whole data sets. No method sees a label.
 """
 
 import random

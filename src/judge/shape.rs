@@ -22,6 +22,9 @@ const MIN_SIDE_ROWS: f64 = 5.0;
 /// log-likelihood ratio. A mere heavy tail has fewer there: even Cauchy's has only half.
 const MIN_FAR_SHARE: f64 = 2.0 / 3.0;
 const MIN_FAR_LOG_RATIO: f64 = 3.0;
+/// Their mean distance is at least this share of their root mean square. It is 0.8 for a Gaussian,
+/// and 0.71 for Laplace's distribution.
+const MIN_OUTER_EVENNESS: f64 = 0.68;
 /// The two sides of one group differ in size by at most this many standard errors.
 const MAX_SIDE_DIFFERENCE: f64 = 3.5;
 /// How many half-widths of a spike are tried, and the factor from one to the next.
@@ -151,7 +154,11 @@ fn fit_spike(distribution: &ScoreDistribution, centre: f64, half_width: f64) -> 
         distribution.between(centre - 2.0 * half_width, centre + 2.0 * half_width).count
             - inner.count;
     let far_count = outer_count - near_count;
+    let mean_distance = (upper.count * (upper.mean() - centre)
+        + lower.count * (centre - lower.mean()))
+        / outer_count;
     let is_more_than_a_heavy_tail = far_count > MIN_FAR_SHARE * outer_count
-        && binomial_log_ratio(far_count, near_count, MIN_FAR_SHARE) >= MIN_FAR_LOG_RATIO;
+        && binomial_log_ratio(far_count, near_count, MIN_FAR_SHARE) >= MIN_FAR_LOG_RATIO
+        && mean_distance >= MIN_OUTER_EVENNESS * outer_variance.sqrt();
     Some(SpikeFit { edges, cost, is_spike: is_narrow && is_two_sided && is_more_than_a_heavy_tail })
 }
