@@ -18,7 +18,8 @@ Disfigure = Callable[[Floats, Generator], Floats]
 
 
 def flags(z: Floats, random: Generator) -> Floats:
-    return (stats.norm.cdf(z) < np.exp(random.uniform(-4.5, -0.7, z.shape[1]))).astype(float)
+    shares = np.exp(random.uniform(-4.5, -0.7, z.shape[1]))
+    return np.asarray(stats.norm.cdf(z) < shares, dtype=float)
 
 
 def one_hot(z: Floats, random: Generator) -> Floats:

@@ -25,6 +25,8 @@ const MAX_CELLS: usize = 500_000;
 const TERMS: usize = 16;
 /// In standard deviations. The two tables' z-scores of one value differ by less than this.
 const MIN_RAMP_WIDTH: f64 = 0.3;
+/// From this share of its proof a gap counts here. A group of 20 rows often falls a little short.
+const MIN_GAP_PROOF: f64 = 0.5;
 
 pub struct Twin {
     /// In the table's stored units.
@@ -76,7 +78,7 @@ impl Twin {
     }
 
     /// Whether a score shows more in the table than in the twin. `rank` is the number of components
-    /// in which the search could fit the table's noise. The proof of a group has allowed for that.
+    /// in which the search could fit the table's noise. The test of a gap has allowed for that.
     pub fn is_exceeded_by(
         &self,
         weights: &[f64],
@@ -85,7 +87,7 @@ impl Twin {
         rank: usize,
     ) -> bool {
         let bounds = classification.bounds;
-        let rank = if classification.verdict.is_clear_cut() { 0 } else { rank };
+        let rank = if classification.gap_proof >= MIN_GAP_PROOF { 0 } else { rank };
         let mut stored: Vec<_> =
             weights.iter().zip(&self.units).map(|(weight, unit)| (weight * unit) as f32).collect();
         normalise(&mut stored);

@@ -42,7 +42,8 @@ pub fn standing(entry: &Entry) -> f64 {
 fn bonus(entry: &Entry) -> f64 {
     if entry.verdict.is_clear_cut() {
         PROVED_BONUS
-    } else if entry.is_beyond_columns {
+    } else if entry.is_beyond_columns && !entry.plain.is_large() {
+        // No copula has the exclusive levels of a one-hot set, so codes exceed the twin too easily.
         BEYOND_COLUMNS_BONUS
     } else {
         0.0
