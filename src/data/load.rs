@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::dataset::{Dataset, Holdout, StreamedFile};
 use super::labels::Labels;
 use super::select;
-use super::serial::serial_warning;
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::pipeline::{self, CarriedColumns, DataSettings, Fitted, Pipeline};
@@ -34,12 +33,7 @@ pub fn load(
         from_file(settings, stored, exec)?
     };
     let selected = select::classes_and_sample(data, settings, seed).and_then(with_enough_rows);
-    let mut data = selected.map_err(|error| error.at(settings.source_name()))?;
-    // Synthetic rows are known to be independent.
-    if !settings.path.is_empty() {
-        data.warnings.extend(serial_warning(&data));
-    }
-    Ok(data)
+    selected.map_err(|error| error.at(settings.source_name()))
 }
 
 /// Of the settings, only `like` is read.
@@ -49,9 +43,7 @@ pub fn from_matrix<T: Copy + Into<f64>>(
 ) -> Result<Dataset> {
     let fitted = pipeline::fit_matrix(matrix, settings)?;
     let hash = content_hash(&fitted.table, fitted.pipeline.outputs(), None, &fitted.carried);
-    let mut data = with_enough_rows(assemble(fitted, None, None, hash)?)?;
-    data.warnings.extend(serial_warning(&data));
-    Ok(data)
+    with_enough_rows(assemble(fitted, None, None, hash)?)
 }
 
 fn from_file(settings: &DataSettings, stored: Option<&Pipeline>, exec: &Exec) -> Result<Dataset> {

@@ -10,3 +10,4 @@ pub mod write;
 pub use dataset::Dataset;
 pub use labels::Labels;
 pub use load::{from_matrix, load};
+pub use serial::serial_warning;

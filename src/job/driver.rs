@@ -357,10 +357,15 @@ impl Job {
             rows: data.table.len(),
             rows_searched: None,
             warnings: [self.preset_warnings.clone(), self.shared.warnings()].concat(),
-            plain: Arc::clone(&self.shared.plain().groups),
+            plain: Arc::default(),
             methods: method_results,
             outlier_scorer: methods.iter().find_map(|method| method.outlier_scorer()).cloned(),
         };
+        // Both qualify the verdicts, and would take a good part of a small run that has none.
+        if self.settings.shared.findings.test {
+            result.plain = Arc::clone(&self.shared.plain().groups);
+            result.warnings.extend(self.shared.serial_warning());
+        }
         if let Some(warning) = result.too_few_rows() {
             result.warnings.push(warning);
         }

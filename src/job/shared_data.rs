@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::label_groups::LabelGroups;
 use super::plain_groups::PlainGroups;
-use crate::data::Dataset;
+use crate::data::{Dataset, serial_warning};
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::judge::{Classifier, ScoreDistribution, SignificanceTest, TableFacts};
@@ -34,6 +34,7 @@ pub struct SharedData {
     whitened_for_tests: Mutex<Vec<Arc<Prepared>>>,
     pub facts: TableFacts,
     plain: OnceLock<PlainGroups>,
+    serial_warning: OnceLock<Option<Warning>>,
 }
 
 impl SharedData {
@@ -53,6 +54,7 @@ impl SharedData {
             whitened_for_tests: Mutex::default(),
             facts: TableFacts::default(),
             plain: OnceLock::new(),
+            serial_warning: OnceLock::new(),
         }
     }
 
@@ -62,6 +64,12 @@ impl SharedData {
 
     pub fn plain(&self) -> &PlainGroups {
         self.plain.get_or_init(|| PlainGroups::new(&self.data, &self.facts))
+    }
+
+    /// A warning, if neighbouring rows are correlated. Synthetic rows are known to be independent.
+    pub fn serial_warning(&self) -> Option<Warning> {
+        let check = || if self.data.model.is_none() { serial_warning(&self.data) } else { None };
+        self.serial_warning.get_or_init(check).clone()
     }
 
     /// Frees the prepared rows that none of these settings would use.
