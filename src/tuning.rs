@@ -56,9 +56,9 @@ pub const BOUNDARY_COST: f64 = 0.3;
 // The ascents, and the other sources of directions.
 
 /// The ranks that are searched besides the full one. A group among the leading components can be
-/// found, and proved, on far fewer rows at a low rank. The powers of two between them added nothing
-/// on real tables.
-pub const LOWER_RANKS: [usize; 3] = [4, 16, 64];
+/// found, and proved, on far fewer rows at a low rank. The lowest ones find the main divisions of
+/// 600 Fashion-MNIST images; 32 and 128 added nothing on real tables.
+pub const LOWER_RANKS: [usize; 5] = [2, 4, 8, 16, 64];
 /// The starts of the short ascents for rare groups, balanced groups and sparse signals. More are
 /// likelier to include a member, and the time grows in proportion. Planted models.
 pub const SHORT_STARTS: [f64; 3] = [75.0, 27.0, 11.0];
@@ -85,6 +85,8 @@ pub const ETA_FACTOR: f64 = 1.5;
 pub const MERGE_COSINE: f32 = 0.9;
 /// FastICA runs on at most this many components, since its time grows as their square. By eye.
 pub const MAX_ICA_RANK: usize = 64;
+/// How many principal components are tried as directions. By eye.
+pub const PRINCIPAL_AXES: usize = 8;
 /// How many of the rows with the largest norms are tried as directions. By eye.
 pub const FARTHEST_ROWS: usize = 6;
 

@@ -37,7 +37,7 @@ use crate::judge::Candidate;
 use crate::linalg::Matrix;
 use crate::linalg::products::{dot, normalise};
 use crate::model::{OutlierScorer, Stop};
-use crate::tuning::{ENOUGH_FINDINGS, FARTHEST_ROWS};
+use crate::tuning::{ENOUGH_FINDINGS, FARTHEST_ROWS, PRINCIPAL_AXES};
 use entry::Entry;
 use plan::{AscentPlan, Task, TaskKind};
 use pool::Pool;
@@ -152,9 +152,7 @@ impl Auto {
             TaskKind::Communities => {
                 self.pool.add_communities(&self.pool.graph.rare_groups(context)?, context)
             }
-            TaskKind::LargeGroups => self
-                .pool
-                .add_communities(&self.pool.graph.large_groups_and_parts(context)?, context),
+            TaskKind::LargeGroups => self.try_large_groups(context),
             TaskKind::Components => {
                 let rows = self.sample.at_rank(task.rank);
                 let components =
@@ -166,6 +164,14 @@ impl Auto {
                 self.begin_ascent(plan, task.rank, context)
             }
         }
+    }
+
+    /// Tries the graph's large communities and the clusters within them. The leading principal
+    /// components are tried too, since polishing often turns one into a main division of the table.
+    fn try_large_groups(&mut self, context: &Context<'_>) -> Result<()> {
+        self.pool.add_communities(&self.pool.graph.large_groups_and_parts(context)?, context)?;
+        let rank = context.prepared.rank().min(PRINCIPAL_AXES);
+        self.pool.add_directions(Mat::identity(rank, rank).as_ref(), context)
     }
 
     /// Looks for a handful of outliers among all rows. The sample would miss them, and in an ascent

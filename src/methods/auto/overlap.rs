@@ -38,12 +38,13 @@ impl Entry {
         }
     }
 
-    /// Whether most of its members are among `taken`.
+    /// Whether it is rare, and most of its members are among `taken`.
     pub fn is_piece_of(&self, taken: &FixedBitSet) -> bool {
         // The same far rows end many tails, so a tail is known by its direction too, and may share more.
         let is_group = self.is_community || self.verdict.is_clear_cut();
         let max_share = if is_group { MAX_SHARED_MEMBERS } else { MAX_TAKEN_BY_TAIL };
-        self.members.intersection_count(taken) as f64 > max_share * self.size()
+        !self.may_hold_a_rare_group()
+            && self.members.intersection_count(taken) as f64 > max_share * self.size()
     }
 
     /// Whether it merely joins two unrelated `clusters`, which are better listed one by one. The

@@ -66,8 +66,13 @@ pub fn rank<'a>(pool: &'a Pool, distinct: bool, context: &Context<'_>) -> Vec<Ra
     let entries = pool.entries.iter().map(|entry| &**entry);
     let (with_members, mut others): (Vec<_>, Vec<_>) = entries.partition(has_members);
 
+    // Whoever asks for more than the shortlist wants the dull tails too.
+    let is_short = distinct && context.settings.findings.count <= SHORTLIST;
+    let min_interest = if is_short { MIN_INTEREST } else { 0.0 };
     let mut list = Vec::new();
-    for (place, (entry, interest)) in news(with_members, distinct).into_iter().enumerate() {
+    for (place, (entry, interest)) in
+        news(with_members, distinct, min_interest).into_iter().enumerate()
+    {
         let is_strong = entry.verdict.is_clear_cut()
             || (entry.is_beyond_columns && interest >= STRONG_INTEREST);
         let interest = if place < SHORTLIST { interest + bonus(entry) } else { interest };
@@ -86,7 +91,7 @@ pub fn rank<'a>(pool: &'a Pool, distinct: bool, context: &Context<'_>) -> Vec<Ra
 }
 
 /// The entries that are worth listing, by falling interest.
-fn news(entries: Vec<&Entry>, distinct: bool) -> Vec<Chosen<'_>> {
+fn news(entries: Vec<&Entry>, distinct: bool, min_interest: f64) -> Vec<Chosen<'_>> {
     let is_tail = |entry: &&&Entry| entry.verdict == Verdict::Tail && !entry.plain.is_large();
     let clearest_tail =
         entries.iter().filter(is_tail).max_by(|a, b| a.evidence.total_cmp(&b.evidence)).copied();
@@ -95,10 +100,7 @@ fn news(entries: Vec<&Entry>, distinct: bool) -> Vec<Chosen<'_>> {
         |entry: &&Entry| entry.verdict.is_clear_cut() || !entry.is_end_of_a_column;
     let mut chosen =
         choose(entries.into_iter().filter(says_more_than_a_column).collect(), distinct);
-    if distinct {
-        chosen
-            .retain(|&(entry, interest)| entry.verdict.stands_apart() || interest >= MIN_INTEREST);
-    }
+    chosen.retain(|&(entry, interest)| entry.verdict.stands_apart() || interest >= min_interest);
     // If the table is not Gaussian, the list must show why, however dull its best tail is.
     if let Some(tail) = clearest_tail
         && chosen.iter().all(|(entry, _)| entry.verdict == Verdict::Noise)
