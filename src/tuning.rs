@@ -39,6 +39,11 @@ pub const METRIC_RIDGE: f64 = 1.0;
 /// A rare community has from this many rows to this share of them. By eye.
 pub const MIN_COMMUNITY_ROWS: usize = 6;
 pub const MAX_RARE_SHARE: f64 = 0.08;
+/// It may have this many rows more, so that a small table has rare communities too. By eye.
+pub const EXTRA_RARE_ROWS: usize = 10;
+/// Large communities are chosen in two ranges of size: up to the first of these shares of the rows,
+/// and from there to the second. A yet larger one is found as the rest of a smaller one. By eye.
+pub const LARGE_GROUP_SHARES: [f64; 2] = [0.3, 0.6];
 /// A community is skipped if more than this share of it is in better ones. By eye.
 pub const MAX_COMMUNITY_OVERLAP: f64 = 0.3;
 /// How many rare communities are proposed, and how many large ones of each range of sizes. They are

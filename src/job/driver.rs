@@ -361,7 +361,8 @@ impl Job {
             methods: method_results,
             outlier_scorer: methods.iter().find_map(|method| method.outlier_scorer()).cloned(),
         };
-        // Both qualify the verdicts, and would take a good part of a small run that has none.
+        // Plain groups and the serial warning only matter beside verdicts. Working them out would add
+        // much to the time of a small run without tests.
         if self.settings.shared.findings.test {
             result.plain = Arc::clone(&self.shared.plain().groups);
             result.warnings.extend(self.shared.serial_warning());

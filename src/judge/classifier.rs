@@ -110,6 +110,7 @@ impl Classifier<'_> {
         Classified { without_blocks: Some(unique), ..of_unique }
     }
 
+    /// The verdict with the copies in blocks of identical rows counted, or else left out.
     fn classify_counting<T: Copy + Into<f64>>(
         self,
         score: Score<'_, T>,
@@ -149,12 +150,10 @@ impl Classifier<'_> {
             };
         }
         let plain_share = self.plain_share(&score.members(classification.bounds), score.weights);
-        if classification.has_gap && (plain_share.restates_a_value || plain_share.is_large()) {
-            split.min_gap_width = if plain_share.restates_a_value {
-                f64::INFINITY
-            } else {
-                plain_share.min_gap_width() / score.distribution.deviation()
-            };
+        if classification.has_gap
+            && let Some(width) = plain_share.min_gap_width()
+        {
+            split.min_gap_width = width / score.distribution.deviation();
             if split.sides == Sides::Either {
                 split.sides = Sides::Gaps;
             }

@@ -15,7 +15,8 @@ const MIN_SPIKE_RATIO: usize = 3;
 const NEARBY_VALUES: usize = 20;
 /// Spikes are sought among about this many evenly spaced rows, and then counted among all.
 const MAX_SAMPLED_ROWS: usize = 4000;
-/// So many rows, or half as many, nearly always hold the smallest spike twice.
+/// A first look for ties takes at most this many of the sampled rows, and at least half as many.
+/// Even the smallest spike nearly always has two rows among them.
 const ROWS_TO_SEE_TIES: usize = 1400;
 
 /// A value as the table stores it, and the number of rows that have it.

@@ -117,8 +117,13 @@ impl PlainShare {
     }
 
     /// How wide a gap in the score must be, if it is to be more than a step between plain values.
-    pub fn min_gap_width(self) -> f64 {
-        if self.is_large() { GAP_STEPS * self.step } else { 0.0 }
+    /// No gap is wide enough if the members restate a value, and any is if plain values matter little.
+    pub fn min_gap_width(self) -> Option<f64> {
+        if self.restates_a_value {
+            Some(f64::INFINITY)
+        } else {
+            self.is_large().then_some(GAP_STEPS * self.step)
+        }
     }
 }
 

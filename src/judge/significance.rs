@@ -73,10 +73,8 @@ impl SignificanceTest<'_> {
 
         if self.thorough && verdict != Verdict::Noise {
             let space = SearchSpace::new(rank, whitened);
-            let split_of = |distribution| SplitScore {
-                bounds: judged.z_bounds(distribution),
-                ..SplitScore::likeliest(distribution, space)
-            };
+            let split_of =
+                |distribution| SplitScore::new(distribution, judged.z_bounds(distribution), space);
             let split = split_of(distribution);
             let tested = split_of(without_blocks.as_ref().unwrap_or(distribution));
             let weights = &judged.finding.direction.score.weights;

@@ -51,10 +51,14 @@ pub struct Classification {
 }
 
 impl<'a> SplitScore<'a> {
-    /// The likeliest split of a score, with no limit on where its members lie.
-    pub fn likeliest(distribution: &'a ScoreDistribution, space: SearchSpace) -> Self {
-        let bounds = best_split(distribution);
+    /// The split of a score at these bounds, with no limit on where its members lie.
+    pub fn new(distribution: &'a ScoreDistribution, bounds: Bounds, space: SearchSpace) -> Self {
         Self { distribution, bounds, sides: Sides::Either, space, min_gap_width: 0.0 }
+    }
+
+    /// The same at the likeliest bounds.
+    pub fn likeliest(distribution: &'a ScoreDistribution, space: SearchSpace) -> Self {
+        Self::new(distribution, best_split(distribution), space)
     }
 
     /// A cheap check. If it is false, then the verdict is not `cluster`.

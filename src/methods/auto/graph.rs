@@ -12,22 +12,19 @@ use crate::methods::context::Context;
 use crate::neighbours::{CohesionScorer, Communities, Isolation, graph_in_learned_metric};
 use crate::table::TableRow;
 use crate::tuning::{
-    COMMUNITIES, GAP_COHESION, GRAPH_CLIP, GRAPH_RANK, LARGE_GROUPS, MAX_RARE_SHARE,
-    MIN_COMMUNITY_ROWS,
+    COMMUNITIES, EXTRA_RARE_ROWS, GAP_COHESION, GRAPH_CLIP, GRAPH_RANK, LARGE_GROUP_SHARES,
+    LARGE_GROUPS, MAX_RARE_SHARE, MIN_COMMUNITY_ROWS,
 };
 
 /// Scores that are closer than this differ by rounding alone, so no cut is put between them.
 const ROUNDING: f32 = 1e-4;
-/// Large groups are chosen among those up to the first of these shares of the rows, and again among
-/// those up to the second. The rest of a yet larger one is a group too.
-const LARGE_SHARES: [f64; 2] = [0.3, 0.6];
 
 /// A group that the graph proposes.
 pub struct Community {
     pub nodes: Vec<usize>,
     /// A unit direction among the leading components, along which the nodes score highest.
     pub direction: Vec<f32>,
-    /// That of the nodes on the graph, or what a gap counts as.
+    /// The nodes' cohesion on the graph. A subgroup's gap raises it to at least `GAP_COHESION`.
     pub cohesion: f64,
     /// Whether the nodes lie beyond a gap within a large group.
     pub is_subgroup: bool,
@@ -76,11 +73,10 @@ impl SampleGraph {
         })
     }
 
-    /// The most nodes that a rare group has. The term that does not grow with the table lets a
-    /// small one have rare groups too.
+    /// The most nodes that a rare group has.
     fn max_rare_size(&self) -> usize {
         let len = self.table_rows.len();
-        ((MAX_RARE_SHARE * len as f64) as usize + 10).min(len / 2)
+        ((MAX_RARE_SHARE * len as f64) as usize + EXTRA_RARE_ROWS).min(len / 2)
     }
 
     /// The small communities that stand apart best, and the largest block of identical rows.
@@ -95,7 +91,7 @@ impl SampleGraph {
     pub fn large_groups_and_parts(&self, context: &Context<'_>) -> Result<Vec<Community>> {
         // One choice among all sizes would take a few unions of classes, and none of the classes.
         let [medium, large] =
-            LARGE_SHARES.map(|share| (share * self.table_rows.len() as f64) as usize);
+            LARGE_GROUP_SHARES.map(|share| (share * self.table_rows.len() as f64) as usize);
         let best_of = |sizes| self.communities.best(sizes, LARGE_GROUPS, |own| own.cohesion);
         let groups =
             [best_of(self.max_rare_size() + 1..=medium), best_of(medium + 1..=large)].concat();

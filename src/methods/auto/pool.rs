@@ -59,7 +59,7 @@ impl Pool {
             // direction, so its tails are left out.
             let polished = polish(&unpolished, context)?;
             let first_polished = self.entries.len();
-            self.measure(polished, context, &|measurer, own| measurer.of_direction(own, false))?;
+            self.measure(polished, false, context)?;
             unpolished.retain(|projection| {
                 !self.entries[first_polished..].iter().any(|entry| {
                     entry.verdict.is_clear_cut()
@@ -67,7 +67,7 @@ impl Pool {
                             > f64::from(MERGE_COSINE)
                 })
             });
-            self.measure(unpolished, context, &|measurer, own| measurer.of_direction(own, true))?;
+            self.measure(unpolished, true, context)?;
         }
         Ok(())
     }
@@ -95,17 +95,19 @@ impl Pool {
         Ok(())
     }
 
-    /// Adds the entries that `to_entries` makes of these projections, which are all of one rank.
+    /// Adds the groups that these projections show, and their tails if `with_tails` is set. They must
+    /// all be of one rank.
     fn measure(
         &mut self,
         projections: Vec<Projection>,
+        with_tails: bool,
         context: &Context<'_>,
-        to_entries: &(dyn Fn(Measurer<'_>, Projection) -> Vec<Entry> + Sync),
     ) -> Result<()> {
         let Some(first) = projections.first() else { return Ok(()) };
         let leverages = context.prepared.leverages(first.vector.len(), context.exec)?;
         let measurer = self.measurer(&leverages, context)?;
-        let entries = context.exec.map(projections, |own| Ok(to_entries(measurer, own)))?;
+        let entries =
+            context.exec.map(projections, |own| Ok(measurer.of_direction(own, with_tails)))?;
         self.entries.extend(entries.into_iter().flatten().map(Arc::new));
         Ok(())
     }

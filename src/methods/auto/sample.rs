@@ -28,8 +28,8 @@ pub struct SearchSample {
     pub table_rows: Vec<TableRow>,
     /// The table's rows of largest norm, largest first. The sample may miss most of them.
     pub far_rows: Vec<TableRow>,
-    /// Those rows, centred and whitened again. The ascent needs many more rows if they are only
-    /// nearly white.
+    /// The rows that were drawn, centred and whitened again. The ascent needs many more rows if they
+    /// are only nearly white.
     rows: Arc<Matrix>,
     /// The triangular matrix that whitened them, or `None` if the sample is the whole table.
     whitening: Option<Mat<f32>>,
