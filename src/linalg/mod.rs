@@ -1,5 +1,6 @@
 //! Matrices of numbers and the linear algebra on them. Nothing here knows of files or labels.
 
+mod centred;
 mod matrix;
 mod memory;
 pub mod products;
@@ -8,13 +9,15 @@ mod rows;
 mod spectrum;
 mod store;
 mod subspace;
+mod truncated_svd;
 mod whitener;
 
+pub use centred::Centred;
 pub use matrix::{Matrix, sum_blocks};
 pub use memory::{ensure_room, machine_memory};
 pub use rewhiten::rewhiten;
 pub use rows::{Rows, block_len, columns_from_blocks};
-pub use spectrum::{Centred, principal_axes};
+pub use spectrum::principal_axes;
 pub use store::Store;
 pub use subspace::Subspace;
 pub use whitener::Whitener;

@@ -1,32 +1,46 @@
-//! Principal component analysis, from the covariance or from the Gram matrix, whichever is smaller.
-
-use std::ops::Range;
+//! Principal component analysis. A few components of a large table come from a truncated SVD, and
+//! all others from the covariance or the Gram matrix, whichever is smaller.
 
 use faer::{Mat, MatRef};
 
+use super::centred::{Centred, count_real};
 use super::matrix::Matrix;
-use super::products::{eigen, mean_outer_product, multiply_into, widened};
+use super::products::{eigen, mean_outer_product, multiply_into};
 use crate::error::Result;
 use crate::exec::{Exec, blocks};
 
-/// A component with less than this fraction of the largest variance is the rounding error of a
-/// repeated or collinear column.
-const NEGLIGIBLE_VARIANCE: f64 = 1e-10;
-
-/// A centred table X of `len` rows and `dims` columns, which is read in blocks and never copied whole.
-pub struct Centred<'a> {
-    pub len: usize,
-    pub dims: usize,
-    /// Gives a range of the rows, as the columns of a matrix.
-    pub rows: &'a (dyn Fn(Range<usize>) -> Mat<f64> + Sync),
-    /// Gives a range of the columns.
-    pub columns: &'a (dyn Fn(Range<usize>) -> Mat<f64> + Sync),
-}
+/// A full decomposition of this size takes about half a second, and its cost grows as the cube.
+const LARGEST_QUICK_DECOMPOSITION: usize = 1000;
+/// The truncated SVD pays if no more than one component in this many is wanted.
+const COMPONENTS_PER_WANTED: usize = 4;
+/// After this many rounds, a component with 1.3 times the variance of the first that is left out is
+/// within 3 degrees of its axis. Weaker ones are hardly told from noise by any decomposition.
+const MOST_ROUNDS: usize = 12;
 
 impl Centred<'_> {
     /// The leading principal variances, and their axes as columns. `rank_to_keep` is told how many
-    /// components are not negligible, and returns how many are wanted.
+    /// components are not negligible, as far as that is known, and returns how many are wanted.
+    /// `expected` is its answer if none is negligible.
     pub fn principal(
+        &self,
+        expected: usize,
+        rank_to_keep: impl FnOnce(usize) -> usize,
+        exec: &Exec,
+    ) -> Result<(Vec<f64>, Mat<f64>)> {
+        let size = self.len.min(self.dims);
+        if size <= LARGEST_QUICK_DECOMPOSITION || expected > size / COMPONENTS_PER_WANTED {
+            return self.by_full_decomposition(rank_to_keep, exec);
+        }
+        let (mut variances, axes) =
+            self.leading(expected, MOST_ROUNDS, &exec.doing("finding principal components"))?;
+        let real = count_real(&variances);
+        let available = if real < variances.len() { real } else { size };
+        variances.truncate(rank_to_keep(available).min(real));
+        let axes = axes.get(.., ..variances.len()).to_owned();
+        Ok((variances, axes))
+    }
+
+    fn by_full_decomposition(
         &self,
         rank_to_keep: impl FnOnce(usize) -> usize,
         exec: &Exec,
@@ -44,8 +58,7 @@ impl Centred<'_> {
 
         let decomposing = exec.doing("finding principal components");
         let (mut variances, vectors) = eigen(symmetric.as_ref())?;
-        let negligible = NEGLIGIBLE_VARIANCE * variances[0];
-        let available = variances.iter().take_while(|&&v| v > negligible).count().max(1);
+        let available = count_real(&variances);
         variances.truncate(rank_to_keep(available).min(available));
 
         let vectors = vectors.get(.., ..variances.len());
@@ -87,11 +100,5 @@ impl Centred<'_> {
 
 /// Up to `count` principal variances, and their axes, of rows that are already centred.
 pub fn principal_axes(rows: &Matrix, count: usize, exec: &Exec) -> Result<(Vec<f64>, Mat<f64>)> {
-    let centred = Centred {
-        len: rows.len(),
-        dims: rows.dims(),
-        rows: &|range| widened(rows.view().get(range, ..).transpose()),
-        columns: &|range| widened(rows.view().get(.., range)),
-    };
-    centred.principal(|_| count, exec)
+    Centred::with(rows, |centred| centred.principal(count, |_| count, exec))
 }

@@ -35,15 +35,17 @@ pub fn basis(
         let part = store.select(0..len, range.clone());
         Mat::from_fn(len, range.len(), |i, j| standardiser.value(part.row(i)[j], range.start + j))
     };
-    let rank_to_keep = |available| {
-        // Centred rows span no more dimensions than their degrees of freedom.
-        if available < standardiser.varying.min(input.degrees_of_freedom) && !input.images {
+    // Centred rows span no more dimensions than their degrees of freedom.
+    let most = standardiser.varying.min(input.degrees_of_freedom).max(1);
+    let expected = choose_rank(settings.rank, input, most, &mut Vec::new());
+    let rank_to_keep = |available: usize| {
+        if available < most && !input.images {
             warnings.push(collinearity_warning(standardiser.varying, available, settings.scale));
         }
-        choose_rank(settings.rank, input, available, warnings)
+        choose_rank(settings.rank, input, available.min(most), warnings)
     };
     let centred = Centred { len, dims, rows: &rows, columns: &columns };
-    let (variances, axes) = centred.principal(rank_to_keep, exec)?;
+    let (variances, axes) = centred.principal(expected, rank_to_keep, exec)?;
     let scale = |k: usize| if settings.whiten { variances[k].sqrt() } else { 1.0 };
     Ok(Mat::from_fn(dims, axes.ncols(), |i, k| axes[(i, k)] / scale(k)))
 }

@@ -3,7 +3,7 @@
 use faer::Mat;
 
 use crate::error::Result;
-use crate::judge::{Candidate, MOST_FINDINGS};
+use crate::judge::Candidate;
 use crate::linalg::principal_axes;
 use crate::linalg::products::{dot, eigen, second_moment};
 use crate::methods::context::Context;
@@ -11,20 +11,26 @@ use crate::methods::method::Method;
 use crate::methods::status::Status;
 use crate::model::Stop;
 
+/// `pca` computes at least this many components, so that a longer list seldom needs more.
+const LEAST_COMPONENTS: usize = 50;
+
 /// All the work is done at the start. Each step reveals one more eigenvector, so that the trace of
 /// the index is the scree plot.
 pub struct Eigenvectors {
     /// By falling eigenvalue.
     candidates: Vec<Candidate>,
     revealed: usize,
+    /// Whether the rows have further eigenvectors, which have not been computed.
+    has_more: bool,
 }
 
 impl Eigenvectors {
     /// The principal components: the eigenvectors of the covariance.
     pub fn pca(context: &Context<'_>) -> Result<Self> {
-        let (variances, axes) =
-            principal_axes(&context.prepared.rows, MOST_FINDINGS, context.exec)?;
+        let count = context.settings.findings.count.max(LEAST_COMPONENTS);
+        let (variances, axes) = principal_axes(&context.prepared.rows, count, context.exec)?;
         let mut pca = Self::new(&axes, &variances, "variance");
+        pca.has_more = variances.len() == count && count < context.prepared.rank();
         // Axis r lies among the first r components, which strengthens its test. That does not hold
         // for whitened rows, whose components all have the same variance.
         if !context.prepared.settings.whiten {
@@ -50,13 +56,16 @@ impl Eigenvectors {
             let vector = vector.iter().map(|&x| x as f32).collect();
             candidates.push(Candidate::new(vector, index_name, value));
         }
-        Self { candidates, revealed: 0 }
+        Self { candidates, revealed: 0, has_more: false }
     }
 }
 
 impl Method for Eigenvectors {
-    fn step(&mut self, _: &Context<'_>) -> Result<()> {
-        self.revealed += 1;
+    fn step(&mut self, context: &Context<'_>) -> Result<()> {
+        if self.revealed == self.candidates.len() {
+            *self = Self { revealed: self.revealed, ..Self::pca(context)? };
+        }
+        self.revealed = (self.revealed + 1).min(self.candidates.len());
         Ok(())
     }
 
@@ -66,7 +75,8 @@ impl Method for Eigenvectors {
     }
 
     fn remaining(&self, context: &Context<'_>) -> usize {
-        context.settings.findings.count.min(self.candidates.len()).saturating_sub(self.revealed)
+        let available = if self.has_more { context.prepared.rank() } else { self.candidates.len() };
+        context.settings.findings.count.min(available).saturating_sub(self.revealed)
     }
 
     fn status(&self) -> Status<'_> {
