@@ -160,3 +160,49 @@ pub const TWIN_NATS: f64 = 8.0;
 pub const TWIN_NATS_PER_COMPONENT: f64 = 0.5;
 /// It also does if its typical member is this many times as far out as any row of the twin. By eye.
 pub const TWIN_DISTANCE_RATIO: f64 = 1.5;
+
+// The truncated ascent. Its origins are *wide tables*: the models of `benches/run wide`, at seeds
+// that the benchmark does not use.
+
+/// A principal component is a common factor if its variance is this many times the largest that
+/// independent columns give, and it is spread over this many columns or a quarter of all. Up to
+/// this many are removed. Wide tables, and by eye.
+pub const FACTOR_VARIANCE_RATIO: f64 = 2.0;
+pub const MIN_FACTOR_COLUMNS: f64 = 16.0;
+pub const MOST_FACTORS: usize = 32;
+/// Standardised values are clipped to ± this, or one far cell would lead each start. Wide tables.
+pub const COLUMN_CLIP: f32 = 3.0;
+/// The numbers of columns that are climbed with at once, and the most steps. Wide tables.
+pub const COLUMN_COUNTS: [usize; 3] = [4, 8, 16];
+pub const TRUNCATED_STEPS: usize = 10;
+/// The first step starts from as many ends of columns as this many operations allow, which takes a
+/// few seconds. By eye.
+pub const FIRST_STEP_WORK: f64 = 2.5e11;
+/// The first step keeps this share of its column's usual weight, so that the columns which join it
+/// count too. Wide tables.
+pub const FIRST_STEP_INERTIA: f64 = 0.4;
+/// How many starts of each size are kept after each step. The last number holds from then on.
+/// Wide tables.
+pub const SURVIVORS: [usize; 4] = [512, 128, 64, 32];
+/// A group differs in at most this many columns. One in more shows in the principal components.
+/// By eye.
+pub const MOST_GROUP_COLUMNS: usize = 24;
+/// Up to this many columns stand in for the factors, until what is left of those has this share of
+/// the variance of the group's own columns. Wide tables.
+pub const MOST_STAND_INS: usize = 16;
+pub const MAX_FACTOR_SHARE: f64 = 0.03;
+/// Ranks show more than correlations give from this copula share. On wide tables planted groups
+/// have about 1.1, and the tails of correlated columns up to 0.6.
+pub const MIN_COPULA_SHARE: f64 = 0.7;
+/// `auto` runs the truncated ascent from this many columns on, and measures this many of its groups.
+/// By eye.
+pub const MIN_COLUMNS_TO_TRUNCATE: usize = 32;
+pub const COLUMN_GROUPS: usize = 12;
+
+// Simpler directions.
+
+/// A finding is given a direction on up to this many columns, and on no more than half of all, if
+/// that keeps this Jaccard similarity of its members and this share of their separation. By eye.
+pub const MOST_SIMPLER_COLUMNS: usize = 16;
+pub const SIMPLER_JACCARD: f64 = 0.95;
+pub const SIMPLER_SEPARATION: f64 = 0.95;

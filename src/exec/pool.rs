@@ -91,6 +91,11 @@ impl Exec {
         Self { task: None, ..self.clone() }
     }
 
+    /// The same threads, for work so brief that none of its tasks is worth naming.
+    pub fn unwatched(&self) -> Self {
+        Self { watcher: None, ..self.clone() }
+    }
+
     pub fn report(&self, done: Option<f64>) {
         if let Some(task) = self.task {
             self.report_as(task, done);

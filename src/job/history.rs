@@ -1,5 +1,6 @@
 //! The course of a run in bounded memory, however long it is.
 
+use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 /// Where a method stood after a step. A quantity that the method does not have is NaN. One point
@@ -18,6 +19,8 @@ pub struct TracePoint {
 const MOST_BUCKETS: usize = 512;
 /// A race with more frames than this drops every other one.
 const MOST_FRAMES: usize = 256;
+/// A trail of columns keeps this many of the latest steps.
+const MOST_TRAIL_STEPS: usize = 100;
 
 /// One quantity over the steps. Each bucket has its least and greatest value, so no spike is lost.
 #[derive(Clone, Debug, Default)]
@@ -78,6 +81,7 @@ pub struct History {
     pub phase_ends: Vec<usize>,
     /// The steps after which a setting changed.
     pub changes: Vec<usize>,
+    pub columns: ColumnTrail,
 }
 
 impl History {
@@ -91,6 +95,39 @@ impl History {
         self.overlap.push(self.steps, point.overlap);
         self.steps += 1;
         self.phase = point.phase;
+    }
+}
+
+/// The leading direction's columns over the latest steps, for a method that chooses a few.
+#[derive(Clone, Debug, Default)]
+pub struct ColumnTrail {
+    /// Each step has its columns, largest first, with their weights as shares of the largest.
+    pub steps: VecDeque<Arc<[(usize, f64)]>>,
+}
+
+impl ColumnTrail {
+    /// Adds a step, if it has columns. The largest weight must come first.
+    pub fn push(&mut self, terms: &[(usize, f64)]) {
+        let Some(&(_, largest)) = terms.first() else { return };
+        if self.steps.len() == MOST_TRAIL_STEPS {
+            self.steps.pop_front();
+        }
+        self.steps.push_back(
+            terms.iter().map(|&(column, weight)| (column, weight / largest.abs())).collect(),
+        );
+    }
+
+    /// Every column of these steps: those of the latest, and then the others as they last left.
+    pub fn columns(&self) -> Vec<usize> {
+        let mut seen = HashSet::new();
+        let terms = self.steps.iter().rev().flat_map(|terms| terms.iter());
+        terms.map(|&(column, _)| column).filter(|&column| seen.insert(column)).collect()
+    }
+
+    /// A column's weight at each step at which it had one.
+    pub fn weights(&self, column: usize) -> Vec<Option<f64>> {
+        let weight = |terms: &[(usize, f64)]| Some(terms.iter().find(|term| term.0 == column)?.1);
+        self.steps.iter().map(|terms| weight(terms)).collect()
     }
 }
 

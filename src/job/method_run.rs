@@ -309,7 +309,12 @@ impl MethodRun {
     fn record_trace(&mut self, shared: &SharedData) {
         let Some(Search { method, prepared, .. }) = &self.search else { return };
         let status = method.status();
-        let of_leader = status.leader.and_then(|leader| overlaps(column(leader), prepared, shared));
+        let of_leader = match status.leader_weights {
+            Some(weights) => {
+                shared.data.model.as_ref().map(|model| model.overlaps(column(weights)))
+            }
+            None => status.leader.and_then(|leader| overlaps(column(leader), prepared, shared)),
+        };
         let (agreeing, starts) = status.agreeing.unzip();
         let or_nan = |value: Option<f64>| value.map_or(f32::NAN, |value| value as f32);
         let point = TracePoint {
@@ -321,6 +326,7 @@ impl MethodRun {
             overlap: or_nan(of_leader.map(|overlaps| overlaps[0])),
         };
         self.history.starts = starts.unwrap_or(0);
+        self.history.columns.push(status.columns);
         self.history.push(point);
         self.trace.push(point);
     }
@@ -364,7 +370,8 @@ impl MethodRun {
             let context = context(run.kind, &run.settings, prepared, shared, exec);
             let directions = method.directions(request.count, &context)?;
             let is_tested = run.settings.findings.test && run.kind.finds_directions();
-            let whitened = if is_tested { Some(shared.whitened(prepared, exec)?) } else { None };
+            let whitened =
+                if is_tested { Some(shared.whitened(prepared, &directions, exec)?) } else { None };
             let test =
                 whitened.as_deref().map(|rows| shared.significance_test(rows, request.thorough));
             let partition = method.partition();

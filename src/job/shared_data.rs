@@ -7,10 +7,10 @@ use super::plain_groups::PlainGroups;
 use crate::data::{Dataset, serial_warning};
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::judge::{Classifier, ScoreDistribution, SignificanceTest, TableFacts};
+use crate::judge::{Candidate, Classifier, ScoreDistribution, SignificanceTest, TableFacts};
 use crate::linalg::products::add_scaled;
 use crate::model::LinearScore;
-use crate::prepare::{PrepareInput, PrepareSettings, Prepared};
+use crate::prepare::{PrepareInput, PrepareSettings, Prepared, Rank};
 use crate::preset::Settings;
 use crate::warning::Warning;
 
@@ -18,6 +18,9 @@ use crate::warning::Warning;
 /// a second copy of the rows, so it is only used with this many columns and no more cells than this.
 const OTHER_BASIS_MIN_COLUMNS: usize = 100;
 const OTHER_BASIS_MAX_CELLS: usize = 2_000_000;
+/// Where only leading components are tested, they are whitened this many at a time, so that a
+/// growing list of findings seldom needs more.
+const WHITENED_RANK_STEP: usize = 64;
 
 /// The data of a job, with a cache of its prepared forms.
 pub struct SharedData {
@@ -105,9 +108,24 @@ impl SharedData {
         cached_or_fitted(&mut self.prepared, &self.data, settings, exec)
     }
 
-    /// Rows that span the same scores as `prepared`, but centred and whitened as the test needs.
-    pub fn whitened(&self, prepared: &Arc<Prepared>, exec: &Exec) -> Result<Arc<Prepared>> {
-        let settings = prepared.settings.whitened();
+    /// Rows that span the same scores as `prepared`, or at least those of `candidates`, but centred
+    /// and whitened as the test needs. Scores on few columns are whitened one by one, in the test.
+    pub fn whitened(
+        &self,
+        prepared: &Arc<Prepared>,
+        candidates: &[Candidate],
+        exec: &Exec,
+    ) -> Result<Arc<Prepared>> {
+        let on_components = candidates.iter().filter(|candidate| candidate.few.is_none());
+        let Some(rank) = on_components.map(|own| own.rank.unwrap_or(prepared.rank())).max() else {
+            return Ok(Arc::clone(prepared));
+        };
+        let mut settings = prepared.settings.whitened();
+        // One more component is kept, by which the test knows that the rank was a choice.
+        let enough = (rank + 1).next_multiple_of(WHITENED_RANK_STEP);
+        if !prepared.settings.whiten && enough < prepared.rank().min(prepared.degrees_of_freedom) {
+            settings.rank = Rank::Top(enough);
+        }
         if prepared.settings == settings {
             return Ok(Arc::clone(prepared));
         }

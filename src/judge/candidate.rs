@@ -1,5 +1,6 @@
 //! What a method hands over to be judged.
 
+use super::few_columns::FewColumns;
 use crate::model::{IndexValue, Origin};
 
 /// A direction among the prepared rows, as a method proposes it. It has no bounds or verdict yet.
@@ -19,6 +20,9 @@ pub struct Candidate {
     /// Whether something other than the score vouches for the rows above `cut`: the neighbour graph,
     /// or the user's examples. They then stay its members, as a `tail`, even if the score is noise.
     pub is_vouched_for: bool,
+    /// Its score, if that is on a few of the file's columns. `vector` is then only as near to it as
+    /// the prepared rows allow.
+    pub few: Option<FewColumns>,
 }
 
 impl Candidate {
@@ -32,6 +36,7 @@ impl Candidate {
             cut: None,
             rank: None,
             is_vouched_for: false,
+            few: None,
         }
     }
 }

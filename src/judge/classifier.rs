@@ -4,6 +4,7 @@
 use super::distribution::ScoreDistribution;
 use super::evidence::SearchSpace;
 use super::facts::TableFacts;
+use super::few_columns::ColumnChoice;
 use super::plain_share::{Members, PlainShare};
 use super::verdict::{Classification, Sides, SplitScore};
 use crate::linalg::products::{add_scaled, dot};
@@ -21,7 +22,8 @@ const MIN_HIDING_SHARE: f64 = 0.1;
 #[derive(Clone, Copy)]
 pub struct Classifier<'a> {
     pub table: &'a Table,
-    /// The rows that were searched, centred and whitened.
+    /// The rows that were searched, centred and whitened. For a score on few columns, they are
+    /// those columns alone.
     pub whitened: &'a Prepared,
     pub facts: &'a TableFacts,
 }
@@ -38,6 +40,8 @@ pub struct Score<'a, T> {
     /// How many leading components were searched, and the rows' leverages among those.
     pub rank: usize,
     pub leverages: &'a [f32],
+    /// Set if the components are those of a few columns that the search chose.
+    pub choice: Option<ColumnChoice>,
 }
 
 impl<T: Copy + Into<f64>> Score<'_, T> {
@@ -117,7 +121,7 @@ impl Classifier<'_> {
         cut: Option<f64>,
         with_blocks: bool,
     ) -> Classified {
-        let space = SearchSpace::new(score.rank, self.whitened);
+        let space = SearchSpace::new(score.rank, self.whitened).chosen(score.choice);
         let mut split = SplitScore::likeliest(score.distribution, space);
         if let Some(upper) = cut {
             // A group on the other side stays set apart, or it would blur the other rows.

@@ -14,6 +14,7 @@ use statrs::function::beta::ln_beta;
 use statrs::function::factorial::ln_binomial;
 
 use super::distribution::{ScoreDistribution, SmoothedHistogram};
+use super::few_columns::ColumnChoice;
 use crate::model::{Bounds, TestKind};
 use crate::prepare::Prepared;
 
@@ -27,6 +28,8 @@ pub struct SearchSpace {
     pub full_rank: usize,
     /// How many means were subtracted from the rows: 1, or one for each batch.
     pub means: usize,
+    /// Set if the components are those of a few columns that the search chose.
+    pub choice: Option<ColumnChoice>,
 }
 
 impl SearchSpace {
@@ -36,7 +39,18 @@ impl SearchSpace {
             rank,
             full_rank: prepared.rank(),
             means: prepared.rows.len() - prepared.degrees_of_freedom,
+            choice: None,
         }
+    }
+
+    /// All `rank` components of rows that have one mean.
+    pub fn of_all(rank: usize) -> Self {
+        Self { rank, full_rank: rank, means: 1, choice: None }
+    }
+
+    /// The same, if its columns were chosen in this way.
+    pub fn chosen(self, choice: Option<ColumnChoice>) -> Self {
+        Self { choice, ..self }
     }
 }
 
@@ -45,6 +59,8 @@ impl SearchSpace {
 pub struct Evidence {
     group: f64,
     shape: f64,
+    /// The test of ranks, where it must be passed too.
+    ranks: Option<f64>,
 }
 
 impl Evidence {
@@ -54,17 +70,25 @@ impl Evidence {
         let freedom = distribution.len() - space.means as f64;
         // With so many components, the rows can be given any score at all.
         if rank >= freedom {
-            return Self { group: 0.0, shape: 0.0 };
+            return Self { group: 0.0, shape: 0.0, ranks: None };
         }
         // A Bonferroni correction. Each test gets half of the level. Half of that goes to the full
         // rank, and a lower rank r gets 1/r(r + 1) of the other half, since those shares sum to 1.
         let for_lower_rank =
             if space.rank < space.full_rank { (rank * (rank + 1.0)).ln() } else { 0.0 };
-        let correction = 2.0 * LN_2 + for_lower_rank;
+        // Scores on few columns take as much again, and share it among the sets of columns.
+        let for_columns = space.choice.map_or(0.0, |choice| LN_2 + choice.cost);
+        let correction = 2.0 * LN_2 + for_lower_rank + for_columns;
         Self {
             group: group_test(distribution, bounds, rank, freedom) - correction,
             shape: shape_test(distribution, rank, freedom) - correction,
+            ranks: None,
         }
+    }
+
+    /// The evidence against the columns' own shapes too, which is no more than their ranks give.
+    pub fn limited_by_ranks(self, space: SearchSpace) -> Self {
+        Self { ranks: space.choice.and_then(|choice| Some(choice.ranks?.nats)), ..self }
     }
 
     /// A cheap check. If it is false, then so is [`shows_a_group`](Self::shows_a_group).
@@ -75,9 +99,9 @@ impl Evidence {
             && group_test(distribution, bounds, rank, freedom) >= -SIGNIFICANCE_LEVEL.ln()
     }
 
-    /// −log p by the stronger test.
+    /// −log p by the test that decides.
     pub fn nats(self) -> f64 {
-        self.group.max(self.shape).max(0.0)
+        self.group.max(self.shape).min(self.ranks.unwrap_or(f64::INFINITY)).max(0.0)
     }
 
     /// The p-value. It is kept from underflowing to 0, which would claim certainty.
@@ -85,8 +109,14 @@ impl Evidence {
         (-self.nats()).exp().max(1e-300)
     }
 
-    pub fn stronger_test(self) -> TestKind {
-        if self.group >= self.shape { TestKind::GroupBound } else { TestKind::ShapeBound }
+    pub fn deciding_test(self) -> TestKind {
+        if self.ranks.is_some_and(|ranks| ranks < self.group.max(self.shape)) {
+            TestKind::RankBound
+        } else if self.group >= self.shape {
+            TestKind::GroupBound
+        } else {
+            TestKind::ShapeBound
+        }
     }
 
     pub fn is_significant(self) -> bool {
@@ -100,13 +130,7 @@ impl Evidence {
 }
 
 /// −log p for the separation of the members from the other rows.
-///
-/// With f degrees of `freedom`, the R² of a fixed labelling of the rows is at most Beta(r/2,
-/// (f − r)/2), and is at least the labelling's squared correlation with the score. A union bound
-/// then allows for every labelling that could have been chosen.
 fn group_test(distribution: &ScoreDistribution, bounds: Bounds, rank: f64, freedom: f64) -> f64 {
-    /// Above this R², the rounding of the score would count as evidence.
-    const MAX_R_SQUARED: f64 = 1.0 - 1e-4;
     let [lower, _, upper] = distribution.parts(bounds);
     let n = distribution.len();
     let members = lower.count + upper.count;
@@ -116,13 +140,26 @@ fn group_test(distribution: &ScoreDistribution, bounds: Bounds, rank: f64, freed
     // The labels are −1 for a lower member, +1 for an upper member, and 0 for the other rows.
     let covariance = (upper.count * upper.mean() - lower.count * lower.mean()) / n;
     let label_variance = members / n - ((upper.count - lower.count) / n).powi(2);
-    let r_squared = (covariance * covariance / label_variance).min(MAX_R_SQUARED);
-
-    // A labelling is a choice of one side or two, of a size k (weighted 1/k(k + 1)), of k rows, and
-    // of each row's side if there are two.
-    let log_subsets = ln_binomial(n as u64, members as u64);
+    // With members on both sides, each one's side is a choice too.
     let log_signs = if lower.count > 0.0 && upper.count > 0.0 { members * LN_2 } else { 0.0 };
-    let log_labellings = LN_2 + (members * (members + 1.0)).ln() + log_subsets + log_signs;
+    group_bound(covariance * covariance / label_variance, members, n, rank, freedom) - log_signs
+}
+
+/// −log p for a labelling of `members` among `len` rows that has this R² on `rank` components.
+///
+/// With f degrees of `freedom`, the R² of a fixed labelling of the rows is at most Beta(r/2,
+/// (f − r)/2), and is at least the labelling's squared correlation with any score. A union bound
+/// then allows for every labelling that could have been chosen.
+pub fn group_bound(r_squared: f64, members: f64, len: f64, rank: f64, freedom: f64) -> f64 {
+    /// Above this R², the rounding of the score would count as evidence.
+    const MAX_R_SQUARED: f64 = 1.0 - 1e-4;
+    if rank >= freedom {
+        return 0.0;
+    }
+    // A labelling is a choice of one side or two, of a size k (weighted 1/k(k + 1)), and of k rows.
+    let log_subsets = ln_binomial(len as u64, members as u64);
+    let log_labellings = LN_2 + (members * (members + 1.0)).ln() + log_subsets;
+    let r_squared = r_squared.clamp(0.0, MAX_R_SQUARED);
     -log_beta_tail(rank / 2.0, (freedom - rank) / 2.0, r_squared) - log_labellings
 }
 
@@ -219,11 +256,7 @@ mod tests {
         let distribution =
             ScoreDistribution::new(gaussian_mixture(&[(450, 0.0), (50, 6.0)]).into_iter());
         let at = |rank| {
-            Evidence::new(
-                &distribution,
-                best_split(&distribution),
-                SearchSpace { rank, full_rank: rank, means: 1 },
-            )
+            Evidence::new(&distribution, best_split(&distribution), SearchSpace::of_all(rank))
         };
         assert!(at(2).nats() > at(50).nats() && at(50).is_significant());
         assert!(!at(300).is_significant());

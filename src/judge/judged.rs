@@ -2,6 +2,7 @@
 
 use super::candidate::Candidate;
 use super::distribution::ScoreDistribution;
+use super::few_columns::ColumnChoice;
 use super::threshold::{best_split, between_rows};
 use crate::error::Result;
 use crate::exec::Exec;
@@ -18,6 +19,8 @@ pub struct Judged {
     pub(super) is_cut_by_method: bool,
     /// See [`Candidate::is_vouched_for`].
     pub(super) is_vouched_for: bool,
+    /// How its columns were chosen, if it is on few.
+    pub(super) choice: Option<ColumnChoice>,
 }
 
 /// Puts the candidates in the file's units, and gives each its sign and bounds.
@@ -43,6 +46,7 @@ impl Judged {
             scores,
             is_cut_by_method: candidate.cut.is_some(),
             is_vouched_for: candidate.is_vouched_for,
+            choice: candidate.few.as_ref().map(|few| few.choice),
         };
         if let Some(cut) = candidate.cut {
             judged.set_bounds(Bounds::above(cut));
@@ -103,13 +107,18 @@ impl Judged {
 
 /// A finding with the candidate's score as a function of the file's columns, and no members yet.
 fn without_members(candidate: &Candidate, prepared: &Prepared) -> Finding {
-    let weights = prepared.weights(column(&candidate.vector));
-    let weights = weights.col_as_slice(0).to_vec();
-    let score = LinearScore { offset: prepared.offset(&weights), weights };
+    let (score, rank) = if let Some(few) = &candidate.few {
+        (few.score.clone(), few.score.columns().len())
+    } else {
+        let weights = prepared.weights(column(&candidate.vector));
+        let weights = weights.col_as_slice(0).to_vec();
+        let score = LinearScore { offset: prepared.offset(&weights), weights };
+        (score, candidate.rank.unwrap_or(prepared.rank()))
+    };
     Finding {
         direction: Direction { score, bounds: Bounds::NONE },
         origin: candidate.origin,
-        rank: candidate.rank.unwrap_or(prepared.rank()),
+        rank,
         size: 0,
         index: candidate.index.clone(),
         metrics: Metrics::default(),

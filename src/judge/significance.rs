@@ -4,6 +4,7 @@ use std::collections::btree_map::{BTreeMap, Entry};
 
 use super::classifier::{Classified, Classifier, Score};
 use super::evidence::SearchSpace;
+use super::few_columns::ColumnChoice;
 use super::judged::Judged;
 use super::notes::{one_column_note, repeated_rows_note};
 use super::repeats::Occurrence;
@@ -35,7 +36,7 @@ impl SignificanceTest<'_> {
             facts.twin(table, exec)?;
         }
         let mut leverages_by_rank = BTreeMap::new();
-        for judged in findings.iter_mut() {
+        for judged in findings.iter_mut().filter(|judged| judged.choice.is_none()) {
             let rank = judged.finding.rank.min(whitened.rank());
             judged.finding.rank = rank;
             if let Entry::Vacant(entry) = leverages_by_rank.entry(rank) {
@@ -43,7 +44,18 @@ impl SignificanceTest<'_> {
             }
         }
         exec.map(findings, |judged| {
-            self.test_one(judged, &leverages_by_rank[&judged.finding.rank], exec)
+            if judged.choice.is_none() {
+                return self.test_one(judged, &leverages_by_rank[&judged.finding.rank], exec);
+            }
+            let own =
+                whitened.on_columns(&judged.finding.direction.score.columns(), table, exec)?;
+            judged.finding.rank = own.rank();
+            let classifier = Classifier { whitened: &own, ..self.classifier };
+            SignificanceTest { classifier, ..self }.test_one(
+                judged,
+                &own.leverages(own.rank(), exec)?,
+                exec,
+            )
         })?;
         Ok(())
     }
@@ -51,9 +63,10 @@ impl SignificanceTest<'_> {
     fn test_one(self, judged: &mut Judged, leverages: &[f32], exec: &Exec) -> Result<()> {
         let Classifier { table, whitened, facts } = self.classifier;
         let distribution = &self.classifier.distribution(&judged.scores);
-        let rank = judged.finding.rank;
+        let (rank, choice) = (judged.finding.rank, judged.choice);
         let weights = &judged.finding.direction.score.weights;
-        let score = Score { of_rows: &judged.scores, distribution, weights, rank, leverages };
+        let score =
+            Score { of_rows: &judged.scores, distribution, weights, rank, leverages, choice };
         let cut = judged.is_cut_by_method.then(|| judged.z_bounds(distribution).upper);
         let Classified { classification, without_blocks, .. } =
             self.classifier.classify(score, cut);
@@ -68,19 +81,21 @@ impl SignificanceTest<'_> {
         judged.finding.test = Some(TestResult {
             verdict,
             p_value: evidence.p_value(),
-            kind: evidence.stronger_test(),
+            kind: evidence.deciding_test(),
         });
 
         if self.thorough && verdict != Verdict::Noise {
-            let space = SearchSpace::new(rank, whitened);
+            let space = SearchSpace::new(rank, whitened).chosen(choice);
             let split_of =
                 |distribution| SplitScore::new(distribution, judged.z_bounds(distribution), space);
             let split = split_of(distribution);
             let tested = split_of(without_blocks.as_ref().unwrap_or(distribution));
             let weights = &judged.finding.direction.score.weights;
             let twin = facts.twin(table, exec)?;
-            judged.finding.beyond_columns =
-                Some(twin.is_exceeded_by(weights, distribution, classification, rank));
+            judged.finding.beyond_columns = Some(
+                choice.is_some_and(ColumnChoice::is_beyond_columns)
+                    || twin.is_exceeded_by(weights, distribution, classification, rank),
+            );
             let repeats = facts.repeats(table);
             let is_resampled = |row: usize| {
                 without_blocks.is_none() || repeats.occurrences[row] == Occurrence::First

@@ -70,16 +70,16 @@ impl<'a> SplitScore<'a> {
     pub fn classify(self, rows: impl Iterator<Item = (f64, f64)>) -> Classification {
         let evidence = Evidence::new(self.distribution, self.bounds, self.space);
         if !evidence.is_significant() {
-            let bounds = match self.sides {
-                Sides::Upper => Bounds::above(self.bounds.upper),
-                Sides::Gaps | Sides::Either => self.bounds,
-            };
-            let verdict = Verdict::Noise;
-            return Classification { verdict, evidence, bounds, has_gap: false, gap_proof: 0.0 };
+            return self.as_noise(evidence);
         }
         let gaps = self.confirmed_gaps(evidence, rows);
         let [lower, upper] = gaps.map(|gap| gap.filter(|gap| gap.is_proved()).map(|gap| gap.cut));
         let has_gap = lower.or(upper).is_some();
+        // A long tail makes no gap, so a gap needs no test of ranks.
+        let evidence = if has_gap { evidence } else { evidence.limited_by_ranks(self.space) };
+        if !evidence.is_significant() {
+            return self.as_noise(evidence);
+        }
         let (verdict, bounds) = if has_gap && self.has_two_similar_sides() {
             let lower = lower.unwrap_or(self.bounds.lower);
             (Verdict::Sparse, Bounds { lower, upper: upper.unwrap_or(self.bounds.upper) })
@@ -93,6 +93,14 @@ impl<'a> SplitScore<'a> {
         let gap_proof =
             if verdict.is_clear_cut() { 1.0 } else { gaps[1].map_or(0.0, |gap| gap.proof) };
         Classification { verdict, evidence, bounds, has_gap, gap_proof }
+    }
+
+    fn as_noise(self, evidence: Evidence) -> Classification {
+        let bounds = match self.sides {
+            Sides::Upper => Bounds::above(self.bounds.upper),
+            Sides::Gaps | Sides::Either => self.bounds,
+        };
+        Classification { verdict: Verdict::Noise, evidence, bounds, has_gap: false, gap_proof: 0.0 }
     }
 
     /// The verdict and the bounds for a significant score that has no gap.
@@ -197,7 +205,7 @@ mod tests {
 
     fn verdict(scores: &[f64], leverage: impl Fn(f64) -> f64 + Copy) -> Verdict {
         let distribution = ScoreDistribution::new(scores.iter().copied());
-        let space = SearchSpace { rank: 5, full_rank: 5, means: 1 };
+        let space = SearchSpace::of_all(5);
         let split = SplitScore::likeliest(&distribution, space);
         split.classify(scores.iter().map(|&y| (y, leverage(y)))).verdict
     }

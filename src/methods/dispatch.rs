@@ -11,6 +11,7 @@ use super::like::WithExamples;
 use super::method::Method;
 use super::settings::MethodSettings;
 use super::spectral::Spectral;
+use super::truncated::Truncated;
 use crate::error::Result;
 use crate::prepare::{PrepareSettings, Rank, Scale};
 
@@ -27,6 +28,12 @@ impl Kind {
             Family::Ascent { .. } => {
                 PrepareSettings { any_basis: settings.ascent.takes_shortcuts(), ..requested }
             }
+            Family::Truncated => PrepareSettings {
+                whiten: false,
+                scale: Scale::Columns,
+                rank: Rank::Full,
+                ..whitened
+            },
             Family::Cure => PrepareSettings {
                 center: requested.center || requested.whiten || !settings.cure.intercept,
                 ..requested
@@ -49,6 +56,7 @@ impl Kind {
             Family::Auto => Box::new(Auto::start(context)?),
             Family::Ascent { phi, psi } => Box::new(Ascent::start(phi, psi, context)?),
             Family::Spectral(variant) => Box::new(Spectral::start(variant, context)),
+            Family::Truncated => Box::new(Truncated::start(context)?),
             Family::Cure => Box::new(Cure::start(context)?),
             Family::General => Box::new(GeneralCure::start(context)?),
             Family::Pca => Box::new(Eigenvectors::pca(context)?),

@@ -18,6 +18,8 @@ pub enum Family {
         phi: BuiltinIndex,
         psi: BuiltinIndex,
     },
+    /// The ascent that keeps only a few columns.
+    Truncated,
     Spectral(SpectralVariant),
     Cure,
     /// General CURE, for any number of clusters.
@@ -53,13 +55,14 @@ const fn kind(name: &'static str, family: Family) -> Kind {
 }
 
 /// Every method, in the order in which the help lists them.
-pub const KINDS: [Kind; 17] = [
+pub const KINDS: [Kind; 18] = [
     kind("auto", Family::Auto),
     kind("relu2", Family::Ascent { phi: Relu2, psi: Relu2 }),
     kind("kurtosis", Family::Ascent { phi: Kurtosis, psi: Abs }),
     kind("abs", Family::Ascent { phi: Abs, psi: Abs }),
     kind("absmax", Family::Ascent { phi: AbsMax, psi: AbsMax }),
     kind("skewness", Family::Ascent { phi: Skewness, psi: Skewness }),
+    kind("truncated", Family::Truncated),
     kind("maxskew", Family::Spectral(SpectralVariant::MaxSkew)),
     kind("mao-wein", Family::Spectral(SpectralVariant::MaoWein)),
     kind("davis-diaz-wang", Family::Spectral(SpectralVariant::DavisDiazWang)),

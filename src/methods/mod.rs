@@ -18,9 +18,11 @@ mod general;
 mod like;
 mod outliers;
 mod spectral;
+mod truncated;
 
 // What several methods share.
 mod centres;
+mod column_sample;
 pub mod index;
 mod kernel;
 mod projection;

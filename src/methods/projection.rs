@@ -89,6 +89,7 @@ impl Projection {
             weights: &self.weights(context),
             rank: self.vector.len(),
             leverages,
+            choice: None,
         };
         context.classifier().classify(score, cut.map(|cut| self.distribution.z_score(cut)))
     }

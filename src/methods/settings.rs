@@ -7,6 +7,7 @@ use super::auto::settings::AutoSettings;
 use super::baselines::settings::BaselineSettings;
 use super::cure::settings::CureSettings;
 use super::spectral::settings::SpectralSettings;
+use super::truncated::settings::TruncatedSettings;
 use super::typed::Constants;
 use crate::judge::FindingSettings;
 use crate::prepare::PrepareSettings;
@@ -17,6 +18,8 @@ pub struct MethodSettings {
     pub prepare: PrepareSettings,
     pub auto: AutoSettings,
     pub ascent: AscentSettings,
+    #[serde(default)]
+    pub truncated: TruncatedSettings,
     pub spectral: SpectralSettings,
     pub cure: CureSettings,
     pub baselines: BaselineSettings,

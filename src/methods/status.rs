@@ -15,6 +15,8 @@ pub struct Status<'a> {
     pub phase: usize,
     /// The best direction so far.
     pub leader: Option<&'a [f32]>,
+    /// Its weights on the file's columns, if the prepared rows cannot express it.
+    pub leader_weights: Option<&'a [f64]>,
     /// The value of the leader's index.
     pub index: Option<f64>,
     /// The norm of the leader's gradient. A method without gradients gives the size of its last move.
@@ -27,6 +29,8 @@ pub struct Status<'a> {
     pub starts: Option<Starts<'a>>,
     /// The tasks begun so far, for a method that works through a plan. The last may be unfinished.
     pub attempts: &'a [Attempt],
+    /// The leader's columns with their standardised weights, for a method that chooses a few.
+    pub columns: &'a [(usize, f64)],
 }
 
 impl<'a> Status<'a> {

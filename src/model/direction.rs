@@ -38,6 +38,11 @@ impl LinearScore {
         self.of_rows(row.iter().map(|&value| [value.into()]))[0]
     }
 
+    /// The columns whose weight is not zero.
+    pub(crate) fn columns(&self) -> Vec<usize> {
+        (0..self.weights.len()).filter(|&column| self.weights[column] != 0.0).collect()
+    }
+
     /// The same score as a function of rows that are stored in this frame.
     pub(crate) fn in_frame(&self, frame: &Frame) -> Self {
         let weights = self.weights.iter().zip(&frame.unit).map(|(weight, unit)| weight * unit);

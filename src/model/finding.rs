@@ -92,6 +92,8 @@ pub enum TestKind {
     GroupBound,
     /// The histogram of the scores is not Gaussian.
     ShapeBound,
+    /// The members are high or low together in several columns, whatever the shapes of those.
+    RankBound,
 }
 
 /// What kind of group a score shows, if any. docs/verdicts.md has the rules.

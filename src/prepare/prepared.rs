@@ -12,7 +12,8 @@ use super::standardise::Standardiser;
 use crate::error::Result;
 use crate::exec::{Exec, blocks};
 use crate::linalg::products::{add_product, dot, narrowed, product, widened};
-use crate::linalg::{Matrix, Rows, sum_blocks};
+use crate::linalg::{Centred, Matrix, Rows, sum_blocks};
+use crate::table::Table;
 use crate::warning::Warning;
 
 /// The rows as a method sees them.
@@ -51,6 +52,55 @@ impl Prepared {
             warnings,
             degrees_of_freedom: input.degrees_of_freedom,
             map,
+            cached_leverages: Mutex::default(),
+        })
+    }
+
+    /// The rows of `table`, which these were prepared from, in only these columns: centred and
+    /// whitened. At least one of the columns must vary.
+    pub fn on_columns(&self, columns: &[usize], table: &Table, exec: &Exec) -> Result<Self> {
+        let standardiser = self.map.standardiser.centred();
+        let mut values = Mat::zeros(table.len(), columns.len());
+        table.store.for_each_row(0..table.len(), |i, row| {
+            for (k, &column) in columns.iter().enumerate() {
+                values[(i, k)] = standardiser.value(row[column], column) as f32;
+            }
+        });
+        // The columns may be in very different units, and none must seem negligible for that.
+        let lengths: Vec<_> = values.col_iter().map(|column| f64::from(column.norm_l2())).collect();
+        let scale = |k: usize| if lengths[k] > 0.0 { lengths[k].recip() } else { 0.0 };
+        let scaled = |rows: Range<usize>, from: Range<usize>| {
+            let part = values.get(rows, from.clone());
+            Mat::from_fn(part.nrows(), part.ncols(), |i, k| {
+                f64::from(part[(i, k)]) * scale(from.start + k)
+            })
+        };
+        let (len, dims) = values.shape();
+        let centred = Centred {
+            len,
+            dims,
+            rows: &|range| scaled(range, 0..dims).transpose().to_owned(),
+            columns: &|range| scaled(0..len, range),
+        };
+        let quiet = exec.unwatched();
+        let (variances, axes) = centred.principal(dims, |available| available, &quiet)?;
+        let whitening =
+            Mat::from_fn(dims, variances.len(), |k, r| axes[(k, r)] / variances[r].sqrt());
+        let rows = Matrix::from_blocks(len, variances.len(), &quiet, |range, mut out| {
+            out.copy_from(narrowed(
+                product(scaled(range, 0..dims).as_ref(), whitening.as_ref()).as_ref(),
+            ));
+        })?;
+        let mut basis = Mat::zeros(table.dims(), variances.len());
+        for (k, &column) in columns.iter().enumerate() {
+            basis.row_mut(column).copy_from(whitening.row(k) * scale(k));
+        }
+        Ok(Self {
+            rows,
+            settings: self.settings.whitened(),
+            warnings: Vec::new(),
+            degrees_of_freedom: self.degrees_of_freedom,
+            map: RowMap { standardiser, basis: Some(basis), basis_f32: None },
             cached_leverages: Mutex::default(),
         })
     }

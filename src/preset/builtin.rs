@@ -3,9 +3,10 @@
 /// What opens when neither data nor a preset is given.
 pub const DEMO: &str = "imbalanced";
 
-const ALL: [(&str, &str); 21] = [
+const ALL: [(&str, &str); 22] = [
     ("imbalanced", include_str!("../../presets/imbalanced.toml")),
     ("sparse", include_str!("../../presets/sparse.toml")),
+    ("few-columns", include_str!("../../presets/few-columns.toml")),
     ("paper", include_str!("../../presets/paper.toml")),
     ("noise", include_str!("../../presets/noise.toml")),
     ("compare", include_str!("../../presets/compare.toml")),

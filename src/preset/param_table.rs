@@ -77,6 +77,15 @@ pub static PARAMS: &[Param] = &[
     param("auto.effort", Restart, (Between(0.01, 100.0), &[]), |s| any_method(s, |kind, _| kind.family == Family::Auto),
         "Trades time for power. Four times the effort doubles the starts and the steps, and climbs on four times the rows."),
 
+    param("truncated.columns", Live, (Count(1, 1000), &["auto"]), has_truncated,
+        "How many columns the direction keeps. Auto climbs with 4, 8 and 16, and then keeps those in which the members differ.")
+        .word_means(WordContext::truncated_columns),
+    param("truncated.steps", Live, (Count(1, MILLION), &[]), has_truncated,
+        "The most steps with one number of columns."),
+    param("truncated.starts", Restart, (Count(1, 2 * MILLION), &["auto"]), has_truncated,
+        "How many ends of columns it starts from, the longest tails first. Auto is both ends of every column, as far as a few seconds allow.")
+        .word_means(WordContext::truncated_starts),
+
     param("cure.eta", Live, (Positive, &["auto"]), |s| has_cure(s) || has_general_cure(s),
         "Step size. With auto, cure follows the curvature; cure-general takes 0.1 for linear, 0.02 for hidden and 0.003 for conv, and less near the end.")
         .word_means(WordContext::cure_eta),
@@ -213,7 +222,7 @@ pub static PARAMS: &[Param] = &[
         "Further spellings of a missing value, such as -999 or ND."),
 
     param("data.model", Restart,
-        (WordsOnly, &["imbalanced", "bernoulli-rademacher", "bernoulli-gaussian", "discrete", "gaussian", "stretched"]), is_synthetic,
+        (WordsOnly, &["imbalanced", "bernoulli-rademacher", "bernoulli-gaussian", "discrete", "gaussian", "stretched", "few-columns"]), is_synthetic,
         "The synthetic model, where there is no file."),
     param("data.rows", Restart, (Count(3, 10_000 * MILLION), &[]), is_synthetic,
         "Rows to draw."),
@@ -221,9 +230,9 @@ pub static PARAMS: &[Param] = &[
         "Columns to draw."),
     param("data.p", Restart, (Share, &[]), always,
         "The hidden group's share of the rows. For a file, only the paper's step size and number of starts read it."),
-    param("data.noise", Restart, (Between(0.0, 1.0), &[]), is_synthetic,
+    param("data.noise", Restart, (Between(0.0, 1.0), &[]), has_dense_signal,
         "The standard deviation of Gaussian noise mixed into the planted signal."),
-    param("data.stretch", Restart, (Between(1.0, 1e6), &[]), is_synthetic,
+    param("data.stretch", Restart, (Between(1.0, 1e6), &[]), has_dense_signal,
         "Pass the rows through a random linear map of this condition number."),
     param("data.values", Restart, (Numbers, &[]), |s| is_model(s, ModelKind::Discrete),
         "The values of the discrete model's signal, before it is standardised."),
@@ -235,6 +244,14 @@ pub static PARAMS: &[Param] = &[
         "The largest standard deviation across the line between the stretched clusters; along it, it is 1."),
     param("data.tails", Restart, (WordsOnly, &["gaussian", "mixture"]), |s| is_model(s, ModelKind::Stretched),
         "Stretched clusters are Gaussian, or an even mixture of Gaussians of variance 0.5 and 1.5."),
+    param("data.group_columns", Restart, (Count(1, MILLION), &[]), |s| is_model(s, ModelKind::FewColumns),
+        "How many columns the group of few-columns is shifted in."),
+    param("data.shift", Restart, (Between(0.0, 1000.0), &[]), |s| is_model(s, ModelKind::FewColumns),
+        "How far, in a column's own standard deviations. With 0 there is nothing to find."),
+    param("data.factors", Restart, (Count(0, 1000), &[]), |s| is_model(s, ModelKind::FewColumns),
+        "How many common factors are added to the columns, each with standard Gaussian loadings."),
+    param("data.shape", Restart, (WordsOnly, &["gaussian", "heavy", "skewed"]), |s| is_model(s, ModelKind::FewColumns),
+        "The columns' own shape: Gaussian, Student's t with 5 degrees of freedom, or exp(z/2)."),
 
     param("figure.measure", Report, (WordsOnly, &Measure::WORDS), unlisted,
         "What a sweep shows and prints. Auto is the first of these that the data allow."),

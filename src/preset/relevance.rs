@@ -26,6 +26,11 @@ pub fn is_model(settings: &Settings, model: ModelKind) -> bool {
     is_synthetic(settings) && settings.data.synthetic.model == model
 }
 
+/// Whether the rows come from a model whose signal lies along a random direction.
+pub fn has_dense_signal(settings: &Settings) -> bool {
+    is_synthetic(settings) && !is_model(settings, ModelKind::FewColumns)
+}
+
 /// Whether `condition` holds for any of the run's methods.
 pub fn any_method(settings: &Settings, condition: fn(Kind, &MethodSettings) -> bool) -> bool {
     let mut methods = settings.methods.iter().flat_map(|name| settings.method(name));
@@ -34,6 +39,10 @@ pub fn any_method(settings: &Settings, condition: fn(Kind, &MethodSettings) -> b
 
 pub fn has_ascent(settings: &Settings) -> bool {
     any_method(settings, |kind, _| matches!(kind.family, Family::Ascent { .. }))
+}
+
+pub fn has_truncated(settings: &Settings) -> bool {
+    any_method(settings, |kind, _| kind.family == Family::Truncated)
 }
 
 pub fn has_cure(settings: &Settings) -> bool {
@@ -63,7 +72,8 @@ pub fn has_optional_whitening(settings: &Settings) -> bool {
 
 /// Whether any method works on principal components, whose number `prepare.rank` sets.
 pub fn uses_components(settings: &Settings) -> bool {
-    any_method(settings, |kind, method| {
-        method.baselines.whiten || !matches!(kind.family, Family::Pca | Family::Clusters(_))
+    any_method(settings, |kind, method| match kind.family {
+        Family::Pca | Family::Clusters(_) => method.baselines.whiten,
+        family => family != Family::Truncated,
     })
 }

@@ -49,7 +49,7 @@ fn every_word_in_place_of_a_number_stands_for_one() {
 #[test]
 fn more_memory_than_auto_is_more_than_the_machine_has() {
     let method = Settings::default().shared;
-    let context = WordContext { family: None, method, rows: 100, rank: 10, p: 0.1 };
+    let context = WordContext { family: None, method, rows: 100, columns: 10, rank: 10, p: 0.1 };
     let param = Param::of("data.memory_gb").unwrap();
     let word_value = param.word_value.map(|value| value(&context));
     let raised = param.accepts.nudged(&"auto".into(), Nudge::Up, word_value).unwrap();

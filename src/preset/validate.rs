@@ -71,6 +71,12 @@ impl Settings {
         if data.synthetic.model == ModelKind::Discrete {
             validate_discrete_model(&data.synthetic)?;
         }
+        let SyntheticSettings { model, group_columns, dims, .. } = data.synthetic;
+        if model == ModelKind::FewColumns && group_columns > dims {
+            let message =
+                format!("data.group_columns is {group_columns}, and data.dims only {dims}");
+            return conflict("data.group_columns", message);
+        }
         Ok(())
     }
 

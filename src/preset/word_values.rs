@@ -10,6 +10,7 @@ pub struct WordContext {
     pub family: Option<Family>,
     pub method: MethodSettings,
     pub rows: usize,
+    pub columns: usize,
     /// How many components are searched.
     pub rank: usize,
     /// The value of `data.p`.
@@ -37,6 +38,16 @@ impl WordContext {
 
     pub(super) fn ascent_starts(&self) -> f64 {
         self.method.ascent.starts(self.p) as f64
+    }
+
+    /// `auto` climbs with several numbers of columns, and this is the middle one.
+    pub(super) fn truncated_columns(&self) -> f64 {
+        let sizes = self.method.truncated.sizes(self.columns);
+        sizes[sizes.len() / 2] as f64
+    }
+
+    pub(super) fn truncated_starts(&self) -> f64 {
+        self.method.truncated.starts(self.rows, self.columns) as f64
     }
 
     pub(super) fn cure_eta(&self) -> f64 {

@@ -6,8 +6,9 @@ use faer::{Mat, MatMut, MatRef};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
+use super::few_columns::ColumnModel;
 use super::mixing::MixingMap;
-use super::settings::{SyntheticSettings, Tails};
+use super::settings::{ModelKind, SyntheticSettings, Tails};
 use super::signal::{MixtureComponent, standardised_classes};
 use crate::error::Result;
 use crate::exec::{Exec, Stream, stream};
@@ -32,6 +33,8 @@ pub struct PlantedModel {
     noise: f64,
     tails: Tails,
     map: Option<MixingMap>,
+    /// Set for `few-columns`, which makes its rows from their classes alone.
+    columns: Option<ColumnModel>,
 }
 
 /// What is drawn for a row before its Gaussian part.
@@ -52,12 +55,14 @@ impl PlantedModel {
         let mut planted: Vec<f32> =
             (0..settings.dims).map(|_| random.sample(StandardNormal)).collect();
         normalise(&mut planted);
+        let has_few_columns = settings.model == ModelKind::FewColumns;
         Ok(Self {
             seed,
             classes: standardised_classes(settings),
-            noise: settings.noise,
+            noise: if has_few_columns { 0.0 } else { settings.noise },
             tails: settings.effective_tails(),
-            map: MixingMap::new(settings, &planted, seed)?,
+            map: if has_few_columns { None } else { MixingMap::new(settings, &planted, seed)? },
+            columns: has_few_columns.then(|| ColumnModel::new(settings, seed)).transpose()?,
             planted,
         })
     }
@@ -85,9 +90,10 @@ impl PlantedModel {
 
     /// The weights on the columns that recover ν, scaled to unit length.
     pub fn direction(&self) -> Vec<f64> {
-        let weights = match &self.map {
-            Some(map) => map.true_weights.clone(),
-            None => self.planted_column(),
+        let weights = match (&self.map, &self.columns) {
+            (Some(map), _) => map.true_weights.clone(),
+            (_, Some(columns)) => columns.true_weights.clone(),
+            _ => self.planted_column(),
         };
         let length = weights.norm_l2();
         weights.col(0).iter().map(|weight| weight / length).collect()
@@ -96,6 +102,9 @@ impl PlantedModel {
     /// For each column of weights, the absolute correlation of its score with ν in the population.
     /// This is |⟨û, u*⟩|, where û is the unit direction that gives the same score before the map.
     pub fn overlaps(&self, weights: MatRef<'_, f64>) -> Vec<f64> {
+        if let Some(columns) = &self.columns {
+            return columns.overlaps(weights);
+        }
         let unmapped = self.map.as_ref().map(|map| product(map.matrix.transpose(), weights));
         let directions = unmapped.as_ref().map_or(weights, Mat::as_ref);
         let along = product(directions.transpose(), self.planted_column().as_ref());
@@ -207,8 +216,12 @@ impl PlantedModel {
         // Each column of this matrix is one row's x₀.
         let mut unmapped = Mat::<f32>::zeros(out.ncols(), out.nrows());
         for j in 0..unmapped.ncols() {
-            let LatentRow { signal, scale, mut random, .. } = self.latent_row(first + j);
+            let LatentRow { class, signal, scale, mut random } = self.latent_row(first + j);
             let x = unmapped.col_as_slice_mut(j);
+            if let Some(columns) = &self.columns {
+                columns.fill(class == 1, &mut random, x);
+                continue;
+            }
             x.fill_with(|| scale as f32 * random.sample::<f32, _>(StandardNormal));
             // The Gaussian's component along u* is replaced with the signal.
             add_scaled(x, (signal - dot(x, &self.planted)) as f32, &self.planted);

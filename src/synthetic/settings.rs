@@ -6,6 +6,7 @@ use crate::names::name_of;
 
 /// The choice of a synthetic model, with its parameters. docs/presets.md describes them in full.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct SyntheticSettings {
     pub model: ModelKind,
     pub rows: usize,
@@ -24,6 +25,13 @@ pub struct SyntheticSettings {
     /// In the `stretched` model, the largest standard deviation across the planted direction.
     pub spread: f64,
     pub tails: Tails,
+    /// In the `few-columns` model, how many columns the group is shifted in, and by how many of
+    /// their own standard deviations.
+    pub group_columns: usize,
+    pub shift: f64,
+    /// In the `few-columns` model, how many common factors are added to the columns.
+    pub factors: usize,
+    pub shape: ColumnShape,
 }
 
 impl Default for SyntheticSettings {
@@ -40,6 +48,10 @@ impl Default for SyntheticSettings {
             separation: 2.5,
             spread: 20.0,
             tails: Tails::Gaussian,
+            group_columns: 5,
+            shift: 3.0,
+            factors: 0,
+            shape: ColumnShape::Gaussian,
         }
     }
 }
@@ -48,8 +60,9 @@ impl SyntheticSettings {
     /// The keys that have no effect when the data come from a file. `p` is not among them, because
     /// the paper's step size depends on it too.
     #[rustfmt::skip]
-    pub const KEYS: [&str; 10] = [
+    pub const KEYS: [&str; 14] = [
         "model", "rows", "dims", "noise", "stretch", "values", "probabilities", "separation", "spread", "tails",
+        "group_columns", "shift", "factors", "shape",
     ];
 
     /// The tails that the rows have. Only the `stretched` model heeds the key.
@@ -79,6 +92,8 @@ pub enum ModelKind {
     Gaussian,
     /// Two classes that are narrow along the planted direction and wide across it.
     Stretched,
+    /// As `Imbalanced`, but the group is shifted in only a few columns.
+    FewColumns,
 }
 
 impl ModelKind {
@@ -86,6 +101,17 @@ impl ModelKind {
     pub fn name(self) -> String {
         name_of(self)
     }
+}
+
+/// The shape of each column in the `few-columns` model, before it is standardised.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ColumnShape {
+    Gaussian,
+    /// Student's t with five degrees of freedom.
+    Heavy,
+    /// exp(z/2), for a standard Gaussian z.
+    Skewed,
 }
 
 /// The shape of each class in the `stretched` model.

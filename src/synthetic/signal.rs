@@ -19,10 +19,10 @@ pub struct SignalClass {
     pub variance: f64,
 }
 
-/// The distribution of ν with its noise. Returns `None` if the rows are not Gaussian across the
-/// planted direction.
+/// The distribution of ν with its noise. Returns `None` unless the rows are standard Gaussian across
+/// the planted direction, up to a linear map.
 pub fn signal_law(settings: &SyntheticSettings) -> Option<Vec<SignalClass>> {
-    if settings.effective_tails() == Tails::Mixture {
+    if settings.effective_tails() == Tails::Mixture || settings.model == ModelKind::FewColumns {
         return None;
     }
     let noise_variance = settings.noise.powi(2);
@@ -62,7 +62,9 @@ fn classes(settings: &SyntheticSettings) -> Vec<MixtureComponent> {
     };
     let p = settings.p;
     match settings.model {
-        ModelKind::Imbalanced => vec![point("rest", 1.0 - p, 0.0), point("cluster", p, 1.0)],
+        ModelKind::Imbalanced | ModelKind::FewColumns => {
+            vec![point("rest", 1.0 - p, 0.0), point("cluster", p, 1.0)]
+        }
         ModelKind::BernoulliRademacher => vec![
             point("zero", 1.0 - p, 0.0),
             point("plus", p / 2.0, 1.0),

@@ -69,6 +69,10 @@ impl State {
             family: kind.map(|kind| kind.family),
             method: method.unwrap_or_else(|| self.wanted.shared.clone()),
             rows: self.snapshot.as_ref().map_or(model.rows, |snapshot| snapshot.result.rows),
+            columns: self
+                .snapshot
+                .as_ref()
+                .map_or(model.dims, |snapshot| snapshot.result.columns().len()),
             rank: self.finding().map_or(model.dims, |(_, found)| found.finding.rank),
             p: model.p,
         }

@@ -121,7 +121,7 @@ impl Scores {
 
     /// The verdict that a finding would get, except that every row is given the mean leverage.
     fn verdict(&self) -> Verdict {
-        let space = SearchSpace { rank: self.rank, full_rank: self.rank, means: 1 };
+        let space = SearchSpace::of_all(self.rank);
         let split = SplitScore::new(&self.distribution, self.bounds, space);
         let leverage = (self.rank + 1) as f64 / self.distribution.len();
         split.classify(self.values.col_as_slice(0).iter().map(|&y| (y.into(), leverage))).verdict

@@ -1,15 +1,25 @@
 //! One group that `auto` has found.
 
+use std::sync::OnceLock;
+
 use fixedbitset::FixedBitSet;
 
-use crate::judge::{Candidate, PlainShare};
+use crate::judge::{Candidate, FewColumns, PlainShare};
+use crate::linalg::products::dot;
+use crate::methods::projection::correlation;
 use crate::model::{Bounds, Verdict};
 use crate::tuning::LARGE_SHARE;
 
 /// A direction with its bounds, measured on all rows.
 pub struct Entry {
-    /// A unit vector, with a weight for each of the leading components that were searched.
+    /// A unit vector, with a weight for each of the leading components that were searched. For a
+    /// score on few columns it holds the score's correlation with each component, and may be shorter
+    /// than 1.
     pub vector: Vec<f32>,
+    /// Set if its score is on a few of the file's columns.
+    pub on_columns: Option<OnColumns>,
+    /// The same group on few columns, once that has been tried.
+    pub simpler: OnceLock<Option<Box<Entry>>>,
     /// The unit direction in which its members' mean lies, before whitening.
     pub shift: Vec<f32>,
     /// On the score itself. Only a sparse signal and noise have two.
@@ -36,7 +46,21 @@ pub struct Entry {
     pub is_end_of_a_column: bool,
 }
 
+pub struct OnColumns {
+    pub few: FewColumns,
+    /// The rows' standardised scores, unless the components span them.
+    pub scores: Option<Vec<f32>>,
+}
+
 impl Entry {
+    /// The correlation between the two entries' scores.
+    pub fn correlation_with(&self, other: &Self) -> f64 {
+        match [self, other].map(|entry| entry.on_columns.as_ref()?.scores.as_ref()) {
+            [Some(own), Some(others)] => dot(own, others) / own.len() as f64,
+            _ => correlation(&self.vector, &other.vector),
+        }
+    }
+
     /// Whether single columns show the same by their nature. A proved group is plain only if it
     /// restates one of their values.
     pub fn is_plain(&self) -> bool {
@@ -70,6 +94,7 @@ impl Entry {
             // The judge finds two bounds again by itself.
             cut: upper.filter(|_| lower.is_none()),
             is_vouched_for: keeps_members,
+            few: self.on_columns.as_ref().map(|own| own.few.clone()),
             ..Candidate::new(vector, "interest", interest)
         }
     }

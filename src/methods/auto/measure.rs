@@ -1,12 +1,14 @@
 //! Makes entries of directions and communities: chooses where to cut each, and measures the group.
 
+use std::sync::OnceLock;
+
 use fixedbitset::FixedBitSet;
 
 use super::entry::Entry;
 use super::graph::{Community, SampleGraph};
 use super::interest::MeasuredGroup;
 use super::loadings::Loadings;
-use crate::judge::{Classified, NEARLY_ONE_COLUMN, Twin};
+use crate::judge::{Classification, Classified, NEARLY_ONE_COLUMN, Twin};
 use crate::methods::context::Context;
 use crate::methods::projection::Projection;
 use crate::model::Verdict;
@@ -23,6 +25,19 @@ pub struct Measurer<'a> {
     pub compared_rows: &'a [TableRow],
     pub leverages: &'a [f32],
     pub context: &'a Context<'a>,
+}
+
+/// What a score is made of.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    /// In the file's units.
+    pub weights: &'a [f64],
+    /// How many components were searched for it.
+    pub rank: usize,
+    /// The size of its largest correlation with a column.
+    pub largest_correlation: f64,
+    /// Its interest is at least that of a gap with this share of its proof.
+    pub least_proof: f64,
 }
 
 impl Measurer<'_> {
@@ -106,6 +121,22 @@ impl Measurer<'_> {
         classified: Classified,
         community: Option<&Community>,
     ) -> Entry {
+        let source = Source {
+            weights: &projection.weights(self.context),
+            rank: projection.vector.len(),
+            largest_correlation: self.loadings.largest_correlation(&projection.vector),
+            least_proof: 0.0,
+        };
+        self.entry_from(source, projection, classified, community)
+    }
+
+    pub fn entry_from(
+        self,
+        source: Source<'_>,
+        projection: &Projection,
+        classified: Classified,
+        community: Option<&Community>,
+    ) -> Entry {
         let Classified { classification, plain_share: plain, .. } = classified;
         let distribution = &projection.distribution;
         let bounds = distribution.raw_bounds(classification.bounds);
@@ -118,12 +149,14 @@ impl Measurer<'_> {
             // A flat boundary only approximates a community, so the two are averaged.
             isolation.cohesion = isolation.cohesion.midpoint(community.cohesion);
         }
-        let group = MeasuredGroup { distribution, classification, isolation };
+        let gap_proof = classification.gap_proof.max(source.least_proof);
+        let credited = Classification { gap_proof, ..classification };
+        let group = MeasuredGroup { distribution, classification: credited, isolation };
         let is_community = community.is_some() && isolation.cohesion >= MIN_COHESION;
-        let rank = projection.vector.len();
-        let weights = projection.weights(self.context);
         Entry {
             vector: projection.vector.clone(),
+            on_columns: None,
+            simpler: OnceLock::new(),
             shift: self.loadings.shift(&projection.vector),
             bounds,
             verdict: classification.verdict,
@@ -135,14 +168,14 @@ impl Measurer<'_> {
             is_community,
             is_subgroup: is_community && community.is_some_and(|own| own.is_subgroup),
             is_beyond_columns: self.twin.is_exceeded_by(
-                &weights,
+                source.weights,
                 distribution,
                 classification,
-                rank,
+                source.rank,
             ),
             plain,
             is_end_of_a_column: group.typical_member() < MAX_ORDINARY_DISTANCE
-                && self.loadings.largest_correlation(&projection.vector) >= NEARLY_ONE_COLUMN,
+                && source.largest_correlation >= NEARLY_ONE_COLUMN,
         }
     }
 }

@@ -2,8 +2,9 @@
 //!
 //! `plan` lists the tasks, and [`Auto`] works through them on a `sample` of the rows. Some tasks
 //! propose groups from the neighbour `graph`, and the others propose directions. Each proposal
-//! becomes an `entry` of the `pool`, from which `ranking` chooses the findings. docs/auto.md gives
-//! the reasons, and `crate::tuning` has the constants that were tuned.
+//! becomes an `entry` of the `pool`, from which `ranking` chooses the findings. Where few columns
+//! will do, a finding is made `simpler`. docs/auto.md gives the reasons,
+//! and `crate::tuning` has the constants that were tuned.
 
 mod boundary;
 mod entry;
@@ -11,6 +12,7 @@ mod graph;
 mod interest;
 mod loadings;
 mod measure;
+mod on_columns;
 mod overlap;
 mod plan;
 mod pool;
@@ -18,6 +20,7 @@ mod ranking;
 mod remainder;
 mod sample;
 pub(super) mod settings;
+mod simpler;
 mod spectral;
 mod subgroups;
 
@@ -28,16 +31,20 @@ use rand::seq::SliceRandom;
 
 use super::ascent::run::AscentRun;
 use super::baselines::FastIca;
+use super::column_sample::ColumnSample;
 use super::context::Context;
 use super::method::{Method, all_or_nothing};
 use super::outliers::OutlierFit;
 use super::status::{Attempt, Status};
+use super::truncated::ColumnSearch;
+use super::truncated::settings::TruncatedSettings;
 use crate::error::Result;
 use crate::judge::Candidate;
 use crate::linalg::Matrix;
 use crate::linalg::products::{dot, normalise};
 use crate::model::{OutlierScorer, Stop};
-use crate::tuning::{ENOUGH_FINDINGS, FARTHEST_ROWS, PRINCIPAL_AXES};
+use crate::prepare::Rank;
+use crate::tuning::{COLUMN_GROUPS, ENOUGH_FINDINGS, FARTHEST_ROWS, PRINCIPAL_AXES};
 use entry::Entry;
 use plan::{AscentPlan, Task, TaskKind};
 use pool::Pool;
@@ -52,6 +59,9 @@ const ICA_TOLERANCE: f64 = 1e-3;
 #[derive(Clone)]
 pub struct Auto {
     sample: Arc<SearchSample>,
+    /// The same rows, column by column. It is `None` if directions must stay among the components:
+    /// for images, whose single pixels mean little, and where the user has chosen the rank.
+    columns: Option<Arc<ColumnSample>>,
     outliers: Arc<OutlierFit>,
     tasks: Vec<Task>,
     /// An item for each task that has begun.
@@ -60,6 +70,8 @@ pub struct Auto {
     level: Option<RankLevel>,
     /// The ascent that is under way, if any.
     ascent: Option<AscentRun>,
+    /// The truncated ascent, while it is under way.
+    column_search: Option<(ColumnSearch, TruncatedSettings)>,
     pool: Pool,
     /// How many entries the pool had when the latest task began.
     entries_before_task: usize,
@@ -101,8 +113,15 @@ impl Auto {
         shuffled.shuffle(&mut context.stream("landmarks", 0));
         let outliers = OutlierFit::new(&shuffled, context)?;
         let effort = context.settings.auto.effort;
+        let may_choose_columns =
+            context.image.is_none() && !matches!(context.settings.prepare.rank, Rank::Top(_));
+        let draw_columns = || ColumnSample::new(&sample.table_rows, context.table, context.exec);
+        let columns = may_choose_columns.then(draw_columns).transpose()?.map(Arc::new);
+        let dims = columns.as_ref().map(|columns| columns.dims());
         Ok(Self {
-            tasks: plan::tasks(sample.table_rows.len(), context.prepared.rank(), effort),
+            tasks: plan::tasks(sample.table_rows.len(), context.prepared.rank(), dims, effort),
+            columns,
+            column_search: None,
             pool: Pool::new(&sample, context)?,
             entries_before_task: 0,
             sample: sample.into(),
@@ -114,8 +133,17 @@ impl Auto {
     }
 
     fn advance(&mut self, context: &Context<'_>) -> Result<()> {
-        if self.ascent.is_none() {
+        if self.ascent.is_none() && self.column_search.is_none() {
             self.begin_next_task(context)?;
+        }
+        if let Some((mut search, settings)) = self.column_search.take() {
+            search.step(settings, context.exec)?;
+            if search.stop(settings).is_some() {
+                let groups = search.groups(COLUMN_GROUPS, settings, context.exec)?;
+                self.pool.add_column_groups(groups, context)?;
+            } else {
+                self.column_search = Some((search, settings));
+            }
         }
         if let Some(mut ascent) = self.ascent.take() {
             match ascent.advance(context)? {
@@ -126,7 +154,8 @@ impl Auto {
         if let Some(attempt) = self.attempts.last_mut() {
             let best = best_of(&self.pool.entries[self.entries_before_task..]);
             attempt.best = best.map(|best| (best.verdict, ranking::standing(best)));
-            attempt.starts = self.ascent.as_ref().map(AscentRun::start_count);
+            let on_columns = self.column_search.as_ref().map(|(search, _)| search.starts().count());
+            attempt.starts = self.ascent.as_ref().map(AscentRun::start_count).or(on_columns);
         }
         // The long ascents come last in the plan, so skipping them drops all that is left.
         let next_task = self.tasks.get(self.attempts.len());
@@ -159,6 +188,7 @@ impl Auto {
                     FastIca::components(&rows, ICA_STEPS, ICA_TOLERANCE, context.exec)?;
                 self.add_from_sample(components.as_ref(), context)
             }
+            TaskKind::FewColumns => self.begin_column_search(context),
             TaskKind::FarRows => self.try_far_rows(context),
             TaskKind::ShortAscent(plan) | TaskKind::LongAscent(plan) => {
                 self.begin_ascent(plan, task.rank, context)
@@ -189,6 +219,15 @@ impl Auto {
             directions.push_col(ColRef::from_slice(&direction));
         }
         self.pool.add_directions(directions.as_ref(), context)
+    }
+
+    fn begin_column_search(&mut self, context: &Context<'_>) -> Result<()> {
+        let Some(columns) = &self.columns else { return Ok(()) };
+        let effort = context.settings.auto.effort;
+        let settings = TruncatedSettings::at_effort(effort, columns.len(), columns.dims());
+        self.column_search =
+            Some((ColumnSearch::new(Arc::clone(columns), context.exec)?, settings));
+        Ok(())
     }
 
     fn begin_ascent(&mut self, plan: AscentPlan, rank: usize, context: &Context<'_>) -> Result<()> {
@@ -241,7 +280,9 @@ impl Method for Auto {
     }
 
     fn remaining(&self, _: &Context<'_>) -> usize {
-        let current = self.ascent.as_ref().map_or(0, AscentRun::rounds_left);
+        let on_columns =
+            self.column_search.iter().map(|(search, settings)| search.remaining(*settings));
+        let current: usize = self.ascent.iter().map(AscentRun::rounds_left).chain(on_columns).sum();
         let later_tasks = &self.tasks[self.attempts.len()..];
         current + later_tasks.iter().map(|task| task.max_steps()).sum::<usize>()
     }
@@ -251,6 +292,8 @@ impl Method for Auto {
         Status {
             phase: self.tasks[self.attempts.len().saturating_sub(1)].phase(),
             leader: best.map(|best| &best.vector[..]),
+            leader_weights: best
+                .and_then(|best| Some(&best.on_columns.as_ref()?.few.score.weights[..])),
             index: best.map(ranking::standing),
             attempts: &self.attempts,
             ..Status::default()
@@ -258,10 +301,18 @@ impl Method for Auto {
     }
 
     fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Candidate>> {
-        let list = ranking::rank(&self.pool, context.settings.findings.distinct, context);
+        let mut list = ranking::rank(&self.pool, context.settings.findings.distinct, context);
+        list.truncate(count);
+        let mut entries: Vec<_> = list.iter().map(|ranked| ranked.entry).collect();
+        // While the list still changes, most of this work would be lost.
+        if let Some(columns) = self.columns.as_ref().filter(|_| self.remaining(context) == 0) {
+            entries = simpler::simplified(entries, &self.pool, columns, context)?;
+        }
         let rank = context.prepared.rank();
-        let listed = list.iter().take(count);
-        Ok(listed.map(|own| own.entry.candidate(own.interest, own.is_news, rank)).collect())
+        let listed = entries.into_iter().zip(&list);
+        Ok(listed
+            .map(|(entry, ranked)| entry.candidate(ranked.interest, ranked.is_news, rank))
+            .collect())
     }
 
     fn strong_findings_after(&self, count: usize, context: &Context<'_>) -> usize {

@@ -68,7 +68,7 @@ impl Entry {
 
     /// One direction can show two groups: one at each end, or a rare one beyond a large one.
     fn has_the_score_of(&self, other: &Self) -> bool {
-        let correlation = correlation(&self.vector, &other.vector);
+        let correlation = self.correlation_with(other);
         let stands_apart = |own: &Self| matches!(own.verdict, Verdict::Cluster | Verdict::Outliers);
         let are_at_opposite_ends = correlation < 0.0
             && stands_apart(self)

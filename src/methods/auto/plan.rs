@@ -4,7 +4,8 @@
 use crate::methods::ascent::run::{Objective, STEPS_PER_ROUND};
 use crate::tuning::{
     GRAPH_RANK, LONG_STARTS, LONG_STEPS, LONG_WORK, LOWER_RANKS, MAX_ICA_RANK,
-    MAX_RANK_WITHOUT_LONG_ASCENTS, SHORT_STARTS, STARTS_PER_COMPONENT, STEPS_PER_COMPONENT,
+    MAX_RANK_WITHOUT_LONG_ASCENTS, MIN_COLUMNS_TO_TRUNCATE, SHORT_STARTS, STARTS_PER_COMPONENT,
+    STEPS_PER_COMPONENT, TRUNCATED_STEPS,
 };
 
 /// The kinds of group that are climbed for, in the order of their budgets in `tuning`.
@@ -29,6 +30,8 @@ pub enum TaskKind {
     Components,
     /// Tries the directions of the few rows that are farthest out.
     FarRows,
+    /// The truncated ascent, on the columns themselves. Its rank is their number.
+    FewColumns,
     /// An ascent of a single round.
     ShortAscent(AscentPlan),
     /// An ascent of many rounds at the full rank. It is skipped if enough has been found already.
@@ -52,6 +55,7 @@ impl Task {
             TaskKind::LargeGroups => "within groups",
             TaskKind::Components => "components",
             TaskKind::FarRows => "far rows",
+            TaskKind::FewColumns => "few columns",
             TaskKind::ShortAscent(plan) | TaskKind::LongAscent(plan) => plan.objective.name,
         }
     }
@@ -62,7 +66,8 @@ impl Task {
             TaskKind::Communities
             | TaskKind::LargeGroups
             | TaskKind::Components
-            | TaskKind::FarRows => 1,
+            | TaskKind::FarRows
+            | TaskKind::FewColumns => 1,
             TaskKind::ShortAscent(_) => 2,
             TaskKind::LongAscent(_) => 3,
         }
@@ -75,6 +80,7 @@ impl Task {
             | TaskKind::LargeGroups
             | TaskKind::Components
             | TaskKind::FarRows => 1,
+            TaskKind::FewColumns => TRUNCATED_STEPS,
             TaskKind::ShortAscent(plan) | TaskKind::LongAscent(plan) => {
                 plan.large_steps.div_ceil(STEPS_PER_ROUND)
             }
@@ -91,8 +97,9 @@ fn ranks(full_rank: usize) -> Vec<usize> {
     ranks
 }
 
-/// The plan for a sample of `len` rows with `full_rank` components.
-pub fn tasks(len: usize, full_rank: usize, effort: f64) -> Vec<Task> {
+/// The plan for a sample of `len` rows with `full_rank` components. `columns` is how many columns a
+/// direction may choose among, if it need not lie within those components.
+pub fn tasks(len: usize, full_rank: usize, columns: Option<usize>, effort: f64) -> Vec<Task> {
     // Starts and steps each grow as √effort, so that their product grows as the effort.
     let scaled = |count: f64| (count * effort.sqrt()).ceil() as usize;
     let mut tasks = vec![
@@ -101,6 +108,8 @@ pub fn tasks(len: usize, full_rank: usize, effort: f64) -> Vec<Task> {
         Task { rank: full_rank, kind: TaskKind::FarRows },
         Task { rank: full_rank.min(MAX_ICA_RANK), kind: TaskKind::Components },
     ];
+    let many_columns = columns.filter(|&columns| columns >= MIN_COLUMNS_TO_TRUNCATE);
+    tasks.extend(many_columns.map(|rank| Task { rank, kind: TaskKind::FewColumns }));
     for rank in ranks(full_rank) {
         for (objective, starts) in OBJECTIVES.into_iter().zip(SHORT_STARTS) {
             let plan =

@@ -10,9 +10,12 @@ use super::loadings::Loadings;
 use super::measure::Measurer;
 use super::sample::SearchSample;
 use crate::error::Result;
+use crate::judge::FewColumns;
 use crate::linalg::products::columns;
 use crate::methods::context::Context;
 use crate::methods::projection::{Projection, correlation, polish};
+use crate::methods::truncated::FittedGroup;
+use crate::model::Verdict;
 use crate::table::TableRow;
 use crate::tuning::MERGE_COSINE;
 
@@ -93,6 +96,37 @@ impl Pool {
             self.entries.extend(entries.into_iter().flatten().map(Arc::new));
         }
         Ok(())
+    }
+
+    /// Adds those groups of the truncated ascent that are more than the columns' shapes and
+    /// correlations give.
+    pub fn add_column_groups(
+        &mut self,
+        groups: Vec<FittedGroup>,
+        context: &Context<'_>,
+    ) -> Result<()> {
+        for FittedGroup { few, cut, .. } in groups {
+            let is_beyond_columns = few.choice.is_beyond_columns();
+            let entry = self.measure_on_columns(few, cut, context)?;
+            if entry.verdict.is_clear_cut()
+                || (is_beyond_columns && entry.verdict != Verdict::Noise)
+            {
+                self.entries.push(entry.into());
+            }
+        }
+        Ok(())
+    }
+
+    /// The entry for the rows above `cut` of a score on few columns.
+    pub fn measure_on_columns(
+        &self,
+        few: FewColumns,
+        cut: f64,
+        context: &Context<'_>,
+    ) -> Result<Entry> {
+        let own = context.prepared.on_columns(&few.score.columns(), context.table, context.exec)?;
+        let leverages = own.leverages(own.rank(), context.exec)?;
+        self.measurer(&leverages, context)?.of_few_columns(few, cut, &own)
     }
 
     /// Adds the groups that these projections show, and their tails if `with_tails` is set. They must

@@ -60,7 +60,7 @@ pub fn rank<'a>(pool: &'a Pool, distinct: bool, context: &Context<'_>) -> Vec<Ra
     let has_members = |entry: &&Entry| match entry.verdict {
         _ if entry.is_plain() => false,
         Verdict::Cluster | Verdict::Sparse | Verdict::Outliers => true,
-        Verdict::Tail => has_further_structure,
+        Verdict::Tail => has_further_structure || entry.on_columns.is_some(),
         Verdict::Noise => has_further_structure && entry.is_community,
     };
     let entries = pool.entries.iter().map(|entry| &**entry);

@@ -19,9 +19,12 @@ const MIN_CELL_DEVIATION: f64 = 1e-3;
 /// Whether the table holds more than its clear groups, its outliers and its plain values.
 pub fn has_further_structure(pool: &Pool, context: &Context<'_>) -> bool {
     let entries = || pool.entries.iter().map(|entry| &**entry);
-    let (clear, tails): (Vec<_>, Vec<_>) = entries()
-        .filter(|entry| entry.verdict != Verdict::Noise)
-        .partition(|entry| entry.verdict.stands_apart() || entry.plain.restates_a_value);
+    let (clear, tails): (Vec<_>, Vec<_>) =
+        entries().filter(|entry| entry.verdict != Verdict::Noise).partition(|entry| {
+            entry.verdict.stands_apart()
+                || entry.plain.restates_a_value
+                || entry.on_columns.is_some()
+        });
     if clear.is_empty() {
         return !tails.is_empty();
     }
@@ -35,8 +38,9 @@ pub fn has_further_structure(pool: &Pool, context: &Context<'_>) -> bool {
     let cells = cells(&clear, pool.compared_rows.len());
     // So many groups that most rows are in tiny cells are no simple picture.
     let is_fragmented = 2 * cells.iter().map(Vec::len).sum::<usize>() < pool.compared_rows.len();
-    let mut unproved =
-        entries().filter(|entry| entry.is_community || entry.verdict == Verdict::Tail);
+    let mut unproved = entries().filter(|entry| {
+        entry.on_columns.is_none() && (entry.is_community || entry.verdict == Verdict::Tail)
+    });
     is_fragmented || unproved.any(|entry| is_significant_within(&cells, entry, pool, context))
 }
 

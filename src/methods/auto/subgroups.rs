@@ -53,8 +53,7 @@ pub fn subgroups(components: &Matrix, context: &Context<'_>) -> Result<Vec<Vec<u
     let cluster_along = |direction: usize| {
         let scores = scores.col_as_slice(direction);
         let distribution = ScoreDistribution::of(scores);
-        let split =
-            SplitScore::likeliest(&distribution, SearchSpace { rank, full_rank: rank, means: 1 });
+        let split = SplitScore::likeliest(&distribution, SearchSpace::of_all(rank));
         if !split.may_show_a_gap() {
             return None;
         }

@@ -6,9 +6,10 @@ use ratatui::layout::{Layout, Rect};
 
 use super::page::Page;
 use super::{
-    attempts, clusters, convergence, data, findings, gallery, inspection, methods, overlays,
-    parameters, projection, race, status,
+    attempts, clusters, columns, convergence, data, findings, gallery, inspection, methods,
+    overlays, parameters, projection, race, status,
 };
+use crate::job::history::ColumnTrail;
 use crate::methods::Family;
 use crate::tui::screen::Scene;
 use crate::tui::state::{State, View};
@@ -102,6 +103,8 @@ fn draw_overview(page: &mut Page<'_>, area: Rect, is_large: bool, findings_are_l
     let auto_has_ended = has_ended && state.family() == Some(Family::Auto);
     if (auto_has_ended || state.shows_saved_findings()) && !findings_are_listed {
         findings::draw(page, left);
+    } else if let Some(trail) = column_trail(state).filter(|_| !is_large) {
+        columns::draw(page, left, trail);
     } else {
         convergence::draw(page, left);
     }
@@ -120,8 +123,17 @@ fn shows_clusters(state: &State) -> bool {
         .is_some_and(|method| method.cluster_summary.is_some() && method.race.frames.is_empty())
 }
 
-/// The starts of an ascent or, in their place, the attempts of `auto` or a method's clusters.
+/// The columns that the selected method has been through, if it chooses a few.
+fn column_trail(state: &State) -> Option<&ColumnTrail> {
+    Some(&state.method()?.history.columns).filter(|trail| !trail.steps.is_empty())
+}
+
+/// The starts of an ascent or, in their place, the attempts of `auto`, the columns of `truncated` or
+/// a method's clusters.
 fn draw_starts(page: &mut Page<'_>, area: Rect) {
+    if let Some(trail) = column_trail(page.state) {
+        return columns::draw(page, area, trail);
+    }
     match page.state.method().filter(|method| !method.attempts.is_empty()) {
         Some(method) => attempts::draw(page, area, method),
         None if shows_clusters(page.state) => clusters::draw(page, area),

@@ -43,7 +43,10 @@ impl Quantity {
         let is_ascent = matches!(family, Some(Family::Ascent { .. }));
         match self {
             Self::Index => match method.found.first() {
-                Some(best) if !is_ascent => &best.finding.index.name,
+                // `truncated` climbs one index, and puts its findings in order by another.
+                Some(best) if !is_ascent && family != Some(Family::Truncated) => {
+                    &best.finding.index.name
+                }
                 _ => "index",
             },
             Self::Overlap => "overlap",

@@ -5,6 +5,7 @@ mod attempts;
 mod canvas;
 mod captions;
 mod clusters;
+mod columns;
 mod convergence;
 mod data;
 mod findings;
