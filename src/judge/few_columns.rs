@@ -34,9 +34,9 @@ pub struct ColumnChoice {
 pub struct RankEvidence {
     /// −log p against independent columns of any shape, allowing for all choices.
     pub nats: f64,
-    /// The group bound's evidence on the columns' normal scores, as a share of the choice's cost.
-    /// Correlated columns can pass the test of ranks, and get a low share.
-    pub copula_share: f64,
+    /// −log p by the group bound on the columns' normal scores, before the choice of columns is paid
+    /// for. The tails of correlated columns pass the test of ranks, and get little here.
+    pub on_normal_scores: f64,
 }
 
 impl ColumnChoice {
@@ -48,9 +48,22 @@ impl ColumnChoice {
         Self { cost: sets + size * LN_2 + (size * (size + 1.0)).ln(), ranks: None }
     }
 
-    /// Whether the ranks show more than the columns' shapes and correlations can give.
+    /// By how many nats the ranks show more than both the columns' shapes and their correlations can
+    /// give. It is negative if they do not.
+    pub fn margin(self) -> f64 {
+        let over_both = |ranks: RankEvidence| {
+            ranks.nats.min(ranks.on_normal_scores - MIN_COPULA_SHARE * self.cost)
+        };
+        self.ranks.map_or(f64::NEG_INFINITY, over_both)
+    }
+
     pub fn is_beyond_columns(self) -> bool {
-        self.ranks.is_some_and(|ranks| ranks.nats > 0.0 && ranks.copula_share >= MIN_COPULA_SHARE)
+        self.margin() > 0.0
+    }
+
+    /// From 0 to 1: how much of the choice's cost the normal scores make up for.
+    pub fn proof(self) -> f64 {
+        self.ranks.map_or(0.0, |ranks| (ranks.on_normal_scores / self.cost).clamp(0.0, 1.0))
     }
 }
 

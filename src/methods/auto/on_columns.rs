@@ -46,7 +46,7 @@ impl Measurer<'_> {
             rank: own.rank(),
             largest_correlation: with_columns.into_iter().map(f64::abs).fold(0.0, f64::max),
             // The graph is blind to a few columns among thousands, so their ranks speak for them.
-            least_proof: few.choice.ranks.map_or(0.0, |ranks| ranks.copula_share.clamp(0.0, 1.0)),
+            least_proof: few.choice.proof(),
         };
         let mut entry = self.entry_from(source, &projection, classified, None);
         entry.is_beyond_columns |= few.choice.is_beyond_columns();

@@ -105,7 +105,7 @@ impl Pool {
         groups: Vec<FittedGroup>,
         context: &Context<'_>,
     ) -> Result<()> {
-        for FittedGroup { few, cut, .. } in groups {
+        for FittedGroup { few, cut } in groups {
             let is_beyond_columns = few.choice.is_beyond_columns();
             let entry = self.measure_on_columns(few, cut, context)?;
             if entry.verdict.is_clear_cut()

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use faer::{Mat, MatRef};
+use faer::Mat;
 
 use crate::error::Result;
 use crate::exec::{Exec, blocks};
 use crate::linalg::products::{add_product, column, narrowed, product, widened};
 use crate::linalg::{Centred, Matrix, ensure_room};
+use crate::measures::normal_quantile;
 use crate::methods::column_sample::{ColumnSample, Terms, standardise};
 use crate::tuning::{COLUMN_CLIP, FACTOR_VARIANCE_RATIO, MIN_FACTOR_COLUMNS, MOST_FACTORS};
 
@@ -22,6 +23,8 @@ pub struct Cleaned {
     pub clipped: Mat<f32>,
     /// Twice each cell's rank in its column before clipping, from 0. Ties share their mean rank.
     pub half_ranks: Matrix<u16>,
+    /// The Gaussian quantile of each half rank.
+    quantiles: Vec<f32>,
     /// The factors' unit axes, and the rows' scores along them, as columns.
     axes: Mat<f32>,
     factor_scores: Mat<f32>,
@@ -62,7 +65,14 @@ impl Cleaned {
             }
         }
         let gains = cleaned.into_iter().map(|(gain, _)| gain).collect();
-        Ok(Self { sample, clipped, half_ranks, axes, factor_scores, gains })
+        let quantiles = (1..2 * len)
+            .map(|half| normal_quantile(half as f64 / (2 * len) as f64) as f32)
+            .collect();
+        Ok(Self { sample, clipped, half_ranks, quantiles, axes, factor_scores, gains })
+    }
+
+    pub fn normal_score(&self, row: usize, column: usize) -> f32 {
+        self.quantiles[usize::from(self.half_ranks.row(row)[column])]
     }
 
     /// The part that the factors make of a weighted sum of the sample's columns.
@@ -94,7 +104,6 @@ fn factor_axes(values: &Mat<f32>, exec: &Exec) -> Result<Mat<f32>> {
             && effective_columns > MIN_FACTOR_COLUMNS.min(dims as f64 / 4.0)
     };
     let factors: Vec<_> = (0..count).filter(is_factor).collect();
-    let axes: MatRef<'_, f64> = axes.as_ref();
     Ok(narrowed(Mat::from_fn(dims, factors.len(), |j, k| axes[(j, factors[k])]).as_ref()))
 }
 

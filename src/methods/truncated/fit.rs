@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 
 use super::cleaned::Cleaned;
 use super::group::Group;
-use crate::judge::{ColumnChoice, FewColumns, RankEvidence};
+use crate::judge::FewColumns;
 use crate::linalg::ForwardRegression;
 use crate::linalg::products::{add_scaled, dot};
 use crate::methods::column_sample::combination;
@@ -18,8 +18,6 @@ use crate::tuning::{MAX_FACTOR_SHARE, MOST_STAND_INS};
 pub struct FittedGroup {
     pub few: FewColumns,
     pub cut: f64,
-    /// −log p by the test of ranks, which puts the groups in order.
-    pub nats: f64,
 }
 
 /// Fits a score with at most `most_columns` weights.
@@ -32,9 +30,7 @@ pub fn fit(group: &Group, most_columns: usize, cleaned: &Cleaned) -> Option<Fitt
     }
     let (scores, score) = cleaned.sample.score(&regression.coefficients());
     let cut = best_cut(&scores, &group.members)?;
-    let ranks = RankEvidence { nats: group.nats, copula_share: group.copula_share(cleaned) };
-    let choice = ColumnChoice { ranks: Some(ranks), ..group.choice };
-    Some(FittedGroup { few: FewColumns { score, choice }, cut, nats: group.nats })
+    Some(FittedGroup { few: FewColumns { score, choice: group.choice }, cut })
 }
 
 /// Up to `room` other columns that together cancel the factors in the sum of the group's columns.

@@ -5,9 +5,10 @@ use fixedbitset::FixedBitSet;
 
 use super::cleaned::Cleaned;
 use super::climb::{Start, largest_terms};
-use crate::judge::{ColumnChoice, ScoreDistribution, best_split, group_bound, rank_test};
+use crate::judge::{
+    ColumnChoice, RankEvidence, ScoreDistribution, best_split, group_bound, rank_test,
+};
 use crate::linalg::ForwardRegression;
-use crate::measures::normal_quantile;
 use crate::methods::column_sample::{Terms, combination, standardise};
 
 /// Members and columns are chosen in turn this many times. They seldom change after the second.
@@ -65,12 +66,11 @@ impl Group {
         indicator
     }
 
-    /// See [`RankEvidence::copula_share`](crate::judge::RankEvidence::copula_share).
-    pub fn copula_share(&self, cleaned: &Cleaned) -> f64 {
+    /// Completes its evidence, which is worth doing only for groups that repeat no other.
+    pub fn test_normal_scores(&mut self, cleaned: &Cleaned) {
         let len = self.members.len();
         let mut normal_scores = Mat::from_fn(len, self.terms.len(), |row, k| {
-            let half_rank = f64::from(cleaned.half_ranks.row(row)[self.terms[k].0]);
-            normal_quantile((half_rank + 1.0) / (2 * len) as f64) as f32
+            cleaned.normal_score(row, self.terms[k].0)
         });
         for k in 0..self.terms.len() {
             standardise(normal_scores.col_as_slice_mut(k), 0.0);
@@ -82,7 +82,8 @@ impl Group {
         let r_squared = 1.0 - regression.mean_squared_residual();
         let (rank, freedom) = (self.terms.len() as f64, len as f64 - 1.0);
         let members = self.members.count_ones(..) as f64;
-        group_bound(r_squared, members, len as f64, rank, freedom) / self.choice.cost
+        let on_normal_scores = group_bound(r_squared, members, len as f64, rank, freedom);
+        self.choice.ranks = Some(RankEvidence { nats: self.nats, on_normal_scores });
     }
 }
 

@@ -82,18 +82,15 @@ impl Method for Truncated {
 
     fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Candidate>> {
         let (_, factors) = context.prepared.standard_units();
-        let candidate = |FittedGroup { few, cut, nats }| {
+        let candidate = |FittedGroup { few, cut }| {
             let standardised = |(weight, &factor): (&f64, &f64)| {
                 if factor > 0.0 { (weight / factor) as f32 } else { 0.0 }
             };
             let mut vector: Vec<_> =
                 few.score.weights.iter().zip(&factors).map(standardised).collect();
             normalise(&mut vector);
-            Candidate {
-                cut: Some(cut),
-                few: Some(few),
-                ..Candidate::new(vector, "rank evidence", nats)
-            }
+            let margin = few.choice.margin();
+            Candidate { cut: Some(cut), few: Some(few), ..Candidate::new(vector, "margin", margin) }
         };
         // Some groups may turn out to have nearly the same score.
         let groups = self.search.groups(2 * count, context.settings.truncated, context.exec)?;

@@ -98,10 +98,16 @@ impl ColumnSearch {
 
         let mut different: Vec<Group> = Vec::new();
         for group in groups {
-            if different.len() < count && !different.iter().any(|better| group.repeats(better)) {
+            if !different.iter().any(|better| group.repeats(better)) {
                 different.push(group);
             }
         }
+        exec.map(&mut different, |group| {
+            group.test_normal_scores(&self.cleaned);
+            Ok(())
+        })?;
+        different.sort_by(|a, b| b.choice.margin().total_cmp(&a.choice.margin()));
+        different.truncate(count);
         let fitted =
             exec.map(&different, |group| Ok(fit(group, settings.most_weights(), &self.cleaned)))?;
         Ok(fitted.into_iter().flatten().collect())
