@@ -199,6 +199,9 @@ pub const MIN_COPULA_SHARE: f64 = 0.7;
 /// By eye.
 pub const MIN_COLUMNS_TO_TRUNCATE: usize = 32;
 pub const COLUMN_GROUPS: usize = 12;
+/// An unproved one counts only if the graph's components hold less than this share of its score's
+/// variance. Real tables, and wide ones.
+pub const MAX_SHARE_ON_GRAPH: f64 = 0.5;
 
 // Simpler directions.
 

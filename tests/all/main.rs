@@ -46,3 +46,4 @@ mod terminal;
 mod unsized_terminal;
 mod version_0_1_0;
 mod version_0_2_0;
+mod wide;

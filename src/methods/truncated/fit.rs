@@ -18,6 +18,8 @@ use crate::tuning::{MAX_FACTOR_SHARE, MOST_STAND_INS};
 pub struct FittedGroup {
     pub few: FewColumns,
     pub cut: f64,
+    /// Whether its members differ in more columns than it was allowed.
+    pub has_more_columns: bool,
 }
 
 /// Fits a score with at most `most_columns` weights.
@@ -30,7 +32,11 @@ pub fn fit(group: &Group, most_columns: usize, cleaned: &Cleaned) -> Option<Fitt
     }
     let (scores, score) = cleaned.sample.score(&regression.coefficients());
     let cut = best_cut(&scores, &group.members)?;
-    Some(FittedGroup { few: FewColumns { score, choice: group.choice }, cut })
+    Some(FittedGroup {
+        few: FewColumns { score, choice: group.choice },
+        cut,
+        has_more_columns: group.has_more_columns,
+    })
 }
 
 /// Up to `room` other columns that together cancel the factors in the sum of the group's columns.

@@ -23,6 +23,8 @@ pub struct Group {
     pub members: FixedBitSet,
     /// The columns, each with the z-score of the members' rank sum in it.
     pub terms: Vec<(usize, f64)>,
+    /// Whether they differ in more columns than it was allowed.
+    pub has_more_columns: bool,
     pub choice: ColumnChoice,
     /// −log p by the test of ranks. It is negative if the bound exceeds 1.
     pub nats: f64,
@@ -33,13 +35,16 @@ impl Group {
     pub fn from(start: &Start, most_columns: usize, cleaned: &Cleaned) -> Option<Self> {
         let mut terms = start.terms.clone();
         let mut members = FixedBitSet::new();
+        let mut has_more_columns = false;
         for _ in 0..ROUNDS {
             let latest = likeliest_members(&terms, &cleaned.clipped)?;
             if latest == members {
                 break;
             }
             members = latest;
-            terms = differing_columns(&members, most_columns, cleaned);
+            terms = differing_columns(&members, most_columns + 1, cleaned);
+            has_more_columns = terms.len() > most_columns;
+            terms.truncate(most_columns);
         }
         let (len, dims) = cleaned.clipped.shape();
         let size = members.count_ones(..);
@@ -49,7 +54,7 @@ impl Group {
             terms.iter().map(|(_, z)| (pairs / 2.0 - z.abs() * deviation).max(0.0)).sum();
         let choice = ColumnChoice::new(terms.len(), dims);
         let nats = rank_test(shortfall, size, len, terms.len()) - choice.cost;
-        (!terms.is_empty()).then_some(Self { members, terms, choice, nats })
+        (!terms.is_empty()).then_some(Self { members, terms, has_more_columns, choice, nats })
     }
 
     /// Whether the two have most of their members in common.

@@ -82,7 +82,7 @@ impl Method for Truncated {
 
     fn directions(&self, count: usize, context: &Context<'_>) -> Result<Vec<Candidate>> {
         let (_, factors) = context.prepared.standard_units();
-        let candidate = |FittedGroup { few, cut }| {
+        let candidate = |FittedGroup { few, cut, .. }| {
             let standardised = |(weight, &factor): (&f64, &f64)| {
                 if factor > 0.0 { (weight / factor) as f32 } else { 0.0 }
             };
