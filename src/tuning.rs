@@ -1,5 +1,5 @@
-//! The constants of `auto` that were tuned, each with what it does and where it comes from. Limits
-//! on memory, and tolerances for rounding, stand beside the code that they serve.
+//! The constants of `auto` and `truncated` that were tuned, each with what it does and where it comes
+//! from. Limits on memory, and tolerances for rounding, stand beside the code that they serve.
 //!
 //! The origins are:
 //!
@@ -7,6 +7,7 @@
 //!   `benches/run tables`, and on other public tables. Nearby values change the figures by about
 //!   0.02, as does leaving out a tenth of the rows.
 //! - *planted models*: `benches/run planted`.
+//! - *wide tables*: the models of `benches/run wide`, at seeds that the benchmark does not use.
 //! - *by eye*: chosen once, and then only checked, on those benchmarks and `benches/run ugly`.
 //!
 //! docs/auto.md shows what each stage and term is worth.
@@ -161,8 +162,7 @@ pub const TWIN_NATS_PER_COMPONENT: f64 = 0.5;
 /// It also does if its typical member is this many times as far out as any row of the twin. By eye.
 pub const TWIN_DISTANCE_RATIO: f64 = 1.5;
 
-// The truncated ascent. Its origins are *wide tables*: the models of `benches/run wide`, at seeds
-// that the benchmark does not use.
+// The truncated ascent.
 
 /// A principal component is a common factor if its variance is this many times the largest that
 /// independent columns give, and it is spread over this many columns or a quarter of all. Up to
@@ -199,8 +199,8 @@ pub const MIN_COPULA_SHARE: f64 = 0.7;
 /// By eye.
 pub const MIN_COLUMNS_TO_TRUNCATE: usize = 32;
 pub const COLUMN_GROUPS: usize = 12;
-/// An unproved one counts only if the graph's components hold less than this share of its score's
-/// variance. Real tables, and wide ones.
+/// Its ranks add to a group's interest only if the graph's components hold less than this share of
+/// its score's variance. Real tables, and wide ones.
 pub const MAX_SHARE_ON_GRAPH: f64 = 0.5;
 
 // Simpler directions.

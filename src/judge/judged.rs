@@ -108,7 +108,7 @@ impl Judged {
 /// A finding with the candidate's score as a function of the file's columns, and no members yet.
 fn without_members(candidate: &Candidate, prepared: &Prepared) -> Finding {
     let (score, rank) = if let Some(few) = &candidate.few {
-        (few.score.clone(), few.score.columns().len())
+        (few.score.clone(), candidate.rank.unwrap_or_else(|| few.score.columns().len()))
     } else {
         let weights = prepared.weights(column(&candidate.vector));
         let weights = weights.col_as_slice(0).to_vec();

@@ -49,7 +49,6 @@ impl SignificanceTest<'_> {
             }
             let own =
                 whitened.on_columns(&judged.finding.direction.score.columns(), table, exec)?;
-            judged.finding.rank = own.rank();
             let classifier = Classifier { whitened: &own, ..self.classifier };
             SignificanceTest { classifier, ..self }.test_one(
                 judged,
@@ -63,7 +62,8 @@ impl SignificanceTest<'_> {
     fn test_one(self, judged: &mut Judged, leverages: &[f32], exec: &Exec) -> Result<()> {
         let Classifier { table, whitened, facts } = self.classifier;
         let distribution = &self.classifier.distribution(&judged.scores);
-        let (rank, choice) = (judged.finding.rank, judged.choice);
+        let choice = judged.choice;
+        let rank = if choice.is_some() { whitened.rank() } else { judged.finding.rank };
         let weights = &judged.finding.direction.score.weights;
         let score =
             Score { of_rows: &judged.scores, distribution, weights, rank, leverages, choice };

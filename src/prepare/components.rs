@@ -107,15 +107,11 @@ fn choose_rank(
             let rows = input.table.len();
             let rank = auto_rank(effective_rows(input), available, input.images);
             if rank < available && !input.images {
-                let components = if rank == 1 {
-                    "component is".into()
-                } else {
-                    format!("{rank} components are")
-                };
                 let message = format!(
-                    "{} are too few to search {} dimensions, so only the top {components} searched; prepare.rank sets this",
+                    "{} are too few to search {} dimensions at once, so directions on many columns are sought in only the top {}; prepare.rank sets this",
                     counted(rows, "row"),
                     thousands(available),
+                    counted(rank, "component"),
                 );
                 warnings.push(Warning::new(WarningKind::RankCut, message));
             }

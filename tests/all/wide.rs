@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::dashboard::finish;
+use crate::pty::Terminal;
 use crate::support::*;
 
 const MODEL: &str = "--preset few-columns --set data.dims=1000";
@@ -35,6 +37,16 @@ fn the_group_is_found_in_its_own_columns_where_the_components_show_nothing() {
     assert_eq!(verdicts(&search(&rows, "--set prepare.rank=10"))[0], "noise");
 }
 
+/// Here the components hold the group too, but long tails blur it and give outliers of their own.
+#[test]
+fn the_group_comes_first_in_a_table_of_middling_width() {
+    for seed in 1..=3 {
+        let options = format!("--set data.dims=100 --set data.shape=heavy --seed {seed}");
+        let result = Folder::new().run(&format!("--preset few-columns --method auto {options}"));
+        assert!(overlap(&result) > 0.95, "{seed}: {}", overlap(&result));
+    }
+}
+
 #[test]
 fn units_signs_and_constant_columns_change_nothing() {
     let (mut rows, group) = hidden_group();
@@ -57,7 +69,7 @@ fn factors_and_long_tails_neither_hide_the_group_nor_make_one() {
         for method in Folder::new().run(&options)["methods"].as_array().unwrap() {
             let metrics = &method["findings"][0]["metrics"];
             assert!(metrics["overlap"].as_f64().unwrap() > 0.95, "{setting}: {metrics}");
-            assert!(metrics["error"].as_f64().unwrap() < 0.015, "{setting}: {metrics}");
+            assert!(metrics["clustering_error"].as_f64().unwrap() < 0.015, "{setting}: {metrics}");
         }
         for seed in 1..=3 {
             let options = format!("{MODEL} --method truncated --set {setting} --set data.shift=0");
@@ -144,4 +156,25 @@ fn the_truncated_svd_finds_the_leading_component_of_a_large_table() {
 fn more_group_columns_than_columns_are_refused() {
     let options = "run --preset few-columns --set data.dims=4";
     Folder::new().refuses(options, &["data.group_columns is 5", "data.dims only 4"]);
+}
+
+#[test]
+fn the_dashboard_shows_columns_come_and_go_as_their_number_is_steered() {
+    let folder = Folder::new();
+    let options = "--method truncated --set truncated.columns=8 --set stop_at=2 --out out";
+    let mut terminal = Terminal::open(&folder, &format!("{MODEL} {options}"));
+    terminal.expect("paused at step 2/");
+    terminal.expect("8 of 1,000 ");
+    terminal.expect("> columns");
+    terminal.press("3\r.");
+    terminal.expect("3 of 1,000 ");
+    terminal.expect("│ - c");
+    terminal.press("5\r.");
+    terminal.expect("5 of 1,000 ");
+    terminal.expect("│ + c");
+    finish(&mut terminal);
+    let steered = folder.json("out/result.json");
+    assert_eq!(columns(best(&steered)).len(), 5);
+    assert!(overlap(&steered) > 0.95);
+    assert_eq!(timeless(folder.run("--preset out/preset.toml")), timeless(steered));
 }

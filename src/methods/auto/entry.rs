@@ -48,6 +48,8 @@ pub struct Entry {
 
 pub struct OnColumns {
     pub few: FewColumns,
+    /// How many components were searched for its group.
+    pub rank: usize,
     /// The rows' standardised scores, unless the components span them.
     pub scores: Option<Vec<f32>>,
 }
@@ -90,7 +92,7 @@ impl Entry {
         vector.resize(rank, 0.0);
         let [lower, upper] = self.bounds.finite();
         Candidate {
-            rank: Some(self.vector.len()),
+            rank: Some(self.on_columns.as_ref().map_or(self.vector.len(), |own| own.rank)),
             // The judge finds two bounds again by itself.
             cut: upper.filter(|_| lower.is_none()),
             is_vouched_for: keeps_members,

@@ -10,6 +10,7 @@ use crate::methods::column_sample::standardise;
 use crate::methods::context::Context;
 use crate::methods::projection::Projection;
 use crate::prepare::Prepared;
+use crate::tuning::{GRAPH_RANK, MAX_SHARE_ON_GRAPH, MIN_INTEREST};
 
 /// The components span a score if they hold this share of its variance. The rest is rounding.
 const SPANNED_SHARE: f64 = 0.9995;
@@ -41,17 +42,28 @@ impl Measurer<'_> {
         let classified = classifier.classify(score, Some(projection.distribution.z_score(cut)));
 
         let with_columns = table.correlations(&exact_scores, exec)?;
+        // A real table has many tails that share a few columns, and the graph is their best judge.
+        // Only where it cannot see the score do the ranks speak for it.
+        let on_graph = &projection.vector[..projection.vector.len().min(GRAPH_RANK)];
+        let is_hidden = dot(on_graph, on_graph) < MAX_SHARE_ON_GRAPH;
         let source = Source {
             weights: &few.score.weights,
             rank: own.rank(),
             largest_correlation: with_columns.into_iter().map(f64::abs).fold(0.0, f64::max),
-            // The graph is blind to a few columns among thousands, so their ranks speak for them.
-            least_proof: few.choice.proof(),
+            least_proof: if is_hidden { few.choice.proof() } else { 0.0 },
         };
         let mut entry = self.entry_from(source, &projection, classified, None);
-        entry.is_beyond_columns |= few.choice.is_beyond_columns();
+        if few.choice.is_beyond_columns() {
+            // It is worth a place in the list, if better findings leave one.
+            entry.is_beyond_columns = true;
+            entry.interest = entry.interest.max(MIN_INTEREST);
+        }
         let is_spanned = dot(&entry.vector, &entry.vector) >= SPANNED_SHARE;
-        entry.on_columns = Some(OnColumns { few, scores: (!is_spanned).then_some(standardised) });
+        entry.on_columns = Some(OnColumns {
+            few,
+            rank: own.rank(),
+            scores: (!is_spanned).then_some(standardised),
+        });
         Ok(entry)
     }
 }

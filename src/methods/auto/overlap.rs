@@ -22,9 +22,13 @@ impl Entry {
         self.has_the_score_of(other) || self.has_the_members_of(other)
     }
 
-    /// Whether it shows the group of `other`, as a proved group or as the same outliers.
+    /// Whether it shows the group of `other`, as a proved group, as the same outliers, or by the
+    /// few columns in which it differs.
     pub fn is_clear_view_of(&self, other: &Self) -> bool {
         match self.verdict {
+            Verdict::Tail | Verdict::Outliers if self.on_columns.is_some() => {
+                !other.verdict.is_clear_cut() && self.has_the_members_of(other)
+            }
             Verdict::Cluster => self.has_the_members_of(other),
             Verdict::Sparse => {
                 let is_a_side =

@@ -11,13 +11,13 @@ use super::measure::Measurer;
 use super::sample::SearchSample;
 use crate::error::Result;
 use crate::judge::FewColumns;
-use crate::linalg::products::{columns, dot};
+use crate::linalg::products::columns;
 use crate::methods::context::Context;
 use crate::methods::projection::{Projection, correlation, polish};
 use crate::methods::truncated::FittedGroup;
 use crate::model::Verdict;
 use crate::table::TableRow;
-use crate::tuning::{GRAPH_RANK, MAX_SHARE_ON_GRAPH, MERGE_COSINE};
+use crate::tuning::MERGE_COSINE;
 
 /// Directions are measured in chunks with about this many scores, which limits the memory in use.
 const SCORES_PER_CHUNK: usize = 2_000_000;
@@ -98,23 +98,17 @@ impl Pool {
         Ok(())
     }
 
-    /// Adds the groups of the truncated ascent that are proved, and those that only it can see.
-    ///
-    /// A real table has many tails that share a few columns. If the graph sees one, it is a better
-    /// judge of it, and one that differs in many columns is left to the components.
+    /// Adds the groups of the truncated ascent that are proved, or more than the columns' shapes and
+    /// correlations give. One that differs in many columns is left to the components.
     pub fn add_column_groups(
         &mut self,
         groups: Vec<FittedGroup>,
         context: &Context<'_>,
     ) -> Result<()> {
         for FittedGroup { few, cut, has_more_columns } in groups {
-            let may_count = few.choice.is_beyond_columns() && !has_more_columns;
+            let is_news = few.choice.is_beyond_columns() && !has_more_columns;
             let entry = self.measure_on_columns(few, cut, context)?;
-            let on_graph = &entry.vector[..entry.vector.len().min(GRAPH_RANK)];
-            let is_hidden = dot(on_graph, on_graph) < MAX_SHARE_ON_GRAPH;
-            if entry.verdict.is_clear_cut()
-                || (may_count && is_hidden && entry.verdict != Verdict::Noise)
-            {
+            if entry.verdict.is_clear_cut() || (is_news && entry.verdict != Verdict::Noise) {
                 self.entries.push(entry.into());
             }
         }

@@ -1,5 +1,7 @@
 //! Chooses `auto`'s findings from the pool: only news, each group once, and the clearest first.
 
+use std::cmp::Ordering;
+
 use fixedbitset::FixedBitSet;
 
 use super::entry::Entry;
@@ -128,7 +130,7 @@ fn choose(mut entries: Vec<&Entry>, distinct: bool) -> Vec<Chosen<'_>> {
     while let Some(&best) = entries.first() {
         // Of the clear views of a group, the sharpest takes its place and its interest.
         let views = entries.iter().copied().filter(|view| view.is_clear_view_of(best));
-        let entry = views.max_by(|a, b| a.evidence.total_cmp(&b.evidence)).unwrap_or(best);
+        let entry = views.max_by(|a, b| by_sharpness(a, b)).unwrap_or(best);
         chosen.push((entry, best.interest));
         if !entry.may_hold_a_rare_group() {
             in_rare_findings.union_with(&entry.members);
@@ -137,4 +139,14 @@ fn choose(mut entries: Vec<&Entry>, distinct: bool) -> Vec<Chosen<'_>> {
         entries.retain(|other| !other.repeats(entry) && !other.is_piece_of(&in_rare_findings));
     }
     chosen
+}
+
+/// Orders views of one group by their evidence. That of an unproved view on few columns has had to
+/// pass the test of ranks too, so such a view comes before the other unproved ones.
+fn by_sharpness(a: &Entry, b: &Entry) -> Ordering {
+    let kind = |view: &Entry| {
+        let is_proved = view.verdict.is_clear_cut();
+        (is_proved, !is_proved && view.on_columns.is_some())
+    };
+    kind(a).cmp(&kind(b)).then(a.evidence.total_cmp(&b.evidence))
 }

@@ -29,8 +29,11 @@ pub fn simplified<'a>(
     let proposals =
         context.exec.map(untried, |&entry| Ok((entry, proposal(entry, sample, context))))?;
     for (entry, proposal) in proposals {
-        let measured =
+        let mut measured =
             proposal.map(|(few, cut)| pool.measure_on_columns(few, cut, context)).transpose()?;
+        if let Some(Entry { on_columns: Some(own), .. }) = &mut measured {
+            own.rank = entry.vector.len();
+        }
         entry
             .simpler
             .get_or_init(|| measured.filter(|simpler| is_as_good(simpler, entry)).map(Box::new));

@@ -46,6 +46,13 @@ impl Start {
         (index > 0.0).then(|| Self { terms, index, change: (1.0 - previous_index / index).abs() })
     }
 
+    /// How many columns the two have in common, with the same sign.
+    pub fn shared_with(&self, other: &Self) -> usize {
+        self.signed_columns()
+            .filter(|&own| other.signed_columns().any(|others| own == others))
+            .count()
+    }
+
     /// Its columns, each numbered together with the sign of its weight.
     fn signed_columns(&self) -> impl Iterator<Item = usize> {
         self.terms.iter().map(|&(column, weight)| 2 * column + usize::from(weight < 0.0))

@@ -75,9 +75,12 @@ impl ColumnSearch {
         self.lanes.iter().flat_map(|lane| &lane.starts)
     }
 
-    /// The start that stands furthest above the others with as many columns.
+    /// The start to watch. A start leads if it stands furthest above the others of its size. This is
+    /// the nearest to it that has the most columns, so that it shows all of a group's.
     pub fn leader(&self) -> Option<&Start> {
-        self.lanes.iter().rev().max_by(|a, b| a.lead().total_cmp(&b.lead()))?.starts.first()
+        let leading =
+            self.lanes.iter().max_by(|a, b| a.lead().total_cmp(&b.lead()))?.starts.first()?;
+        self.lanes.last()?.starts.iter().rev().max_by_key(|start| start.shared_with(leading))
     }
 
     /// Up to `count` different groups that the best starts lead to, the least likely by chance first.

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::page::Page;
 use crate::job::history::ColumnTrail;
-use crate::text::{counted, cut};
+use crate::text::{cut, thousands};
 use crate::tui::theme::{ACCENT, BOLD, FAINT};
 
 /// A weight's size, as a share of the largest at its step.
@@ -22,9 +22,15 @@ pub fn draw(page: &mut Page<'_>, area: Rect, trail: &ColumnTrail) {
     let mut columns = trail.columns();
     let present = trail.steps.back().map_or(0, |terms| terms.len());
     let title = format!("Columns: {}", page.state.focus.method);
-    let caption = format!("{} of {}  + entered  - left", present, counted(names.len(), "column"));
+    let caption = format!("{present} of {}  + entered  - left", thousands(names.len()));
     let inner = page.border(area, &title, &caption, false);
-    columns.truncate(inner.height.into());
+    // The columns that have just left are shown even if some of the least present must give way.
+    let has_just_left =
+        |&&column: &&usize| matches!(trail.weights(column)[..], [.., Some(_), None]);
+    let height = usize::from(inner.height);
+    let leavers = columns.iter().filter(has_just_left).count().min(height / 4);
+    columns.drain(present.min(height - leavers)..present);
+    columns.truncate(height);
 
     let longest = columns.iter().map(|&column| names[column].width()).max().unwrap_or(0);
     let name_width = longest.min(usize::from(inner.width / 3));
