@@ -43,7 +43,8 @@ fn the_group_comes_first_in_a_table_of_middling_width() {
     for seed in 1..=3 {
         let options = format!("--set data.dims=100 --set data.shape=heavy --seed {seed}");
         let result = Folder::new().run(&format!("--preset few-columns --method auto {options}"));
-        assert!(overlap(&result) > 0.95, "{seed}: {}", overlap(&result));
+        let wrong = best(&result)["metrics"]["clustering_error"].as_f64().unwrap();
+        assert!(wrong < 0.015, "{seed}: {wrong}");
     }
 }
 
