@@ -1,7 +1,7 @@
 """A small group that differs in a few of thousands of columns.
 
 Run it as `benches/run wide [PART [FIRST_SEED]]`, where PART is found, limits, nothing or large.
-The design was settled on seeds from 100.
+The design was settled on seeds up to 20, and from 100.
 """
 
 import sys
@@ -14,7 +14,7 @@ from program import Finding, claims_a_group, line, members, search
 from thinned import Floats
 
 RUNS = 20
-FIRST_SEED = int(sys.argv[2]) if len(sys.argv) > 2 else 1
+FIRST_SEED = int(sys.argv[2]) if len(sys.argv) > 2 else 21
 
 
 def gaussian(shape: tuple[int, int], random: Generator) -> Floats:

@@ -192,9 +192,9 @@ pub const MOST_GROUP_COLUMNS: usize = 24;
 pub const MOST_STAND_INS: usize = 16;
 pub const MAX_FACTOR_SHARE: f64 = 0.03;
 /// Ranks show more than correlations give if the evidence of their normal scores is this share of
-/// what the choice of columns costs. On wide tables planted groups have about 1.1, and the tails of
-/// correlated columns up to 0.6.
-pub const MIN_COPULA_SHARE: f64 = 0.7;
+/// what the choice of columns costs. On wide tables planted groups have about 1.1, or from 0.6 in
+/// skewed columns, and the significant tails of correlated columns have about 0.
+pub const MIN_COPULA_SHARE: f64 = 0.55;
 /// `auto` runs the truncated ascent from this many columns on, and measures this many of its groups.
 /// By eye.
 pub const MIN_COLUMNS_TO_TRUNCATE: usize = 32;
