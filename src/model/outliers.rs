@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::direction::LinearScore;
+use super::sparse_score::SparseScore;
 use crate::exec::vectorised;
 use crate::network::on_one_line;
 
@@ -26,9 +27,9 @@ pub struct OutlierScorer {
     pub(crate) remoteness_weight: f64,
     pub(crate) axes_weight: f64,
     pub(crate) offset: f64,
-    /// Directions in which a few rows lie far beyond all others. Their weights apply to the
-    /// unclipped row, and are scaled so that only such rows score above 1.
-    pub(crate) lone: Vec<LinearScore>,
+    /// Checks that nearly all rows pass: of single cells, and of directions in which a few rows lie
+    /// far beyond all others. Their weights apply to the unclipped row, and it fails one above 1.
+    pub(crate) lone: Vec<SparseScore>,
     pub(crate) lone_weight: f64,
 }
 
@@ -60,7 +61,8 @@ impl OutlierScorer {
             && self.landmarks.len() == columns
             && landmark_count > 0
             && self.landmarks.iter().all(|column| column.len() == landmark_count)
-            && self.axes.iter().chain(&self.lone).all(|score| score.weights.len() == columns)
+            && self.axes.iter().all(|score| score.weights.len() == columns)
+            && self.lone.iter().all(|score| score.dims == columns)
     }
 
     pub(crate) fn blend(&self, remoteness: f64, along_axes: f64) -> f64 {
@@ -76,9 +78,8 @@ impl OutlierScorer {
             .collect()
     }
 
-    /// The mean L1 distance to the nearest landmarks. The very nearest is skipped, since it may be
-    /// the row itself.
-    pub(crate) fn remoteness(&self, clipped: &[f32]) -> f64 {
+    /// The L1 distance to each landmark.
+    pub(crate) fn distances_to_landmarks(&self, clipped: &[f32]) -> Vec<f32> {
         let mut distances = vec![0f32; self.landmarks.first().map_or(0, Vec::len)];
         vectorised(
             #[inline(always)]
@@ -88,6 +89,13 @@ impl OutlierScorer {
                 }
             },
         );
+        distances
+    }
+
+    /// The mean distance to the nearest landmarks. The very nearest is skipped, since it may be the
+    /// row itself.
+    pub(crate) fn remoteness(&self, clipped: &[f32]) -> f64 {
+        let mut distances = self.distances_to_landmarks(clipped);
         if self.neighbours < distances.len() {
             distances.select_nth_unstable_by_key(self.neighbours, |distance| distance.to_bits());
             distances.truncate(self.neighbours + 1);

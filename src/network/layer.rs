@@ -36,7 +36,7 @@ pub enum LayerKind {
 }
 
 /// Serialises a list on one line. Pretty JSON would give each number a line of its own.
-pub fn on_one_line<S: Serializer>(list: &[f32], out: S) -> Result<S::Ok, S::Error> {
+pub fn on_one_line<S: Serializer>(list: &[impl Serialize], out: S) -> Result<S::Ok, S::Error> {
     serde_json::value::to_raw_value(list).map_err(serde::ser::Error::custom)?.serialize(out)
 }
 

@@ -3,9 +3,15 @@
 //! - A row's *remoteness* is its mean distance to the nearest of some fixed rows, the landmarks.
 //! - The second term is how far the row lies along the axes that the most remote rows share. The
 //!   rows of a rare group share an axis, and unrelated outliers do not.
-//! - The third is a bonus for a *lone row*, which is far beyond all others in some direction.
+//! - The third is a bonus for a row that fails one of the `checks` of its cells, or for a *lone row*,
+//!   which is far beyond all others in some direction.
 //!
 //! The constants were tuned on the design tables of `benches/run tables`.
+
+mod checks;
+mod relations;
+
+use faer::Mat;
 
 use super::context::Context;
 use super::starts::normalise_columns;
@@ -15,6 +21,7 @@ use crate::linalg::products::{add_scaled, column, narrowed, product, widened};
 use crate::linalg::{Matrix, Whitener, principal_axes};
 use crate::model::{LinearScore, OutlierScorer};
 use crate::table::TableRow;
+use checks::Checks;
 
 /// Standardised values are clipped to ± this, so that one wild cell does not make its row remote.
 const CLIP: f64 = 3.0;
@@ -37,6 +44,10 @@ const MAX_LANDMARKS: usize = 512;
 /// rows than that has enough landmarks of its own, and is not remote.
 const LANDMARKS_PER_NEIGHBOUR: usize = 10;
 
+/// The bonus of a row that just fails a check. It lifts such a row to about the score of a
+/// suspect. A larger one would put the long tails of a table before its rare class.
+const BONUS: f64 = 6.0;
+
 /// How many times as far out as the next rows a lone row must be, along the first invariant
 /// coordinate and along the later ones. A lower ratio catches milder outliers, but also the last
 /// row of any heavy tail, so the later coordinates ask for more.
@@ -49,10 +60,12 @@ const ROWS_PER_LONE_ROW: usize = 500;
 #[derive(Clone)]
 pub struct OutlierFit {
     pub scorer: OutlierScorer,
+    /// In an untidy table some row is far out in nearly any direction, so none counts as lone.
+    is_untidy: bool,
 }
 
 impl OutlierFit {
-    /// Fits the first two terms of the score. `sample` must be in random order.
+    /// Fits all of the score but its lone rows. `sample` must be in random order.
     pub fn new(sample: &[TableRow], context: &Context<'_>) -> Result<Self> {
         let exec = context.exec;
         let (centre, factor) = context.prepared.standard_units();
@@ -70,7 +83,7 @@ impl OutlierFit {
             axes_weight: 0.0,
             offset: 0.0,
             lone: Vec::new(),
-            lone_weight: 0.0,
+            lone_weight: BONUS,
         };
         let fitted_len = sample.len().min((MAX_FITTED_CELLS / dims).max(MIN_FITTED_ROWS));
         let rows = clipped_rows(&scorer, &sample[..fitted_len], context)?;
@@ -90,20 +103,27 @@ impl OutlierFit {
         scorer.remoteness_weight = remoteness_scaling.factor;
         scorer.axes_weight = axes_scaling.factor;
         scorer.offset = remoteness_scaling.offset + axes_scaling.offset;
-        let scores: Vec<_> =
-            remoteness.iter().zip(&along_axes).map(|(&a, &b)| scorer.blend(a, b)).collect();
 
-        // The bonus exceeds the range of the scores, so that a lone row ranks above all others.
-        let lowest = scores.iter().copied().fold(0.0, f64::min);
-        let highest = scores.iter().copied().fold(0.0, f64::max);
-        scorer.lone_weight = 2.0 * (highest - lowest).max(1.0);
-        Ok(Self { scorer })
+        let mut checks = Checks::default();
+        // A single pixel tells little of an image.
+        if context.image.is_none() {
+            let mut unclipped = Mat::zeros(fitted_len, dims);
+            for (mut out, &row) in unclipped.row_iter_mut().zip(sample) {
+                out.copy_from(faer::RowRef::from_slice(&context.table.row(row)));
+            }
+            checks = checks::checks(&unclipped, exec)?;
+        }
+        scorer.lone = checks.scores;
+        Ok(Self { scorer, is_untidy: checks.is_untidy })
     }
 
     /// Gives the bonus to the few rows, if any, that lie much farther along an invariant coordinate
-    /// than the rows after them. The other terms miss such rows: clipping hides them, and one or two
-    /// rows make no shared axis.
+    /// than the rows after them. The other terms miss such rows: clipping hides them, one or two
+    /// rows make no shared axis, and no single cell need be odd.
     pub fn add_lone_rows(&mut self, direction: &[f32], is_first: bool, context: &Context<'_>) {
+        if self.is_untidy {
+            return;
+        }
         let min_ratio = if is_first { LONE_RATIO_FIRST } else { LONE_RATIO_LATER };
         let prepared = context.prepared;
         let scores = product(prepared.rows.view().get(.., ..direction.len()), column(direction));
@@ -114,7 +134,9 @@ impl OutlierFit {
             if scores.iter().any(|&y| sign * f64::from(y) > bound) {
                 // The stored score is scaled to be 1 at the bound.
                 let weights: Vec<_> = weights.col(0).iter().map(|w| w * sign / bound).collect();
-                self.scorer.lone.push(LinearScore { offset: prepared.offset(&weights), weights });
+                self.scorer
+                    .lone
+                    .push(LinearScore { offset: prepared.offset(&weights), weights }.into());
             }
         }
     }
