@@ -61,6 +61,28 @@ pub fn some_of<S: AsRef<str>>(names: &[S]) -> String {
     }
 }
 
+/// An option with more names than this is too long to be worth printing.
+pub const MOST_PASTED: usize = 100;
+
+/// The value of an option that takes a list, such as `--exclude`, as it is typed in a shell.
+pub fn pasteable_list<S: AsRef<str>>(items: &[S]) -> String {
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    let is_plain = |item: &&str| {
+        !item.contains([',', '[', ']', '"', '\''])
+            && item.trim() == *item
+            && printable(item) == *item
+    };
+    // A list in JSON is one in TOML too, which every such option takes.
+    let list = match items.iter().all(is_plain) {
+        true => items.join(","),
+        false => printable(&serde_json::Value::from(items).to_string()),
+    };
+    if list.chars().all(|c| c.is_alphanumeric() || "_.,=-+/:@%".contains(c)) {
+        return list;
+    }
+    format!("'{}'", list.replace('\'', r"'\''"))
+}
+
 /// 1234567 as "1,234,567".
 pub fn thousands(count: usize) -> String {
     let digits = count.to_string();
@@ -177,6 +199,13 @@ mod tests {
         assert_eq!(counted(1, "row"), "1 row");
         assert_eq!([0.8843, -12.34, 2e-7].map(short), ["0.884", "-12.3", "2.0e-7"]);
         assert_eq!([percent(119, 1200), percent(20, 100_000)], ["9.9%", "0.020%"]);
+    }
+
+    #[test]
+    fn a_list_is_quoted_for_the_shell_only_if_it_must_be() {
+        assert_eq!(pasteable_list(&["a", "b.1"]), "a,b.1");
+        assert_eq!(pasteable_list(&["cost ($)", "b"]), "'cost ($),b'");
+        assert_eq!(pasteable_list(&["a,b", "it's"]), r#"'["a,b","it'\''s"]'"#);
     }
 
     #[test]

@@ -23,6 +23,7 @@ pub struct Warning {
 #[serde(rename_all = "kebab-case")]
 pub enum WarningKind {
     // From reading a file.
+    Censored,
     Encoding,
     HeaderOfNumbers,
     ListColumn,
@@ -31,6 +32,7 @@ pub enum WarningKind {
     OtherTables,
     RepeatedName,
     SkippedLines,
+    Units,
     // From the pipeline.
     CloseRanks,
     Dug,

@@ -92,8 +92,8 @@ fn is_terminal(out: &Path) -> bool {
 }
 
 /// Sets each group's share of the new rows beside its share of the rows that it was found in.
-fn report_counts(result: &RunResult, Written { rows, members, warning }: Written) {
-    if let Some(warning) = warning {
+fn report_counts(result: &RunResult, Written { rows, members, warnings }: Written) {
+    for warning in warnings {
         note(&format!("warning: {}", warning.message));
     }
     for (numbered, members) in result.numbered_findings().zip(members) {

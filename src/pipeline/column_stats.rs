@@ -2,7 +2,7 @@
 
 use super::role::ColumnRole;
 use crate::error::Result;
-use crate::read::{ColumnType, Sheet, is_missing, looks_numeric};
+use crate::read::{ColumnType, Notation, Sheet, is_missing};
 
 /// Fewer numbers than this could be in order by chance.
 const FEWEST_IN_ORDER: usize = 10;
@@ -46,7 +46,11 @@ impl ColumnStats {
                 if has_numbers(column) {
                     stats[column].add_number(row.number(column)?);
                 } else {
-                    stats[column].add_text(&row.text(column), missing_words);
+                    stats[column].add_text(
+                        &row.text(column),
+                        sheet.notation(column),
+                        missing_words,
+                    );
                 }
             }
             undecided.retain(|&column| !(has_numbers(column) && stats[column].is_measurement()));
@@ -55,12 +59,12 @@ impl ColumnStats {
         Ok(stats)
     }
 
-    pub fn add_text(&mut self, cell: &str, missing_words: &[String]) {
+    pub fn add_text(&mut self, cell: &str, notation: &Notation, missing_words: &[String]) {
         /// Stands for a number such as `1,5`, whose value depends on the file's decimal mark.
         const SOME_FRACTION: f64 = 0.5;
         let cell = cell.trim();
         let plain = cell.parse::<f64>().ok();
-        if plain.is_some_and(f64::is_finite) || looks_numeric(cell) {
+        if plain.is_some_and(f64::is_finite) || notation.looks_numeric(cell) {
             self.has_leading_zeros |= cell.len() > 2
                 && cell.starts_with('0')
                 && cell.bytes().all(|byte| byte.is_ascii_digit());
@@ -161,7 +165,7 @@ mod tests {
     fn role_of(name: &str, cell: impl Fn(usize) -> String) -> ColumnRole {
         let mut stats = ColumnStats::default();
         for row in 0..40 {
-            stats.add_text(&cell(row), &[]);
+            stats.add_text(&cell(row), Notation::POINT, &[]);
         }
         stats.role(name)
     }

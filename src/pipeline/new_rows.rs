@@ -11,7 +11,7 @@ use super::steps::Pipeline;
 use super::transform::{Operation, Transform};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
-use crate::read::{self, Block, ColumnType, FileStamp, Selection, Sheet};
+use crate::read::{self, Block, ColumnType, FileStamp, PassNotes, Selection, Sheet};
 use crate::table::Table;
 use crate::text::{counted, quoted, some_of, thousands};
 use crate::warning::{Warning, WarningKind};
@@ -73,17 +73,17 @@ impl<'a> NewRows<'a> {
     }
 
     /// Calls `work`, on any thread, with each block that comes out of the pipeline and a table of
-    /// its numbers. Hands the results to `visit` in order. Warns if some rows have no numbers.
+    /// its numbers. Hands the results to `visit` in order. Returns the warnings about the rows.
     pub fn map_blocks<T: Send>(
         &self,
         work: impl Fn(&Block, &Table) -> Result<T> + Sync,
         mut visit: impl FnMut(T) -> Result<()>,
-    ) -> Result<Option<Warning>> {
+    ) -> Result<Vec<Warning>> {
         let pipeline = &self.pipeline;
         let silent = self.exec.silent();
         let mut rows = 0;
         let mut scored = 0;
-        self.for_each_batch(&mut |blocks| {
+        let PassNotes { mut warnings, .. } = self.for_each_batch(&mut |blocks| {
             let results = silent.map(blocks, |block| {
                 let block = pipeline.apply(block)?;
                 let table = table_of(std::slice::from_ref(&block), pipeline, block.numbers.len())?;
@@ -101,19 +101,22 @@ impl<'a> NewRows<'a> {
             thousands(rows - scored),
             counted(rows, "row")
         );
-        Ok((scored < rows).then(|| Warning::new(WarningKind::MissingValues, message)))
+        if scored < rows {
+            warnings.push(Warning::new(WarningKind::MissingValues, message));
+        }
+        Ok(warnings)
     }
 
-    fn for_each_batch(&self, visit: &mut dyn FnMut(Vec<Block>) -> Result<()>) -> Result<()> {
+    fn for_each_batch(&self, visit: &mut dyn FnMut(Vec<Block>) -> Result<()>) -> Result<PassNotes> {
         let selection = Selection {
             numeric: &self.inputs,
             booleans: &self.inputs,
             text: &self.carried,
             conditions: &self.settings.conditions,
             missing_words: &self.settings.reading.missing_words,
+            may_exclude: false,
         };
-        self.stamp
-            .verify(read::for_each_batch(&self.sheet, &selection, &self.exec, visit).map(drop))
+        self.stamp.verify(read::for_each_batch(&self.sheet, &selection, &self.exec, visit))
     }
 
     /// If the transform centres batches, those that it does not know are centred on their own rows,

@@ -111,6 +111,7 @@ impl Roles {
     /// Checks the guesses against a whole pass over the file, and says whether any was wrong.
     pub fn revise(
         &mut self,
+        sheet: &Sheet,
         missing: &MissingCounts,
         carried: &[CarriedColumn],
         missing_words: &[String],
@@ -127,7 +128,7 @@ impl Roles {
             }
             let mut stats = ColumnStats::default();
             for cell in carried.cells.iter() {
-                stats.add_text(cell, missing_words);
+                stats.add_text(cell, sheet.notation(column), missing_words);
             }
             let role = stats.role(&carried.name);
             // A counter that begins again, as in files that were joined, is still no measurement.

@@ -86,6 +86,7 @@ impl<'a> ReadPlan<'a> {
             text: &Vec::from_iter(carried_roles.iter().map(|&(column, _)| column)),
             conditions: &settings.conditions,
             missing_words: &settings.reading.missing_words,
+            may_exclude: true,
         };
         let named = carried_roles.iter().map(|&(column, role)| (sheet.names[column].clone(), role));
         let mut carried = CarriedColumns::new(named, self.budget.is_sampling());
@@ -95,7 +96,7 @@ impl<'a> ReadPlan<'a> {
         let mut counts = RowCounts::default();
 
         self.budget.begin_pass();
-        let non_rows = read::for_each_batch(sheet, &selection, exec, &mut |blocks| {
+        let notes = read::for_each_batch(sheet, &selection, exec, &mut |blocks| {
             for mut block in blocks {
                 counts.in_file += block.file_rows.len();
                 counts.searchable += block.numbers.len();
@@ -116,8 +117,9 @@ impl<'a> ReadPlan<'a> {
             self.budget.shrink()?;
             return Ok(None);
         }
-        let warnings = self.warnings(counts, missing.rows())?;
-        if self.roles.revise(&missing, &carried.columns, &settings.reading.missing_words) {
+        let mut warnings = self.warnings(counts, missing.rows())?;
+        warnings.extend(notes.warnings);
+        if self.roles.revise(sheet, &missing, &carried.columns, &settings.reading.missing_words) {
             self.budget = SampleBudget::new(settings, self.roles.searched().len(), sheet.len)?;
             return Ok(None);
         }
@@ -133,7 +135,7 @@ impl<'a> ReadPlan<'a> {
         let mut summary = InputSummary {
             format: sheet.form.clone(),
             rows: counts.in_file,
-            non_rows,
+            non_rows: notes.non_rows,
             unsearched: self.roles.unsearched(&sheet.names),
             image: sheet.image.filter(|[height, width]| height * width == searched.len()),
             ..InputSummary::default()

@@ -20,6 +20,13 @@ pub struct BlockLayout<'a> {
     pub text_names: Arc<[String]>,
 }
 
+impl BlockLayout<'_> {
+    /// Whether the row's numbers are to be read.
+    pub fn has_numbers(&self, row: &dyn Row) -> bool {
+        self.filter.passes(row)
+    }
+}
+
 /// A block that is being filled. Its rows are numbered last, when the rows before them are counted.
 pub struct BlockBuilder<'a> {
     layout: &'a BlockLayout<'a>,
@@ -51,7 +58,7 @@ impl<'a> BlockBuilder<'a> {
     }
 
     pub fn add_row(&mut self, row: &dyn Row) -> Result<()> {
-        let passes = self.layout.filter.passes(row);
+        let passes = self.layout.has_numbers(row);
         if passes {
             self.layout.numeric.read(row, &mut self.scratch)?;
             self.block.numbers.push(&self.scratch);

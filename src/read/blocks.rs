@@ -12,9 +12,11 @@ use super::filter::Filter;
 use super::numeric_columns::NumericColumns;
 use super::row_source::{CHUNK_CELLS, Chunks, Fault, NonRows};
 use super::sheet::Sheet;
+use super::unreadable::naming_all_columns;
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::table::FileRow;
+use crate::warning::Warning;
 
 /// Short batches get a small file going sooner, and long ones leave the threads idle less often. So
 /// the first has this many blocks for each thread, and each later batch has one block more.
@@ -38,19 +40,27 @@ pub struct Selection<'a> {
     /// A row that fails one of these conditions of `data.where` has no numbers.
     pub conditions: &'a [String],
     pub missing_words: &'a [String],
+    /// Whether the user could leave out a column that cannot be read.
+    pub may_exclude: bool,
+}
+
+/// What a pass has noticed, apart from the rows.
+pub struct PassNotes {
+    /// How many lines between the rows were blank or comments.
+    pub non_rows: usize,
+    pub warnings: Vec<Warning>,
 }
 
 type BatchVisitor<'a> = &'a mut dyn FnMut(Vec<Block>) -> Result<()>;
 
 /// Hands `visit` all rows in order, several blocks at a time so that it can work on them in
 /// parallel. If a row has a fault, the rows before it are visited before the error is returned.
-/// Returns how many lines between the rows were not rows.
 pub fn for_each_batch(
     sheet: &Sheet,
     selection: &Selection<'_>,
     exec: &Exec,
     visit: &mut dyn FnMut(Vec<Block>) -> Result<()>,
-) -> Result<usize> {
+) -> Result<PassNotes> {
     let layout = BlockLayout {
         filter: Filter::new(selection.conditions, &|name| sheet.position(name))?,
         numeric: NumericColumns::new(
@@ -63,9 +73,21 @@ pub fn for_each_batch(
         text_names: selection.text.iter().map(|&column| sheet.names[column].clone()).collect(),
     };
     let sizes = Sizes::new(sheet.names.len(), exec.threads());
-    match sheet.rows.chunks(sizes.chunk_scale)? {
+    let outcome = match sheet.rows.chunks(sizes.chunk_scale)? {
         Some(chunks) => read_in_parallel(chunks, &layout, sizes, &exec.silent(), visit),
         None => read_on_one_thread(sheet, &layout, sizes, exec, visit),
+    };
+    match outcome {
+        Ok(non_rows) => {
+            let mut warnings = Vec::new();
+            warnings.extend(sheet.units_warning(selection.numeric));
+            warnings.extend(layout.numeric.limits_warning());
+            Ok(PassNotes { non_rows, warnings })
+        }
+        Err(error) if error.is_bad_input() && layout.numeric.has_met_unreadable_cell() => {
+            Err(naming_all_columns(error, sheet, &layout, selection.may_exclude, exec))
+        }
+        Err(error) => Err(error),
     }
 }
 

@@ -5,10 +5,11 @@ use std::ops::ControlFlow;
 
 use csv::StringRecord;
 
-use super::notation::{Notation, is_missing};
+use super::notation::{is_missing, is_number};
 use super::parser::Dialect;
 use super::records::TextFile;
 use super::settings::{Delimiter, ReadSettings};
+use super::written::Written;
 use crate::error::{Error, Result};
 
 /// The delimiters other than spaces, from the most to the least likely to stand inside a cell.
@@ -76,27 +77,36 @@ impl DelimiterFit {
         let width = usual_width(records);
         let mut table_records = 0;
         let mut cells = 0;
-        let mut numbers = 0;
+        let mut numbers = 0.0;
         // A delimiter that splits nothing leaves whole lines as cells, which are slow to parse.
         for record in records.iter().filter(|record| width > 1 && record.len() == width) {
             table_records += 1;
             for cell in record.iter().take(MOST_SAMPLE_COLUMNS) {
                 cells += 1;
-                numbers += usize::from(is_readable_number(cell));
+                numbers += weight_as_number(cell);
             }
         }
         Self {
             delimiter,
             width,
-            table_records: if numbers > 0 { table_records } else { 0 },
-            numeric_share: numbers as f64 / cells.max(1) as f64,
+            table_records: if numbers > 0.0 { table_records } else { 0 },
+            numeric_share: numbers / cells.max(1) as f64,
         }
     }
 }
 
-fn is_readable_number(cell: &str) -> bool {
-    !is_missing(cell)
-        && (Notation::UNKNOWN.parse(cell).is_ok() || Notation::POINT.parse(cell).is_ok())
+/// A number with a unit counts for less than a bare one, since a wrong delimiter can make one of a
+/// number and the word after it.
+fn weight_as_number(cell: &str) -> f64 {
+    if cell.parse::<f64>().is_ok_and(f64::is_finite) {
+        return 1.0;
+    }
+    match Written::split(cell) {
+        Some(written) if !is_missing(cell) && is_number(written.digits) => {
+            if written.unit.is_empty() { 1.0 } else { 0.5 }
+        }
+        _ => 0.0,
+    }
 }
 
 /// Chooses among the candidates for [`MARKS`], in that order, and the one for spaces.

@@ -92,7 +92,8 @@ impl Condition {
 
     fn passes(&self, row: &dyn Row) -> bool {
         let cell = row.text(self.column);
-        let number = row.number(self.column).ok();
+        let limit = || row.limit(self.column).filter(|_| self.operator.needs_order());
+        let number = row.number(self.column).ok().or_else(limit);
         let holds = |value: &Value| self.holds(&cell, number, value);
         if self.operator == Operator::NotEqual {
             self.values.iter().all(holds)
@@ -109,8 +110,7 @@ impl Condition {
             return self.operator.accepts(ordering);
         }
         // A word is neither less nor greater than a number, nor a missing cell than anything.
-        let needs_order = !matches!(self.operator, Operator::Equal | Operator::NotEqual);
-        if needs_order && (value.number.is_some() || is_missing(cell)) {
+        if self.operator.needs_order() && (value.number.is_some() || is_missing(cell)) {
             return false;
         }
         self.operator.accepts(comparable_text(cell).cmp(&value.text))
@@ -124,6 +124,10 @@ impl Value {
 }
 
 impl Operator {
+    fn needs_order(self) -> bool {
+        !matches!(self, Self::Equal | Self::NotEqual)
+    }
+
     fn accepts(self, ordering: Ordering) -> bool {
         match self {
             Self::Equal => ordering.is_eq(),

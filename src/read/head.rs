@@ -8,9 +8,10 @@ use super::header::{
     count_lines_above, has_numbers_for_names, is_commented_header, is_header, is_short_header,
     uncommented,
 };
-use super::notation::{DecimalEvidence, Notation, ambiguous};
+use super::notation::{Notation, ambiguous};
+use super::notation_evidence::{DecimalEvidence, shared_unit};
 use super::records::Records;
-use super::settings::{Delimiter, ReadSettings};
+use super::settings::{Decimal, Delimiter, ReadSettings};
 use super::sheet::{ColumnType, Sheet, ensure_few_columns};
 use super::text_rows::{RowLayout, TextRows};
 use crate::choice::OrAuto;
@@ -95,11 +96,13 @@ impl Head {
         let is_blank = |&column: &usize| columns[column].1 == ColumnType::Blank;
         let last_used = (0..columns.len()).rfind(|column| !is_blank(column));
         let width = last_used.map_or(0, |last| last + 1);
-        let layout = RowLayout::new(width, (0..width).filter(is_blank).collect(), notations);
+        let layout =
+            RowLayout::new(width, (0..width).filter(is_blank).collect(), notations.clone());
         all.skip(self.lines_above.len() + usize::from(has_header))?;
 
         let mut sheet = Sheet::new(&form, columns, Box::new(TextRows { records: all, layout }));
         sheet.len = len;
+        sheet.notations = notations;
         self.add_warnings(&mut sheet, has_header, settings);
         Ok(sheet)
     }
@@ -129,14 +132,18 @@ impl Head {
         columns
     }
 
-    /// Each column's decimal mark. If its own cells do not show one, it has that of the whole file.
+    /// Each column's unit and decimal mark. If its own cells show no mark, it has the whole file's.
     fn notations(&self, has_header: bool, settings: &ReadSettings) -> Result<Vec<Notation>> {
-        let evidence: Vec<_> = (0..self.records[0].len())
-            .map(|column| DecimalEvidence::of(self.cells(column, has_header)))
-            .collect();
+        let mut units = Vec::new();
+        let mut evidence = Vec::new();
+        for column in 0..self.records[0].len() {
+            let unit = shared_unit(self.cells(column, has_header));
+            evidence.push(DecimalEvidence::of(self.cells(column, has_header), unit));
+            units.push(unit);
+        }
         let mark_of_file = DecimalEvidence::sum(&evidence).likeliest_mark();
         let mut notations = Vec::with_capacity(evidence.len());
-        for column in &evidence {
+        for (column, unit) in evidence.iter().zip(units) {
             let mut mark = settings.decimal.given().or(column.likeliest_mark());
             // A workbook's number cells are given points, whatever its text cells have.
             if self.delimiter.is_some() {
@@ -149,7 +156,7 @@ impl Head {
             {
                 return Err(ambiguous(cell));
             }
-            notations.push(Notation(mark));
+            notations.push(Notation { mark, unit: unit.into() });
         }
         Ok(notations)
     }
@@ -164,7 +171,7 @@ impl Head {
             Some(Delimiter::Pipe) => "text with pipes",
             Some(Delimiter::Space) => "text with spaces",
         });
-        if notations.contains(&Notation::COMMA) {
+        if notations.iter().any(|notation| notation.mark == Some(Decimal::Comma)) {
             form += " and decimal commas";
         }
         form

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use csv::StringRecord;
 
 use super::dialect::usual_width;
-use super::notation::{is_missing, looks_numeric};
+use super::notation::{is_limit, is_missing, looks_numeric};
 
 /// How many rows below a possible header are compared with it.
 const ROWS_COMPARED: usize = 50;
@@ -21,7 +21,7 @@ const FEWEST_RISING: usize = 10;
 const STEP_TOLERANCE: f64 = 1e-6;
 
 fn is_word(cell: &str) -> bool {
-    !is_missing(cell) && !looks_numeric(cell)
+    !is_missing(cell) && !looks_numeric(cell) && !is_limit(cell)
 }
 
 fn count_filled(record: &StringRecord) -> usize {

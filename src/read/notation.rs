@@ -1,22 +1,17 @@
 //! How a cell spells a number, or the lack of one.
 
 use super::settings::Decimal;
+use super::written::{MINUS, THOUSANDS_SEPARATORS, Written, is_same_unit, is_symbol, limit_in};
 use crate::error::{Error, Result};
 use crate::text::quoted;
 
 /// The words for a missing value, in either case.
 #[rustfmt::skip]
-const MISSING: [&str; 29] = [
+const MISSING: [&str; 39] = [
     "", "NA", "N/A", "n.a.", "#N/A", "#NA", "<NA>", "NaN", "NaT", "null", "None", "nil", "missing", "\\N", "?",
     ".", "-", "--", "–", "—", "#DIV/0!", "#VALUE!", "#NUM!", "#NULL!", "#REF!", "#NAME?", "1.#INF", "1.#IND", "∞",
+    "#SPILL!", "#CALC!", "#BLOCKED!", "#UNKNOWN!", "#FIELD!", "#CONNECT!", "#BUSY!", "#PYTHON!", "#DATA!", "#GETTING_DATA",
 ];
-
-/// What people write in and around numbers, besides spaces.
-const DECORATIONS: &str = ",.'’%$€£¥()";
-/// What may separate thousands, besides a point or a comma: apostrophes, and spaces of four kinds.
-const THOUSANDS_SEPARATORS: &str = "'’ \u{a0}\u{202f}\u{2009}";
-/// The typographic minus sign.
-const MINUS: char = '−';
 
 pub fn is_missing(cell: &str) -> bool {
     let cell = cell.trim();
@@ -36,16 +31,12 @@ pub fn is_number(cell: &str) -> bool {
 
 /// Whether someone meant the cell as a number, though it may not parse: "1,5", "$3", "12 %".
 pub fn looks_numeric(cell: &str) -> bool {
-    let cell = cell.trim();
-    if cell.starts_with(char::is_alphabetic) {
-        return cell.parse::<f64>().is_ok_and(f64::is_infinite);
-    }
-    if cell.parse::<f64>().is_ok() {
-        return true;
-    }
-    let is_decoration = |c: char| c.is_whitespace() || DECORATIONS.contains(c);
-    let bare = cell.replace(is_decoration, "").replace(MINUS, "-");
-    bare.parse::<f64>().is_ok() && !has_irregular_points(cell)
+    Notation::UNKNOWN.looks_numeric(cell)
+}
+
+/// Whether the cell gives only a limit, as `<17` does.
+pub fn is_limit(cell: &str) -> bool {
+    limit_in(cell).is_some_and(looks_numeric)
 }
 
 /// Whether there are other than three characters between two points, as in dates and versions.
@@ -55,7 +46,7 @@ fn has_irregular_points(cell: &str) -> bool {
 }
 
 /// Parses a number with this decimal mark, and with or without separators of thousands.
-fn parse_grouped(cell: &str, decimal: Decimal) -> Option<f64> {
+pub fn parse_grouped(cell: &str, decimal: Decimal) -> Option<f64> {
     let (mark, other_mark) = match decimal {
         Decimal::Point => ('.', ','),
         Decimal::Comma => (',', '.'),
@@ -80,38 +71,80 @@ fn is_valid_grouping(groups: &[&str], decimal: Decimal) -> bool {
     is_regular && (1..=3).contains(&first.len()) && !first.starts_with('0') && last.len() == 3
 }
 
-/// A column's decimal mark, if its cells or the settings have shown which it is.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Notation(pub Option<Decimal>);
+/// How a column writes its numbers.
+#[derive(Clone)]
+pub struct Notation {
+    /// The decimal mark, if the cells or the settings have shown which it is.
+    pub mark: Option<Decimal>,
+    /// The currency, per cent sign or unit of measurement that the cells share, or else empty.
+    pub unit: String,
+}
 
 impl Notation {
-    pub const UNKNOWN: Self = Self(None);
-    pub const POINT: Self = Self(Some(Decimal::Point));
-    pub const COMMA: Self = Self(Some(Decimal::Comma));
+    pub const UNKNOWN: &Self = &Self { mark: None, unit: String::new() };
+    pub const POINT: &Self = &Self { mark: Some(Decimal::Point), unit: String::new() };
 
-    /// The cell's number, or NaN if it is missing.
-    pub fn parse(self, cell: &str) -> Result<f64> {
+    /// Whether a bare number such as `1.234` is what it would be in a program's source. Beside
+    /// percentages, 0.5 may stand for 50%.
+    pub fn takes_bare_numbers(&self) -> bool {
+        self.mark != Some(Decimal::Comma) && self.unit != "%"
+    }
+
+    /// Whether someone meant the cell as a number of this column, though it may not parse.
+    pub fn looks_numeric(&self, cell: &str) -> bool {
         let cell = cell.trim();
-        let plain = match self {
-            Self::COMMA if cell.contains('.') => None,
-            Self::COMMA => fast_float2::parse(cell.replacen(',', ".", 1)).ok(),
-            _ => fast_float2::parse(cell).ok(),
+        if let Ok(number) = cell.parse::<f64>() {
+            return !number.is_nan();
+        }
+        Written::split(cell).is_some_and(|Written { digits, unit, .. }| {
+            (self.takes_unit(unit) || is_symbol(unit)) && !has_irregular_points(digits)
+        })
+    }
+
+    fn takes_unit(&self, unit: &str) -> bool {
+        unit.is_empty() || is_same_unit(unit, &self.unit)
+    }
+
+    /// The cell's number without its unit, or NaN if it is missing.
+    pub fn parse(&self, cell: &str) -> Result<f64> {
+        let cell = cell.trim();
+        let bare = match self.mark {
+            Some(Decimal::Comma) if cell.contains('.') => None,
+            Some(Decimal::Comma) => fast_float2::parse(cell.replacen(',', ".", 1)).ok(),
+            _ => fast_float2::parse::<f64, _>(cell).ok(),
         };
-        match plain {
-            Some(number) => Ok(number),
-            None => self.parse_unusual(cell),
+        match bare {
+            Some(number) if self.unit != "%" || !number.is_normal() => Ok(number),
+            _ => self.parse_unusual(cell),
         }
     }
 
-    /// Reads missing values and numbers with separators, and says what is wrong with anything else.
+    /// The limit in a cell such as `<17`.
+    pub fn parse_limit(&self, cell: &str) -> Option<f64> {
+        self.parse(limit_in(cell)?).ok().filter(|limit| limit.is_finite())
+    }
+
+    /// Reads missing values and numbers with separators or units, and says what is wrong with
+    /// anything else.
     #[cold]
-    fn parse_unusual(self, cell: &str) -> Result<f64> {
+    fn parse_unusual(&self, cell: &str) -> Result<f64> {
         if is_missing(cell) {
             return Ok(f64::NAN);
         }
-        let with_point = parse_grouped(cell, Decimal::Point);
-        let with_comma = parse_grouped(cell, Decimal::Comma);
-        let number = match self.0 {
+        let fault = |problem: &str| Err(Error::input(format!("{} {problem}", quoted(cell))));
+        let written = match Written::split(cell) {
+            Some(Written { unit: "", .. }) if self.unit == "%" => {
+                return fault("has no per cent sign, unlike most of its column");
+            }
+            Some(written) if self.takes_unit(written.unit) => written,
+            Some(written) if is_symbol(written.unit) || !self.unit.is_empty() => {
+                return fault("is not in the unit of the rest of its column");
+            }
+            _ => return fault("is not a number"),
+        };
+        let with_point = parse_grouped(written.digits, Decimal::Point);
+        let with_comma = parse_grouped(written.digits, Decimal::Comma);
+        let magnitude = match self.mark {
             Some(Decimal::Point) => with_point,
             Some(Decimal::Comma) => with_comma,
             None => {
@@ -122,19 +155,16 @@ impl Notation {
                 with_point.or(with_comma)
             }
         };
-        if let Some(number) = number {
-            return Ok(number);
+        match magnitude {
+            Some(magnitude) => Ok(if written.is_negative { -magnitude } else { magnitude }),
+            None if with_point.is_some() => fault(
+                "has a decimal point, but the file has decimal commas; data.decimal says which is meant",
+            ),
+            None if with_comma.is_some() => fault(
+                "has a decimal comma, but the file has decimal points; data.decimal says which is meant",
+            ),
+            None => fault("is not a number"),
         }
-        let problem = if with_point.is_some() {
-            "has a decimal point, but the file has decimal commas; data.decimal says which is meant"
-        } else if with_comma.is_some() {
-            "has a decimal comma, but the file has decimal points; data.decimal says which is meant"
-        } else if looks_numeric(cell) {
-            "is not a plain number; write it without units, or keep the column out of the search with --exclude"
-        } else {
-            "is not a number; correct it, name it in data.missing_words, or keep the column out of the search with --exclude"
-        };
-        Err(Error::input(format!("{} {problem}", quoted(cell))))
     }
 }
 
@@ -143,64 +173,4 @@ pub fn ambiguous(cell: &str) -> Error {
         "{} may have a decimal mark or a separator of thousands; set data.decimal to point or comma",
         quoted(cell.trim())
     ))
-}
-
-/// What some cells show of their decimal mark.
-#[derive(Clone, Copy, Default)]
-pub struct DecimalEvidence<'a> {
-    /// How many cells are numbers only with a decimal point, and how many only with a comma.
-    points: usize,
-    commas: usize,
-    /// The last cell like 1.234, which is also how a German spreadsheet writes a whole number.
-    pub ambiguous_cell: Option<&'a str>,
-}
-
-impl<'a> DecimalEvidence<'a> {
-    pub fn of(cells: impl Iterator<Item = &'a str>) -> Self {
-        let mut evidence = Self::default();
-        for cell in cells {
-            if cell.bytes().any(|byte| byte == b',' || byte == b'.') {
-                evidence.add(cell.trim());
-            }
-        }
-        evidence
-    }
-
-    fn add(&mut self, cell: &'a str) {
-        if cell.parse::<f64>().is_ok() {
-            // This quick test spares most cells the slow parse.
-            let could_be_thousands = cell.len() >= 5 && cell.as_bytes()[cell.len() - 4] == b'.';
-            if could_be_thousands && parse_grouped(cell, Decimal::Comma).is_some() {
-                self.ambiguous_cell = Some(cell);
-            } else {
-                self.points += 1;
-            }
-        } else if looks_numeric(cell) {
-            match (parse_grouped(cell, Decimal::Point), parse_grouped(cell, Decimal::Comma)) {
-                (Some(_), None) => self.points += 1,
-                (None, Some(_)) => self.commas += 1,
-                _ => {}
-            }
-        }
-    }
-
-    /// The counts of several columns together.
-    pub fn sum(columns: &[Self]) -> Self {
-        Self {
-            points: columns.iter().map(|column| column.points).sum(),
-            commas: columns.iter().map(|column| column.commas).sum(),
-            ambiguous_cell: None,
-        }
-    }
-
-    /// The mark that more cells show, if any show one.
-    pub fn likeliest_mark(self) -> Option<Decimal> {
-        if self.commas > self.points {
-            Some(Decimal::Comma)
-        } else if self.points > 0 {
-            Some(Decimal::Point)
-        } else {
-            None
-        }
-    }
 }

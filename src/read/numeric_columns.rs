@@ -1,10 +1,13 @@
 //! Reads the numbers in some columns of a row, and checks them.
 
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
 use super::row::Row;
 use crate::error::{Error, Result};
 use crate::exec::vectorised;
 use crate::table::{LARGEST, too_large};
-use crate::text::quoted;
+use crate::text::{counted, quoted, some_of};
+use crate::warning::{Warning, WarningKind};
 
 /// The columns that are read as numbers, and the rules for their cells.
 pub struct NumericColumns<'a> {
@@ -12,11 +15,14 @@ pub struct NumericColumns<'a> {
     pub positions: Vec<usize>,
     /// The names of all the file's columns.
     names: &'a [String],
-    missing_words: &'a [String],
+    pub missing_words: &'a [String],
     /// The missing words that are numbers, such as -999.
     missing_numbers: Vec<f64>,
     /// The sorted positions of the columns in which `true` and `false` stand for 1 and 0.
     booleans: Vec<usize>,
+    /// For each of `positions`, how many cells so far gave only a limit.
+    limits: Vec<AtomicUsize>,
+    has_met_unreadable_cell: AtomicBool,
 }
 
 impl<'a> NumericColumns<'a> {
@@ -28,8 +34,18 @@ impl<'a> NumericColumns<'a> {
     ) -> Self {
         let mut booleans = booleans.to_vec();
         booleans.sort_unstable();
-        let missing_numbers = missing_words.iter().filter_map(|word| word.parse().ok()).collect();
-        Self { positions, names, missing_words, missing_numbers, booleans }
+        // A file of f32 holds the nearest f32 to a code such as -99.9.
+        let in_both_widths = |number: f64| [number, f64::from(number as f32)];
+        let numbers = missing_words.iter().filter_map(|word| word.parse().ok());
+        Self {
+            missing_numbers: numbers.flat_map(in_both_widths).collect(),
+            limits: positions.iter().map(|_| AtomicUsize::new(0)).collect(),
+            has_met_unreadable_cell: AtomicBool::new(false),
+            positions,
+            names,
+            missing_words,
+            booleans,
+        }
     }
 
     /// Replaces the contents of `numbers` with this row's numbers, checked.
@@ -38,12 +54,48 @@ impl<'a> NumericColumns<'a> {
         // The row stops at each cell that is not a number. If that is a word we know, it goes on.
         while let Err(error) = row.append_numbers(&self.positions[numbers.len()..], numbers) {
             let column = self.positions[numbers.len()];
-            match self.value_of_word(row.text(column).trim(), column) {
-                Some(value) => numbers.push(value),
-                None => return Err(self.in_column(error, column)),
+            if let Some(value) = self.value_of_word(row.text(column).trim(), column) {
+                numbers.push(value);
+            } else if let Some(limit) = row.limit(column) {
+                self.limits[numbers.len()].fetch_add(1, Relaxed);
+                numbers.push(limit);
+            } else {
+                self.has_met_unreadable_cell.store(true, Relaxed);
+                return Err(self.in_column(error, column));
             }
         }
         self.check(numbers)
+    }
+
+    pub fn has_met_unreadable_cell(&self) -> bool {
+        self.has_met_unreadable_cell.load(Relaxed)
+    }
+
+    /// The positions of all the cells of a row at which [`read`](Self::read) would fail.
+    pub fn unreadable_in(&self, row: &dyn Row) -> impl Iterator<Item = usize> {
+        self.positions.iter().copied().filter(move |&column| {
+            row.number(column).is_err()
+                && self.value_of_word(row.text(column).trim(), column).is_none()
+                && row.limit(column).is_none()
+        })
+    }
+
+    /// Says where the rows so far gave only a limit.
+    pub fn limits_warning(&self) -> Option<Warning> {
+        let mut cells = 0;
+        let mut names = Vec::new();
+        for (count, &column) in self.limits.iter().zip(&self.positions) {
+            if count.load(Relaxed) > 0 {
+                cells += count.load(Relaxed);
+                names.push(&self.names[column]);
+            }
+        }
+        let message = format!(
+            "a value that is only known to be below (<) or above (>) a limit counts as that limit: {} of {}",
+            counted(cells, "cell"),
+            some_of(&names)
+        );
+        (cells > 0).then(|| Warning::new(WarningKind::Censored, message))
     }
 
     /// Turns a row's infinities and missing words into NaN, and refuses a number that is too large.

@@ -13,6 +13,11 @@ pub trait Row {
 
     fn text(&self, column: usize) -> Cow<'_, str>;
 
+    /// The limit, if the cell gives only that, as `<17` does.
+    fn limit(&self, _column: usize) -> Option<f64> {
+        None
+    }
+
     /// Appends the numbers in these columns to `numbers`. At the first cell that is not a number it
     /// fails, and leaves the numbers before that cell appended.
     fn append_numbers(&self, columns: &[usize], numbers: &mut Vec<f64>) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 
+use super::notation::Notation;
 use super::row::Row;
 use super::row_source::RowSource;
 use crate::error::{Error, Result};
@@ -23,6 +24,8 @@ pub struct Sheet {
     pub form: String,
     pub names: Vec<String>,
     pub types: Vec<ColumnType>,
+    /// How each column writes its numbers. It is empty for a format that has no text.
+    pub(super) notations: Vec<Notation>,
     /// The height and width, if each row is an image.
     pub image: Option<[usize; 2]>,
     /// The number of rows that the file declares, or an estimate from its size.
@@ -68,11 +71,37 @@ impl Sheet {
         rows: Box<dyn RowSource>,
     ) -> Self {
         let (names, types) = columns.into_iter().unzip();
-        Self { form: form.into(), names, types, image: None, len: None, warnings: Vec::new(), rows }
+        Self {
+            form: form.into(),
+            names,
+            types,
+            notations: Vec::new(),
+            image: None,
+            len: None,
+            warnings: Vec::new(),
+            rows,
+        }
     }
 
     pub fn warn(&mut self, kind: WarningKind, message: impl Into<String>) {
         self.warnings.push(Warning::new(kind, message));
+    }
+
+    pub fn notation(&self, column: usize) -> &Notation {
+        self.notations.get(column).unwrap_or(Notation::POINT)
+    }
+
+    /// Names those of these columns whose numbers have a unit.
+    pub(super) fn units_warning(&self, columns: &[usize]) -> Option<Warning> {
+        let mut described = Vec::new();
+        for &column in columns {
+            let unit = &self.notation(column).unit;
+            if !unit.is_empty() {
+                described.push(format!("{} ({unit})", self.names[column]));
+            }
+        }
+        let message = format!("read as numbers, without their units: {}", some_of(&described));
+        (!described.is_empty()).then(|| Warning::new(WarningKind::Units, message))
     }
 
     /// Gives every column a name of its own. A repeated name gets `.1`, `.2`, …, as in pandas.

@@ -35,13 +35,14 @@ pub struct RowLayout {
     /// The blank columns before that one. They must stay empty.
     blank_columns: Vec<usize>,
     notations: Vec<Notation>,
-    has_decimal_commas: bool,
+    /// Whether the numbers that the parser's fast path has read can be used.
+    takes_bare_numbers: bool,
 }
 
 impl RowLayout {
     pub fn new(width: usize, blank_columns: Vec<usize>, notations: Vec<Notation>) -> Self {
-        let has_decimal_commas = notations.contains(&Notation::COMMA);
-        Self { width, blank_columns, notations, has_decimal_commas }
+        let takes_bare_numbers = notations.iter().all(Notation::takes_bare_numbers);
+        Self { width, blank_columns, notations, takes_bare_numbers }
     }
 
     /// Tells rows from blank records and comments, and notes the answer in `non_rows`.
@@ -76,8 +77,7 @@ impl RowLayout {
                 )));
             }
         }
-        // The fast path reads 1.234 as a fraction, which it is not beside decimal commas.
-        let parsed_numbers = if self.has_decimal_commas { &[] } else { record.parsed_numbers() };
+        let parsed_numbers = if self.takes_bare_numbers { record.parsed_numbers() } else { &[] };
         Ok(TextRow { record, parsed_numbers, notations: &self.notations })
     }
 
@@ -171,6 +171,10 @@ impl Row for TextRow<'_> {
 
     fn text(&self, column: usize) -> Cow<'_, str> {
         self.record.cell(column).into()
+    }
+
+    fn limit(&self, column: usize) -> Option<f64> {
+        self.notations[column].parse_limit(self.record.cell(column))
     }
 
     fn append_numbers(&self, columns: &[usize], numbers: &mut Vec<f64>) -> Result<()> {

@@ -56,8 +56,8 @@ pub struct Written {
     pub rows: usize,
     /// For each finding, how many of them are members.
     pub members: Vec<usize>,
-    /// Says how many rows could not be scored, if any.
-    pub warning: Option<Warning>,
+    /// What the pass has noticed, such as how many rows could not be scored.
+    pub warnings: Vec<Warning>,
 }
 
 /// Writes the scores of every row of a run's own data.
@@ -115,7 +115,7 @@ impl<'a> ScoreWriter<'a> {
     /// wrapped in the `io::Error`, so that the caller leaves no file half written.
     pub fn write_new_rows(&self, rows: &NewRows<'_>, out: &mut dyn Write) -> io::Result<Written> {
         let mut written =
-            Written { rows: 0, members: vec![0; self.directions.len()], warning: None };
+            Written { rows: 0, members: vec![0; self.directions.len()], warnings: Vec::new() };
         // The header waits for the first rows, so that a file that fails at once prints nothing.
         let mut pending = Vec::new();
         self.write_header(&rows.carried_names(), &mut pending)?;
@@ -137,7 +137,7 @@ impl<'a> ScoreWriter<'a> {
         if let Some(error) = write_error {
             return Err(error);
         }
-        written.warning = read.map_err(|error| io::Error::other(error.at(rows.source_name())))?;
+        written.warnings = read.map_err(|error| io::Error::other(error.at(rows.source_name())))?;
         out.write_all(&pending)?;
         Ok(written)
     }
