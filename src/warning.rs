@@ -32,6 +32,7 @@ pub enum WarningKind {
     OtherTables,
     RepeatedName,
     SkippedLines,
+    StrayQuotes,
     Units,
     // From the pipeline.
     CloseRanks,

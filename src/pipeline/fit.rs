@@ -65,7 +65,7 @@ pub fn fit(
 
 /// Most files have nothing to learn from all of their rows. Their blocks go through the pipeline as
 /// they are read, which spares a copy in f64. Returns `None` if the file proves to need that copy,
-/// because values must be filled in or rows of totals taken off its end.
+/// because values must be filled in.
 fn fit_while_reading(
     plan: &mut ReadPlan<'_>,
     settings: &DataSettings,
@@ -77,7 +77,7 @@ fn fit_while_reading(
             plan.scan(exec, &mut |block| sink(pipeline.apply(block)?))
         })?;
         let Some(scan) = scan else { continue };
-        if scan.missing.should_impute(settings.missing) || scan.totals.trailing_rows() > 0 {
+        if scan.missing.should_impute(settings.missing) {
             return Ok(None);
         }
         return Ok(Some(Fitted::of_file(pipeline, table, scan, settings)));
@@ -93,7 +93,6 @@ fn read_raw_rows(plan: &mut ReadPlan<'_>, exec: &Exec) -> Result<(RawRows, Scan)
             Ok(())
         };
         if let Some(scan) = plan.scan(exec, &mut keep)? {
-            raw.drop_last(scan.totals.trailing_rows());
             return Ok((raw, scan));
         }
     }
@@ -223,21 +222,11 @@ impl Fitted {
 
     /// For the rows of a file, before any transform.
     fn of_file(pipeline: Pipeline, table: Table, scan: Scan, settings: &DataSettings) -> Self {
-        let Scan {
-            carried,
-            missing,
-            totals,
-            examples,
-            sample_gigabytes,
-            mut summary,
-            mut warnings,
-        } = scan;
-        summary.leave_out(totals.trailing_rows(), "as totals");
-        let incomplete = missing.rows() - totals.trailing_rows() - table.len();
+        let Scan { carried, missing, examples, sample_gigabytes, mut summary, mut warnings } = scan;
+        let incomplete = missing.rows() - table.len();
         summary.leave_out(incomplete, "for missing values");
 
         warnings.extend(missing.warnings(pipeline.imputer().is_some(), pipeline.inputs()));
-        warnings.extend(totals.warning());
         if summary.image.is_none() {
             warnings.extend(advice::few_levels(&table, pipeline.inputs()));
             if settings.transform == TransformKind::None {

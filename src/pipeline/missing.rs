@@ -9,25 +9,49 @@ use crate::text::{counted, quoted, thousands};
 use crate::warning::{Warning, WarningKind};
 
 pub struct MissingCounts {
-    /// For each column, how many values are missing and in which row the first is.
-    of_column: Vec<(usize, Option<FileRow>)>,
     rows: usize,
-    /// How many rows lack a value.
-    incomplete_rows: usize,
-    /// How many of those could be filled in, and how many values they lack.
-    fillable_rows: usize,
-    fillable_values: usize,
+    /// The incomplete rows that could be filled in, and those that lack too much for that.
+    fillable: IncompleteRows,
+    unfillable: IncompleteRows,
+}
+
+#[derive(Clone)]
+struct IncompleteRows {
+    rows: usize,
+    /// For each column, how many values they lack and in which row the first is.
+    of_column: Vec<(usize, Option<FileRow>)>,
+}
+
+impl IncompleteRows {
+    fn add(&mut self, row: &[f64], file_row: FileRow) {
+        self.rows += 1;
+        for ((count, first), value) in self.of_column.iter_mut().zip(row) {
+            if value.is_nan() {
+                *count += 1;
+                first.get_or_insert(file_row);
+            }
+        }
+    }
+
+    fn joined_with(&self, others: &Self) -> Self {
+        let columns = self.of_column.iter().zip(&others.of_column);
+        let of_column = columns.map(|(a, b)| (a.0 + b.0, a.1.into_iter().chain(b.1).min()));
+        Self { rows: self.rows + others.rows, of_column: of_column.collect() }
+    }
+
+    /// Names the column that lacks most values in these rows, if there are any.
+    fn worst_column(&self, names: &[String]) -> Option<String> {
+        // Of columns that lack equally many, `max_by_key` takes the last, so they are reversed.
+        let columns = self.of_column.iter().zip(names).rev();
+        let (&(count, first), name) = columns.max_by_key(|((count, _), _)| *count)?;
+        Some(format!("column {} has {}, the first in {}", quoted(name), thousands(count), first?))
+    }
 }
 
 impl MissingCounts {
     pub fn new(dims: usize) -> Self {
-        Self {
-            of_column: vec![(0, None); dims],
-            rows: 0,
-            incomplete_rows: 0,
-            fillable_rows: 0,
-            fillable_values: 0,
-        }
+        let none = IncompleteRows { rows: 0, of_column: vec![(0, None); dims] };
+        Self { rows: 0, fillable: none.clone(), unfillable: none }
     }
 
     pub fn add(&mut self, block: &Block) {
@@ -36,20 +60,12 @@ impl MissingCounts {
             return;
         }
         for (row, file_row) in block.numbers.iter().zip(block.numeric_file_rows()) {
-            let missing = count_missing(row);
-            if missing == 0 {
-                continue;
-            }
-            self.incomplete_rows += 1;
-            if Imputer::can_fill(missing, row.len()) {
-                self.fillable_rows += 1;
-                self.fillable_values += missing;
-            }
-            for ((count, first), value) in self.of_column.iter_mut().zip(row) {
-                if value.is_nan() {
-                    *count += 1;
-                    first.get_or_insert(file_row);
+            match count_missing(row) {
+                0 => {}
+                missing if Imputer::can_fill(missing, row.len()) => {
+                    self.fillable.add(row, file_row)
                 }
+                _ => self.unfillable.add(row, file_row),
             }
         }
     }
@@ -60,39 +76,36 @@ impl MissingCounts {
     }
 
     pub fn is_mostly_empty(&self, column: usize) -> bool {
-        2 * self.of_column[column].0 > self.rows
+        2 * (self.fillable.of_column[column].0 + self.unfillable.of_column[column].0) > self.rows
     }
 
     pub fn should_impute(&self, policy: MissingPolicy) -> bool {
-        policy.imputes(self.fillable_rows as f64 / self.rows.max(1) as f64)
+        policy.imputes(self.fillable.rows as f64 / self.rows.max(1) as f64)
     }
 
     /// Says how many rows are left out, and how many values are filled in.
     pub fn warnings(&self, imputes: bool, names: &[String]) -> Vec<Warning> {
-        // Of columns that lack equally many, `max_by_key` takes the last, so they are reversed.
-        let worst = self.of_column.iter().zip(names).rev().max_by_key(|((count, _), _)| *count);
-        let Some((&(count, Some(first)), name)) = worst else { return Vec::new() };
-        let worst = format!(
-            "column {} has {}, the first in {first}; data.missing can be drop or impute",
-            quoted(name),
-            thousands(count)
-        );
-        let filled_rows = if imputes { self.fillable_rows } else { 0 };
-        let dropped_rows = self.incomplete_rows - filled_rows;
+        const POLICIES: &str = "data.missing can be drop or impute";
         let mut warnings = Vec::new();
-        if dropped_rows > 0 {
+        let (dropped, advice) = if imputes {
+            (self.unfillable.clone(), "a row that lacks most of its values is not filled in")
+        } else {
+            (self.unfillable.joined_with(&self.fillable), POLICIES)
+        };
+        if let Some(worst) = dropped.worst_column(names) {
             let message = format!(
-                "missing or infinite values leave out {} of {}; {worst}",
-                thousands(dropped_rows),
+                "missing or infinite values leave out {} of {}; {worst}; {advice}",
+                thousands(dropped.rows),
                 counted(self.rows, "row")
             );
             warnings.push(Warning::new(WarningKind::MissingValues, message));
         }
-        if filled_rows > 0 {
+        if imputes && let Some(worst) = self.fillable.worst_column(names) {
+            let values = self.fillable.of_column.iter().map(|(count, _)| count).sum();
             let message = format!(
-                "the other columns are used to fill in {} in {}; {worst}",
-                counted(self.fillable_values, "missing or infinite value"),
-                counted(filled_rows, "row")
+                "the other columns are used to fill in {} in {}; {worst}; {POLICIES}",
+                counted(values, "missing or infinite value"),
+                counted(self.fillable.rows, "row")
             );
             warnings.push(Warning::new(WarningKind::Imputed, message));
         }

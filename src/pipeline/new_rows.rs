@@ -97,7 +97,7 @@ impl<'a> NewRows<'a> {
             Ok(())
         })?;
         let message = format!(
-            "{} of {} have no scores: they lack values, or a transform leaves them out",
+            "{} of {} have no scores: they lack values, are totals, or a transform leaves them out",
             thousands(rows - scored),
             counted(rows, "row")
         );

@@ -44,11 +44,6 @@ impl RawRows {
         self.store.spill_beyond(MOST_BYTES_IN_MEMORY);
     }
 
-    /// Leaves the last `count` rows out of every pass.
-    pub fn drop_last(&mut self, count: usize) {
-        self.file_rows.truncate(self.len() - count);
-    }
-
     /// A reader that goes through these rows in blocks. If a carried column is named `batch`, each
     /// block has its cells as text, which is where `data.adjust` finds the batches.
     pub fn passes<'a>(

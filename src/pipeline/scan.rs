@@ -12,10 +12,10 @@ use super::roles::Roles;
 use super::sample::SampleBudget;
 use super::settings::DataSettings;
 use super::summary::InputSummary;
-use super::totals::TotalsDetector;
+use super::totals::{TableEnd, TotalsDetector};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
-use crate::read::{self, Selection, Sheet};
+use crate::read::{self, NonRowPolicy, Selection, Sheet};
 use crate::table::FileRow;
 use crate::text::{counted, some_of, thousands};
 use crate::warning::{Warning, WarningKind};
@@ -28,6 +28,8 @@ pub struct ReadPlan<'a> {
     budget: SampleBudget,
     /// The rows that a sample must hold because `data.like` names them, as far as that is known.
     examples: Vec<FileRow>,
+    /// Where totals begin, once a pass has found any at the end.
+    table_end: Option<TableEnd>,
     /// Whether the first rows lack so many values that an imputer is likely to be needed.
     pub expects_imputer: bool,
 }
@@ -36,7 +38,6 @@ pub struct ReadPlan<'a> {
 pub struct Scan {
     pub carried: CarriedColumns,
     pub missing: MissingCounts,
-    pub totals: TotalsDetector,
     pub examples: Examples,
     /// If only a sample is held, the `data.memory_gb` that gives it again.
     pub sample_gigabytes: Option<f64>,
@@ -57,6 +58,7 @@ impl<'a> ReadPlan<'a> {
             roles,
             budget: SampleBudget::new(settings, searched.len(), sheet.len)?,
             examples: ExampleFinder::guess(&settings.like),
+            table_end: None,
             expects_imputer: settings.missing.imputes(incomplete_share),
         })
     }
@@ -99,6 +101,9 @@ impl<'a> ReadPlan<'a> {
         let notes = read::for_each_batch(sheet, &selection, exec, &mut |blocks| {
             for mut block in blocks {
                 counts.in_file += block.file_rows.len();
+                if let Some(end) = &self.table_end {
+                    counts.totals += block.remove_numbers_from(end.row)?;
+                }
                 counts.searchable += block.numbers.len();
                 finder.add(&block);
                 block.retain_rows(&self.budget.choose(&block, &self.examples))?;
@@ -117,8 +122,19 @@ impl<'a> ReadPlan<'a> {
             self.budget.shrink()?;
             return Ok(None);
         }
+        let looks_for_totals =
+            settings.reading.non_rows == NonRowPolicy::Skip && !self.budget.is_sampling();
+        if looks_for_totals && self.table_end.is_none() {
+            self.table_end = totals.table_end(&carried);
+            if self.table_end.is_some() {
+                return Ok(None);
+            }
+        }
+        let end_warning = self.table_end.as_ref().map(|end| end.warning(counts.totals));
+        counts.totals += notes.totals;
         let mut warnings = self.warnings(counts, missing.rows())?;
         warnings.extend(notes.warnings);
+        warnings.extend(end_warning);
         if self.roles.revise(sheet, &missing, &carried.columns, &settings.reading.missing_words) {
             self.budget = SampleBudget::new(settings, self.roles.searched().len(), sheet.len)?;
             return Ok(None);
@@ -140,10 +156,11 @@ impl<'a> ReadPlan<'a> {
             image: sheet.image.filter(|[height, width]| height * width == searched.len()),
             ..InputSummary::default()
         };
-        summary.leave_out(counts.in_file - counts.searchable, "by data.where");
+        summary.leave_out(counts.totals, "as totals");
+        summary.leave_out(counts.failing_conditions(), "by data.where");
         summary.leave_out(counts.searchable - missing.rows(), "of the search, to fit the memory");
         let sample_gigabytes = self.budget.gigabytes();
-        Ok(Some(Scan { carried, missing, totals, examples, sample_gigabytes, summary, warnings }))
+        Ok(Some(Scan { carried, missing, examples, sample_gigabytes, summary, warnings }))
     }
 
     /// The warnings about the file, its columns and the rows chosen. `searched` rows are held with
@@ -151,7 +168,7 @@ impl<'a> ReadPlan<'a> {
     fn warnings(&self, counts: RowCounts, searched: usize) -> Result<Vec<Warning>> {
         let mut warnings = self.sheet.warnings.clone();
         warnings.extend(self.roles.warnings(&self.sheet.names));
-        if counts.searchable < counts.in_file {
+        if counts.failing_conditions() > 0 {
             let message = format!(
                 "data.where {} keeps {} of {}",
                 some_of(&self.settings.conditions),
@@ -171,6 +188,13 @@ impl<'a> ReadPlan<'a> {
 #[derive(Clone, Copy, Default)]
 struct RowCounts {
     in_file: usize,
-    /// The rows that pass `data.where`.
+    totals: usize,
+    /// The other rows that pass `data.where`.
     searchable: usize,
+}
+
+impl RowCounts {
+    fn failing_conditions(self) -> usize {
+        self.in_file - self.totals - self.searchable
+    }
 }

@@ -203,6 +203,13 @@ pub static PARAMS: &[Param] = &[
     param("data.skip", Restart, (Count(0, MILLION), &["auto"]), reads_file,
         "How many lines stand above the table, blank ones not counted.")
         .word_means(WordContext::skipped_lines),
+    param("data.skip_below", Restart, (Count(0, MILLION), &["auto"]), reads_file,
+        "How many lines of units or descriptions stand between the header and the rows.")
+        .word_means(WordContext::skipped_lines),
+    param("data.non_rows", Restart, (WordsOnly, &["skip", "keep"]), reads_file,
+        "Skip the lines that look like units, repeated headers, totals or footers, or keep them as rows."),
+    param("data.quotes", Restart, (Flag, &["auto"]), reads_file,
+        "Whether quotes enclose cells. With false they are ordinary characters, such as ditto marks."),
     param("data.delimiter", Restart, (WordsOnly, &["auto", "comma", "semicolon", "tab", "pipe", "space"]), reads_file,
         "What parts the cells of a text file."),
     param("data.decimal", Restart, (WordsOnly, &["auto", "point", "comma"]), reads_file,

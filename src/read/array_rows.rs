@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use super::array::Array;
 use super::block_builder::BlockBuilder;
 use super::dtype::Decoder;
+use super::non_rows::NonRows;
 use super::notation::Notation;
 use super::row::{Row, RowVisitor};
-use super::row_source::{CHUNK_CELLS, Chunk, Chunks, Fault, NonRows, RowSource};
+use super::row_source::{CHUNK_CELLS, Chunk, Chunks, Fault, RowSource};
 use super::sheet::{ColumnType, Sheet, ensure_few_columns};
 use super::source::Source;
 use super::text_column::TextColumn;
@@ -126,7 +127,7 @@ impl ArrayRows {
 }
 
 impl RowSource for ArrayRows {
-    fn for_each_row(&self, visit: RowVisitor<'_>) -> Result<usize> {
+    fn for_each_row(&self, visit: RowVisitor<'_>) -> Result<NonRows> {
         match &self.storage {
             Storage::RowMajor(source) => {
                 let mut array = Array::open(source.clone())?;
@@ -136,7 +137,7 @@ impl RowSource for ArrayRows {
                 self.visit_rows(&mut |row| Ok(self.gather_row(bytes, row)), visit)?;
             }
         }
-        Ok(0)
+        Ok(NonRows::default())
     }
 
     fn chunks(&self, scale: usize) -> Result<Option<Chunks<'_>>> {

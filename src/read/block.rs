@@ -55,6 +55,14 @@ impl Block {
         })
     }
 
+    /// Takes the numbers from the rows from `first` on, and returns how many had any.
+    pub fn remove_numbers_from(&mut self, first: FileRow) -> Result<usize> {
+        let kept = self.file_rows.partition_point(|&row| row < first);
+        let before = self.numbers.len();
+        self.retain_numbers(|index, _| Ok(index < kept))?;
+        Ok(before - self.numbers.len())
+    }
+
     /// Removes the rows that are not `kept`, with their text.
     pub fn retain_rows(&mut self, kept: &[bool]) -> Result<()> {
         if !kept.contains(&false) {

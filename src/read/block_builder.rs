@@ -23,7 +23,7 @@ pub struct BlockLayout<'a> {
 impl BlockLayout<'_> {
     /// Whether the row's numbers are to be read.
     pub fn has_numbers(&self, row: &dyn Row) -> bool {
-        self.filter.passes(row)
+        !row.is_totals() && self.filter.passes(row)
     }
 }
 

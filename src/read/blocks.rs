@@ -9,8 +9,9 @@ use std::sync::{Mutex, PoisonError};
 use super::block::Block;
 use super::block_builder::{BlockBuilder, BlockLayout};
 use super::filter::Filter;
+use super::non_rows::NonRows;
 use super::numeric_columns::NumericColumns;
-use super::row_source::{CHUNK_CELLS, Chunks, Fault, NonRows};
+use super::row_source::{CHUNK_CELLS, Chunks, Fault};
 use super::sheet::Sheet;
 use super::unreadable::naming_all_columns;
 use crate::error::Result;
@@ -48,6 +49,8 @@ pub struct Selection<'a> {
 pub struct PassNotes {
     /// How many lines between the rows were blank or comments.
     pub non_rows: usize,
+    /// How many rows have no numbers because they are labelled as totals.
+    pub totals: usize,
     pub warnings: Vec<Warning>,
 }
 
@@ -79,10 +82,11 @@ pub fn for_each_batch(
     };
     match outcome {
         Ok(non_rows) => {
-            let mut warnings = Vec::new();
+            let mut warnings = non_rows.warnings();
             warnings.extend(sheet.units_warning(selection.numeric));
             warnings.extend(layout.numeric.limits_warning());
-            Ok(PassNotes { non_rows, warnings })
+            let totals = non_rows.totals.count;
+            Ok(PassNotes { non_rows: non_rows.blank_before_last_row, totals, warnings })
         }
         Err(error) if error.is_bad_input() && layout.numeric.has_met_unreadable_cell() => {
             Err(naming_all_columns(error, sheet, &layout, selection.may_exclude, exec))
@@ -129,7 +133,7 @@ fn read_in_parallel(
     sizes: Sizes,
     exec: &Exec,
     visit: BatchVisitor<'_>,
-) -> Result<usize> {
+) -> Result<NonRows> {
     // Each thread cuts the chunk that it then parses. So the bytes are still in its cache, and only
     // one chunk a thread is in memory.
     let chunks = Mutex::new(chunks.fuse().enumerate());
@@ -155,7 +159,7 @@ fn read_in_parallel(
         visited?;
         ready = parsed?.into_iter().flatten().collect();
         if ready.is_empty() {
-            return Ok(counts.non_rows.before_last_row);
+            return Ok(counts.non_rows);
         }
         ready.sort_by_key(|chunk| chunk.index);
         batches += 1;
@@ -204,7 +208,7 @@ fn read_on_one_thread(
     sizes: Sizes,
     exec: &Exec,
     visit: BatchVisitor<'_>,
-) -> Result<usize> {
+) -> Result<NonRows> {
     let new_builder = || {
         let mut builder = BlockBuilder::new(layout);
         builder.reserve(sizes.block_rows);

@@ -8,6 +8,7 @@ use std::io::{self, Read};
 use memchr::{memchr, memchr_iter, memrchr2};
 
 use super::source::unreadable;
+use super::stray_quotes::IGNORE_QUOTES;
 use crate::error::{Error, Result};
 
 /// The usual size of a chunk, in bytes. It stays in a core's cache while it is parsed.
@@ -50,7 +51,8 @@ pub struct TextChunk {
 pub struct Chunker {
     input: Box<dyn Read + Send>,
     state: InputState,
-    delimiter: u8,
+    /// The delimiter, after which a quote opens a cell. It is `None` if no quote does.
+    quotes_after: Option<u8>,
     chunk_bytes: usize,
     /// The text that has been read but is in no chunk yet. It begins at the start of a record.
     pending: Vec<u8>,
@@ -68,12 +70,19 @@ impl Chunker {
     pub fn new(
         mut input: Box<dyn Read + Send>,
         start: TextPosition,
-        delimiter: u8,
+        quotes_after: Option<u8>,
         chunk_bytes: usize,
     ) -> Result<Self> {
         io::copy(&mut input.by_ref().take(start.byte), &mut io::sink()).map_err(unreadable)?;
         let state = InputState::Open;
-        Ok(Self { input, state, delimiter, chunk_bytes, pending: Vec::new(), pending_start: start })
+        Ok(Self {
+            input,
+            state,
+            quotes_after,
+            chunk_bytes,
+            pending: Vec::new(),
+            pending_start: start,
+        })
     }
 
     fn read_more(&mut self) {
@@ -102,7 +111,7 @@ impl Chunker {
     fn take_records(&mut self) -> Option<TextChunk> {
         // A CR at the very end may be the first half of a CRLF.
         let certain = self.pending.strip_suffix(b"\r").unwrap_or(&self.pending);
-        let end = last_record_end(certain, self.delimiter)?;
+        let end = last_record_end(certain, self.quotes_after)?;
         let rest = self.pending.split_off(end);
         let text = std::mem::replace(&mut self.pending, rest);
         let start = self.pending_start;
@@ -119,9 +128,9 @@ impl Chunker {
                 "line {line} is longer than the limit of {} MB, or opens a quote that is never closed",
                 LONGEST_RECORD / 1_000_000
             ))),
-            InputState::Ended if !self.pending.is_empty() => {
-                Some(Error::input(format!("line {line}: a quote is opened and never closed")))
-            }
+            InputState::Ended if !self.pending.is_empty() => Some(Error::input(format!(
+                "line {line}: a quote is opened and never closed; {IGNORE_QUOTES}"
+            ))),
             _ => None,
         }
     }
@@ -151,11 +160,11 @@ impl Iterator for Chunker {
 }
 
 /// The offset after the last line break that is outside quotes. `text` begins with a record.
-fn last_record_end(text: &[u8], delimiter: u8) -> Option<usize> {
+fn last_record_end(text: &[u8], quotes_after: Option<u8>) -> Option<usize> {
     let mut record_end = None;
     let mut unquoted_start = 0;
     loop {
-        let opening = opening_quote(text, unquoted_start, delimiter);
+        let opening = quotes_after.and_then(|byte| opening_quote(text, unquoted_start, byte));
         let unquoted = &text[unquoted_start..opening.unwrap_or(text.len())];
         if let Some(line_break) = memrchr2(b'\n', b'\r', unquoted) {
             record_end = Some(unquoted_start + line_break + 1);

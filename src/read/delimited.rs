@@ -7,6 +7,7 @@ use super::settings::ReadSettings;
 use super::sheet::Sheet;
 use super::source::Source;
 use super::transpose;
+use crate::choice::OrAuto;
 use crate::error::Result;
 use crate::text::some_of;
 use crate::warning::WarningKind;
@@ -14,7 +15,15 @@ use crate::warning::WarningKind;
 pub fn open(source: Source, settings: &ReadSettings) -> Result<Sheet> {
     let mut file = TextFile::new(source, &settings.encoding)?;
     file.dialect = dialect::detect(&file, settings)?;
-    open_records(Records::File(file), settings)
+    let has_stray_quotes = !file.dialect.has_quotes && settings.quotes == OrAuto::Auto;
+    let mut sheet = open_records(Records::File(file), settings)?;
+    if has_stray_quotes {
+        sheet.warn(
+            WarningKind::StrayQuotes,
+            "quotes are read as ordinary characters, since they would make one cell of several rows; if that is meant, add --set data.quotes=true",
+        );
+    }
+    Ok(sheet)
 }
 
 /// Finds the table among the records of a text file or a workbook.

@@ -1,4 +1,4 @@
-//! Finds a text file's delimiter, by trying each on the first records.
+//! Finds a text file's delimiter, by trying each on the first records, and whether it has quotes.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -9,7 +9,9 @@ use super::notation::{is_missing, is_number};
 use super::parser::Dialect;
 use super::records::TextFile;
 use super::settings::{Delimiter, ReadSettings};
+use super::stray_quotes::{has_ditto_marks, has_line_break, has_quoted_cells, swallows_rows};
 use super::written::Written;
+use crate::choice::OrAuto;
 use crate::error::{Error, Result};
 
 /// The delimiters other than spaces, from the most to the least likely to stand inside a cell.
@@ -31,21 +33,49 @@ pub fn detect(file: &TextFile, settings: &ReadSettings) -> Result<Dialect> {
         ));
     }
     let skip = settings.skip.given().unwrap_or(0);
-    let try_delimiter = |delimiter| DelimiterFit::new(delimiter, &sample(file, delimiter, skip));
+    let has_quotes = settings.quotes.or(true);
+    let try_delimiter = |delimiter| {
+        DelimiterFit::new(
+            delimiter,
+            &sample(file, Dialect { delimiter, has_quotes, width: 0 }, skip),
+        )
+    };
     let chosen = match settings.delimiter.given() {
         Some(delimiter) => try_delimiter(delimiter),
         None => choose(MARKS.map(try_delimiter), try_delimiter(Delimiter::Space)),
     };
-    Ok(Dialect { delimiter: chosen.delimiter, width: chosen.width })
+    let dialect = Dialect { delimiter: chosen.delimiter, has_quotes, width: chosen.width };
+    if chosen.spans_lines && settings.quotes == OrAuto::Auto {
+        return Ok(without_stray_quotes(file, dialect, skip).unwrap_or(dialect));
+    }
+    Ok(dialect)
 }
 
-/// The first records after `skip` others, if the file has this delimiter.
-fn sample(file: &TextFile, delimiter: Delimiter, mut skip: usize) -> Vec<StringRecord> {
+/// The dialect in which quotes are ordinary characters, if the first records show that they are.
+fn without_stray_quotes(file: &TextFile, dialect: Dialect, skip: usize) -> Option<Dialect> {
+    let bare_dialect = Dialect { has_quotes: false, width: 0, ..dialect };
+    let bare = sample(file, bare_dialect, skip).records;
+    let quoted = sample(file, Dialect { width: 0, ..dialect }, skip);
+    let width = usual_width(&bare);
+    let has_stray = (quoted.is_cut_short && has_ditto_marks(&bare))
+        || quoted.records.iter().any(|record| swallows_rows(record, dialect.delimiter, width));
+    (has_stray && !has_quoted_cells(&bare)).then_some(Dialect { width, ..bare_dialect })
+}
+
+/// The first records of a file.
+struct Sample {
+    records: Vec<StringRecord>,
+    /// Whether an error ended it, as a quote does that is never closed.
+    is_cut_short: bool,
+}
+
+/// The first records after `skip` others, if the file has this dialect.
+fn sample(file: &TextFile, dialect: Dialect, mut skip: usize) -> Sample {
     let mut records = Vec::new();
     let mut bytes = 0;
     // A wrong delimiter can make a sound file's quotes look unclosed, so an error only ends the
     // sample. If this delimiter is chosen, the error is reported when the table is read.
-    let _ = file.split_at(delimiter).for_each_non_blank(&mut |record| {
+    let outcome = file.split_by(dialect).for_each_non_blank(&mut |record| {
         if skip > 0 {
             skip -= 1;
             return Ok(ControlFlow::Continue(()));
@@ -57,7 +87,7 @@ fn sample(file: &TextFile, delimiter: Delimiter, mut skip: usize) -> Vec<StringR
             || (bytes >= MOST_SAMPLE_BYTES && records.len() >= FEWEST_SAMPLE_RECORDS);
         Ok(if is_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     });
-    records
+    Sample { records, is_cut_short: outcome.is_err() }
 }
 
 /// How well a delimiter splits the first records into a table.
@@ -70,10 +100,12 @@ struct DelimiterFit {
     table_records: usize,
     /// The share of those records' cells that are numbers.
     numeric_share: f64,
+    /// Whether a quote stays open beyond the end of its line.
+    spans_lines: bool,
 }
 
 impl DelimiterFit {
-    fn new(delimiter: Delimiter, records: &[StringRecord]) -> Self {
+    fn new(delimiter: Delimiter, Sample { records, is_cut_short }: &Sample) -> Self {
         let width = usual_width(records);
         let mut table_records = 0;
         let mut cells = 0;
@@ -91,6 +123,7 @@ impl DelimiterFit {
             width,
             table_records: if numbers > 0.0 { table_records } else { 0 },
             numeric_share: numbers / cells.max(1) as f64,
+            spans_lines: *is_cut_short || records.iter().any(has_line_break),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Read};
 use std::str::FromStr;
 
+use super::non_rows::NonRows;
 use super::row::RowVisitor;
 use super::row_source::RowSource;
 use super::sheet::{ColumnType, Sheet, ensure_few_columns};
@@ -241,7 +242,7 @@ impl Channel {
 }
 
 impl RowSource for Events {
-    fn for_each_row(&self, visit: RowVisitor<'_>) -> Result<usize> {
+    fn for_each_row(&self, visit: RowVisitor<'_>) -> Result<NonRows> {
         let mut bytes = reader_from(&self.source, self.start)?;
         let mut event = vec![0; self.channels.iter().map(|channel| channel.size).sum()];
         let mut numbers = vec![0.0; self.channels.len()];
@@ -260,6 +261,6 @@ impl RowSource for Events {
                 break;
             }
         }
-        Ok(0)
+        Ok(NonRows::default())
     }
 }

@@ -8,24 +8,23 @@ use super::header::{
     count_lines_above, has_numbers_for_names, is_commented_header, is_header, is_short_header,
     uncommented,
 };
+use super::line_kinds::LineRules;
 use super::notation::{Notation, ambiguous};
 use super::notation_evidence::{DecimalEvidence, shared_unit};
+use super::record::as_sentence;
 use super::records::Records;
-use super::settings::{Decimal, Delimiter, ReadSettings};
+use super::settings::{Decimal, Delimiter, NonRowPolicy, ReadSettings};
 use super::sheet::{ColumnType, Sheet, ensure_few_columns};
 use super::text_rows::{RowLayout, TextRows};
 use crate::choice::OrAuto;
 use crate::error::{Error, Result};
-use crate::text::quoted;
+use crate::text::{quoted, some_of};
 use crate::warning::WarningKind;
 
 /// The head has at least this many records, so that it reaches below a long preamble, unless the
 /// table has so many columns that they would be slow to read.
 const FEWEST_RECORDS: usize = 200;
 const MANY_COLUMNS: usize = 10_000;
-
-/// The names that pandas and R give to a first column of row names.
-const ROW_NAME_HEADINGS: [&str; 2] = ["", "Unnamed: 0"];
 
 /// The first records of a text table.
 pub struct Head {
@@ -62,7 +61,7 @@ impl Head {
                 _ => "the file has only blank lines",
             }));
         }
-        let lines_above = records.drain(..above).map(|record| as_sentence(&record)).collect();
+        let lines_above = records.drain(..above).map(|record| as_sentence(record.iter())).collect();
 
         let width = usual_width(&records);
         if is_commented_header(&records, width) {
@@ -96,15 +95,49 @@ impl Head {
         let is_blank = |&column: &usize| columns[column].1 == ColumnType::Blank;
         let last_used = (0..columns.len()).rfind(|column| !is_blank(column));
         let width = last_used.map_or(0, |last| last + 1);
-        let layout =
-            RowLayout::new(width, (0..width).filter(is_blank).collect(), notations.clone());
-        all.skip(self.lines_above.len() + usize::from(has_header))?;
+        let blank_columns = (0..width).filter(is_blank).collect();
+        let rows = &self.records[usize::from(has_header)..];
+        let mut rules = LineRules::new(rows, width, notations.clone(), &settings.missing_words);
+        rules.finds_non_rows = settings.non_rows == NonRowPolicy::Skip;
+        let below = if has_header { self.find_lines_below_header(&mut rules, settings) } else { 0 };
+        let swallowed_shape = match &all {
+            Records::File(file) if settings.quotes == OrAuto::Auto => {
+                Some((file.dialect.delimiter, file.dialect.width))
+            }
+            _ => None,
+        };
+        let layout = RowLayout::new(rules, blank_columns, swallowed_shape);
+        all.skip(self.lines_above.len() + usize::from(has_header) + below)?;
 
         let mut sheet = Sheet::new(&form, columns, Box::new(TextRows { records: all, layout }));
         sheet.len = len;
         sheet.notations = notations;
+        if below > 0 && settings.skip_below == OrAuto::Auto {
+            let lines: Vec<_> = rows[..below].iter().map(|line| as_sentence(line.iter())).collect();
+            let message = format!(
+                "skipped below the header, as units or descriptions: {}; to read them as rows, add --set data.skip_below=0",
+                some_of(&lines)
+            );
+            sheet.warn(WarningKind::SkippedLines, message);
+        }
         self.add_warnings(&mut sheet, has_header, settings);
         Ok(sheet)
+    }
+
+    /// Finds the lines of units or descriptions below the header, and adds them and the header to
+    /// those that `rules` knows. Returns how many they are.
+    fn find_lines_below_header(&self, rules: &mut LineRules, settings: &ReadSettings) -> usize {
+        let count = match settings.skip_below {
+            OrAuto::Given(count) => count,
+            OrAuto::Auto if rules.finds_non_rows => {
+                rules.count_lines_below_header(&self.records[1..])
+            }
+            OrAuto::Auto => 0,
+        };
+        // Lines that the user has skipped may be rows, which others may equal.
+        let known = if settings.skip_below == OrAuto::Auto { count } else { 0 };
+        rules.headers = self.records[..=known].to_vec();
+        count
     }
 
     /// The cells of one column, below the header.
@@ -116,7 +149,7 @@ impl Head {
     /// Each column's name, which may be empty, and its type.
     fn columns(&self, has_header: bool) -> Vec<(String, ColumnType)> {
         let mut columns = Vec::new();
-        let mut may_be_row_names = has_header;
+        let mut is_first = true;
         for (column, heading) in self.records[0].iter().enumerate() {
             let name = if has_header { heading.trim() } else { "" };
             if name.is_empty() && self.cells(column, has_header).all(|cell| cell.trim().is_empty())
@@ -124,10 +157,11 @@ impl Head {
                 columns.push((String::new(), ColumnType::Blank));
                 continue;
             }
-            let is_row_names = may_be_row_names && ROW_NAME_HEADINGS.contains(&name);
+            let is_row_names =
+                has_header && ((is_first && name.is_empty()) || is_saved_index(name));
             let column_type = if is_row_names { ColumnType::RowNames } else { ColumnType::Text };
             columns.push((name.to_owned(), column_type));
-            may_be_row_names = false;
+            is_first = false;
         }
         columns
     }
@@ -215,10 +249,10 @@ impl Head {
     }
 }
 
-/// The cells with spaces between them, to quote in a warning.
-fn as_sentence(record: &StringRecord) -> String {
-    let cells: Vec<&str> = record.iter().collect();
-    cells.join(" ").trim().to_owned()
+/// Whether pandas or readr made up this name for a first column that had none. Each time that a
+/// table is saved with its index and read back, it gains one more.
+fn is_saved_index(name: &str) -> bool {
+    name == "...1" || name == "Unnamed: 0" || name.starts_with("Unnamed: 0.")
 }
 
 /// Whether the cell could be one side of a number with a decimal comma.

@@ -69,7 +69,9 @@ fn is_above_table(records: &[StringRecord], width: usize, most_filled: usize) ->
     }
     if has_header_below {
         let words_below = next.iter().filter(|cell| is_word(cell)).count();
-        if 2 * filled <= most_filled || words_below > filled {
+        // pandas leaves the heading of its index empty, and a line of units may not.
+        let headings = filled + usize::from(record[0].is_empty() && record.len() == width);
+        if 2 * filled <= most_filled || words_below > headings {
             return true;
         }
     }
@@ -125,10 +127,13 @@ pub fn is_header(records: &[StringRecord]) -> bool {
     let mut above_numbers = Vec::new();
     for (column, cell) in records[0].iter().enumerate() {
         if is_mostly_numeric(&records[1..], column) {
+            if is_word(cell) {
+                return true;
+            }
             above_numbers.push(cell.trim());
         }
     }
-    if above_numbers.is_empty() || above_numbers.iter().any(|cell| is_word(cell)) {
+    if above_numbers.is_empty() {
         return true;
     }
     above_numbers.retain(|cell| !cell.is_empty());
@@ -159,11 +164,27 @@ fn is_ordered_like_names(record: &StringRecord) -> bool {
         || (is_rising && numbers.len() >= FEWEST_RISING)
 }
 
-/// Whether the first record's numbers are ordered like names, and those of the rows below are not.
-/// This is a guess that deserves a warning, so it leaves out pandas' 0, 1, 2, …, which is certain.
+/// Whether the first record lacks only its first cell, below which each row has a name of its own
+/// or its number. That is how pandas and R write a header.
+fn heads_row_names(records: &[StringRecord]) -> bool {
+    let names = records[1..].iter().take(ROWS_COMPARED).map(|row| row[0].trim());
+    let mut seen = HashSet::new();
+    records[0][0].trim().is_empty()
+        && count_filled(&records[0]) + 1 == records[0].len()
+        && (names.clone().all(|name| is_word(name) && seen.insert(name))
+            || names.enumerate().all(|(row, name)| name == row.to_string()))
+}
+
+/// Whether the first record's numbers head row names, or are ordered like names while those of the
+/// rows below are not. This is a guess that deserves a warning, so it leaves out pandas' 0, 1, 2, …,
+/// which is certain.
 pub fn has_numbers_for_names(records: &[StringRecord]) -> bool {
+    let record = &records[0];
+    let is_ordered = || {
+        is_ordered_like_names(record)
+            && !records[1..].iter().take(ROWS_COMPARED).any(is_ordered_like_names)
+    };
     records.len() > FEWEST_ROWS_BELOW_NUMBERS
-        && is_ordered_like_names(&records[0])
-        && records[0].iter().find(|cell| looks_numeric(cell)) != Some("0")
-        && !records[1..].iter().take(ROWS_COMPARED).any(is_ordered_like_names)
+        && record.iter().find(|cell| looks_numeric(cell)) != Some("0")
+        && ((heads_row_names(records) && !record.iter().any(is_word)) || is_ordered())
 }

@@ -7,8 +7,8 @@
 //!
 //! Each format has source files of its own, and delimited text has the most. `chunker` cuts it
 //! between records, and `parser` splits the records into cells. `dialect`, `header` and `head` work
-//! out the table's layout from its first records, `notation` reads its numbers, and `text_rows`
-//! gives its rows.
+//! out the table's layout from its first records, `notation` reads its numbers, `line_kinds` tells
+//! its rows from other lines, and `text_rows` gives those rows.
 
 mod archive;
 mod array;
@@ -27,7 +27,9 @@ mod format;
 mod head;
 mod header;
 mod label_file;
+mod line_kinds;
 mod matrix;
+mod non_rows;
 mod notation;
 mod notation_evidence;
 mod numeric_columns;
@@ -42,6 +44,8 @@ mod settings;
 mod sheet;
 pub mod source;
 mod stamp;
+mod stray_quotes;
+mod summary_labels;
 mod text_column;
 mod text_rows;
 mod transpose;
@@ -54,8 +58,10 @@ pub use blocks::{PassNotes, Selection, for_each_batch};
 pub use format::open;
 pub use label_file::labels;
 pub use matrix::matrix_blocks;
+pub use non_rows::KEEP_THEM;
 pub use notation::{Notation, is_missing, is_number};
-pub use settings::ReadSettings;
+pub use settings::{NonRowPolicy, ReadSettings};
 pub use sheet::{ColumnType, Sheet, default_name};
 pub use stamp::FileStamp;
+pub use summary_labels::SummaryLabel;
 pub use text_column::TextColumn;

@@ -13,6 +13,7 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::schema::types::ColumnDescPtr;
 
+use super::non_rows::NonRows;
 use super::notation::Notation;
 use super::row::{Row, RowVisitor};
 use super::row_source::RowSource;
@@ -118,7 +119,7 @@ impl ParquetRows {
 }
 
 impl RowSource for ParquetRows {
-    fn for_each_row(&self, visit: RowVisitor<'_>) -> Result<usize> {
+    fn for_each_row(&self, visit: RowVisitor<'_>) -> Result<NonRows> {
         let total_rows = self.reader.metadata().file_metadata().num_rows().max(1);
         let mut file_row = FileRow(0);
         for row_group in 0..self.reader.num_row_groups() {
@@ -131,14 +132,14 @@ impl RowSource for ParquetRows {
                 for index in 0..batch[0].len() {
                     let row = ParquetRow { batch: &batch, index };
                     if visit(&row).map_err(|error| error.at(file_row))?.is_break() {
-                        return Ok(0);
+                        return Ok(NonRows::default());
                     }
                     file_row.0 += 1;
                 }
                 self.exec.report(Some((file_row.0 as f64 / total_rows as f64).min(1.0)));
             }
         }
-        Ok(0)
+        Ok(NonRows::default())
     }
 }
 

@@ -14,11 +14,18 @@ use super::settings::Delimiter;
 #[derive(Clone, Copy)]
 pub struct Dialect {
     pub delimiter: Delimiter,
+    /// Whether a quote at the start of a cell opens a quoted cell.
+    pub has_quotes: bool,
     /// The usual number of cells in a record, or 0 while that is not known.
     pub width: usize,
 }
 
 impl Dialect {
+    /// The usual dialect with this delimiter.
+    pub fn new(delimiter: Delimiter) -> Self {
+        Self { delimiter, has_quotes: true, width: 0 }
+    }
+
     /// Columns may be aligned with runs of spaces. So a run is one delimiter, unless single spaces
     /// split the record into the usual number of cells.
     fn drops_empty_cells(self, cells: usize) -> bool {
@@ -28,8 +35,8 @@ impl Dialect {
 
 /// Goes through the records of one chunk. It cannot fail, since the chunker has checked the quotes.
 ///
-/// Records take the fast path until one has a quote within quotes. The csv crate reads that one and
-/// the rest of the chunk.
+/// Records take the fast path until one has a quote or a line break within quotes. The csv crate
+/// reads that one and the rest of the chunk.
 pub struct RecordParser<'a> {
     chunk: &'a TextChunk,
     text: &'a str,
@@ -48,7 +55,7 @@ impl<'a> RecordParser<'a> {
             text: str::from_utf8(&chunk.text).expect("whole lines of decoded text are UTF-8"),
             dialect,
             offset: 0,
-            plain: PlainCells::default(),
+            plain: PlainCells::new(dialect.has_quotes),
             general: None,
             copied: StringRecord::new(),
         }
@@ -145,12 +152,12 @@ mod tests {
             let input = Box::new(Cursor::new(text.clone()));
             let mut records = Vec::new();
             let mut has_failed = false;
-            for chunk in Chunker::new(input, TextPosition::START, b',', chunk_bytes).unwrap() {
+            for chunk in Chunker::new(input, TextPosition::START, Some(b','), chunk_bytes).unwrap() {
                 let Ok(chunk) = chunk else {
                     has_failed = true;
                     continue;
                 };
-                let mut parser = RecordParser::new(&chunk, Dialect { delimiter: Delimiter::Comma, width: 0 });
+                let mut parser = RecordParser::new(&chunk, Dialect::new(Delimiter::Comma));
                 while let Some(record) = parser.next_record() {
                     let position = record.position();
                     let before = text[..position.byte as usize].replace("\r\n", "\n");

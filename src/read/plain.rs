@@ -8,8 +8,8 @@
 use super::decimal::leading_decimal;
 
 /// Where the cells of one record lie in a text. The buffers serve for one record after another.
-#[derive(Default)]
 pub struct PlainCells {
+    has_quotes: bool,
     start: usize,
     /// The offset of the delimiter or line break after each cell.
     ends: Vec<usize>,
@@ -18,8 +18,14 @@ pub struct PlainCells {
 }
 
 impl PlainCells {
+    /// Unless it `has_quotes`, those are ordinary characters, and every record can be split.
+    pub fn new(has_quotes: bool) -> Self {
+        Self { has_quotes, start: 0, ends: Vec::new(), numbers: Vec::new() }
+    }
+
     /// Splits the record that begins at `start`, and returns the offset after its line break.
-    /// Returns `None` if a cell has more after its closing quote. `text` must end with a line break.
+    /// Returns `None` if a cell has more after its closing quote, or a line break before it. `text`
+    /// must end with a line break.
     pub fn split(&mut self, text: &[u8], start: usize, delimiter: u8) -> Option<usize> {
         self.start = start;
         self.ends.clear();
@@ -29,7 +35,7 @@ impl PlainCells {
             let rest = &text[offset..];
             let (number, len) = match leading_number(rest, delimiter) {
                 Some(number_and_len) => number_and_len,
-                None => (f64::NAN, text_cell_len(rest, delimiter)?),
+                None => (f64::NAN, text_cell_len(rest, delimiter, self.has_quotes)?),
             };
             self.numbers.push(number);
             self.ends.push(offset + len);
@@ -48,7 +54,7 @@ impl PlainCells {
     pub fn cell<'a>(&self, column: usize, text: &'a str) -> &'a str {
         let start = if column == 0 { self.start } else { self.ends[column - 1] + 1 };
         let cell = &text[start..self.ends[column]];
-        if cell.starts_with('"') { &cell[1..cell.len() - 1] } else { cell }
+        if self.has_quotes && cell.starts_with('"') { &cell[1..cell.len() - 1] } else { cell }
     }
 }
 
@@ -67,10 +73,10 @@ fn leading_number(text: &[u8], delimiter: u8) -> Option<(f64, usize)> {
 }
 
 /// The length of the cell that `text` begins with, including any quotes around it.
-fn text_cell_len(text: &[u8], delimiter: u8) -> Option<usize> {
-    if text[0] != b'"' {
+fn text_cell_len(text: &[u8], delimiter: u8, has_quotes: bool) -> Option<usize> {
+    if text[0] != b'"' || !has_quotes {
         return text.iter().position(|&byte| ends_cell(byte, delimiter));
     }
-    let len = memchr::memchr(b'"', &text[1..])? + 2;
-    ends_cell(text[len], delimiter).then_some(len)
+    let len = memchr::memchr3(b'"', b'\n', b'\r', &text[1..])? + 2;
+    (text[len - 1] == b'"' && ends_cell(text[len], delimiter)).then_some(len)
 }

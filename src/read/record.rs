@@ -70,3 +70,9 @@ impl<'a> Record<'a> {
         self.iter().collect()
     }
 }
+
+/// The cells with spaces between them, to quote in a warning.
+pub fn as_sentence<'a>(cells: impl Iterator<Item = &'a str>) -> String {
+    let cells: Vec<&str> = cells.collect();
+    cells.join(" ").trim().to_owned()
+}

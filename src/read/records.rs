@@ -107,13 +107,17 @@ impl TextFile {
                 quoted(encoding)
             )));
         };
-        let dialect = Dialect { delimiter: Delimiter::Comma, width: 0 };
+        let dialect = Dialect::new(Delimiter::Comma);
         Ok(Self { source, encoding, dialect, start: TextPosition::START })
     }
 
     /// The file's records, if they are split at this delimiter.
     pub fn split_at(&self, delimiter: Delimiter) -> Records {
-        Records::File(Self { dialect: Dialect { delimiter, width: 0 }, ..self.clone() })
+        self.split_by(Dialect::new(delimiter))
+    }
+
+    pub fn split_by(&self, dialect: Dialect) -> Records {
+        Records::File(Self { dialect, ..self.clone() })
     }
 
     /// The decoded text, in chunks of `scale` times the usual size.
@@ -125,7 +129,8 @@ impl TextFile {
             .build_with_buffer(self.source.bytes()?, vec![0; Source::BUFFER])
             .map_err(unreadable)?;
         let text = Box::new(BufReader::with_capacity(Source::BUFFER, decoder));
-        Chunker::new(text, self.start, self.dialect.delimiter.byte(), scale * CHUNK_BYTES)
+        let quotes_after = self.dialect.has_quotes.then_some(self.dialect.delimiter.byte());
+        Chunker::new(text, self.start, quotes_after, scale * CHUNK_BYTES)
     }
 
     fn for_each(&self, visit: RecordVisitor<'_>) -> Result<()> {

@@ -13,6 +13,11 @@ pub trait Row {
 
     fn text(&self, column: usize) -> Cow<'_, str>;
 
+    /// Whether the row is labelled as a sum or another statistic of other rows.
+    fn is_totals(&self) -> bool {
+        false
+    }
+
     /// The limit, if the cell gives only that, as `<17` does.
     fn limit(&self, _column: usize) -> Option<f64> {
         None

@@ -1,6 +1,7 @@
 //! What a format must provide: its rows in order and, if it can, chunks that any thread can parse.
 
 use super::block_builder::BlockBuilder;
+use super::non_rows::NonRows;
 use super::row::RowVisitor;
 use crate::error::{Error, Result};
 use crate::table::FileRow;
@@ -11,8 +12,8 @@ pub const CHUNK_CELLS: usize = 1 << 14;
 /// The rows of a file. They can be read any number of times.
 pub trait RowSource {
     /// Shows `visit` the rows in order, on this thread. An error in a row gains that row's number.
-    /// Returns how many lines between the rows were not rows.
-    fn for_each_row(&self, visit: RowVisitor<'_>) -> Result<usize>;
+    /// Returns the counts of the lines that were not rows.
+    fn for_each_row(&self, visit: RowVisitor<'_>) -> Result<NonRows>;
 
     /// Cuts the file into chunks of `scale` times the usual size, if the format allows that.
     fn chunks(&self, _scale: usize) -> Result<Option<Chunks<'_>>> {
@@ -46,33 +47,5 @@ impl Fault {
             Self::InRow { error, line: None } => error.at(row),
             Self::InRow { error, line: Some(line) } => error.at(format!("{row} (line {line})")),
         }
-    }
-}
-
-/// Counts the lines of a table that are not rows, such as comments and lines of only delimiters.
-#[derive(Clone, Copy, Default)]
-pub struct NonRows {
-    /// Only these are reported, since they make row numbers differ from those of other programs.
-    pub before_last_row: usize,
-    after_last_row: usize,
-}
-
-impl NonRows {
-    pub fn add_non_row(&mut self) {
-        self.after_last_row += 1;
-    }
-
-    pub fn add_row(&mut self) {
-        self.before_last_row += self.after_last_row;
-        self.after_last_row = 0;
-    }
-
-    /// Adds the counts of the next chunk.
-    pub fn append(&mut self, next: Self, next_has_rows: bool) {
-        if next_has_rows {
-            self.add_row();
-        }
-        self.before_last_row += next.before_last_row;
-        self.after_last_row += next.after_last_row;
     }
 }

@@ -12,7 +12,12 @@ pub struct ReadSettings {
     pub header: OrAuto<bool>,
     /// How many records stand above the table, not counting blank ones.
     pub skip: OrAuto<usize>,
+    /// How many records stand between the header and the rows.
+    pub skip_below: OrAuto<usize>,
+    pub non_rows: NonRowPolicy,
     pub delimiter: OrAuto<Delimiter>,
+    /// Whether a quote at the start of a cell opens a quoted cell.
+    pub quotes: OrAuto<bool>,
     pub decimal: OrAuto<Decimal>,
     pub encoding: String,
     /// The sheet of a workbook, or the array of an NPZ file. If it is empty, one is chosen.
@@ -26,7 +31,10 @@ impl Default for ReadSettings {
         Self {
             header: OrAuto::Auto,
             skip: OrAuto::Auto,
+            skip_below: OrAuto::Auto,
+            non_rows: NonRowPolicy::Skip,
             delimiter: OrAuto::Auto,
+            quotes: OrAuto::Auto,
             decimal: OrAuto::Auto,
             encoding: "utf-8".into(),
             key: String::new(),
@@ -34,6 +42,14 @@ impl Default for ReadSettings {
             missing_words: Vec::new(),
         }
     }
+}
+
+/// `data.non_rows`: what becomes of lines that look like units, headers, totals or footers.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum NonRowPolicy {
+    Skip,
+    Keep,
 }
 
 /// What separates the cells of a text file.

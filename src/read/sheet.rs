@@ -136,7 +136,9 @@ impl Sheet {
     pub fn for_each_head_row(&self, visit: &mut dyn FnMut(&dyn Row) -> Result<()>) -> Result<()> {
         let mut remaining = Self::head_len(self.names.len());
         self.rows.for_each_row(&mut |row| {
-            visit(row)?;
+            if !row.is_totals() {
+                visit(row)?;
+            }
             remaining -= 1;
             Ok(if remaining > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         })?;

@@ -5,12 +5,16 @@ use std::ops::ControlFlow;
 
 use super::block_builder::BlockBuilder;
 use super::chunker::TextChunk;
-use super::notation::{Notation, looks_numeric};
+use super::line_kinds::{LineKind, LineRules};
+use super::non_rows::NonRows;
+use super::notation::Notation;
 use super::parser::{Dialect, RecordParser};
-use super::record::Record;
+use super::record::{Cells, Record, as_sentence};
 use super::records::Records;
 use super::row::{Row, RowVisitor};
-use super::row_source::{Chunk, Chunks, Fault, NonRows, RowSource};
+use super::row_source::{Chunk, Chunks, Fault, RowSource};
+use super::settings::Delimiter;
+use super::stray_quotes::{IGNORE_QUOTES, swallows_rows};
 use crate::error::{Error, Result};
 use crate::table::FileRow;
 use crate::text::{counted, quoted};
@@ -30,44 +34,67 @@ pub struct TextRows {
 
 /// What a record must be like to be a row of the table.
 pub struct RowLayout {
-    /// The number of cells up to the last column that is not blank.
-    width: usize,
-    /// The blank columns before that one. They must stay empty.
+    rules: LineRules,
+    /// The blank columns before the last that is not. They must stay empty.
     blank_columns: Vec<usize>,
-    notations: Vec<Notation>,
     /// Whether the numbers that the parser's fast path has read can be used.
     takes_bare_numbers: bool,
+    /// If quotes may have swallowed rows, the delimiter and the number of cells by which to tell.
+    swallowed_shape: Option<(Delimiter, usize)>,
 }
 
 impl RowLayout {
-    pub fn new(width: usize, blank_columns: Vec<usize>, notations: Vec<Notation>) -> Self {
-        let takes_bare_numbers = notations.iter().all(Notation::takes_bare_numbers);
-        Self { width, blank_columns, notations, takes_bare_numbers }
+    pub fn new(
+        rules: LineRules,
+        blank_columns: Vec<usize>,
+        swallowed_shape: Option<(Delimiter, usize)>,
+    ) -> Self {
+        let takes_bare_numbers = rules.notations.iter().all(Notation::takes_bare_numbers);
+        Self { rules, blank_columns, takes_bare_numbers, swallowed_shape }
     }
 
-    /// Tells rows from blank records and comments, and notes the answer in `non_rows`.
-    fn is_row(&self, record: &Record<'_>, non_rows: &mut NonRows) -> bool {
-        if record.is_blank() {
-            // Other programs skip an empty line too, but take a line of delimiters for a row.
-            if record.len() > 1 {
-                non_rows.add_non_row();
-            }
-            return false;
+    /// The record as a row, unless it is none. The answer is noted in `non_rows`.
+    fn row<'a>(
+        &'a self,
+        record: &'a Record<'a>,
+        non_rows: &mut NonRows,
+    ) -> Result<Option<TextRow<'a>>> {
+        // A record that spans lines never takes the fast path.
+        if let Cells::Copied(cells) = record.cells
+            && let Some((delimiter, width)) = self.swallowed_shape
+            && swallows_rows(cells, delimiter, width)
+        {
+            return Err(Error::input(format!(
+                "a quote makes one cell of several lines that look like rows; remove it, or add --set data.quotes=true if it is meant. Or, {IGNORE_QUOTES}"
+            )));
         }
-        if record.len() < self.width && record.cell(0).starts_with('#') {
-            non_rows.add_non_row();
-            return false;
+        let kind = self.rules.kind_of(record);
+        let describe = || (record.position().line, as_sentence(record.iter()));
+        match kind {
+            LineKind::Row => self.ensure_shape(record)?,
+            LineKind::Totals => non_rows.totals.add(describe),
+            LineKind::Empty => {}
+            LineKind::Blank => non_rows.add_blank(),
+            LineKind::Note => non_rows.notes.add(describe),
+        }
+        if !matches!(kind, LineKind::Row | LineKind::Totals) {
+            return Ok(None);
         }
         non_rows.add_row();
-        true
+        Ok(Some(TextRow {
+            record,
+            parsed_numbers: if self.takes_bare_numbers { record.parsed_numbers() } else { &[] },
+            notations: &self.rules.notations,
+            is_totals: kind == LineKind::Totals,
+        }))
     }
 
-    /// Checks that the record has the table's shape.
-    fn row<'a>(&'a self, record: &'a Record<'a>) -> Result<TextRow<'a>> {
-        if record.len() < self.width {
-            return Err(too_few_cells(record.len(), self.width));
+    fn ensure_shape(&self, record: &Record<'_>) -> Result<()> {
+        let width = self.rules.width;
+        if record.len() < width {
+            return Err(too_few_cells(record.len(), width));
         }
-        for column in self.blank_columns.iter().copied().chain(self.width..record.len()) {
+        for column in self.blank_columns.iter().copied().chain(width..record.len()) {
             let cell = record.cell(column);
             if !cell.trim().is_empty() {
                 return Err(Error::input(format!(
@@ -77,39 +104,31 @@ impl RowLayout {
                 )));
             }
         }
-        let parsed_numbers = if self.takes_bare_numbers { record.parsed_numbers() } else { &[] };
-        Ok(TextRow { record, parsed_numbers, notations: &self.notations })
-    }
-
-    /// Adds the record's line to an error in it, and a hint if it may be no row at all.
-    fn fault(&self, mut error: Error, record: &Record<'_>) -> Fault {
-        if !error.is_bad_input() {
-            return Fault::InFile(error);
-        }
-        if self.width > 1 && !record.iter().any(looks_numeric) {
-            error = Error::input(format!(
-                "{error}. No cell of this line is a number: if it is a second header, units or a footer, remove it"
-            ));
-        }
-        Fault::InRow { error, line: Some(record.position().line) }
+        Ok(())
     }
 }
 
+/// Adds the record's line to an error in it.
+fn fault_in(record: &Record<'_>, error: Error) -> Fault {
+    if !error.is_bad_input() {
+        return Fault::InFile(error);
+    }
+    Fault::InRow { error, line: Some(record.position().line) }
+}
+
 impl RowSource for TextRows {
-    fn for_each_row(&self, visit: RowVisitor<'_>) -> Result<usize> {
-        let layout = &self.layout;
+    fn for_each_row(&self, visit: RowVisitor<'_>) -> Result<NonRows> {
         let mut non_rows = NonRows::default();
         let mut file_row = FileRow(0);
         self.records.for_each(&mut |record| {
-            if !layout.is_row(record, &mut non_rows) {
+            let located = move |error| fault_in(record, error).into_error(file_row);
+            let Some(row) = self.layout.row(record, &mut non_rows).map_err(located)? else {
                 return Ok(ControlFlow::Continue(()));
-            }
-            let visited = layout.row(record).and_then(|row| visit(&row));
-            let flow = visited.map_err(|error| layout.fault(error, record).into_error(file_row))?;
+            };
             file_row.0 += 1;
-            Ok(flow)
+            visit(&row).map_err(located)
         })?;
-        Ok(non_rows.before_last_row)
+        Ok(non_rows)
     }
 
     fn chunks(&self, scale: usize) -> Result<Option<Chunks<'_>>> {
@@ -133,13 +152,13 @@ impl Chunk for TableChunk<'_> {
     fn parse(&self, builder: &mut BlockBuilder<'_>) -> std::result::Result<NonRows, Fault> {
         let layout = self.layout;
         // A row takes at least one line, and at least one byte a cell.
-        builder.reserve(self.text.lines.min(self.text.text.len() / layout.width.max(1)));
+        builder.reserve(self.text.lines.min(self.text.text.len() / layout.rules.width.max(1)));
         let mut non_rows = NonRows::default();
         let mut parser = RecordParser::new(&self.text, self.dialect);
         while let Some(record) = parser.next_record() {
-            if layout.is_row(&record, &mut non_rows) {
-                let added = layout.row(&record).and_then(|row| builder.add_row(&row));
-                added.map_err(|error| layout.fault(error, &record))?;
+            let located = |error| fault_in(&record, error);
+            if let Some(row) = layout.row(&record, &mut non_rows).map_err(located)? {
+                builder.add_row(&row).map_err(located)?;
             }
         }
         Ok(non_rows)
@@ -151,6 +170,7 @@ struct TextRow<'a> {
     /// The numbers that need not be parsed again. Other cells are NaN or beyond its end.
     parsed_numbers: &'a [f64],
     notations: &'a [Notation],
+    is_totals: bool,
 }
 
 impl TextRow<'_> {
@@ -171,6 +191,10 @@ impl Row for TextRow<'_> {
 
     fn text(&self, column: usize) -> Cow<'_, str> {
         self.record.cell(column).into()
+    }
+
+    fn is_totals(&self) -> bool {
+        self.is_totals
     }
 
     fn limit(&self, column: usize) -> Option<f64> {
