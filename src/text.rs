@@ -72,15 +72,19 @@ pub fn pasteable_list<S: AsRef<str>>(items: &[S]) -> String {
             && item.trim() == *item
             && printable(item) == *item
     };
-    // A list in JSON is one in TOML too, which every such option takes.
-    let list = match items.iter().all(is_plain) {
-        true => items.join(","),
-        false => printable(&serde_json::Value::from(items).to_string()),
-    };
-    if list.chars().all(|c| c.is_alphanumeric() || "_.,=-+/:@%".contains(c)) {
-        return list;
+    if items.iter().all(is_plain) {
+        return pasteable(&items.join(","));
     }
-    format!("'{}'", list.replace('\'', r"'\''"))
+    // A list in JSON is one in TOML too, which every such option takes.
+    pasteable(&serde_json::Value::from(items).to_string())
+}
+
+/// The text as one word of a shell's command.
+pub fn pasteable(text: &str) -> String {
+    if text.chars().all(|c| c.is_alphanumeric() || "_.,=-+/:@%".contains(c)) {
+        return text.into();
+    }
+    format!("'{}'", printable(text).replace('\'', r"'\''"))
 }
 
 /// 1234567 as "1,234,567".

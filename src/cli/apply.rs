@@ -22,6 +22,8 @@ pub fn apply(path: &Path, data: &str, options: &Options, exec: &Exec) -> Result<
     if let Some(flag) = options.first_search_flag() {
         return Err(not_for_apply(flag));
     }
+    let out = options.out.as_deref().unwrap_or(Path::new("-"));
+    ensure_named_as_text(out)?;
     let path = if path.is_dir() { &path.join("result.json") } else { path };
     let result = read_result(path).map_err(|error| error.at(shown(path)))?;
     let mut preset = stored_reading_keys(&result).map_err(|error| error.at(shown(path)))?;
@@ -41,7 +43,6 @@ pub fn apply(path: &Path, data: &str, options: &Options, exec: &Exec) -> Result<
         ));
     }
 
-    let out = options.out.as_deref().unwrap_or(Path::new("-"));
     let style = TextStyle { escape_formulas: settings.export.escape, printable: is_terminal(out) };
     let mut written = None;
     emit(out, |out| {
@@ -53,6 +54,23 @@ pub fn apply(path: &Path, data: &str, options: &Options, exec: &Exec) -> Result<
         report_counts(&result, written);
     }
     Ok(())
+}
+
+/// The scores are CSV, and no program could open them under a name that promises something else.
+fn ensure_named_as_text(out: &Path) -> Result<()> {
+    #[rustfmt::skip]
+    const OTHER_FORMATS: [&str; 23] = [
+        "parquet", "parq", "pq", "feather", "arrow", "xlsx", "xls", "ods", "npy", "npz", "h5", "h5ad", "fcs", "json",
+        "jsonl", "pkl", "rds", "sqlite", "zip", "gz", "bz2", "xz", "zst",
+    ];
+    let extension = out.extension().unwrap_or_default();
+    if !OTHER_FORMATS.iter().any(|other| extension.eq_ignore_ascii_case(other)) {
+        return Ok(());
+    }
+    Err(Error::input(format!(
+        "--out {}: apply writes plain CSV; give it a name that ends in .csv",
+        shown(out)
+    )))
 }
 
 fn read_result(path: &Path) -> Result<RunResult> {

@@ -70,7 +70,7 @@ pub struct Sweep {
 
 #[derive(Args, Default)]
 pub struct SearchArgs {
-    /// A table (CSV, Parquet, xlsx, NPY, NPZ, IDX or FCS), - for standard input, or a preset that ends in .toml
+    /// A table (CSV, Parquet, xlsx, NPY, NPZ, IDX or FCS), a folder of Parquet parts, - for standard input, or a preset that ends in .toml
     pub data: Option<String>,
     /// Take up the last saved run, or the one in FILE
     #[arg(long, value_name = "FILE", num_args = 0..=1)]

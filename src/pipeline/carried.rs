@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
 use super::role::ColumnRole;
-use crate::read::{Block, TextColumn};
+use crate::read::{Block, TextColumn, is_number};
 use crate::table::FileRow;
 
 /// The carried cells of every row that is held, whether or not that row is searched.
@@ -82,7 +82,9 @@ impl CarriedColumns {
     /// The column that names the rows best, if any does.
     pub fn ids(&self) -> Option<&CarriedColumn> {
         let is_mostly_distinct_text = |column: &&CarriedColumn| {
-            column.role == ColumnRole::Text && 2 * column.levels().names.len() > column.cells.len()
+            let has_words = || column.cells.iter().any(|cell| !is_number(cell));
+            (column.role == ColumnRole::Text || (column.role == ColumnRole::Date && has_words()))
+                && 2 * column.levels().names.len() > column.cells.len()
         };
         let row_names = || {
             let column = self.with_role(ColumnRole::RowNames);

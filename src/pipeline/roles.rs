@@ -71,6 +71,8 @@ impl Roles {
             match sheet.types[column] {
                 ColumnType::Blank => (None, false),
                 ColumnType::RowNames => (Some(ColumnRole::RowNames), false),
+                ColumnType::Date => (Some(ColumnRole::Date), false),
+                ColumnType::Id => (Some(ColumnRole::Identifier), false),
                 ColumnType::Other if by_cells == ColumnRole::Searched => {
                     (Some(ColumnRole::Text), false)
                 }

@@ -82,7 +82,7 @@ impl DataSettings {
 
     /// The same name without its folders.
     pub fn short_name(&self) -> String {
-        self.source_name().rsplit('/').next().unwrap_or_default().into()
+        self.source_name().trim_end_matches('/').rsplit('/').next().unwrap_or_default().into()
     }
 }
 

@@ -195,7 +195,7 @@ pub static PARAMS: &[Param] = &[
         "The memory allowed, in GB; auto is the machine's. A larger file is searched by a sample, and streamed to score every row.")
         .word_means(WordContext::machine_gigabytes),
     param("data.key", Restart, (Text, &[]), reads_file,
-        "The sheet of an xlsx file, or the array of an NPZ file."),
+        "The sheet of an xlsx file, the array of an NPZ file, or the file in a zip archive."),
     param("data.transpose", Restart, (Flag, &[]), reads_file,
         "Whether the samples are in the file's columns."),
     param("data.header", Restart, (Flag, &["auto"]), reads_file,

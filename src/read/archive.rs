@@ -1,4 +1,4 @@
-//! Zip archives: NPZ files and workbooks.
+//! Zip archives: NPZ files, workbooks, and tables that were simply zipped.
 
 use std::fs::File;
 
@@ -10,25 +10,46 @@ use super::sheet::Sheet;
 use super::source::{MOST_UNPACKED, Source, ensure_unpacks_within, unreadable};
 use super::{array_rows, workbook};
 use crate::error::{Error, Result};
-use crate::text::{quoted, some_of};
+use crate::text::{pasteable, quoted, some_of};
 use crate::warning::WarningKind;
 
 /// The limit on a workbook's unpacked size is lower, since it is held in memory as text.
 const MOST_WORKBOOK_BYTES: u64 = 4_000_000_000;
+
+/// The ends and the beginnings of the names of files that describe a table, in lower case.
+const NOTE_ENDINGS: [&str; 8] =
+    [".md", ".pdf", ".html", ".doc", ".docx", ".json", ".names", ".info"];
+const NOTE_BEGINNINGS: [&str; 4] = [".", "readme", "license", "licence"];
+
+pub enum Contents {
+    Table(Box<Sheet>),
+    File(ZippedFile),
+}
+
+/// A copy of the member that holds the table, in whatever format.
+pub struct ZippedFile {
+    pub name: String,
+    pub source: Source,
+}
 
 fn damaged(error: zip::result::ZipError) -> Error {
     Error::input(format!("the zip archive is damaged or cut short: {error}"))
 }
 
 /// Tells the kind of archive by the names of its members, and opens it.
-pub fn open(source: &Source, settings: &ReadSettings) -> Result<Sheet> {
-    let archive = ZipArchive::new(source.seekable()?).map_err(damaged)?;
+pub fn open(source: &Source, settings: &ReadSettings) -> Result<Contents> {
+    let mut archive = ZipArchive::new(source.seekable()?).map_err(damaged)?;
     let members: Vec<String> = archive.file_names().flatten().map(Into::into).collect();
     let has_member = |wanted: &str| members.iter().any(|member| member == wanted);
     let unpacked_size = archive.decompressed_size().unwrap_or(0);
     if has_member("xl/workbook.xml") {
         ensure_unpacks_within(unpacked_size, MOST_WORKBOOK_BYTES).map_err(unreadable)?;
-        return workbook::open(source, settings);
+        let mut shared_bytes: usize = 0;
+        for name in ["xl/sharedStrings.xml", "xl/styles.xml"] {
+            let size = archive.by_name(name).map_or(0, |member| member.size());
+            shared_bytes = shared_bytes.saturating_add(size as usize);
+        }
+        return Ok(Contents::Table(workbook::open(source, shared_bytes, settings)?.into()));
     }
     ensure_unpacks_within(unpacked_size, MOST_UNPACKED).map_err(unreadable)?;
     if has_member("indptr.npy") {
@@ -43,12 +64,38 @@ pub fn open(source: &Source, settings: &ReadSettings) -> Result<Sheet> {
     }
     let arrays: Vec<_> = members.iter().filter_map(|member| member.strip_suffix(".npy")).collect();
     if arrays.is_empty() {
-        return Err(Error::input(format!(
-            "this is a zip archive of [{}]; convert it with: unzip -p FILE NAME > table.csv",
-            some_of(&members)
-        )));
+        let name = choose_file(&members, &settings.key)?;
+        let mut member = archive.by_name(name).map_err(damaged)?;
+        let source = Source::copy_of(&mut member, &source.exec)?;
+        return Ok(Contents::File(ZippedFile { name: name.clone(), source }));
     }
-    open_npz(archive, &arrays, source, settings)
+    Ok(Contents::Table(open_npz(archive, &arrays, source, settings)?.into()))
+}
+
+/// The member that `key` names, or else the only one that may be a table.
+fn choose_file<'a>(members: &'a [String], key: &str) -> Result<&'a String> {
+    let may_be_table = |member: &&String| {
+        let name = member.rsplit('/').next().unwrap_or_default().to_lowercase();
+        !name.is_empty()
+            && !NOTE_ENDINGS.iter().any(|ending| name.ends_with(ending))
+            && !NOTE_BEGINNINGS.iter().any(|beginning| name.starts_with(beginning))
+    };
+    if let Some(named) = members.iter().find(|&member| member == key) {
+        return Ok(named);
+    }
+    match members.iter().filter(may_be_table).collect::<Vec<_>>()[..] {
+        [only] => Ok(only),
+        [] => Err(Error::input(format!(
+            "this zip archive holds no table, only [{}]",
+            some_of(members)
+        ))),
+        ref files if key.is_empty() => Err(Error::input(format!(
+            "this zip archive holds {}; data.key picks one, as in --set data.key={}",
+            some_of(files),
+            pasteable(files[0])
+        ))),
+        ref files => Err(unknown_key("file", key, files)),
+    }
 }
 
 /// Opens one array as the table. Each vector with an item for every row becomes a column of text.

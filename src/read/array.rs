@@ -102,16 +102,30 @@ impl Array {
             return Err(self.wrong_shape("labels are one column"));
         };
         let item_size = self.item_size();
-        if let Ok(reader) = String::reader(&self.dtype)
-            && item_size > 0
-        {
-            let bytes = self.read_items(len)?;
-            let items = bytes.chunks(item_size);
-            return items.map(|item| reader.read_one(item).map_err(unreadable)).collect();
+        // A 64-bit id would lose its last digits in f64.
+        let exact = match item_size {
+            0 => None,
+            _ => (self.read_as_text::<String>(len))
+                .or_else(|| self.read_as_text::<i64>(len))
+                .or_else(|| self.read_as_text::<u64>(len)),
+        };
+        if let Some(cells) = exact {
+            return cells;
         }
         let decoder = self.decoder()?;
         let numbers = decoder.decode(&self.read_items(len)?)?;
         Ok(numbers.iter().map(f64::to_string).collect())
+    }
+
+    /// The next `count` items as text, if they are of the type `T`.
+    fn read_as_text<T: Deserialize + ToString>(
+        &mut self,
+        count: usize,
+    ) -> Option<Result<TextColumn>> {
+        let reader = T::reader(&self.dtype).ok()?;
+        let to_text = |item: &[u8]| Ok(reader.read_one(item).map_err(unreadable)?.to_string());
+        let bytes = self.read_items(count);
+        Some(bytes.and_then(|bytes| bytes.chunks(self.item_size()).map(to_text).collect()))
     }
 
     pub fn cut_short(&self) -> Error {

@@ -3,7 +3,7 @@
 use super::dialect;
 use super::head::Head;
 use super::records::{Records, TextFile};
-use super::settings::ReadSettings;
+use super::settings::{Decimal, ReadSettings};
 use super::sheet::Sheet;
 use super::source::Source;
 use super::transpose;
@@ -16,7 +16,7 @@ pub fn open(source: Source, settings: &ReadSettings) -> Result<Sheet> {
     let mut file = TextFile::new(source, &settings.encoding)?;
     file.dialect = dialect::detect(&file, settings)?;
     let has_stray_quotes = !file.dialect.has_quotes && settings.quotes == OrAuto::Auto;
-    let mut sheet = open_records(Records::File(file), settings)?;
+    let mut sheet = open_records(Records::File(file), None, settings)?;
     if has_stray_quotes {
         sheet.warn(
             WarningKind::StrayQuotes,
@@ -26,9 +26,14 @@ pub fn open(source: Source, settings: &ReadSettings) -> Result<Sheet> {
     Ok(sheet)
 }
 
-/// Finds the table among the records of a text file or a workbook.
-pub fn open_records(mut records: Records, settings: &ReadSettings) -> Result<Sheet> {
-    let head = Head::read(&records, settings)?;
+/// Finds the table among the records of a text file or a workbook. `known_mark` is the decimal
+/// mark that a workbook's text cells show.
+pub fn open_records(
+    mut records: Records,
+    known_mark: Option<Decimal>,
+    settings: &ReadSettings,
+) -> Result<Sheet> {
+    let head = Head { known_mark, ..Head::read(&records, settings)? };
     let mut sheet = if settings.transpose {
         records.skip(head.lines_above.len())?;
         let mut table = records.first(usize::MAX)?;
@@ -36,7 +41,7 @@ pub fn open_records(mut records: Records, settings: &ReadSettings) -> Result<She
         if let Some(first) = table.first_mut() {
             first.clone_from(&head.records[0]);
         }
-        transpose::of_records(&table, head.delimiter, settings)?
+        transpose::of_records(&table, head.delimiter, known_mark, settings)?
     } else {
         head.sheet(records, settings)?
     };

@@ -20,6 +20,14 @@ const KEYWORDS_START_FIELD: usize = 10;
 const KEYWORDS_END_FIELD: usize = 18;
 const DATA_START_FIELD: usize = 26;
 
+/// The most bytes of supplemental keywords that are read, which is as many as the others can have.
+const LONGEST_SUPPLEMENT: u64 = 100_000_000;
+/// The keywords under which the standard's versions and the makers store a spillover matrix.
+const SPILLOVER_KEYWORDS: [&str; 5] = ["$SPILLOVER", "SPILLOVER", "$SPILL", "SPILL", "$COMP"];
+/// The first words of what instruments call their clocks, in lower case. MACSQuant has `HDR-T`, and
+/// MoFlo stores the time in two halves.
+const CLOCK_NAMES: [&str; 4] = ["time", "hdr-t", "tlsw", "tmsw"];
+
 /// The rows of an FCS file. Each is an event, such as one cell passing the laser.
 struct Events {
     source: Source,
@@ -63,7 +71,8 @@ pub fn open(source: Source) -> Result<Sheet> {
         return Err(Error::input("the FCS header does not say where its keywords are"));
     }
     let keywords_len = keywords_end - keywords_start + 1;
-    let keywords = Keywords::parse(&read_range(&source, keywords_start, keywords_len)?);
+    let mut keywords = Keywords::parse(&read_range(&source, keywords_start, keywords_len)?);
+    keywords.add_supplement(&source);
     if keywords.text("$MODE").is_some_and(|mode| !mode.eq_ignore_ascii_case("L")) {
         return Err(Error::input("it holds histograms; only list mode, with $MODE L, is read"));
     }
@@ -76,7 +85,15 @@ pub fn open(source: Source) -> Result<Sheet> {
         "4,3,2,1" | "2,1" => true,
         other => return Err(unsupported("$BYTEORD", other)),
     };
-    let start = if data_start > 0 { data_start } else { keywords.get("$BEGINDATA")? };
+    let start = match (data_start, keywords.get::<u64>("$BEGINDATA")) {
+        (0, by_keyword) => by_keyword?,
+        (in_header, Ok(by_keyword)) if by_keyword != 0 && by_keyword != in_header => {
+            return Err(Error::input(format!(
+                "the FCS header and $BEGINDATA disagree on where the events begin, at byte {in_header} or {by_keyword}; the wrong one would shift the columns, so export the file again"
+            )));
+        }
+        (in_header, _) => in_header,
+    };
     let event_size: usize = channels.iter().map(|channel| channel.size).sum();
     let end = start.saturating_add(event_size.saturating_mul(len) as u64);
     if source.plain_len().is_some_and(|bytes| bytes < end) {
@@ -94,7 +111,7 @@ pub fn open(source: Source) -> Result<Sheet> {
             "the file holds further data sets; only the first is read",
         );
     }
-    if ["$SPILLOVER", "SPILL"].iter().any(|key| keywords.text(key).is_some()) {
+    if SPILLOVER_KEYWORDS.iter().any(|key| keywords.text(key).is_some()) {
         sheet.warn(
             WarningKind::NotCompensated,
             "the values are as recorded: the file's spillover matrix is not applied",
@@ -153,6 +170,20 @@ impl Keywords {
         Self(keywords)
     }
 
+    /// Adds the keywords of the supplemental segment. The events can be read without them, so a
+    /// segment that is not where it should be is passed over.
+    fn add_supplement(&mut self, source: &Source) {
+        if let (Ok(start @ 1..), Ok(end)) =
+            (self.get::<u64>("$BEGINSTEXT"), self.get::<u64>("$ENDSTEXT"))
+            && start < end
+            && let Ok(text) = read_range(source, start, (end - start + 1).min(LONGEST_SUPPLEMENT))
+        {
+            for (key, value) in Self::parse(&text).0 {
+                self.0.entry(key).or_insert(value);
+            }
+        }
+    }
+
     /// The value of a keyword, unless it is absent or empty.
     fn text(&self, key: &str) -> Option<&str> {
         self.0.get(key).map(String::as_str).filter(|value| !value.is_empty())
@@ -171,13 +202,16 @@ impl Keywords {
     }
 
     fn is_time(&self, n: usize) -> bool {
-        self.channel_text(n, "N").is_some_and(|detector| detector.eq_ignore_ascii_case("time"))
+        let names =
+            ["N", "S", "TYPE"].into_iter().filter_map(|suffix| self.channel_text(n, suffix));
+        let mut first_words = names.filter_map(|name| name.split([' ', '_', '(', '[']).next());
+        first_words.any(|word| CLOCK_NAMES.iter().any(|clock| word.eq_ignore_ascii_case(clock)))
     }
 
     /// The name and type of channel `n`. It is named by its marker, or else by its detector.
     fn column(&self, n: usize) -> (String, ColumnType) {
         let name = self.channel_text(n, "S").or(self.channel_text(n, "N")).unwrap_or_default();
-        let column_type = if self.is_time(n) { ColumnType::Other } else { ColumnType::Numbers };
+        let column_type = if self.is_time(n) { ColumnType::Date } else { ColumnType::Numbers };
         (name.into(), column_type)
     }
 

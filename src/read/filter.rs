@@ -140,7 +140,8 @@ impl Operator {
     }
 }
 
-/// Drops padding, and a time of midnight, so that a timestamp at midnight equals its date.
+/// Drops padding, and a time of midnight, so that a timestamp at midnight equals its date. A time
+/// in UTC may be typed without its offset.
 fn comparable_text(text: &str) -> &str {
-    text.trim().trim_end_matches(" 00:00:00")
+    text.trim().trim_end_matches("+00:00").trim_end_matches(" 00:00:00")
 }

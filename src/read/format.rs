@@ -1,18 +1,22 @@
 //! Opens a file of any format as a [`Sheet`], telling formats apart by their first bytes.
 
+use std::path::Path;
+
+use super::archive::{Contents, ZippedFile};
 use super::array::Array;
 use super::settings::ReadSettings;
 use super::sheet::{Sheet, ensure_few_columns};
 use super::source::{self, Source};
-use super::{archive, array_rows, delimited, fcs, parquet, transpose};
+use super::{archive, array_rows, delimited, fcs, parquet, parts, transpose};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
+use crate::text::quoted;
 
 /// The formats that can be read.
 pub enum Format {
     /// NPY or IDX.
     Array,
-    /// NPZ or xlsx.
+    /// NPZ, xlsx, or another file that was zipped.
     Zip,
     Parquet,
     Fcs,
@@ -71,20 +75,48 @@ fn convert_first(description: &str, command: &str) -> Result<Format> {
     Err(Error::input(format!("this is {description}; convert it with: {command}")))
 }
 
-/// Opens a file, or standard input if the path is `-`, and finds its columns.
+/// Opens a file, a folder of parts, or standard input if the path is `-`, and finds its columns.
 pub fn open(path: &str, settings: &ReadSettings, exec: &Exec) -> Result<Sheet> {
-    let source = Source::open(path, exec)?;
-    // The other formats apply `data.transpose` themselves.
-    let transpose_if_asked =
-        |sheet| if settings.transpose { transpose::of_sheet(&sheet, settings) } else { Ok(sheet) };
-    let mut sheet = match Format::of(&source)? {
-        Format::Array => array_rows::open(Array::open(source)?, settings.transpose, Vec::new())?,
-        Format::Zip => archive::open(&source, settings)?,
-        Format::Parquet => transpose_if_asked(parquet::open(&source)?)?,
-        Format::Fcs => transpose_if_asked(fcs::open(source)?)?,
-        Format::Text => delimited::open(source, settings)?,
+    let mut sheet = if path != "-" && Path::new(path).is_dir() {
+        transposed_if_asked(parts::open(Path::new(path), exec)?, settings)?
+    } else {
+        open_source(Source::open(path, exec)?, settings, false)?
     };
     ensure_few_columns(sheet.names.len())?;
     sheet.make_names_unique();
     Ok(sheet)
+}
+
+fn open_source(source: Source, settings: &ReadSettings, is_zipped: bool) -> Result<Sheet> {
+    match Format::of(&source)? {
+        Format::Array => array_rows::open(Array::open(source)?, settings.transpose, Vec::new()),
+        Format::Zip => match archive::open(&source, settings)? {
+            Contents::Table(sheet) => Ok(*sheet),
+            // An archive may even hold itself.
+            Contents::File(_) if is_zipped => {
+                Err(Error::input("it is a zip archive too; unzip it"))
+            }
+            Contents::File(file) => open_zipped(file, settings),
+        },
+        Format::Parquet => transposed_if_asked(parquet::open(&source)?, settings),
+        Format::Fcs => transposed_if_asked(fcs::open(source)?, settings),
+        Format::Text => delimited::open(source, settings),
+    }
+}
+
+fn open_zipped(file: ZippedFile, settings: &ReadSettings) -> Result<Sheet> {
+    // A key that named the file does not name a sheet in it as well.
+    let mut settings = settings.clone();
+    if settings.key == file.name {
+        settings.key.clear();
+    }
+    let name = quoted(&file.name);
+    let mut sheet = open_source(file.source, &settings, true).map_err(|error| error.at(&name))?;
+    sheet.form += &format!(", zipped as {name}");
+    Ok(sheet)
+}
+
+/// The other formats apply `data.transpose` themselves.
+fn transposed_if_asked(sheet: Sheet, settings: &ReadSettings) -> Result<Sheet> {
+    if settings.transpose { transpose::of_sheet(&sheet, settings) } else { Ok(sheet) }
 }

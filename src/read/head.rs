@@ -34,6 +34,9 @@ pub struct Head {
     pub records: Vec<StringRecord>,
     /// `None` if the records do not come from delimited text.
     pub delimiter: Option<Delimiter>,
+    /// The decimal mark of a workbook's text cells. The records cannot show it, since they hold its
+    /// number cells too.
+    pub known_mark: Option<Decimal>,
     /// Whether the header had no name for the first column, as R writes it. One has been added.
     pub has_short_header: bool,
 }
@@ -78,7 +81,7 @@ impl Head {
             }
             records[0] = std::iter::once("").chain(&records[0]).collect();
         }
-        Ok(Self { lines_above, records, delimiter, has_short_header })
+        Ok(Self { lines_above, records, delimiter, known_mark: None, has_short_header })
     }
 
     /// The table that begins with this head. `all` are the records that the head was read from.
@@ -87,7 +90,7 @@ impl Head {
             Some(given) => given,
             None => self.has_short_header || is_header(&self.records),
         };
-        let columns = self.columns(has_header);
+        let columns = self.columns(has_header, &all);
         let notations = self.notations(has_header, settings)?;
         let form = self.describe(&notations);
         let len = self.estimate_len(&all);
@@ -147,13 +150,24 @@ impl Head {
     }
 
     /// Each column's name, which may be empty, and its type.
-    fn columns(&self, has_header: bool) -> Vec<(String, ColumnType)> {
+    fn columns(&self, has_header: bool, all: &Records) -> Vec<(String, ColumnType)> {
+        // In a file, a late cell in a blank column is the sign of a broken line. In a workbook it
+        // is only a remark beside the table.
+        let later_records = match all {
+            Records::File(_) => &[][..],
+            Records::InMemory(held) => {
+                held.get(self.lines_above.len() + self.records.len()..).unwrap_or_default()
+            }
+        };
+        let is_empty = |column: usize| {
+            let later_cells = later_records.iter().filter_map(|record| record.cells.get(column));
+            self.cells(column, has_header).chain(later_cells).all(|cell| cell.trim().is_empty())
+        };
         let mut columns = Vec::new();
         let mut is_first = true;
         for (column, heading) in self.records[0].iter().enumerate() {
             let name = if has_header { heading.trim() } else { "" };
-            if name.is_empty() && self.cells(column, has_header).all(|cell| cell.trim().is_empty())
-            {
+            if name.is_empty() && is_empty(column) {
                 columns.push((String::new(), ColumnType::Blank));
                 continue;
             }
@@ -175,14 +189,13 @@ impl Head {
             evidence.push(DecimalEvidence::of(self.cells(column, has_header), unit));
             units.push(unit);
         }
-        let mark_of_file = DecimalEvidence::sum(&evidence).likeliest_mark();
+        let mark_of_file = match self.delimiter {
+            Some(_) => DecimalEvidence::sum(&evidence).likeliest_mark(),
+            None => self.known_mark,
+        };
         let mut notations = Vec::with_capacity(evidence.len());
         for (column, unit) in evidence.iter().zip(units) {
-            let mut mark = settings.decimal.given().or(column.likeliest_mark());
-            // A workbook's number cells are given points, whatever its text cells have.
-            if self.delimiter.is_some() {
-                mark = mark.or(mark_of_file);
-            }
+            let mark = settings.decimal.given().or(column.likeliest_mark()).or(mark_of_file);
             // Spreadsheets write semicolons in the countries where 1.234 is a whole number.
             if mark.is_none()
                 && self.delimiter == Some(Delimiter::Semicolon)

@@ -20,7 +20,8 @@ pub struct ReadSettings {
     pub quotes: OrAuto<bool>,
     pub decimal: OrAuto<Decimal>,
     pub encoding: String,
-    /// The sheet of a workbook, or the array of an NPZ file. If it is empty, one is chosen.
+    /// The sheet of a workbook, the array of an NPZ file, or the file in a zip archive. If it is
+    /// empty, one is chosen.
     pub key: String,
     pub transpose: bool,
     pub missing_words: Vec<String>,
@@ -83,7 +84,7 @@ pub enum Decimal {
     Comma,
 }
 
-/// The error for a `data.key` that is none of the file's `names`. `kind` is "sheet" or "array".
+/// The error for a `data.key` that is none of the file's `names`. `kind` is such as "sheet".
 pub fn unknown_key<S: AsRef<str>>(kind: &str, key: &str, names: &[S]) -> Error {
     Error::input(format!(
         "data.key: there is no {kind} {} (there are {}){}",

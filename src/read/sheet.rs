@@ -40,9 +40,13 @@ pub enum ColumnType {
     Numbers,
     /// Text, which may spell numbers.
     Text,
-    /// Dates, labels and the like.
+    /// Categories, booleans and the like.
     Other,
-    /// The index that pandas writes, or R's row names.
+    /// Dates, times and durations.
+    Date,
+    /// UUIDs, or an index that has a name.
+    Id,
+    /// A nameless index that pandas writes, or R's row names.
     RowNames,
     /// The column has no name and no cells, as after a trailing delimiter.
     Blank,

@@ -62,6 +62,10 @@ impl Source {
         Ok(Self { file, exec: exec.clone() })
     }
 
+    pub fn of_file(file: File, exec: &Exec) -> Self {
+        Self { file: Arc::new(file), exec: exec.clone() }
+    }
+
     /// Makes a temporary copy of bytes that can be read only once, such as a member of an archive.
     pub fn copy_of(bytes: &mut dyn Read, exec: &Exec) -> Result<Self> {
         Ok(Self { file: temporary_copy(&mut SizeLimited::new(bytes))?, exec: exec.clone() })

@@ -1,15 +1,18 @@
 //! Notices that a file has changed between one pass over it and the next.
 
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 
+use super::parts;
 use crate::error::{Error, Result};
 
 /// What the file system said about a file before it was first read.
 #[derive(Clone, Debug)]
 pub struct FileStamp {
     path: String,
-    /// `None` for standard input and other pipes, of which we read a copy that cannot change.
-    state: Option<FileState>,
+    /// One for each part of a folder. There is none for standard input and other pipes, of which we
+    /// read a copy that cannot change.
+    states: Vec<FileState>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,8 +25,19 @@ struct FileState {
 }
 
 impl FileState {
-    fn of(path: &str) -> Option<Self> {
-        let about = std::fs::metadata(path).ok().filter(|about| path != "-" && about.is_file())?;
+    fn of_all_files(path: &str) -> Vec<Self> {
+        match Path::new(path) {
+            _ if path == "-" => Vec::new(),
+            folder if folder.is_dir() => {
+                let parts = parts::list(folder).unwrap_or_default();
+                parts.iter().filter_map(|part| Self::of(&folder.join(part))).collect()
+            }
+            file => Self::of(file).into_iter().collect(),
+        }
+    }
+
+    fn of(path: &Path) -> Option<Self> {
+        let about = path.metadata().ok().filter(|about| about.is_file())?;
         Some(Self {
             inode: about.ino(),
             len: about.len(),
@@ -35,13 +49,13 @@ impl FileState {
 
 impl FileStamp {
     pub fn of(path: &str) -> Self {
-        Self { path: path.into(), state: FileState::of(path) }
+        Self { path: path.into(), states: FileState::of_all_files(path) }
     }
 
     /// Passes on the outcome of reading the file, unless the file has changed since this stamp was
     /// taken. A change is reported in place of any other error, since it is the likely cause.
     pub fn verify<T>(&self, outcome: Result<T>) -> Result<T> {
-        if self.state.is_none() || self.state == FileState::of(&self.path) {
+        if self.states.is_empty() || self.states == FileState::of_all_files(&self.path) {
             return outcome;
         }
         Err(Error::input(

@@ -9,7 +9,7 @@ use csv::StringRecord;
 use super::head::Head;
 use super::header::filled_width;
 use super::records::{NumberedRecord, Records};
-use super::settings::{Delimiter, ReadSettings};
+use super::settings::{Decimal, Delimiter, ReadSettings};
 use super::sheet::{ColumnType, Sheet};
 use super::text_rows::too_few_cells;
 use crate::error::{Error, Result};
@@ -28,7 +28,7 @@ pub fn of_sheet(sheet: &Sheet, settings: &ReadSettings) -> Result<Sheet> {
         records.push(columns.iter().map(|&column| row.text(column)).collect());
         Ok(ControlFlow::Continue(()))
     })?;
-    let mut transposed = of_records(&records, None, settings)?;
+    let mut transposed = of_records(&records, None, None, settings)?;
     transposed.form = format!("{}, transposed", sheet.form);
     transposed.warnings.extend(sheet.warnings.iter().cloned());
     Ok(transposed)
@@ -38,6 +38,7 @@ pub fn of_sheet(sheet: &Sheet, settings: &ReadSettings) -> Result<Sheet> {
 pub fn of_records(
     records: &[StringRecord],
     delimiter: Option<Delimiter>,
+    known_mark: Option<Decimal>,
     settings: &ReadSettings,
 ) -> Result<Sheet> {
     let width = records.iter().map(filled_width).max().unwrap_or(0);
@@ -61,6 +62,7 @@ pub fn of_records(
         lines_above: Vec::new(),
         records: transposed.first(Sheet::head_len(records.len()))?,
         delimiter,
+        known_mark,
         has_short_header: false,
     };
     let mut sheet = head.sheet(transposed, settings)?;
