@@ -73,7 +73,10 @@ impl RunResult {
     /// All of the file's columns in its own order, each with its role.
     pub fn column_roles(&self) -> impl Iterator<Item = (&str, ColumnRole)> {
         let mut unsearched = self.input.unsearched.iter().peekable();
-        let mut inputs = self.pipeline.inputs().iter().enumerate().peekable();
+        let inputs = self.pipeline.read_inputs().iter().enumerate();
+        // A given column of numbers is among the carried ones too.
+        let is_given = |name: &String| self.pipeline.given_inputs().any(|given| given == name);
+        let mut inputs = inputs.filter(move |(_, name)| !is_given(name)).peekable();
         let mut outputs = self.columns().iter().peekable();
         std::iter::from_fn(move || {
             let inputs_done = inputs.peek().map_or(usize::MAX, |&(index, _)| index);

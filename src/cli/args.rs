@@ -74,7 +74,7 @@ pub struct SearchArgs {
     pub data: Option<String>,
     /// Take up the last saved run, or the one in FILE
     #[arg(long, value_name = "FILE", num_args = 0..=1)]
-    #[arg(conflicts_with_all = ["data", "preset", "method", "label", "label_file", "id", "columns", "exclude", "conditions", "adjust", "like", "seed", "set"])]
+    #[arg(conflicts_with_all = ["data", "preset", "method", "label", "label_file", "id", "columns", "exclude", "conditions", "adjust", "given", "like", "seed", "set"])]
     pub resume: Option<Option<PathBuf>>,
 }
 
@@ -107,6 +107,9 @@ pub struct Options {
     /// Centre the rows within each batch of this column
     #[arg(long, global = true, value_name = "COLUMN")]
     adjust: Option<String>,
+    /// Search only what these columns, of numbers or categories, do not explain
+    #[arg(long, global = true, value_name = "A,B")]
+    given: Vec<String>,
     /// Find more rows like these, given by id or by row number
     #[arg(long, global = true, value_name = "A,B")]
     like: Vec<String>,
@@ -151,6 +154,7 @@ impl Options {
             ("--columns", !self.columns.is_empty()),
             ("--exclude", !self.exclude.is_empty()),
             ("--adjust", self.adjust.is_some()),
+            ("--given", !self.given.is_empty()),
             ("--where", !self.conditions.is_empty()),
             ("--like", !self.like.is_empty()),
             ("--json", self.json),
@@ -230,6 +234,7 @@ impl Options {
             ("--id", "data.id", &self.id),
             ("--columns", "data.columns", &self.columns),
             ("--exclude", "data.exclude", &self.exclude),
+            ("--given", "data.given", &self.given),
             ("--like", "data.like", &self.like),
             ("--seed", "seed", self.seed.as_slice()),
         ];

@@ -16,8 +16,8 @@ pub struct Dataset {
     pub untransformed: Option<Table>,
     /// The cells of the table that were missing.
     pub filled: FilledCells,
-    /// How many batch means `data.adjust` subtracted for each row that it centred, or else 0.
-    pub batch_means_per_row: f64,
+    /// How many means and effects `data.adjust` and `data.given` fitted for each row, or else 0.
+    pub fitted_means_per_row: f64,
     /// How the table was made from the file, so that other rows can go the same way.
     pub pipeline: Arc<Pipeline>,
     pub summary: InputSummary,
@@ -66,9 +66,10 @@ impl Dataset {
     }
 
     /// How many dimensions the centred rows can span: their number, less one for their mean or for
-    /// each batch's mean. If only some of the centred rows are searched, they bear their share.
+    /// each batch's mean, and one for each given effect. If only some of the centred rows are
+    /// searched, they bear their share.
     pub fn degrees_of_freedom(&self) -> usize {
-        let means = (self.batch_means_per_row * self.table.len() as f64).round() as usize;
+        let means = (self.fitted_means_per_row * self.table.len() as f64).round() as usize;
         self.table.len().saturating_sub(means.max(1)).max(1)
     }
 

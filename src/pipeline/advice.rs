@@ -1,13 +1,9 @@
 //! Warns of columns whose own shape a search would find before any hidden group.
 
+use super::column_stats::{FEWEST_ROWS_PER_LEVEL, MOST_LEVELS};
 use crate::table::Table;
 use crate::text::{counted, some_of, thousands};
 use crate::warning::{Warning, WarningKind};
-
-/// A column with at most this many distinct values may be a code.
-pub const MOST_LEVELS: usize = 10;
-/// In a table with fewer rows a level than this, any column has few levels.
-pub const FEWEST_ROWS_PER_LEVEL: usize = 4;
 
 /// Names the columns that hold a few whole numbers, as codes do. There are gaps between such
 /// values, and a search finds those first.

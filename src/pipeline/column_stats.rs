@@ -1,14 +1,29 @@
 //! Tells measurements from text, identifiers and dates, by a column's name and cells.
 
+use std::collections::HashSet;
+
 use super::role::ColumnRole;
 use crate::error::Result;
 use crate::read::{ColumnType, Notation, Sheet, is_missing};
+
+/// A column with at most this many distinct values may be a code.
+pub const MOST_LEVELS: usize = 10;
+/// In a table with fewer rows a level than this, any column has few levels.
+pub const FEWEST_ROWS_PER_LEVEL: usize = 4;
 
 /// Fewer numbers than this could be in order by chance.
 const FEWEST_IN_ORDER: usize = 10;
 /// A column that only ever rises is taken for an identifier, whatever its name, from this many
 /// numbers on. It needs more proof than a counter, since a small table may be sorted by a count.
 const FEWEST_RISING_IDS: usize = 30;
+
+/// A whole number is long from nine digits on. Counts of eight digits are common measurements.
+const SMALLEST_LONG_MEAN: f64 = 1e8;
+/// Whether long numbers are ids is judged by this many of them, which are at least this large.
+const LONG_NUMBERS_COMPARED: usize = 1000;
+const SMALLEST_COMPARED: f64 = 1e5;
+/// They are nearly unique if this share of them differ.
+const UNIQUE_SHARE: f64 = 0.9;
 
 const ID_WORDS: [&str; 7] = ["id", "uid", "key", "serial", "barcode", "zip", "postcode"];
 const DATE_WORDS: [&str; 3] = ["timestamp", "date", "datetime"];
@@ -33,6 +48,52 @@ pub struct ColumnStats {
     rises: usize,
     /// How many were less.
     falls: usize,
+    /// How many cells are `true` or `false`.
+    booleans: usize,
+    long: LongNumbers,
+}
+
+/// The first large whole numbers of a column.
+#[derive(Clone, Default)]
+struct LongNumbers {
+    count: usize,
+    /// How many smaller numbers came among them.
+    others: usize,
+    sum: f64,
+    largest: f64,
+    /// How many are multiples of 100, as rounded amounts are.
+    rounded: usize,
+    /// Hashes of their text, since f64 cannot tell all 64-bit ids apart.
+    distinct: HashSet<u64>,
+}
+
+impl LongNumbers {
+    fn add(&mut self, magnitude: f64, hash: impl FnOnce() -> u64) {
+        if self.count == LONG_NUMBERS_COMPARED {
+            return;
+        }
+        if magnitude < SMALLEST_COMPARED {
+            self.others += 1;
+            return;
+        }
+        self.count += 1;
+        self.sum += magnitude;
+        self.largest = self.largest.max(magnitude);
+        self.rounded += usize::from(magnitude % 100.0 == 0.0);
+        self.distinct.insert(hash());
+    }
+
+    /// Ids fill their range evenly, so their mean is at least half of the largest. Amounts, such as
+    /// revenues, have a long tail. Beyond 64 bits, any f64 is whole.
+    fn are_ids(&self) -> bool {
+        let all = (self.count + self.others) as f64;
+        let mean = self.sum / all;
+        self.count >= FEWEST_IN_ORDER
+            && mean >= SMALLEST_LONG_MEAN.max(self.largest / 3.0)
+            && self.largest <= u64::MAX as f64
+            && 2 * self.rounded < self.count
+            && self.distinct.len() as f64 >= UNIQUE_SHARE * all
+    }
 }
 
 impl ColumnStats {
@@ -44,7 +105,7 @@ impl ColumnStats {
         sheet.for_each_head_row(&mut |row| {
             for &column in &undecided {
                 if has_numbers(column) {
-                    stats[column].add_number(row.number(column)?);
+                    stats[column].add_number(row.number(column)?, || hash(&row.text(column)));
                 } else {
                     stats[column].add_text(
                         &row.text(column),
@@ -68,16 +129,18 @@ impl ColumnStats {
             self.has_leading_zeros |= cell.len() > 2
                 && cell.starts_with('0')
                 && cell.bytes().all(|byte| byte.is_ascii_digit());
-            self.add_number(plain.unwrap_or(SOME_FRACTION));
+            self.add_number(plain.unwrap_or(SOME_FRACTION), || hash(cell));
             return;
         }
         self.cells += 1;
         if !is_missing(cell) && !missing_words.iter().any(|word| word == cell) {
             self.filled += 1;
+            self.booleans +=
+                usize::from(["true", "false"].iter().any(|word| cell.eq_ignore_ascii_case(word)));
         }
     }
 
-    fn add_number(&mut self, number: f64) {
+    fn add_number(&mut self, number: f64, hash_of_text: impl FnOnce() -> u64) {
         self.cells += 1;
         if !number.is_finite() {
             return;
@@ -85,8 +148,9 @@ impl ColumnStats {
         self.filled += 1;
         self.numbers += 1;
         self.has_fractions = self.has_fractions || number.fract() != 0.0;
-        if !self.has_fractions && is_yyyymmdd(number as u32) {
-            self.dates += 1;
+        if !self.has_fractions {
+            self.dates += usize::from(is_yyyymmdd(number as u32));
+            self.long.add(number.abs(), hash_of_text);
         }
         if let Some(last) = self.last.replace(number) {
             self.increments += usize::from(number == last + 1.0);
@@ -105,11 +169,25 @@ impl ColumnStats {
         self.has_fractions && self.falls > 0 && self.filled == self.cells
     }
 
+    /// A few stray words do not make a column text: they are errors. Nor do a few ids like `12E4`
+    /// make it numbers.
+    pub fn is_text(&self) -> bool {
+        4 * self.numbers < self.filled
+    }
+
+    /// Whether it is text other than `true` and `false`, which are read as 1 and 0.
+    pub fn has_categories(&self) -> bool {
+        self.is_text() && self.booleans + self.numbers < self.filled
+    }
+
+    /// Whether it holds long whole numbers that are nearly unique.
+    pub fn has_long_ids(&self) -> bool {
+        !self.has_fractions && self.long.are_ids()
+    }
+
     /// The role that a column with these cells and this name seems to have.
     pub fn role(&self, name: &str) -> ColumnRole {
-        // A few stray words do not make a column text: they are errors. Nor do a few ids like
-        // `12E4` make it numbers.
-        if 4 * self.numbers < self.filled {
+        if self.is_text() {
             return ColumnRole::Text;
         }
         if 2 * self.filled < self.cells {
@@ -131,12 +209,16 @@ impl ColumnStats {
             ColumnRole::Counter
         } else if is_date || is_clock {
             ColumnRole::Date
-        } else if is_whole && (self.has_leading_zeros || always_rises) {
+        } else if is_whole && (self.has_leading_zeros || always_rises || self.has_long_ids()) {
             ColumnRole::Identifier
         } else {
             ColumnRole::Searched
         }
     }
+}
+
+fn hash(text: &str) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(text.as_bytes())
 }
 
 fn is_yyyymmdd(number: u32) -> bool {

@@ -35,8 +35,8 @@ pub struct Fitted {
     pub untransformed: Option<Table>,
     /// The cells of `table` that were missing.
     pub filled: FilledCells,
-    /// How many batch means `data.adjust` subtracted for each row that it centred, or else 0.
-    pub batch_means_per_row: f64,
+    /// How many means and effects `data.adjust` and `data.given` fitted for each row, or else 0.
+    pub fitted_means_per_row: f64,
     pub carried: CarriedColumns,
     pub examples: Examples,
     /// If the file did not fit the memory and only a sample is held, the limit that was in force.
@@ -54,13 +54,13 @@ pub fn fit(
     stored: Option<&Pipeline>,
     exec: &Exec,
 ) -> Result<Fitted> {
-    let mut plan = ReadPlan::new(sheet, settings)?;
+    let mut plan = ReadPlan::new(sheet, settings, stored, exec)?;
     let needs_raw_rows = stored.is_some() || settings.has_transforms() || plan.expects_imputer;
     if !needs_raw_rows && let Some(fitted) = fit_while_reading(&mut plan, settings, exec)? {
         return Ok(fitted);
     }
     let (raw, scan) = read_raw_rows(&mut plan, exec)?;
-    fit_to_raw_rows(&raw, plan.inputs(), scan, settings, stored, exec)
+    fit_to_raw_rows(&raw, &plan, scan, settings, stored, exec)
 }
 
 /// Most files have nothing to learn from all of their rows. Their blocks go through the pipeline as
@@ -72,7 +72,7 @@ fn fit_while_reading(
     exec: &Exec,
 ) -> Result<Option<Fitted>> {
     loop {
-        let pipeline = Pipeline::new(plan.inputs(), None);
+        let pipeline = plan.pipeline();
         let (table, scan) = collect_table(&pipeline, plan.expected_rows(), |sink| {
             plan.scan(exec, &mut |block| sink(pipeline.apply(block)?))
         })?;
@@ -87,7 +87,7 @@ fn fit_while_reading(
 /// Reads the file, again if the plan had to be revised, and keeps its numbers as they are.
 fn read_raw_rows(plan: &mut ReadPlan<'_>, exec: &Exec) -> Result<(RawRows, Scan)> {
     loop {
-        let mut raw = RawRows::new(plan.inputs().len());
+        let mut raw = RawRows::new(plan.pipeline().inputs().len());
         let mut keep = |block: Block| {
             raw.append(&block);
             Ok(())
@@ -100,13 +100,14 @@ fn read_raw_rows(plan: &mut ReadPlan<'_>, exec: &Exec) -> Result<(RawRows, Scan)
 
 fn fit_to_raw_rows(
     raw: &RawRows,
-    inputs: Vec<String>,
+    plan: &ReadPlan<'_>,
     scan: Scan,
     settings: &DataSettings,
     stored: Option<&Pipeline>,
     exec: &Exec,
 ) -> Result<Fitted> {
-    if stored.is_some_and(|stored| stored.inputs() != inputs) {
+    let mut pipeline = plan.pipeline();
+    if stored.is_some_and(|stored| stored.inputs() != pipeline.inputs()) {
         return Err(Error::input("its columns of numbers are not those of the stored run"));
     }
     let imputes = match stored {
@@ -114,23 +115,26 @@ fn fit_to_raw_rows(
         None => scan.missing.should_impute(settings.missing),
     };
     let passes = raw.passes(&scan.carried, "", exec);
-    let dims = inputs.len();
-    let pipeline = match stored {
+    match stored {
         // With transforms, this first table is not searched. It gives advice and explanations.
         _ if settings.has_transforms() && imputes => {
-            Pipeline::new(inputs, Some(Imputer::Medians(medians(&passes, dims)?)))
+            pipeline.set_imputer(Imputer::Medians(medians(&passes, &pipeline)?));
         }
-        Some(stored) if stored.transforms().len() == 0 => stored.clone(),
+        Some(stored) if stored.transforms().len() == 0 => pipeline = stored.clone(),
         None if imputes => {
-            let model =
-                fit_gaussian(&Pipeline::new(inputs.clone(), Some(Imputer::UNFITTED)), &passes)?;
-            Pipeline::new(inputs, Some(Imputer::Conditional(model)))
+            pipeline.set_imputer(Imputer::UNFITTED);
+            pipeline.set_imputer(Imputer::Conditional(fit_gaussian(&pipeline, &passes)?));
         }
-        _ => Pipeline::new(inputs, None),
-    };
+        _ => {}
+    }
     let table = passes.table(&pipeline)?;
-    let mut fitted = Fitted::of_file(pipeline, table, scan, settings)
-        .transformed(raw, settings, stored, exec)?;
+    let mut fitted = Fitted::of_file(pipeline, table, scan, settings).transformed(
+        raw,
+        &plan.given_inputs(),
+        settings,
+        stored,
+        exec,
+    )?;
     if imputes {
         let searched = fitted.pipeline.positions_of(fitted.pipeline.outputs())?;
         fitted.filled = FilledCells::find(&raw.passes(&fitted.carried, "", exec), &searched)?;
@@ -139,13 +143,14 @@ fn fit_to_raw_rows(
 }
 
 /// Each column's median, over the rows that will be kept.
-fn medians(passes: &Passes<'_>, dims: usize) -> Result<Vec<f64>> {
+fn medians(passes: &Passes<'_>, pipeline: &Pipeline) -> Result<Vec<f64>> {
+    let dims = pipeline.read_inputs().len();
     let keep_fillable = |mut block: Block| {
         block.retain_numbers(|_, row| Ok(Imputer::can_fill(count_missing(row), dims)))?;
         Ok(block)
     };
     let median_or_zero = |mut column: Vec<f64>| median(&mut column).unwrap_or(0.0);
-    let all_columns = Vec::from_iter(0..dims);
+    let all_columns = Vec::from_iter(0..pipeline.inputs().len());
     passes.summarise_columns(&keep_fillable, &all_columns, median_or_zero)
 }
 
@@ -191,7 +196,7 @@ pub fn fit_synthetic(
         let numbers = Matrix::new(values.iter().map(|&value| f64::from(value)).collect(), dims);
         raw.append(&Block::of_numbers(fitted.table.file_rows[range].to_vec(), numbers));
     }
-    fitted.transformed(&raw, settings, stored, exec)
+    fitted.transformed(&raw, &[], settings, stored, exec)
 }
 
 fn unnamed_columns(dims: usize) -> Pipeline {
@@ -211,7 +216,7 @@ impl Fitted {
             table,
             untransformed: None,
             filled: FilledCells::default(),
-            batch_means_per_row: 0.0,
+            fitted_means_per_row: 0.0,
             carried: CarriedColumns::default(),
             examples: ExampleFinder::new(&settings.like, &[]).finish(rows)?,
             sample_gigabytes: None,
@@ -238,7 +243,7 @@ impl Fitted {
             table,
             untransformed: None,
             filled: FilledCells::default(),
-            batch_means_per_row: 0.0,
+            fitted_means_per_row: 0.0,
             carried,
             examples,
             sample_gigabytes,
@@ -252,6 +257,7 @@ impl Fitted {
     fn transformed(
         mut self,
         raw: &RawRows,
+        given: &[String],
         settings: &DataSettings,
         stored: Option<&Pipeline>,
         exec: &Exec,
@@ -264,10 +270,12 @@ impl Fitted {
         let passes = raw.passes(&self.carried, &settings.adjust, &exec);
         match stored {
             Some(stored) => self.pipeline = stored.clone(),
-            None => self.warnings.extend(fit_transforms(&mut self.pipeline, &passes, settings)?),
+            None => {
+                self.warnings.extend(fit_transforms(&mut self.pipeline, &passes, given, settings)?)
+            }
         }
         let mut before = std::mem::replace(&mut self.table, passes.table(&self.pipeline)?);
-        self.batch_means_per_row = self.count_batch_means_per_row(&before);
+        self.fitted_means_per_row = self.count_fitted_means_per_row(&before);
 
         let left_out = before.len().saturating_sub(self.table.len());
         self.summary.leave_out(left_out, "by a transform or by digging");
@@ -285,17 +293,18 @@ impl Fitted {
     }
 
     /// The table `before` the transforms still has the rows that digs leave out, which shared in
-    /// their batches' means.
-    fn count_batch_means_per_row(&self, before: &Table) -> f64 {
+    /// the fits.
+    fn count_fitted_means_per_row(&self, before: &Table) -> f64 {
+        let effects = self.pipeline.given_inputs().count();
         for transform in self.pipeline.transforms() {
             if let Operation::Adjust { by, centres } = &transform.operation
                 && let Some(column) = self.carried.named(by)
             {
                 let batches = before.file_rows.iter().map(|&row| self.carried.cell(column, row));
                 let centred = batches.filter(|batch| centres.contains_key(batch_name(batch)));
-                return centres.len() as f64 / centred.count().max(1) as f64;
+                return (centres.len() + effects) as f64 / centred.count().max(1) as f64;
             }
         }
-        0.0
+        if effects == 0 { 0.0 } else { (1 + effects) as f64 / before.len().max(1) as f64 }
     }
 }

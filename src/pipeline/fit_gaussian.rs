@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use faer::Mat;
 
-use super::advice::{FEWEST_ROWS_PER_LEVEL, MOST_LEVELS};
+use super::column_stats::{FEWEST_ROWS_PER_LEVEL, MOST_LEVELS};
 use super::gaussian_model::{ColumnGroup, GaussianModel};
 use super::imputer::count_missing;
 use super::raw_rows::Passes;

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use super::batches::{BatchCentres, BatchSums, SMALLEST_BATCH};
 use super::collect::BlockSink;
 use super::fit_gaussian::fit_gaussian;
+use super::fit_regression::{Regression, fit_regression};
 use super::imputer::Imputer;
 use super::ranks::fit_ranks;
 use super::raw_rows::Passes;
@@ -22,10 +23,11 @@ use crate::warning::{Warning, WarningKind};
 const CENTRING_ROUNDS: usize = 4;
 
 /// Adds the transforms to `pipeline`, and returns the warnings about them. If it has an imputer,
-/// that is replaced by one for the transformed rows.
+/// that is replaced by one for the transformed rows. `given` are the inputs that `data.given` stands for.
 pub fn fit_transforms(
     pipeline: &mut Pipeline,
     passes: &Passes<'_>,
+    given: &[String],
     settings: &DataSettings,
 ) -> Result<Vec<Warning>> {
     if pipeline.imputer().is_some() {
@@ -36,6 +38,9 @@ pub fn fit_transforms(
     fitter.refit_imputer()?;
     if !settings.adjust.is_empty() {
         fitter.add_adjustment(&settings.adjust).map_err(|error| error.at("data.adjust"))?;
+    }
+    if !given.is_empty() {
+        fitter.add_regression(given).map_err(|error| error.at("data.given"))?;
     }
     for dig in &settings.dig {
         fitter.add_dig(dig).map_err(|error| error.at("data.dig"))?;
@@ -76,11 +81,11 @@ impl Fitter<'_> {
 
     /// Follows `data.transform`.
     fn add_column_transform(&mut self, settings: &DataSettings) -> Result<()> {
-        let names = self.pipeline.inputs();
+        let names = self.pipeline.read_inputs();
         let mut positions = Vec::new();
         for pattern in &settings.transform_columns {
             let fitting = matching(pattern, names);
-            if fitting.is_empty() {
+            if fitting.is_empty() && !names.is_empty() {
                 let pattern = quoted(pattern);
                 return Err(Error::input(format!("no column that is searched fits {pattern}")));
             }
@@ -167,6 +172,22 @@ impl Fitter<'_> {
         }
         self.warnings.push(Warning::new(WarningKind::SmallBatch, message));
         Ok(())
+    }
+
+    /// Follows `data.given`.
+    fn add_regression(&mut self, given: &[String]) -> Result<()> {
+        let Regression { transform, explained } =
+            fit_regression(self.pipeline, self.passes, given)?;
+        self.pipeline.push(transform)?;
+        if explained.is_empty() {
+            return Ok(());
+        }
+        let message = format!(
+            "the given columns explain all of {}, so nothing of them is searched",
+            some_of(&explained)
+        );
+        self.warnings.push(Warning::new(WarningKind::CollinearColumns, message));
+        self.pipeline.push(Transform { operation: Operation::Drop, columns: explained })
     }
 
     /// Follows one entry of `data.dig`.

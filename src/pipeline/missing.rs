@@ -60,6 +60,8 @@ impl MissingCounts {
             return;
         }
         for (row, file_row) in block.numbers.iter().zip(block.numeric_file_rows()) {
+            // Indicators follow the columns that were read. They must not make a row look fuller.
+            let row = &row[..self.fillable.of_column.len()];
             match count_missing(row) {
                 0 => {}
                 missing if Imputer::can_fill(missing, row.len()) => {

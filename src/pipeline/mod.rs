@@ -1,19 +1,23 @@
 //! The one way from a file's cells to the numbers that are scored.
 //!
 //! [`fit`] reads a file, chooses the columns' roles, and learns a [`Pipeline`]: what to fill in for
-//! missing values, and which transforms to make. [`Pipeline::apply`] takes one block of rows
-//! through it. The search, the passes over a streamed file, `pursuit apply` and the library all get
+//! missing values, and which transforms to make. A block that has been read gets the pipeline's
+//! [`Coding`], and [`Pipeline::apply`] takes it through the rest.
+//! The search, the passes over a streamed file, `pursuit apply` and the library all get
 //! their rows from that function, which is why they agree digit for digit.
 
 mod advice;
 mod batches;
 mod carried;
+mod coding;
 mod collect;
 mod column_stats;
 mod examples;
 mod filled_cells;
 mod fit;
+mod fit_categories;
 mod fit_gaussian;
+mod fit_regression;
 mod fit_transforms;
 mod gaussian_model;
 mod imputer;
@@ -26,6 +30,7 @@ mod roles;
 mod row_noise;
 mod sample;
 mod scan;
+mod sentinels;
 mod settings;
 mod steps;
 mod summary;
@@ -33,12 +38,14 @@ mod totals;
 mod transform;
 
 pub use carried::{CarriedColumns, Levels};
+pub use coding::{Categories, Coding};
 pub use filled_cells::FilledCells;
 pub use fit::{Fitted, fit, fit_matrix, fit_synthetic};
 pub use gaussian_model::GaussianModel;
 pub use imputer::Imputer;
 pub use new_rows::NewRows;
 pub use role::ColumnRole;
+pub use sentinels::Sentinels;
 pub use settings::{DataSettings, Dig, DigAction, Sample, TransformKind};
 pub use steps::Pipeline;
 pub use summary::{InputSummary, UnsearchedColumn};

@@ -2,7 +2,7 @@
 //!
 //! `pursuit apply` does this with new rows, and a streamed run with the file that it sampled.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::batches::{BatchCentres, BatchSums, SMALLEST_BATCH, batch_name};
 use super::collect::table_of;
@@ -22,7 +22,7 @@ pub struct NewRows<'a> {
     settings: &'a DataSettings,
     /// The fitted pipeline, with a centre for each batch that is new in this file.
     pipeline: Pipeline,
-    /// The positions in the file of the pipeline's inputs, and of all other columns.
+    /// The positions in the file of the columns that are read as numbers, and as text.
     inputs: Vec<usize>,
     carried: Vec<usize>,
     exec: Exec,
@@ -39,8 +39,16 @@ impl<'a> NewRows<'a> {
         exec: &Exec,
     ) -> Result<Self> {
         let sheet = stamp.verify(read::open(&settings.path, &settings.reading, exec))?;
-        let inputs = positions_in(&sheet, pipeline.inputs())?;
-        let is_input: HashSet<usize> = inputs.iter().copied().collect();
+        let inputs = positions_in(&sheet, pipeline.read_inputs())?;
+        let categories = pipeline.coding().categories().iter();
+        positions_in(&sheet, &Vec::from_iter(categories.map(|own| own.column.clone())))?;
+        // A given column is carried as well, as it was in the search.
+        let given: HashSet<&String> = pipeline.given_inputs().collect();
+        let is_input: HashSet<usize> = inputs
+            .iter()
+            .copied()
+            .filter(|&column| !given.contains(&sheet.names[column]))
+            .collect();
         let is_carried = |column: &usize| {
             !is_input.contains(column) && sheet.types[*column] != ColumnType::Blank
         };
@@ -107,6 +115,7 @@ impl<'a> NewRows<'a> {
         Ok(warnings)
     }
 
+    /// Hands `visit` the coded blocks.
     fn for_each_batch(&self, visit: &mut dyn FnMut(Vec<Block>) -> Result<()>) -> Result<PassNotes> {
         let selection = Selection {
             numeric: &self.inputs,
@@ -116,7 +125,22 @@ impl<'a> NewRows<'a> {
             missing_words: &self.settings.reading.missing_words,
             may_exclude: false,
         };
-        self.stamp.verify(read::for_each_batch(&self.sheet, &selection, &self.exec, visit))
+        let mut unknown = BTreeSet::new();
+        let notes = read::for_each_batch(&self.sheet, &selection, &self.exec, &mut |mut blocks| {
+            for block in &mut blocks {
+                self.pipeline.coding().apply(block, &mut unknown)?;
+            }
+            visit(blocks)
+        });
+        let mut notes = self.stamp.verify(notes)?;
+        if !unknown.is_empty() {
+            let message = format!(
+                "the result does not know these categories, so their rows have no scores: {}",
+                some_of(&Vec::from_iter(unknown))
+            );
+            notes.warnings.push(Warning::new(WarningKind::NewCategory, message));
+        }
+        Ok(notes)
     }
 
     /// If the transform centres batches, those that it does not know are centred on their own rows,

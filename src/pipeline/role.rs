@@ -19,6 +19,9 @@ pub enum ColumnRole {
     Label,
     Id,
     Batch,
+    /// It is searched by way of an indicator column for each category.
+    Categories,
+    Given,
     Excluded,
     #[serde(rename = "not chosen")]
     NotChosen,

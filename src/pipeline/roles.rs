@@ -1,8 +1,11 @@
 //! Chooses which of a file's columns are searched, and why each other one is only carried along.
 
+use std::collections::HashSet;
+
 use wildmatch::WildMatch;
 
 use super::carried::CarriedColumn;
+use super::coding::Categories;
 use super::column_stats::ColumnStats;
 use super::missing::MissingCounts;
 use super::role::ColumnRole;
@@ -19,6 +22,10 @@ pub struct Roles {
     roles: Vec<Option<ColumnRole>>,
     /// Whether the role was guessed from the first rows, so that later rows may overturn it.
     is_guess: Vec<bool>,
+    /// The columns of `data.given`. All are carried, and those that are no categories are read as
+    /// numbers too.
+    given: Vec<usize>,
+    given_numbers: Vec<usize>,
 }
 
 /// The position of the column of this name or, if there is none, of all that fit it as a pattern.
@@ -31,7 +38,7 @@ pub fn matching(pattern: &str, names: &[String]) -> Vec<usize> {
 }
 
 /// The same among a file's columns. It is an error of the preset's `key` if none fits.
-fn columns_named(pattern: &str, key: &str, sheet: &Sheet) -> Result<Vec<usize>> {
+pub fn columns_named(pattern: &str, key: &str, sheet: &Sheet) -> Result<Vec<usize>> {
     let columns = matching(pattern, &sheet.names);
     if columns.is_empty() { Err(sheet.no_such_column(pattern).at(key)) } else { Ok(columns) }
 }
@@ -42,7 +49,7 @@ impl Roles {
     pub fn new(sheet: &Sheet, head: &[ColumnStats], settings: &DataSettings) -> Result<Self> {
         let mut roles = Self::guessed(sheet, head);
         if !settings.columns.is_empty() {
-            roles.keep_only(&settings.columns, sheet)?;
+            roles.keep_only(&settings.columns, sheet, head)?;
         }
         for (key, patterns, role) in [
             ("data.exclude", &settings.exclude, ColumnRole::Excluded),
@@ -54,6 +61,12 @@ impl Roles {
                 }
             }
         }
+        for pattern in &settings.given {
+            for column in columns_named(pattern, "data.given", sheet)? {
+                roles.set(column, ColumnRole::Given);
+            }
+        }
+        roles.given = roles.with_role(ColumnRole::Given);
         for (key, name, role) in [
             ("data.adjust", &settings.adjust, ColumnRole::Batch),
             ("data.label", &settings.label, ColumnRole::Label),
@@ -66,6 +79,9 @@ impl Roles {
     }
 
     fn guessed(sheet: &Sheet, head: &[ColumnStats]) -> Self {
+        // No table is mostly ids, so such columns are then large counts.
+        let long_ids = head.iter().filter(|stats| stats.has_long_ids()).count();
+        let are_counts = long_ids > 2 && 2 * long_ids > head.len();
         let guess = |column: usize| {
             let by_cells = head[column].role(&sheet.names[column]);
             match sheet.types[column] {
@@ -78,22 +94,34 @@ impl Roles {
                 }
                 ColumnType::Other => (Some(by_cells), false),
                 _ if sheet.image.is_some() => (Some(ColumnRole::Searched), false),
+                _ if are_counts && head[column].has_long_ids() => {
+                    (Some(ColumnRole::Searched), false)
+                }
                 _ => (Some(by_cells), true),
             }
         };
         let (roles, is_guess) = (0..sheet.names.len()).map(guess).unzip();
-        Self { roles, is_guess }
+        Self { roles, is_guess, given: Vec::new(), given_numbers: Vec::new() }
     }
 
     /// Follows `data.columns`.
-    fn keep_only(&mut self, patterns: &[String], sheet: &Sheet) -> Result<()> {
+    fn keep_only(
+        &mut self,
+        patterns: &[String],
+        sheet: &Sheet,
+        head: &[ColumnStats],
+    ) -> Result<()> {
         let mut is_chosen = vec![false; sheet.names.len()];
         for pattern in patterns {
             for column in columns_named(pattern, "data.columns", sheet)? {
                 is_chosen[column] = true;
                 // A name given in full overrules a guess, and a pattern does not.
                 if sheet.names[column] == *pattern {
-                    self.set(column, ColumnRole::Searched);
+                    let is_categories = head[column].has_categories();
+                    self.set(
+                        column,
+                        if is_categories { ColumnRole::Categories } else { ColumnRole::Searched },
+                    );
                 }
             }
         }
@@ -103,6 +131,28 @@ impl Roles {
             }
         }
         Ok(())
+    }
+
+    /// Reads as numbers the given columns that are not among `categories`.
+    pub fn read_given_numbers(&mut self, names: &[String], categories: &[Categories]) {
+        let is_categories =
+            |column: usize| categories.iter().any(|own| own.column == names[column]);
+        self.given_numbers =
+            self.given.iter().copied().filter(|&own| !is_categories(own)).collect();
+    }
+
+    /// Overrules the guesses by the columns that a stored run read as numbers. The version that
+    /// stored it may have guessed otherwise.
+    pub fn follow_stored(&mut self, names: &[String], stored: &[String]) {
+        let stored: HashSet<&String> = stored.iter().collect();
+        for (column, name) in names.iter().enumerate() {
+            if stored.contains(name) && !self.given.contains(&column) {
+                self.set(column, ColumnRole::Searched);
+            } else if self.roles[column] == Some(ColumnRole::Searched) {
+                self.set(column, ColumnRole::Carried);
+            }
+            self.is_guess[column] = false;
+        }
     }
 
     fn set(&mut self, column: usize, role: ColumnRole) {
@@ -119,7 +169,7 @@ impl Roles {
         missing_words: &[String],
     ) -> bool {
         let mut revisions = Vec::new();
-        for (index, column) in self.searched().into_iter().enumerate() {
+        for (index, column) in self.numeric().into_iter().enumerate() {
             if self.is_guess[column] && missing.is_mostly_empty(index) {
                 revisions.push((column, ColumnRole::MostlyEmpty));
             }
@@ -145,14 +195,25 @@ impl Roles {
         !revisions.is_empty()
     }
 
-    pub fn searched(&self) -> Vec<usize> {
-        let is_searched = |&column: &usize| self.roles[column] == Some(ColumnRole::Searched);
-        (0..self.roles.len()).filter(is_searched).collect()
+    pub fn with_role(&self, role: ColumnRole) -> Vec<usize> {
+        (0..self.roles.len()).filter(|&column| self.roles[column] == Some(role)).collect()
     }
 
-    /// The searched columns that the user or the format insisted on.
-    pub fn searched_for_certain(&self) -> Vec<usize> {
-        self.searched().into_iter().filter(|&column| !self.is_guess[column]).collect()
+    pub fn given(&self) -> &[usize] {
+        &self.given
+    }
+
+    /// The columns that are read as numbers, in the file's order.
+    pub fn numeric(&self) -> Vec<usize> {
+        let mut columns = self.with_role(ColumnRole::Searched);
+        columns.extend(&self.given_numbers);
+        columns.sort_unstable();
+        columns
+    }
+
+    /// Those of them that the user or the format insisted on.
+    pub fn numeric_for_certain(&self) -> Vec<usize> {
+        self.numeric().into_iter().filter(|&column| !self.is_guess[column]).collect()
     }
 
     pub fn carried(&self) -> Vec<(usize, ColumnRole)> {
@@ -163,11 +224,11 @@ impl Roles {
 
     /// The carried columns as a result stores them.
     pub fn unsearched(&self, names: &[String]) -> Vec<UnsearchedColumn> {
-        let searched = self.searched();
+        let numeric = self.numeric();
         let describe = |(column, role): (usize, ColumnRole)| UnsearchedColumn {
             name: names[column].clone(),
             role,
-            inputs_before: searched.partition_point(|&own| own < column),
+            inputs_before: numeric.partition_point(|&own| own < column),
         };
         self.carried().into_iter().map(describe).collect()
     }

@@ -3,14 +3,21 @@
 //! A pass follows a plan, which rests on guesses from the first rows. If the other rows prove a
 //! guess wrong, the plan is revised and the file is read again. Most files are read once.
 
+use std::collections::BTreeSet;
+
+use super::batches::SMALLEST_BATCH;
 use super::carried::CarriedColumns;
+use super::coding::{Categories, Coding};
 use super::collect::BlockSink;
 use super::column_stats::ColumnStats;
 use super::examples::{ExampleFinder, Examples};
+use super::fit_categories::fit_categories;
 use super::missing::MissingCounts;
-use super::roles::Roles;
+use super::roles::{Roles, columns_named};
 use super::sample::SampleBudget;
+use super::sentinels::{SentinelDetector, Sentinels};
 use super::settings::DataSettings;
+use super::steps::Pipeline;
 use super::summary::InputSummary;
 use super::totals::{TableEnd, TotalsDetector};
 use crate::error::{Error, Result};
@@ -25,6 +32,11 @@ pub struct ReadPlan<'a> {
     sheet: &'a Sheet,
     settings: &'a DataSettings,
     roles: Roles,
+    categories: Vec<Categories>,
+    /// Those that the user has named, and those that the passes so far have found.
+    sentinels: Sentinels,
+    detects_sentinels: bool,
+    sentinel_warnings: Vec<Warning>,
     budget: SampleBudget,
     /// The rows that a sample must hold because `data.like` names them, as far as that is known.
     examples: Vec<FileRow>,
@@ -46,26 +58,72 @@ pub struct Scan {
 }
 
 impl<'a> ReadPlan<'a> {
-    pub fn new(sheet: &'a Sheet, settings: &'a DataSettings) -> Result<Self> {
+    /// If a `stored` pipeline is given, the plan has its columns and its coding.
+    pub fn new(
+        sheet: &'a Sheet,
+        settings: &'a DataSettings,
+        stored: Option<&Pipeline>,
+        exec: &Exec,
+    ) -> Result<Self> {
         let head = ColumnStats::of_head(sheet, &settings.reading.missing_words)?;
-        let roles = Roles::new(sheet, &head, settings)?;
-        let searched = roles.searched();
+        let mut roles = Roles::new(sheet, &head, settings)?;
+        let mut sentinels = Sentinels::new();
+        let categories = if let Some(stored) = stored {
+            roles.follow_stored(&sheet.names, stored.read_inputs());
+            sentinels.clone_from(stored.coding().sentinels());
+            stored.coding().categories().to_vec()
+        } else {
+            for (pattern, code) in settings.named_sentinels()? {
+                for column in columns_named(pattern, "data.sentinels", sheet)? {
+                    sentinels.entry(sheet.names[column].clone()).or_default().push(code);
+                }
+            }
+            fit_categories(sheet, &roles, &head, settings, exec)?
+        };
+        roles.read_given_numbers(&sheet.names, &categories);
         // This overstates the share of incomplete rows if some lack several values.
-        let incomplete_share = searched.iter().map(|&column| head[column].missing_share()).sum();
+        let incomplete_share =
+            roles.numeric().iter().map(|&column| head[column].missing_share()).sum();
         Ok(Self {
             sheet,
             settings,
+            budget: new_budget(sheet, settings, &roles, &categories)?,
             roles,
-            budget: SampleBudget::new(settings, searched.len(), sheet.len)?,
+            categories,
+            sentinels,
+            // A pixel's value is never a code.
+            detects_sentinels: settings.detects_sentinels()
+                && stored.is_none()
+                && sheet.image.is_none(),
+            sentinel_warnings: Vec::new(),
             examples: ExampleFinder::guess(&settings.like),
             table_end: None,
             expects_imputer: settings.missing.imputes(incomplete_share),
         })
     }
 
-    /// The names of the columns that are read as numbers.
-    pub fn inputs(&self) -> Vec<String> {
-        self.roles.searched().into_iter().map(|column| self.sheet.names[column].clone()).collect()
+    /// A pipeline for the blocks of the next pass, with no imputer and no transforms yet.
+    pub fn pipeline(&self) -> Pipeline {
+        let mut inputs = self.names_of(&self.roles.numeric());
+        let coding = Coding::new(&inputs, &self.sentinels, self.categories.clone());
+        inputs.extend(self.categories.iter().flat_map(Categories::indicator_names));
+        Pipeline::new(inputs, None).with_coding(coding)
+    }
+
+    /// The inputs that `data.given` stands for: numbers, and the indicators of categories.
+    pub fn given_inputs(&self) -> Vec<String> {
+        let mut inputs = Vec::new();
+        for name in self.names_of(self.roles.given()) {
+            match self.categories.iter().find(|categories| categories.column == name) {
+                Some(categories) => inputs.extend(categories.indicator_names()),
+                None => inputs.push(name),
+            }
+        }
+        inputs
+    }
+
+    fn names_of(&self, columns: &[usize]) -> Vec<String> {
+        columns.iter().map(|&column| self.sheet.names[column].clone()).collect()
     }
 
     /// About how many rows a pass will hold, or 0 if that is not known.
@@ -74,17 +132,18 @@ impl<'a> ReadPlan<'a> {
         self.sheet.len.filter(|_| holds_all).unwrap_or(0)
     }
 
-    /// Reads the whole file, and hands `sink` the rows that are held. Returns `None` if the plan
-    /// had to be revised. What `sink` got is then of no use, and another pass is needed.
+    /// Reads the whole file, and hands `sink` the rows that are held, coded. Returns `None` if the
+    /// plan had to be revised. What `sink` got is then of no use, and another pass is needed.
     pub fn scan(&mut self, exec: &Exec, sink: BlockSink<'_>) -> Result<Option<Scan>> {
         let (sheet, settings) = (self.sheet, self.settings);
-        let searched = self.roles.searched();
+        let pipeline = self.pipeline();
+        let numeric = self.roles.numeric();
         let carried_roles = self.roles.carried();
         let selection = Selection {
-            numeric: &searched,
+            numeric: &numeric,
             // `true` and `false` count as 1 and 0 only in a column that is known to be searched. In
             // one that is only guessed to hold numbers, they are words like any other.
-            booleans: &self.roles.searched_for_certain(),
+            booleans: &self.roles.numeric_for_certain(),
             text: &Vec::from_iter(carried_roles.iter().map(|&(column, _)| column)),
             conditions: &settings.conditions,
             missing_words: &settings.reading.missing_words,
@@ -93,23 +152,29 @@ impl<'a> ReadPlan<'a> {
         let named = carried_roles.iter().map(|&(column, role)| (sheet.names[column].clone(), role));
         let mut carried = CarriedColumns::new(named, self.budget.is_sampling());
         let mut finder = ExampleFinder::new(&settings.like, &carried.columns);
-        let mut missing = MissingCounts::new(searched.len());
-        let mut totals = TotalsDetector::new(searched.len());
+        let mut missing = MissingCounts::new(numeric.len());
+        let mut totals = TotalsDetector::new(numeric.len());
+        let mut codes =
+            SentinelDetector::new(if self.detects_sentinels { numeric.len() } else { 0 });
         let mut counts = RowCounts::default();
+        let mut rare_categories = BTreeSet::new();
 
         self.budget.begin_pass();
         let notes = read::for_each_batch(sheet, &selection, exec, &mut |blocks| {
             for mut block in blocks {
                 counts.in_file += block.file_rows.len();
                 if let Some(end) = &self.table_end {
-                    counts.totals += block.remove_numbers_from(end.row)?;
+                    counts.at_end += block.remove_numbers_from(end.row)?;
                 }
+                counts.chosen += block.numbers.len();
+                pipeline.coding().apply(&mut block, &mut rare_categories)?;
                 counts.searchable += block.numbers.len();
                 finder.add(&block);
+                codes.add(&block);
                 block.retain_rows(&self.budget.choose(&block, &self.examples))?;
                 carried.append(&block);
                 // With no column to search, the pass only checks the guesses about the others.
-                if !searched.is_empty() {
+                if !pipeline.inputs().is_empty() {
                     missing.add(&block);
                     totals.add(&block);
                     sink(block)?;
@@ -117,29 +182,29 @@ impl<'a> ReadPlan<'a> {
             }
             Ok(())
         })?;
+        counts.totals = counts.at_end + notes.totals;
 
         if self.budget.is_exceeded() {
             self.budget.shrink()?;
             return Ok(None);
         }
-        let looks_for_totals =
-            settings.reading.non_rows == NonRowPolicy::Skip && !self.budget.is_sampling();
-        if looks_for_totals && self.table_end.is_none() {
-            self.table_end = totals.table_end(&carried);
-            if self.table_end.is_some() {
-                return Ok(None);
-            }
-        }
-        let end_warning = self.table_end.as_ref().map(|end| end.warning(counts.totals));
-        counts.totals += notes.totals;
-        let mut warnings = self.warnings(counts, missing.rows())?;
-        warnings.extend(notes.warnings);
-        warnings.extend(end_warning);
-        if self.roles.revise(sheet, &missing, &carried.columns, &settings.reading.missing_words) {
-            self.budget = SampleBudget::new(settings, self.roles.searched().len(), sheet.len)?;
+        let codes = codes.finish();
+        // Totals come first, since they would widen the ranges by which sentinels are told.
+        if self.finds_table_end(&totals, &carried) {
             return Ok(None);
         }
-        if searched.is_empty() {
+        if codes.has_sentinels() {
+            self.sentinel_warnings.push(codes.add_to(&mut self.sentinels, pipeline.inputs()));
+            return Ok(None);
+        }
+        let mut warnings = self.warnings(counts, missing.rows(), &rare_categories)?;
+        warnings.extend(notes.warnings);
+        warnings.extend(codes.warning_of_doubts(pipeline.inputs(), &settings.sentinels));
+        if self.roles.revise(sheet, &missing, &carried.columns, &settings.reading.missing_words) {
+            self.budget = new_budget(sheet, settings, &self.roles, &self.categories)?;
+            return Ok(None);
+        }
+        if pipeline.inputs().len() == self.given_inputs().len() {
             return Err(self.roles.nothing_to_search(&sheet.names));
         }
         let examples = finder.finish(counts.in_file)?;
@@ -153,48 +218,88 @@ impl<'a> ReadPlan<'a> {
             rows: counts.in_file,
             non_rows: notes.non_rows,
             unsearched: self.roles.unsearched(&sheet.names),
-            image: sheet.image.filter(|[height, width]| height * width == searched.len()),
+            image: sheet.image.filter(|[height, width]| height * width == pipeline.inputs().len()),
             ..InputSummary::default()
         };
         summary.leave_out(counts.totals, "as totals");
         summary.leave_out(counts.failing_conditions(), "by data.where");
+        summary.leave_out(counts.chosen - counts.searchable, "in small categories");
         summary.leave_out(counts.searchable - missing.rows(), "of the search, to fit the memory");
         let sample_gigabytes = self.budget.gigabytes();
         Ok(Some(Scan { carried, missing, examples, sample_gigabytes, summary, warnings }))
     }
 
+    /// Looks for totals at the end of the file, once, and says whether it found any.
+    fn finds_table_end(&mut self, totals: &TotalsDetector, carried: &CarriedColumns) -> bool {
+        let keeps_all = self.settings.reading.non_rows == NonRowPolicy::Keep;
+        if keeps_all || self.budget.is_sampling() || self.table_end.is_some() {
+            return false;
+        }
+        self.table_end = totals.table_end(carried);
+        self.table_end.is_some()
+    }
+
     /// The warnings about the file, its columns and the rows chosen. `searched` rows are held with
     /// their numbers. It is an error if `data.where` keeps none.
-    fn warnings(&self, counts: RowCounts, searched: usize) -> Result<Vec<Warning>> {
+    fn warnings(
+        &self,
+        counts: RowCounts,
+        searched: usize,
+        rare_categories: &BTreeSet<String>,
+    ) -> Result<Vec<Warning>> {
         let mut warnings = self.sheet.warnings.clone();
         warnings.extend(self.roles.warnings(&self.sheet.names));
         if counts.failing_conditions() > 0 {
             let message = format!(
                 "data.where {} keeps {} of {}",
                 some_of(&self.settings.conditions),
-                thousands(counts.searchable),
+                thousands(counts.chosen),
                 counted(counts.in_file, "row")
             );
-            if counts.searchable == 0 {
+            if counts.chosen == 0 {
                 return Err(Error::input(message));
             }
             warnings.push(Warning::new(WarningKind::RowsChosen, message));
         }
+        if !rare_categories.is_empty() {
+            let message = format!(
+                "given categories of fewer than {SMALLEST_BATCH} rows cannot be allowed for, which leaves out {}: {}",
+                counted(counts.chosen - counts.searchable, "row"),
+                some_of(&Vec::from_iter(rare_categories))
+            );
+            warnings.push(Warning::new(WarningKind::SmallBatch, message));
+        }
+        warnings.extend(self.table_end.as_ref().map(|end| end.warning(counts.at_end)));
+        warnings.extend(self.sentinel_warnings.iter().cloned());
         warnings.extend(self.budget.warning(searched, counts.searchable));
         Ok(warnings)
     }
 }
 
+fn new_budget(
+    sheet: &Sheet,
+    settings: &DataSettings,
+    roles: &Roles,
+    categories: &[Categories],
+) -> Result<SampleBudget> {
+    let indicators: usize = categories.iter().map(|own| own.values.len()).sum();
+    SampleBudget::new(settings, roles.numeric().len() + indicators, sheet.len)
+}
+
 #[derive(Clone, Copy, Default)]
 struct RowCounts {
     in_file: usize,
+    /// The rows of totals, and those of them that were only found at the end of a pass.
     totals: usize,
+    at_end: usize,
     /// The other rows that pass `data.where`.
+    chosen: usize,
+    /// Those of them whose categories are known.
     searchable: usize,
 }
 
 impl RowCounts {
     fn failing_conditions(self) -> usize {
-        self.in_file - self.totals - self.searchable
+        self.in_file - self.totals - self.chosen
     }
 }

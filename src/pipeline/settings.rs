@@ -3,10 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 use crate::choice::OrAuto;
+use crate::error::{Error, Result};
 use crate::model::Direction;
 use crate::read::{ReadSettings, source};
 use crate::synthetic::SyntheticSettings;
-use crate::text::{printable, some_of};
+use crate::text::{printable, quoted, some_of};
+
+/// The words that `data.sentinels` takes, besides entries of the form `COLUMN=NUMBER`.
+const DETECT_SENTINELS: &str = "auto";
+const NO_SENTINELS: &str = "none";
 
 /// docs/presets.md says what each key means. An empty text stands for "none".
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,10 +29,12 @@ pub struct DataSettings {
     #[serde(rename = "where")]
     pub conditions: Vec<String>,
     pub missing: MissingPolicy,
+    pub sentinels: Vec<String>,
     pub transform: TransformKind,
     pub transform_columns: Vec<String>,
     pub cofactor: f64,
     pub adjust: String,
+    pub given: Vec<String>,
     pub dig: Vec<Dig>,
     pub like: Vec<String>,
     pub classes: Vec<String>,
@@ -50,10 +57,12 @@ impl Default for DataSettings {
             exclude: Vec::new(),
             conditions: Vec::new(),
             missing: MissingPolicy::Auto,
+            sentinels: vec![DETECT_SENTINELS.into()],
             transform: TransformKind::None,
             transform_columns: vec!["*".into()],
             cofactor: 5.0,
             adjust: String::new(),
+            given: Vec::new(),
             dig: Vec::new(),
             like: Vec::new(),
             classes: Vec::new(),
@@ -72,7 +81,37 @@ impl DataSettings {
 
     /// Whether the pipeline will have any transform.
     pub fn has_transforms(&self) -> bool {
-        self.transform != TransformKind::None || !self.adjust.is_empty() || !self.dig.is_empty()
+        self.transform != TransformKind::None
+            || !self.adjust.is_empty()
+            || !self.given.is_empty()
+            || !self.dig.is_empty()
+    }
+
+    pub fn detects_sentinels(&self) -> bool {
+        self.sentinels.iter().any(|entry| entry == DETECT_SENTINELS)
+    }
+
+    /// The sentinels that the user has named, each with the name or pattern of its columns.
+    pub fn named_sentinels(&self) -> Result<Vec<(&str, f64)>> {
+        let mut named = Vec::new();
+        for entry in self
+            .sentinels
+            .iter()
+            .filter(|entry| ![DETECT_SENTINELS, NO_SENTINELS].contains(&entry.as_str()))
+        {
+            if let Some((column, code)) = entry.rsplit_once('=')
+                && let Ok(code) = code.trim().parse::<f64>()
+                && code.is_finite()
+            {
+                named.push((column.trim(), code));
+            } else {
+                let entry = quoted(entry);
+                return Err(Error::input(format!(
+                    "data.sentinels takes auto, none and COLUMN=NUMBER, not {entry}"
+                )));
+            }
+        }
+        Ok(named)
     }
 
     /// What messages call the data.

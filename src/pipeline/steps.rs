@@ -2,17 +2,19 @@
 
 use std::collections::HashMap;
 
+use super::coding::Coding;
 use super::imputer::{Imputer, count_missing, fill_with_medians};
 use super::missing::has_missing_values;
-use super::transform::{Operation, Transform, no_such_column};
+use super::transform::{Transform, no_such_column};
 use crate::error::{Error, Result};
 use crate::read::Block;
 use crate::table::Frame;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pipeline {
-    /// The columns that are read as numbers.
+    /// The columns that are read as numbers, and then the coding's indicators.
     inputs: Vec<String>,
+    coding: Coding,
     /// Without one, a row that lacks a value is left out.
     imputer: Option<Imputer>,
     steps: Vec<Step>,
@@ -37,19 +39,27 @@ impl Pipeline {
             outputs: inputs.clone(),
             output_positions: (0..inputs.len()).collect(),
             inputs,
+            coding: Coding::default(),
             imputer,
             steps: Vec::new(),
             frame: None,
         }
     }
 
+    /// The inputs must end in the coding's indicators.
+    pub fn with_coding(self, coding: Coding) -> Self {
+        Self { coding, ..self }
+    }
+
     /// Adds a transform after the others.
     pub fn push(&mut self, transform: Transform) -> Result<()> {
         transform.validate()?;
-        let positions = self.positions_of(&transform.columns)?;
-        if transform.operation == Operation::Drop {
-            self.output_positions.retain(|position| !positions.contains(position));
-            self.outputs.retain(|name| !transform.columns.contains(name));
+        let mut positions = self.positions_of(&transform.columns)?;
+        positions.extend(self.positions_of(transform.given_columns())?);
+        let dropped = transform.dropped_columns();
+        if !dropped.is_empty() {
+            self.output_positions.retain(|&position| !dropped.contains(&self.inputs[position]));
+            self.outputs.retain(|name| !dropped.contains(name));
             if self.outputs.is_empty() {
                 return Err(Error::input("no column would be left to search"));
             }
@@ -62,7 +72,7 @@ impl Pipeline {
         self.imputer = Some(imputer);
     }
 
-    /// Takes a block of the input columns to a block of the output columns.
+    /// Takes a block of the input columns, which has had its coding, to a block of the output columns.
     pub fn apply(&self, block: Block) -> Result<Block> {
         let mut block = self.apply_steps(block)?;
         if self.output_positions.len() != block.numbers.dims() {
@@ -82,8 +92,8 @@ impl Pipeline {
                 Ok(true)
             })?;
         }
-        let (_, digs) = self.steps_around_imputer();
-        for Step { transform, positions } in digs {
+        let (_, row_by_row) = self.steps_around_imputer();
+        for Step { transform, positions } in row_by_row {
             transform.apply(&mut block, positions)?;
         }
         Ok(block)
@@ -115,7 +125,7 @@ impl Pipeline {
         if let Imputer::Medians(medians) = imputer {
             fill_with_medians(row, medians);
         }
-        Imputer::can_fill(missing, row.len())
+        Imputer::can_fill(missing, self.read_inputs().len())
     }
 
     /// The position of each named column among the inputs. A transform finds it at that position
@@ -126,13 +136,27 @@ impl Pipeline {
         columns.iter().map(position).collect()
     }
 
-    /// The same inputs and imputer, with no transforms and no frame.
+    /// The same inputs, coding and imputer, with no transforms and no frame.
     pub(super) fn without_transforms(&self) -> Self {
-        Self::new(self.inputs.clone(), self.imputer.clone())
+        Self::new(self.inputs.clone(), self.imputer.clone()).with_coding(self.coding.clone())
     }
 
     pub fn inputs(&self) -> &[String] {
         &self.inputs
+    }
+
+    /// The inputs that are columns of the file. Only they can lack a value.
+    pub fn read_inputs(&self) -> &[String] {
+        &self.inputs[..self.inputs.len() - self.coding.indicator_count()]
+    }
+
+    pub fn coding(&self) -> &Coding {
+        &self.coding
+    }
+
+    /// The inputs that `data.given` has taken out of the others.
+    pub fn given_inputs(&self) -> impl Iterator<Item = &String> {
+        self.transforms().flat_map(Transform::given_columns)
     }
 
     pub fn imputer(&self) -> Option<&Imputer> {

@@ -62,7 +62,7 @@ impl TotalsDetector {
                         *sum += if value.is_nan() { 0.0 } else { value };
                     }
                     // Most of the columns must agree, and at least two.
-                    if self.rows >= FEWEST_ROWS_ABOVE && 2 * equal_to_sum > row.len().max(2) {
+                    if self.rows >= FEWEST_ROWS_ABOVE && 2 * equal_to_sum > self.sums.len().max(2) {
                         self.last_sum = Some((file_row, self.rows));
                     }
                     self.rows += 1;

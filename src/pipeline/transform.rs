@@ -38,6 +38,14 @@ pub enum Operation {
         by: String,
         centres: BTreeMap<String, Vec<f64>>,
     },
+    /// Subtracts what the columns `on` explain: for each, its `slopes` times its distance from its
+    /// centre. Those columns are then not searched. Unlike other lists, `centres` and the outer list
+    /// of `slopes` have an item for each of `on`.
+    Regress {
+        on: Vec<String>,
+        centres: Vec<f64>,
+        slopes: Vec<Vec<f64>>,
+    },
     /// Keeps the members of an earlier finding or, if `members` is false, the other rows.
     Keep {
         members: bool,
@@ -61,7 +69,7 @@ impl Transform {
     }
 
     /// Whether it changes each cell without regard to the rest of its row, and so can be applied to
-    /// a row that lacks values. The other transforms are digs.
+    /// a row that lacks values. The others come after the imputer.
     pub fn is_cell_by_cell(&self) -> bool {
         match self.operation {
             Operation::Log
@@ -69,8 +77,21 @@ impl Transform {
             | Operation::Asinh { .. }
             | Operation::Rank { .. }
             | Operation::Adjust { .. } => true,
-            Operation::Keep { .. } | Operation::Remove { .. } | Operation::Drop => false,
+            Operation::Regress { .. }
+            | Operation::Keep { .. }
+            | Operation::Remove { .. }
+            | Operation::Drop => false,
         }
+    }
+
+    /// The columns whose effects it takes out of its own.
+    pub fn given_columns(&self) -> &[String] {
+        if let Operation::Regress { on, .. } = &self.operation { on } else { &[] }
+    }
+
+    /// The columns that are not searched after it.
+    pub fn dropped_columns(&self) -> &[String] {
+        if self.operation == Operation::Drop { &self.columns } else { self.given_columns() }
     }
 
     /// Checks the lists of a transform that a user may have written or edited.
@@ -84,6 +105,11 @@ impl Transform {
                     && values.iter().zip(scores).all(|(x, y)| x.len() == y.len() && !x.is_empty())
             }
             Operation::Adjust { centres, .. } => centres.values().all(|centre| centre.len() == len),
+            Operation::Regress { on, centres, slopes } => {
+                centres.len() == on.len()
+                    && slopes.len() == on.len()
+                    && slopes.iter().all(|own| own.len() == len)
+            }
             Operation::Keep { direction, .. } => direction.score.weights.len() == len,
             Operation::Remove { score, loadings } => {
                 score.weights.len() == len && loadings.len() == len
@@ -96,7 +122,7 @@ impl Transform {
         }
     }
 
-    /// Transforms a block, in which its columns are at `positions`.
+    /// Transforms a block, in which its columns and then its given ones are at `positions`.
     pub fn apply(&self, block: &mut Block, positions: &[usize]) -> Result<()> {
         let mut selected = Vec::new();
         match &self.operation {
@@ -115,6 +141,23 @@ impl Transform {
                 block.retain_numbers(|index, row| {
                     let Some(centre) = centre_of[index] else { return Ok(false) };
                     self.map_row(row, positions, |k, x| x - centre[k])?;
+                    Ok(true)
+                })
+            }
+            Operation::Regress { centres, slopes, .. } => {
+                let (positions, given) = positions.split_at(self.columns.len());
+                let mut explained = vec![0.0; positions.len()];
+                block.retain_numbers(|_, row| {
+                    explained.fill(0.0);
+                    for ((&position, centre), slopes) in given.iter().zip(centres).zip(slopes) {
+                        let distance = row[position] - centre;
+                        if distance != 0.0 {
+                            for (sum, slope) in explained.iter_mut().zip(slopes) {
+                                *sum += slope * distance;
+                            }
+                        }
+                    }
+                    self.map_row(row, positions, |k, x| x - explained[k])?;
                     Ok(true)
                 })
             }
@@ -175,6 +218,7 @@ impl Transform {
             Operation::Asinh { .. }
             | Operation::Rank { .. }
             | Operation::Adjust { .. }
+            | Operation::Regress { .. }
             | Operation::Keep { .. }
             | Operation::Remove { .. }
             | Operation::Drop => format!("{value:e} is too large to transform"),

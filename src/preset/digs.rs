@@ -41,11 +41,13 @@ pub fn key_that_invalidates_digs(before: &Settings, now: &Settings) -> Option<&'
         ),
         ("data.cofactor", uses_cofactor && old.cofactor != new.cofactor),
         ("data.adjust", old.adjust != new.adjust),
+        ("data.given", old.given != new.given),
         ("data.decimal", old.reading.decimal != new.reading.decimal),
         ("data.key", old.reading.key != new.reading.key),
         ("data.transpose", old.reading.transpose != new.reading.transpose),
         ("data.where", is_fitted && old.conditions != new.conditions),
         ("data.missing", is_fitted && old.missing != new.missing),
+        ("data.sentinels", is_fitted && old.sentinels != new.sentinels),
         ("data.missing_words", is_fitted && old.reading.missing_words != new.reading.missing_words),
     ];
     changes.into_iter().find(|(_, has_changed)| *has_changed).map(|(key, _)| key)
@@ -63,10 +65,11 @@ fn has_weights(dig: &Dig) -> bool {
     dig.action != DigAction::Drop
 }
 
-/// Whether a row's numbers depend on which other rows are read: through ranks, batch means, or the
-/// regression that removes a direction.
+/// Whether a row's numbers depend on which other rows are read: through ranks, batch means, or a
+/// regression, on given columns or on a direction that is removed.
 fn has_fitted_step(data: &DataSettings, earlier_digs: &[Dig]) -> bool {
     data.transform == TransformKind::Rank
         || !data.adjust.is_empty()
+        || !data.given.is_empty()
         || earlier_digs.iter().any(|dig| dig.action == DigAction::Remove)
 }

@@ -14,7 +14,7 @@ use crate::model::{
     MethodState, Metrics, Origin, Stop, TestResult,
 };
 use crate::names::{from_name, name_of};
-use crate::pipeline::{Imputer, InputSummary, Pipeline};
+use crate::pipeline::{Coding, Imputer, InputSummary, Pipeline};
 use crate::result::RunResult;
 
 /// The `kind` of every finding.
@@ -41,8 +41,10 @@ impl Report {
             Some(Imputer::Medians(medians)) => (Self::FIRST_FORMAT, Some(medians), None),
             Some(Imputer::Conditional(model)) => (Self::FORMAT_WITH_IMPUTER, None, Some(model)),
         };
+        let coding = pipeline.coding();
+        let is_coded = !coding.is_empty() || pipeline.given_inputs().next().is_some();
         Self {
-            format,
+            format: if is_coded { Self::FORMAT_WITH_CODING } else { format },
             version: result.version.clone(),
             seed: result.seed,
             data_hash: result.data_hash.clone(),
@@ -61,6 +63,8 @@ impl Report {
                 left_out: input.left_out.clone(),
                 non_rows: input.non_rows,
                 carried: input.unsearched.clone(),
+                sentinels: coding.sentinels().clone(),
+                categories: coding.categories().to_vec(),
                 inputs: drops_columns.then(|| pipeline.inputs().to_vec()),
                 imputed,
                 imputer,
@@ -77,7 +81,8 @@ impl Report {
         let inputs = reading.inputs.unwrap_or_else(|| self.columns.clone());
         let medians = reading.imputed.map(Imputer::Medians);
         let imputer = reading.imputer.map(Imputer::Conditional).or(medians);
-        let mut pipeline = Pipeline::new(inputs, imputer);
+        let coding = Coding::stored(&inputs, &reading.sentinels, reading.categories)?;
+        let mut pipeline = Pipeline::new(inputs, imputer).with_coding(coding);
         for transform in self.transforms {
             pipeline.push(transform)?;
         }

@@ -12,7 +12,9 @@ impl Report {
     /// would score rightly.
     pub(super) const FIRST_FORMAT: u32 = 1;
     pub(super) const FORMAT_WITH_IMPUTER: u32 = 2;
-    const NEWEST_FORMAT: u32 = Self::FORMAT_WITH_IMPUTER;
+    /// With sentinels, categories or a regression on given columns.
+    pub(super) const FORMAT_WITH_CODING: u32 = 3;
+    const NEWEST_FORMAT: u32 = Self::FORMAT_WITH_CODING;
 
     pub(crate) fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         serde_json::to_writer_pretty(&mut *out, self)?;

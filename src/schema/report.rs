@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::explanation::Explanation;
 use crate::model::{Bounds, ClusterMap, IndexValue, LinearScore, OutlierScorer, PlainGroup};
-use crate::pipeline::{GaussianModel, Transform, UnsearchedColumn};
+use crate::pipeline::{Categories, GaussianModel, Sentinels, Transform, UnsearchedColumn};
 use crate::table::Frame;
 use crate::warning::Warning;
 
@@ -143,6 +143,12 @@ pub(crate) struct Reading {
     /// How many lines among the rows hold only delimiters or a comment.
     pub non_rows: usize,
     pub carried: Vec<UnsearchedColumn>,
+    /// From format 3 on, the numbers that stand for a missing value in each column.
+    #[serde(skip_serializing_if = "Sentinels::is_empty")]
+    pub sentinels: Sentinels,
+    /// From format 3 on, the columns of categories, whose indicators are the last inputs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub categories: Vec<Categories>,
     /// The columns that are read as numbers, if a transform drops some of them.
     pub inputs: Option<Vec<String>>,
     /// In format 1, the median that stands in for a missing value in each of those.
@@ -165,7 +171,7 @@ impl Finding {
 }
 
 impl Report {
-    /// Whether the command line transformed the rows, as by `data.transform` or `--adjust`, before
+    /// Whether the command line transformed the rows, as by `data.transform` or `--given`, before
     /// the search. Weights are then for the transformed rows, and `pursuit apply` scores new ones.
     /// Never so for a report from [`search`](crate::search).
     pub fn has_transforms(&self) -> bool {

@@ -108,8 +108,8 @@ impl SavedFindings {
 
 impl SavedRun {
     const FIRST_FORMAT: u32 = 1;
-    /// Format 2 differs only in that it holds a result of format 2.
-    const NEWEST_FORMAT: u32 = 2;
+    /// A later format differs only in that it holds a result of that format.
+    const NEWEST_FORMAT: u32 = 3;
 
     /// A run as far as `snapshot`, whose user has asked for the settings `wanted`.
     pub fn new(title: &str, snapshot: &Snapshot, wanted: &Settings) -> Self {

@@ -217,9 +217,7 @@ impl State {
 
     /// How many columns the file has.
     pub fn column_count(&self) -> usize {
-        self.snapshot.as_ref().map_or(0, |snapshot| {
-            snapshot.result.pipeline.inputs().len() + snapshot.result.input.unsearched.len()
-        })
+        self.snapshot.as_ref().map_or(0, |snapshot| snapshot.result.column_roles().count())
     }
 
     /// The file's columns from the index `first` on, each with its role.
@@ -234,7 +232,7 @@ impl State {
         let name = name.to_owned();
         let data = &self.wanted.data;
         let gains_role = match role {
-            Choose::Search => current != ColumnRole::Searched,
+            Choose::Search => !matches!(current, ColumnRole::Searched | ColumnRole::Categories),
             Choose::Label => data.label != name,
             Choose::Id => !data.id.contains(&name),
             Choose::Batch => data.adjust != name,
@@ -245,6 +243,7 @@ impl State {
             ("data.label", single_column(&data.label, &name, becomes(Choose::Label))),
             ("data.adjust", single_column(&data.adjust, &name, becomes(Choose::Batch))),
             ("data.id", column_list(&data.id, &name, becomes(Choose::Id))),
+            ("data.given", column_list(&data.given, &name, false)),
             ("data.exclude", column_list(&data.exclude, &name, is_excluded)),
             // A dig's weights are for the columns as they were.
             ("data.dig", empty_list()),

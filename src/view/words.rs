@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::judge::SIGNIFICANCE_LEVEL;
 use crate::model::{Clusters, Finding, LabelAgreement, MethodResult, Origin, Stop, Verdict};
-use crate::pipeline::{Operation, Transform};
+use crate::pipeline::{Categories, ColumnRole, Operation, Transform};
 use crate::result::RunResult;
 use crate::text::{counted, percent, printable, quoted, short, some_of, thousands};
 use crate::warning::WarningKind;
@@ -195,10 +195,10 @@ impl RunResult {
                 counted(input.non_rows, "line")
             ));
         }
-        if !input.unsearched.is_empty() {
-            lines.push(format!("not searched: {}", self.unsearched_in_words()));
-        }
-        let changes: Vec<_> = self.pipeline.transforms().filter_map(transform_in_words).collect();
+        lines.extend(self.unsearched_in_words());
+        let categories = self.pipeline.coding().categories();
+        let in_words = |transform| transform_in_words(transform, categories);
+        let changes: Vec<_> = self.pipeline.transforms().filter_map(in_words).collect();
         if !changes.is_empty() {
             lines.push(format!("changed: {}", changes.join("; ")));
         }
@@ -225,15 +225,26 @@ impl RunResult {
         }
     }
 
-    /// The columns that are not searched, grouped by their role.
-    fn unsearched_in_words(&self) -> String {
+    /// The columns that are not searched, grouped by their role, and those searched as categories.
+    fn unsearched_in_words(&self) -> Vec<String> {
         let mut by_role: BTreeMap<String, Vec<&String>> = BTreeMap::new();
         for column in &self.input.unsearched {
             by_role.entry(column.role.to_string()).or_default().push(&column.name);
         }
+        let categories = by_role.remove(&ColumnRole::Categories.to_string());
         let groups =
             by_role.iter().map(|(role, names)| format!("{} ({})", some_of(names), printable(role)));
-        groups.collect::<Vec<_>>().join("; ")
+        let mut lines = Vec::new();
+        if !by_role.is_empty() {
+            lines.push(format!("not searched: {}", groups.collect::<Vec<_>>().join("; ")));
+        }
+        if let Some(names) = categories {
+            lines.push(format!(
+                "searched as categories, with columns of 0 and 1: {}",
+                some_of(&names)
+            ));
+        }
+        lines
     }
 
     /// The warnings, without those that only repeat the [`account`](Self::account).
@@ -257,16 +268,34 @@ impl RunResult {
 }
 
 /// Describes a transform. It gives `None` for a step of digging, which has a warning of its own.
-fn transform_in_words(transform: &Transform) -> Option<String> {
+fn transform_in_words(transform: &Transform, categories: &[Categories]) -> Option<String> {
     let change = match &transform.operation {
         Operation::Log => "log".into(),
         Operation::Log1p => "log1p".into(),
         Operation::Asinh { cofactor } => format!("asinh(x / {cofactor})"),
         Operation::Rank { .. } => "ranks".into(),
         Operation::Adjust { by, .. } => return Some(format!("centred within each {}", quoted(by))),
+        Operation::Regress { on, .. } => return Some(regression_in_words(on, categories)),
         Operation::Keep { .. } | Operation::Remove { .. } | Operation::Drop => return None,
     };
     Some(format!("{change} of {}", counted(transform.columns.len(), "column")))
+}
+
+/// Says which given columns were taken for categories, and which for numbers.
+fn regression_in_words(on: &[String], categories: &[Categories]) -> String {
+    let mut numbers: Vec<&String> = on.iter().collect();
+    let mut effects = Vec::new();
+    for own in categories {
+        let indicators: Vec<String> = own.indicator_names().collect();
+        if indicators.iter().any(|name| on.contains(name)) {
+            numbers.retain(|name| !indicators.contains(name));
+            effects.push(format!("the mean of each {}", quoted(&own.column)));
+        }
+    }
+    if !numbers.is_empty() {
+        effects.push(format!("a straight line in {}", some_of(&numbers)));
+    }
+    format!("subtracted {}", effects.join(" and "))
 }
 
 impl Stop {
