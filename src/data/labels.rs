@@ -22,7 +22,7 @@ impl Labels {
     /// Classes come in numeric order, then in the order of their text. `names` names the labels
     /// 0, 1, 2, …
     pub fn from_cells<'a>(cells: impl Iterator<Item = &'a str> + Clone, names: &[String]) -> Self {
-        let Levels { names: values, codes: of_row } = Levels::of(cells);
+        let Levels { names: values, codes: of_row, .. } = Levels::of(cells);
         let values: Vec<&str> = values.iter().collect();
         let name = |value: &&str| match number(value).filter(|n| *n >= 0.0 && n.fract() == 0.0) {
             Some(place) if (place as usize) < names.len() => names[place as usize].clone(),

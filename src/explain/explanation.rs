@@ -28,10 +28,12 @@ pub fn explain(
     let ranked = most_extreme(finding, scores, finding.size + rule::NEAR_MISSES);
     let (members, near_misses) = ranked.split_at(finding.size);
     let named_members = members.iter().take(MAX_NAMED_MEMBERS);
+    let (rule, mixed_rule) = rule::best_rules(data, &is_member, near_misses, &contrasts);
     let explanation = Explanation {
         separation: contrast::separation(scores, &is_member),
         columns: leading_columns(&contrasts, data.columns()),
-        rule: rule::best_rule(data, &is_member, near_misses, &contrasts),
+        rule,
+        mixed_rule,
         matches: matching::best_match(data, &is_member),
         most_extreme: named_members.map(|&row| data.name_of(row)).collect(),
     };

@@ -1,12 +1,14 @@
 //! Says why a finding's members stand out: which columns contribute, which simple rule picks them,
 //! and which label or carried column matches them. It also describes the clusters of a clustering.
 
+mod carried_tests;
 mod cluster_summary;
 mod contrast;
 mod explanation;
 mod image;
 mod matching;
 mod rule;
+mod rule_search;
 mod selection;
 
 pub use cluster_summary::ClusterSummary;

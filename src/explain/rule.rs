@@ -1,12 +1,15 @@
-//! Finds a rule of at most three thresholds on single columns that picks out the members.
-//!
-//! A rule is judged by its correlation with being a member. Conditions are added greedily, on a
-//! sample of the rows, and after each addition the earlier ones are chosen again to suit it.
+//! The rules that pick out a finding's members: one on the searched columns alone, and one that may
+//! test carried categories and dates too.
 
+use super::carried_tests::{CarriedTest, promising_tests};
+use super::rule_search::{
+    CandidateRule, Connective, MIN_CORRELATION, MIN_IMPROVEMENT, RuleCondition, RuleSearch,
+    SampledRow,
+};
 use super::selection::SelectionCounts;
 use crate::data::Dataset;
-use crate::model::explanation::{Contrast, Rule, Threshold};
-use crate::table::{Table, TableRow};
+use crate::model::explanation::{Contrast, MixedRule, Rule, Threshold};
+use crate::table::TableRow;
 
 /// The sample holds this many of the rows that are nearest to being members. They decide where the
 /// thresholds go, so none of them is left out.
@@ -16,109 +19,116 @@ pub const NEAR_MISSES: usize = 3000;
 const SAMPLED_ROWS: usize = 3000;
 /// Only the columns in which the members differ most are tried.
 const CANDIDATE_COLUMNS: usize = 12;
-/// A longer rule would be hard to take in.
-const MAX_CONDITIONS: usize = 3;
-/// A rule with a lower correlation would mislead, and is not reported.
-const MIN_CORRELATION: f64 = 0.7;
-/// How much each further condition must add to the correlation.
-const MIN_IMPROVEMENT: f64 = 0.02;
 
-/// A test of one column against a threshold.
-#[derive(Clone, Copy)]
-struct RuleCondition {
-    /// An index into the candidate columns.
-    candidate: usize,
-    /// Whether the rows that pass are those above the threshold.
-    above: bool,
-    threshold: f64,
-}
-
-/// How a rule's conditions are combined.
-#[derive(Clone, Copy, PartialEq)]
-enum Connective {
-    Or,
-    And,
-}
-
-/// A rule, with its correlation on the sample.
-struct CandidateRule {
-    conditions: Vec<RuleCondition>,
-    connective: Connective,
-    correlation: f64,
-}
-
-/// A row of the sample.
-#[derive(Clone, Copy)]
-struct SampledRow {
-    row: TableRow,
-    is_member: bool,
-    /// How many rows of the table it stands for.
-    weight: f64,
-}
-
-/// The space between two neighbouring values of a column, where a threshold can go.
-#[derive(Clone, Copy)]
-struct SplitPoint {
-    low: f64,
-    high: f64,
-    /// The counts of the rows whose values are at most `low`.
-    below: SelectionCounts,
-}
-
-/// The sample, laid out for trying thresholds quickly.
-struct RuleSearch {
-    /// The table's index of each candidate column.
+/// What conditions can be about: some searched columns, and after them some carried ones.
+struct Candidates<'a> {
+    data: &'a Dataset,
     columns: Vec<usize>,
-    sample: Vec<SampledRow>,
-    /// The sample's values in the candidate columns, row after row, in the file's units.
-    values: Vec<f64>,
-    /// For each candidate column, its values in rising order, each with its index in the sample.
-    sorted: Vec<Vec<(f64, usize)>>,
-    /// The counts of the whole sample.
-    all: SelectionCounts,
+    carried: Vec<CarriedTest<'a>>,
 }
 
-/// The best rule, if it is good enough. Its precision and recall are measured on all rows.
-pub fn best_rule(
+/// How well a rule does on all rows.
+struct Quality {
+    correlation: f64,
+    precision: f64,
+    recall: f64,
+}
+
+/// The best numeric rule, if it is good enough, and the best mixed rule, if it is better still.
+pub fn best_rules(
     data: &Dataset,
     is_member: &[bool],
     near_misses: &[TableRow],
     contrasts: &[Contrast],
-) -> Option<Rule> {
+) -> (Option<Rule>, Option<MixedRule>) {
     let table = data.before_transforms();
-    let sample = sample_rows(is_member, near_misses);
-    let search = RuleSearch::new(table, sample, candidate_columns(contrasts));
-    let rule = search.run()?;
-    // A rule that does this badly on the sample is not worth a pass over the table.
-    if rule.correlation < MIN_CORRELATION / 2.0 {
-        return None;
+    let candidates = Candidates {
+        data,
+        columns: candidate_columns(contrasts),
+        carried: promising_tests(data, is_member),
+    };
+    let Candidates { columns, carried, .. } = &candidates;
+    let mut search = RuleSearch::new(sample_rows(is_member, near_misses));
+    search.add_candidates(columns.len(), |row, values| {
+        let stored = table.store.row(row.0);
+        values
+            .extend(columns.iter().map(|&own| (table.frame.value(stored[own], own), stored[own])));
+    });
+    let measured = |rule: CandidateRule| Some((candidates.quality(&rule, is_member)?, rule));
+    let numeric = search.run().and_then(measured);
+
+    let to_beat =
+        numeric.as_ref().map_or(0.0, |(quality, _)| quality.correlation + MIN_IMPROVEMENT);
+    let mut mixed = None;
+    if !carried.is_empty() && to_beat <= 1.0 {
+        search.add_candidates(carried.len(), |row, values| {
+            values.extend(carried.iter().map(|test| (test.value(row.0).into(), test.value(row.0))));
+        });
+        let tests_carried =
+            |rule: &CandidateRule| rule.conditions.iter().any(|own| own.candidate >= columns.len());
+        mixed = search.run().filter(tests_carried).and_then(measured);
+    }
+    let mixed = mixed.filter(|(quality, _)| quality.correlation >= to_beat);
+    (
+        numeric.map(|(quality, rule)| candidates.numeric_rule(&rule, &quality)),
+        mixed.map(|(quality, rule)| candidates.mixed_rule(&rule, &quality)),
+    )
+}
+
+impl Candidates<'_> {
+    /// It is `None` if the rule is not good enough to report.
+    fn quality(&self, rule: &CandidateRule, is_member: &[bool]) -> Option<Quality> {
+        // A rule that does this badly on the sample is not worth a pass over the table.
+        if rule.correlation < MIN_CORRELATION / 2.0 {
+            return None;
+        }
+        let table = self.data.before_transforms();
+        let mut picked = SelectionCounts::default();
+        let mut all = SelectionCounts::default();
+        table.store.for_each_row(0..is_member.len(), |row, stored| {
+            let value = |candidate: usize| match self.columns.get(candidate) {
+                Some(&column) => table.frame.value(stored[column], column),
+                None => self.carried[candidate - self.columns.len()].value(row).into(),
+            };
+            let is_picked = rule.connective.picks(&rule.conditions, value);
+            picked.add_row(is_member[row], f64::from(is_picked));
+            all.add_row(is_member[row], 1.0);
+        });
+        let correlation = picked.correlation(all);
+        let quality =
+            Quality { correlation, precision: picked.precision(), recall: picked.recall(all) };
+        (correlation >= MIN_CORRELATION).then_some(quality)
     }
 
-    let mut picked = SelectionCounts::default();
-    let mut all = SelectionCounts::default();
-    table.store.for_each_row(0..is_member.len(), |row, stored| {
-        let value = |candidate: usize| {
-            let column = search.columns[candidate];
-            table.frame.value(stored[column], column)
-        };
-        let is_picked = rule.connective.picks(&rule.conditions, value);
-        picked.add_row(is_member[row], f64::from(is_picked));
-        all.add_row(is_member[row], 1.0);
-    });
-    if picked.correlation(all) < MIN_CORRELATION {
-        return None;
+    fn threshold(&self, condition: &RuleCondition) -> Threshold {
+        Threshold {
+            column: self.data.columns()[self.columns[condition.candidate]].clone(),
+            above: condition.above,
+            value: condition.threshold,
+        }
     }
-    let to_threshold = |condition: &RuleCondition| Threshold {
-        column: data.columns()[search.columns[condition.candidate]].clone(),
-        above: condition.above,
-        value: condition.threshold,
-    };
-    Some(Rule {
-        thresholds: rule.conditions.iter().map(to_threshold).collect(),
-        any: rule.connective == Connective::Or,
-        precision: picked.precision(),
-        recall: picked.recall(all),
-    })
+
+    fn numeric_rule(&self, rule: &CandidateRule, quality: &Quality) -> Rule {
+        Rule {
+            thresholds: rule.conditions.iter().map(|own| self.threshold(own)).collect(),
+            any: rule.connective == Connective::Or,
+            precision: quality.precision,
+            recall: quality.recall,
+        }
+    }
+
+    fn mixed_rule(&self, rule: &CandidateRule, quality: &Quality) -> MixedRule {
+        let condition = |own: &RuleCondition| match own.candidate.checked_sub(self.columns.len()) {
+            Some(index) => self.carried[index].condition(own.above, own.threshold),
+            None => self.threshold(own).condition(),
+        };
+        MixedRule {
+            conditions: rule.conditions.iter().map(condition).collect(),
+            any: rule.connective == Connective::Or,
+            precision: quality.precision,
+            recall: quality.recall,
+        }
+    }
 }
 
 /// All the near misses, and evenly spaced samples of the members and of the remaining rows.
@@ -155,201 +165,4 @@ fn candidate_columns(contrasts: &[Contrast]) -> Vec<usize> {
     columns.sort_by(|&a, &b| effect_size(b).total_cmp(&effect_size(a)));
     columns.truncate(CANDIDATE_COLUMNS);
     columns
-}
-
-impl Connective {
-    /// Whether the conditions pick a row. `value` gives the row's value in a candidate column.
-    fn picks(self, conditions: &[RuleCondition], value: impl Fn(usize) -> f64) -> bool {
-        let passes = |condition: &RuleCondition| {
-            (value(condition.candidate) > condition.threshold) == condition.above
-        };
-        match self {
-            Self::Or => conditions.iter().any(passes),
-            Self::And => conditions.iter().all(passes),
-        }
-    }
-
-    /// Whether a further condition could change the outcome for a row.
-    fn is_undecided(self, conditions: &[RuleCondition], row: &[f64]) -> bool {
-        let is_picked = self.picks(conditions, |candidate| row[candidate]);
-        match self {
-            Self::Or => !is_picked,
-            Self::And => is_picked,
-        }
-    }
-}
-
-impl RuleSearch {
-    fn new(table: &Table, sample: Vec<SampledRow>, columns: Vec<usize>) -> Self {
-        let width = columns.len();
-        let mut all = SelectionCounts::default();
-        let mut stored = Vec::with_capacity(sample.len() * width);
-        let mut values = Vec::with_capacity(sample.len() * width);
-        for sampled in &sample {
-            all.add_row(sampled.is_member, sampled.weight);
-            let row = table.store.row(sampled.row.0);
-            stored.extend(columns.iter().map(|&column| row[column]));
-            values.extend(columns.iter().map(|&column| table.frame.value(row[column], column)));
-        }
-        let mut sorted = Vec::new();
-        for candidate in 0..width {
-            let order = argsort(stored.chunks(width).map(|row| row[candidate]));
-            sorted.push(order.map(|index| (values[index * width + candidate], index)).collect());
-        }
-        Self { columns, sample, values, sorted, all }
-    }
-
-    /// Extends the best single condition with each connective, and returns the better rule.
-    fn run(&self) -> Option<CandidateRule> {
-        let (first, correlation) = self.best_next_condition(&[], Connective::Or)?;
-        let rules = [Connective::Or, Connective::And].map(|connective| {
-            self.extend(CandidateRule { conditions: vec![first], connective, correlation })
-        });
-        let merit = |rule: &CandidateRule| {
-            rule.correlation - MIN_IMPROVEMENT * rule.conditions.len() as f64
-        };
-        rules.into_iter().max_by(|a, b| merit(a).total_cmp(&merit(b)))
-    }
-
-    /// Adds conditions to the rule for as long as each improves it enough.
-    fn extend(&self, mut rule: CandidateRule) -> CandidateRule {
-        while rule.conditions.len() < MAX_CONDITIONS && self.could_become_good(&rule) {
-            match self.with_one_more_condition(&rule) {
-                Some(longer) if longer.correlation >= rule.correlation + MIN_IMPROVEMENT => {
-                    rule = longer;
-                }
-                _ => break,
-            }
-        }
-        rule
-    }
-
-    /// Whether the conditions that may still be added could bring the rule near to being reported.
-    fn could_become_good(&self, rule: &CandidateRule) -> bool {
-        // If three independent conditions together pick a fraction p of the rows, each of them
-        // multiplies the correlation by about p^(−1/3).
-        let max_factor = (self.all.rows / self.all.members).cbrt().max(2.0);
-        let remaining = (MAX_CONDITIONS - rule.conditions.len()) as i32;
-        rule.correlation * max_factor.powi(remaining) >= 0.8 * MIN_CORRELATION
-    }
-
-    /// Adds the best condition. Then it repeatedly replaces the oldest condition with the one that
-    /// best suits the others, twice for each condition that the rule had.
-    fn with_one_more_condition(&self, rule: &CandidateRule) -> Option<CandidateRule> {
-        let connective = rule.connective;
-        let mut conditions = rule.conditions.clone();
-        let mut correlation = 0.0;
-        for round in 0..=2 * rule.conditions.len() {
-            if round > 0 {
-                conditions.remove(0);
-            }
-            let (condition, new_correlation) = self.best_next_condition(&conditions, connective)?;
-            conditions.push(condition);
-            correlation = new_correlation;
-        }
-        Some(CandidateRule { conditions, connective, correlation })
-    }
-
-    /// The best condition to add to `others`, and the correlation of the rule with it.
-    fn best_next_condition(
-        &self,
-        others: &[RuleCondition],
-        connective: Connective,
-    ) -> Option<(RuleCondition, f64)> {
-        let rows = self.values.chunks(self.columns.len());
-        let is_undecided: Vec<bool> =
-            rows.map(|row| connective.is_undecided(others, row)).collect();
-        let mut undecided = SelectionCounts::default();
-        for (sampled, &is_undecided) in self.sample.iter().zip(&is_undecided) {
-            if is_undecided {
-                undecided.add_row(sampled.is_member, sampled.weight);
-            }
-        }
-        let already_picked = match connective {
-            Connective::Or => self.all - undecided,
-            Connective::And => SelectionCounts::default(),
-        };
-
-        let mut best: Option<(usize, bool, SplitPoint)> = None;
-        let mut best_correlation = 0.0;
-        for (candidate, sorted) in self.sorted.iter().enumerate() {
-            let mut consider = |above: bool, split: SplitPoint| {
-                let passing = if above { undecided - split.below } else { split.below };
-                let picked = already_picked + passing;
-                // Before the lowest value `low` is NaN, and there is no split.
-                if split.high > split.low
-                    && (best.is_none() || picked.correlation_exceeds(best_correlation, self.all))
-                {
-                    best = Some((candidate, above, split));
-                    best_correlation = picked.correlation(self.all);
-                }
-            };
-            // The best threshold has a member next to it on the side that it picks, so only such
-            // thresholds are considered.
-            let mut below = SelectionCounts::default();
-            let mut split = SplitPoint { low: f64::NAN, high: f64::NAN, below };
-            for &(value, index) in sorted.iter().filter(|&&(_, index)| is_undecided[index]) {
-                if value != split.high {
-                    let follows_member = below.members > split.below.members;
-                    split = SplitPoint { low: split.high, high: value, below };
-                    if follows_member {
-                        consider(false, split);
-                    }
-                }
-                let sampled = &self.sample[index];
-                if sampled.is_member {
-                    consider(true, split);
-                }
-                below.add_row(sampled.is_member, sampled.weight);
-            }
-        }
-        let (candidate, above, split) = best?;
-        let threshold = roundest_between(split.low, split.high);
-        Some((RuleCondition { candidate, above, threshold }, best_correlation))
-    }
-}
-
-/// The indices of the values, from the lowest value to the highest.
-///
-/// Each value and its index are packed into one integer, which sorts twice as fast as a pair.
-fn argsort(values: impl Iterator<Item = f32>) -> impl Iterator<Item = usize> {
-    let pack = |(value, index): (f32, i64)| {
-        // Flipping the other bits of a negative float makes the integers sort as the floats do.
-        let bits = value.to_bits() as i32;
-        let sortable = bits ^ ((bits >> 31) & i32::MAX);
-        (i64::from(sortable) << 32) | index
-    };
-    let mut keys: Vec<i64> = values.zip(0..).map(pack).collect();
-    keys.sort_unstable();
-    keys.into_iter().map(|key| key as u32 as usize)
-}
-
-/// The number with the fewest significant digits in the middle 80 % of the interval.
-fn roundest_between(low: f64, high: f64) -> f64 {
-    let middle = low.midpoint(high);
-    let is_inside = |x: f64| (x - middle).abs() <= 0.4 * (high - low);
-    if is_inside(0.0) {
-        return 0.0;
-    }
-    // Seventeen significant digits give any f64 exactly.
-    for decimals in 0..17 {
-        if let Ok(rounded) = format!("{middle:.decimals$e}").parse()
-            && is_inside(rounded)
-        {
-            return rounded;
-        }
-    }
-    middle
-}
-
-#[cfg(test)]
-mod tests {
-    use super::roundest_between;
-
-    #[test]
-    fn a_threshold_is_round() {
-        let found = [(3.17, 4.62), (-0.3, 0.8), (1000.1204, 1000.1391), (2.0, 3.0)]
-            .map(|(a, b)| roundest_between(a, b));
-        assert_eq!(found, [4.0, 0.0, 1000.13, 2.5]);
-    }
 }

@@ -10,6 +10,9 @@ pub struct Explanation {
     /// The columns that contribute most to the separation, largest first.
     pub columns: Vec<ColumnContrast>,
     pub rule: Option<Rule>,
+    /// A rule that tests carried columns too, if it does better than `rule`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mixed_rule: Option<MixedRule>,
     pub matches: Option<Match>,
     /// The ids or row numbers of the first few members.
     pub most_extreme: Vec<String>,
@@ -51,6 +54,41 @@ pub struct Threshold {
     pub column: String,
     pub above: bool,
     pub value: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MixedRule {
+    pub conditions: Vec<Condition>,
+    /// Whether a row need only meet one of the conditions, and not all of them.
+    pub any: bool,
+    pub precision: f64,
+    pub recall: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Condition {
+    pub column: String,
+    #[serde(flatten)]
+    pub test: Test,
+}
+
+/// The first two are for searched columns. The others hold a cell of a carried column, as written.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "test", content = "value", rename_all = "kebab-case")]
+pub enum Test {
+    Above(f64),
+    Below(f64),
+    Is(String),
+    IsNot(String),
+    AtLeast(String),
+    AtMost(String),
+}
+
+impl Threshold {
+    pub fn condition(&self) -> Condition {
+        let test = if self.above { Test::Above(self.value) } else { Test::Below(self.value) };
+        Condition { column: self.column.clone(), test }
+    }
 }
 
 /// A column that was not searched, and whose values from `first` to `last` pick out much the same

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
+use super::dates::moments;
 use super::role::ColumnRole;
 use crate::read::{Block, TextColumn, is_number};
 use crate::table::FileRow;
@@ -24,10 +25,12 @@ pub struct CarriedColumn {
 
 /// A column as a categorical variable.
 pub struct Levels {
-    /// The distinct values: numbers first, by size, and then text.
+    /// The distinct values: numbers first, by size, and then text. A carried column has its dates by time.
     pub names: TextColumn,
     /// For each cell, the index of its value in `names`.
     pub codes: Vec<u32>,
+    /// Whether all are dates or all are numbers, so that their order means something.
+    pub is_ordered: bool,
 }
 
 impl CarriedColumns {
@@ -111,7 +114,7 @@ pub fn is_whole_number(cell: &str) -> bool {
 
 impl CarriedColumn {
     pub fn levels(&self) -> &Levels {
-        self.levels.get_or_init(|| Levels::of(self.cells.iter()))
+        self.levels.get_or_init(|| Levels::of(self.cells.iter()).with_dates_in_order())
     }
 }
 
@@ -123,8 +126,29 @@ impl Levels {
             |text: &str| text.parse().ok().filter(|x: &f64| x.is_finite()).unwrap_or(f64::MAX);
         let mut sorted: Vec<_> = distinct.into_iter().map(|text| (number(text), text)).collect();
         sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(b.1)));
+        let is_ordered = sorted.last().is_some_and(|&(number, _)| number < f64::MAX);
         let names = sorted.iter().map(|&(_, text)| text);
         let code_of: HashMap<&str, u32> = names.clone().zip(0..).collect();
-        Self { names: names.collect(), codes: cells.map(|cell| code_of[cell]).collect() }
+        Self {
+            names: names.collect(),
+            codes: cells.map(|cell| code_of[cell]).collect(),
+            is_ordered,
+        }
+    }
+
+    fn with_dates_in_order(self) -> Self {
+        let names: Vec<&str> = self.names.iter().collect();
+        let Some(moments) = moments(&names).filter(|_| !self.is_ordered) else { return self };
+        let mut order = Vec::from_iter(0..names.len());
+        order.sort_by_key(|&level| moments[level]);
+        let mut new_codes = vec![0; order.len()];
+        for (new_code, &level) in (0..).zip(&order) {
+            new_codes[level] = new_code;
+        }
+        Self {
+            names: order.iter().map(|&level| names[level]).collect(),
+            codes: self.codes.iter().map(|&code| new_codes[code as usize]).collect(),
+            is_ordered: true,
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use faer::MatRef;
 
-use super::advice;
+use super::advice::Adviser;
 use super::batches::batch_name;
 use super::carried::CarriedColumns;
 use super::collect::collect_table;
@@ -14,7 +14,7 @@ use super::imputer::{Imputer, count_missing};
 use super::missing::MissingCounts;
 use super::raw_rows::{Passes, RawRows};
 use super::scan::{ReadPlan, Scan};
-use super::settings::{DataSettings, TransformKind};
+use super::settings::DataSettings;
 use super::steps::Pipeline;
 use super::summary::InputSummary;
 use super::transform::{Operation, Transform};
@@ -233,10 +233,8 @@ impl Fitted {
 
         warnings.extend(missing.warnings(pipeline.imputer().is_some(), pipeline.inputs()));
         if summary.image.is_none() {
-            warnings.extend(advice::few_levels(&table, pipeline.inputs()));
-            if settings.transform == TransformKind::None {
-                warnings.extend(advice::skewed(&table, pipeline.inputs()));
-            }
+            warnings
+                .extend(Adviser::new(&table, pipeline.read_inputs(), &carried).warnings(settings));
         }
         Self {
             pipeline,

@@ -7,11 +7,13 @@
 //! their rows from that function, which is why they agree digit for digit.
 
 mod advice;
+mod advice_sample;
 mod batches;
 mod carried;
 mod coding;
 mod collect;
 mod column_stats;
+mod dates;
 mod examples;
 mod filled_cells;
 mod fit;
@@ -36,8 +38,9 @@ mod steps;
 mod summary;
 mod totals;
 mod transform;
+mod transposed;
 
-pub use carried::{CarriedColumns, Levels};
+pub use carried::{CarriedColumn, CarriedColumns, Levels};
 pub use coding::{Categories, Coding};
 pub use filled_cells::FilledCells;
 pub use fit::{Fitted, fit, fit_matrix, fit_synthetic};

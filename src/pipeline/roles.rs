@@ -13,7 +13,7 @@ use super::settings::DataSettings;
 use super::summary::UnsearchedColumn;
 use crate::error::{Error, Result};
 use crate::read::{ColumnType, Sheet};
-use crate::text::some_of;
+use crate::text::{pasteable_list, some_of};
 use crate::warning::{Warning, WarningKind};
 
 /// The role of each column of a file. Columns are given by their positions in it.
@@ -236,22 +236,25 @@ impl Roles {
     /// Names the columns that are carried though the user did not ask for that.
     pub fn warnings(&self, names: &[String]) -> Vec<Warning> {
         use ColumnRole::{Counter, Date, Identifier, MostlyEmpty, RowNames, Text};
-        const OVERRULE: &str = "; --columns '*,NAME' searches one";
         let carried = self.carried();
         let mut warnings = Vec::new();
-        let mut warn = |kind, roles: &[ColumnRole], reason: &str, advice: &str| {
+        let mut warn = |kind, roles: &[ColumnRole], reason: &str, may_be_wrong: bool| {
             let columns = carried.iter().filter(|(_, role)| roles.contains(role));
             let columns: Vec<_> = columns.map(|&(column, _)| &names[column]).collect();
             if !columns.is_empty() {
-                let columns = some_of(&columns);
-                let message = format!("carried along, not searched ({reason}): {columns}{advice}");
+                let mut message =
+                    format!("carried along, not searched ({reason}): {}", some_of(&columns));
+                if may_be_wrong {
+                    let list = pasteable_list(&["*", columns[0]]);
+                    message += &format!("; to search one, add it as in --columns {list}");
+                }
                 warnings.push(Warning::new(kind, message));
             }
         };
-        warn(WarningKind::TextColumn, &[Text, RowNames], "text or row names", "");
+        warn(WarningKind::TextColumn, &[Text, RowNames], "text or row names", false);
         let reason = "row counters, identifiers or dates";
-        warn(WarningKind::IdColumn, &[Counter, Identifier, Date], reason, OVERRULE);
-        warn(WarningKind::EmptyColumn, &[MostlyEmpty], "more than half empty", OVERRULE);
+        warn(WarningKind::IdColumn, &[Counter, Identifier, Date], reason, true);
+        warn(WarningKind::EmptyColumn, &[MostlyEmpty], "more than half empty", true);
         warnings
     }
 

@@ -70,7 +70,9 @@ static CODES: LazyLock<Vec<(f64, CodeKind)>> = LazyLock::new(|| {
 /// Whether a cell holds this code. A file of f32 holds the nearest f32 to it, which counts too unless
 /// it is an ordinary round number, as that of 999999999 is.
 pub fn is_code(value: f64, code: f64) -> bool {
-    value == code || (value == f64::from(code as f32) && (value.fract() != 0.0 || value.abs() > LONGEST_WRITTEN))
+    value == code
+        || (value == f64::from(code as f32)
+            && (value.fract() != 0.0 || value.abs() > LONGEST_WRITTEN))
 }
 
 /// The code that a value looks like, if any.

@@ -1,6 +1,8 @@
 //! An explanation in words and as a table.
 
-use crate::model::explanation::{ColumnContrast, Contrast, Explanation, Match, Threshold};
+use crate::model::explanation::{
+    ColumnContrast, Condition, Contrast, Explanation, Match, Test, Threshold,
+};
 use crate::text::{quoted, to_precision};
 
 fn precision_and_recall(precision: f64, recall: f64) -> String {
@@ -9,23 +11,49 @@ fn precision_and_recall(precision: f64, recall: f64) -> String {
     format!("precision {}%, recall {}%", percent(precision), percent(recall))
 }
 
+fn rule_in_words(conditions: &[Condition], any: bool, precision: f64, recall: f64) -> String {
+    let parts: Vec<_> = conditions.iter().map(Condition::in_words).collect();
+    format!(
+        "{} ({})",
+        parts.join(if any { " or " } else { " and " }),
+        precision_and_recall(precision, recall)
+    )
+}
+
+impl Condition {
+    fn in_words(&self) -> String {
+        let number = |value: f64| {
+            let is_plain = value == 0.0 || (1e-6..1e15).contains(&value.abs());
+            if is_plain { value.to_string() } else { format!("{value:e}") }
+        };
+        let category = |value: &str| if value.is_empty() { "empty".into() } else { quoted(value) };
+        let test = match &self.test {
+            Test::Above(value) => format!("> {}", number(*value)),
+            Test::Below(value) => format!("< {}", number(*value)),
+            Test::Is(value) => format!("is {}", category(value)),
+            Test::IsNot(value) => format!("is not {}", category(value)),
+            Test::AtLeast(value) => format!(">= {}", quoted(value)),
+            Test::AtMost(value) => format!("<= {}", quoted(value)),
+        };
+        format!("{} {test}", quoted(&self.column))
+    }
+}
+
 impl Explanation {
-    /// The thresholds that pick out the members, and how well they do it.
-    pub fn rule_in_words(&self) -> String {
-        let Some(rule) = &self.rule else {
-            return "none: up to three thresholds do not pick them".into();
-        };
-        let threshold = |Threshold { column, above, value }: &Threshold| {
-            let is_plain = *value == 0.0 || (1e-6..1e15).contains(&value.abs());
-            let value = if is_plain { value.to_string() } else { format!("{value:e}") };
-            format!("{} {} {value}", quoted(column), if *above { '>' } else { '<' })
-        };
-        let parts: Vec<_> = rule.thresholds.iter().map(threshold).collect();
-        format!(
-            "{} ({})",
-            parts.join(if rule.any { " or " } else { " and " }),
-            precision_and_recall(rule.precision, rule.recall)
-        )
+    /// Each rule that picks out the members, with how well it does, or else a line that there is none.
+    pub fn rules_in_words(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        if let Some(rule) = &self.rule {
+            let conditions: Vec<_> = rule.thresholds.iter().map(Threshold::condition).collect();
+            lines.push(rule_in_words(&conditions, rule.any, rule.precision, rule.recall));
+        }
+        if let Some(rule) = &self.mixed_rule {
+            lines.push(rule_in_words(&rule.conditions, rule.any, rule.precision, rule.recall));
+        }
+        if lines.is_empty() {
+            lines.push("none: up to three thresholds do not pick them".into());
+        }
+        lines
     }
 
     /// The carried column whose values go with the members, if there is one.

@@ -129,7 +129,9 @@ impl Finding {
     pub(crate) fn reasons(&self) -> Vec<(ReasonKind, String)> {
         let mut lines = Vec::new();
         if let Some(explanation) = &self.explanation {
-            lines.push((ReasonKind::Rule, explanation.rule_in_words()));
+            for words in explanation.rules_in_words() {
+                lines.push((ReasonKind::Rule, words));
+            }
             if let Some(words) = explanation.match_in_words() {
                 lines.push((ReasonKind::Match, words));
             }
