@@ -50,6 +50,10 @@ pub struct ColumnStats {
     falls: usize,
     /// How many cells are `true` or `false`.
     booleans: usize,
+    /// How many cells are words, a hash of the first, and whether any other differs from it.
+    words: usize,
+    first_word: Option<u64>,
+    has_different_words: bool,
     long: LongNumbers,
 }
 
@@ -135,6 +139,11 @@ impl ColumnStats {
         self.cells += 1;
         if !is_missing(cell) && !missing_words.iter().any(|word| word == cell) {
             self.filled += 1;
+            if notation.parse_limit(cell).is_none() {
+                self.words += 1;
+                self.has_different_words = self.has_different_words
+                    || *self.first_word.get_or_insert_with(|| hash(cell)) != hash(cell);
+            }
             self.booleans +=
                 usize::from(["true", "false"].iter().any(|word| cell.eq_ignore_ascii_case(word)));
         }
@@ -170,9 +179,10 @@ impl ColumnStats {
     }
 
     /// A few stray words do not make a column text: they are errors. Nor do a few ids like `12E4`
-    /// make it numbers.
+    /// make it numbers. In between, one word is likely to stand for a missing value, and several
+    /// for categories, as in `4`, `front` and `rear`.
     pub fn is_text(&self) -> bool {
-        4 * self.numbers < self.filled
+        4 * self.numbers < self.filled || (self.has_different_words && 2 * self.words > self.filled)
     }
 
     /// Whether it is text other than `true` and `false`, which are read as 1 and 0.

@@ -220,8 +220,10 @@ fn ranges_out(value: f64, (low, high): (f64, f64)) -> f64 {
     (low - value).max(value - high) / (high - low)
 }
 
+/// Whether it is negative in a column that is not. Nobody chooses −2 to −8 as a code, and in a column
+/// that begins at 0 they are only its lower end.
 fn is_sole_negative(value: f64, (low, _): (f64, f64)) -> bool {
-    value < 0.0 && low >= 0.0
+    value < 0.0 && low >= 0.0 && !(-8.0..=-2.0).contains(&value)
 }
 
 impl FarCodes {

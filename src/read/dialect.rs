@@ -100,6 +100,8 @@ struct DelimiterFit {
     table_records: usize,
     /// The share of those records' cells that are numbers.
     numeric_share: f64,
+    /// Whether any of those numbers has a comma in it.
+    has_commas_in_numbers: bool,
     /// Whether a quote stays open beyond the end of its line.
     spans_lines: bool,
 }
@@ -110,12 +112,15 @@ impl DelimiterFit {
         let mut table_records = 0;
         let mut cells = 0;
         let mut numbers = 0.0;
+        let mut has_commas_in_numbers = false;
         // A delimiter that splits nothing leaves whole lines as cells, which are slow to parse.
         for record in records.iter().filter(|record| width > 1 && record.len() == width) {
             table_records += 1;
             for cell in record.iter().take(MOST_SAMPLE_COLUMNS) {
                 cells += 1;
-                numbers += weight_as_number(cell);
+                let weight = weight_as_number(cell);
+                numbers += weight;
+                has_commas_in_numbers |= weight > 0.0 && cell.contains(',');
             }
         }
         Self {
@@ -123,6 +128,7 @@ impl DelimiterFit {
             width,
             table_records: if numbers > 0.0 { table_records } else { 0 },
             numeric_share: numbers / cells.max(1) as f64,
+            has_commas_in_numbers,
             spans_lines: *is_cut_short || records.iter().any(has_line_break),
         }
     }
@@ -158,9 +164,10 @@ fn choose(marks: [DelimiterFit; 4], spaces: DelimiterFit) -> DelimiterFit {
         return marks.into_iter().rev().max_by_key(|mark| mark.width).unwrap_or(spaces);
     };
     // Spaces often stand inside cells. So they must fit twice as many records as the mark, unless
-    // they give more numbers than commas do, which may be decimal commas.
+    // they give more numbers than commas do, and those have decimal commas.
     let spaces_fit_far_more = spaces.table_records >= 2 * mark.table_records;
     let has_decimal_commas = mark.delimiter == Delimiter::Comma
+        && spaces.has_commas_in_numbers
         && is_near_best(&spaces)
         && spaces.numeric_share > mark.numeric_share;
     if spaces_fit_far_more || has_decimal_commas { spaces } else { mark }

@@ -9,6 +9,7 @@ use super::header::{
     uncommented,
 };
 use super::line_kinds::LineRules;
+use super::non_rows::KEEP_THEM;
 use super::notation::{Notation, ambiguous};
 use super::notation_evidence::{DecimalEvidence, shared_unit};
 use super::record::as_sentence;
@@ -118,7 +119,7 @@ impl Head {
         if below > 0 && settings.skip_below == OrAuto::Auto {
             let lines: Vec<_> = rows[..below].iter().map(|line| as_sentence(line.iter())).collect();
             let message = format!(
-                "skipped below the header, as units or descriptions: {}; to read them as rows, add --set data.skip_below=0",
+                "skipped below the header, as units or descriptions: {}; {KEEP_THEM}",
                 some_of(&lines)
             );
             sheet.warn(WarningKind::SkippedLines, message);

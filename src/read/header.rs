@@ -55,7 +55,8 @@ fn is_above_table(records: &[StringRecord], width: usize, most_filled: usize) ->
     }
     let has_header_below = records.len() > 2 && next.len() + 1 >= width && is_header(&records[1..]);
     if record[0].starts_with('#') {
-        let could_be_header = is_commented_header(records, width) || record.len() == width;
+        let could_be_header =
+            is_commented_header(records, width) || (record.len() == width && !is_padded(record));
         return has_header_below || !could_be_header;
     }
     if !record.iter().any(is_word) {
@@ -85,6 +86,11 @@ fn is_above_table(records: &[StringRecord], width: usize, most_filled: usize) ->
     has_other_width && !is_faulty_header
 }
 
+/// Whether it is one cell followed by empty ones, as a spreadsheet makes of a comment.
+fn is_padded(record: &StringRecord) -> bool {
+    record.len() > 1 && filled_width(record) == 1
+}
+
 /// The record without the `#` in front of it.
 pub fn uncommented(record: &StringRecord) -> StringRecord {
     let mut cells = StringRecord::new();
@@ -102,7 +108,7 @@ pub fn is_commented_header(records: &[StringRecord], width: usize) -> bool {
     // If spaces are the delimiter, the `#` is a cell of its own.
     let is_comment = record[0].starts_with("# ") || (&record[0] == "#" && record.len() > width);
     let is_last_comment = records.get(1).is_some_and(|next| !next[0].starts_with('#'));
-    is_comment && is_last_comment && uncommented(record).len() == width
+    is_comment && is_last_comment && !is_padded(record) && uncommented(record).len() == width
 }
 
 /// Whether the first record is a header as R writes it. That names all columns but the first, which

@@ -97,7 +97,12 @@ impl Notation {
             return !number.is_nan();
         }
         Written::split(cell).is_some_and(|Written { digits, unit, .. }| {
-            (self.takes_unit(unit) || is_symbol(unit)) && !has_irregular_points(digits)
+            // Ledgers write 12.50-, but 1- may as well be a grade.
+            let may_be_grade =
+                cell.strip_suffix('-').is_some_and(|rest| rest.parse::<u8>().is_ok());
+            (self.takes_unit(unit) || is_symbol(unit))
+                && !has_irregular_points(digits)
+                && !may_be_grade
         })
     }
 

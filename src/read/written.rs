@@ -47,9 +47,7 @@ impl<'a> Written<'a> {
         };
         let is_negative = match (sole_sign(before, unit)?, sole_sign(after, unit)?) {
             (' ' | '+', ' ') => false,
-            ('-', ' ') | ('(', ')') => true,
-            // Ledgers write 12.50-, but 1- is more likely to be a grade.
-            (' ', '-') if digits.contains(['.', ',']) => true,
+            ('-', ' ') | ('(', ')') | (' ', '-') => true,
             _ => return None,
         };
         Some(Self { digits, is_negative, unit })
@@ -143,8 +141,7 @@ mod tests {
         assert_eq!(parts("5eV"), Some((false, "5", "eV")));
         assert_eq!(parts("CHF 1'200"), Some((false, "1'200", "CHF")));
         assert_eq!(parts("$ -"), Some((false, "0", "$")));
-        for cell in ["'-1'", "CAD1", "Item 7", "3rd", "18-25", "(5", "--5", "1-", "2024-01-05", "-"]
-        {
+        for cell in ["'-1'", "CAD1", "Item 7", "3rd", "18-25", "(5", "--5", "2024-01-05", "-"] {
             assert_eq!(parts(cell), None, "{cell}");
         }
     }

@@ -385,8 +385,6 @@ fn a_bad_file_is_refused_with_the_cause_and_its_position() {
         ),
         ("a;b\n1;1.200\n3;950\n5;1.000\n".into(), &["`1.000`", "data.decimal"]),
         ("a\n1,5\n2,25\n7,5\n".into(), &["decimal commas", "data.delimiter"]),
-        ("a,b\nkg,cm\n1,2\n3,4\n5,6\n".into(), &["row 1", "units", "remove it"]),
-        ("a,b\n1,2%\n3,4%\n5,6%\n".into(), &["`2%`", "units"]),
         (
             format!("a,b\n1,2\n3,4\n5,{}\n", "9".repeat(65_000_000)).into(),
             &["line 4", "limit of 64 MB"],
@@ -396,7 +394,7 @@ fn a_bad_file_is_refused_with_the_cause_and_its_position() {
         (b"\x89HDF\r\n".into(), &["h5ad", "anndata"]),
         (b"%%MatrixMarket matrix".into(), &["mtx", "mmread"]),
         (gzipped(b"RDX3\nX\n"), &["RData", "Rscript"]),
-        (zipped(&[("table.csv", b"a,b")]), &["`table.csv`", "unzip"]),
+        (zipped(&[("README", b"a,b")]), &["no table", "`README`"]),
         (
             zipped(&[("a.npy", &npy_of(&planted(5, 2))), ("b.npy", &npy_of(&planted(5, 2)))]),
             &["`a`, `b`", "data.key"],

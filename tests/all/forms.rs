@@ -72,6 +72,11 @@ pub fn zipped(members: &[(&str, &[u8])]) -> Vec<u8> {
 
 /// Each sheet is given as lines of cells between commas.
 pub fn xlsx(sheets: &[(&str, &str)]) -> Vec<u8> {
+    edited_xlsx(sheets, |xml| xml)
+}
+
+/// The same, after `edit` has changed the XML of each member.
+pub fn edited_xlsx(sheets: &[(&str, &str)], edit: impl Fn(String) -> String) -> Vec<u8> {
     const SCHEMAS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let cell = |row: usize, (column, text): (u8, &str)| {
         let address = format!("{}{row}", char::from(column));
@@ -110,6 +115,7 @@ pub fn xlsx(sheets: &[(&str, &str)]) -> Vec<u8> {
         ("xl/_rels/workbook.xml.rels".into(), format!("<Relationships>{links}</Relationships>")),
         ("_rels/.rels".into(), format!("<Relationships>{root}</Relationships>")),
     ]);
+    let members: Vec<_> = members.into_iter().map(|(name, xml)| (name, edit(xml))).collect();
     zipped(&members.iter().map(|(name, text)| (&**name, text.as_bytes())).collect::<Vec<_>>())
 }
 

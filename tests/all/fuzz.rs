@@ -9,6 +9,7 @@ use proptest::test_runner::RngSeed;
 
 use crate::forms::*;
 use crate::support::*;
+use crate::writers::{pandas_notes, typed_parquet};
 
 fn config() -> ProptestConfig {
     let number =
@@ -48,10 +49,19 @@ fn samples() -> Vec<Vec<u8>> {
         parquet(&rows, Compression::UNCOMPRESSED),
         zipped(&[("x.npy", &npy_of(&rows))]),
         xlsx(&[("Data", &to_csv(&rows))]),
+        "a,b,c\nUSD,kg,\n$(1.50),<9 kg,x\n$2,7 kg,\"\n$4,4 kg,y\n$8,-999,\"\n$5,-999,x\nTotal,9,\n"
+            .into(),
+        zipped(&[("t.csv", to_csv(&rows).as_bytes())]),
+        fcs(&rows, "$DATATYPE/I/$BYTEORD/1,2/$BEGINSTEXT/58/$ENDSTEXT/99/$BEGINDATA/0", |x| {
+            vec![x as u8]
+        }),
+        typed_parquet(&pandas_notes(
+            serde_json::json!({"name": "n", "start": 10, "stop": 30, "step": 1}),
+        )),
     ]
 }
 
-const KEYS: [&str; 8] = [
+const KEYS: [&str; 12] = [
     "",
     "",
     "--set data.transpose=true",
@@ -60,15 +70,20 @@ const KEYS: [&str; 8] = [
     "--set data.missing=impute --set data.transform=rank",
     "--where a>=1|x --like 1",
     "--adjust a --set data.decimal=comma",
+    "--given a",
+    "--given b --columns *,a --set data.missing=impute",
+    "--set data.quotes=false --set data.skip_below=2",
+    "--set data.non_rows=keep --set data.sentinels=auto,*=1",
 ];
 
-const PIECES: [&str; 24] = [
+const PIECES: [&str; 32] = [
     "\n", "\n", "\r\n", ",", ",", ";", "\t", " ", "\"", "#", "# ", "sep=", "a", "b", "1", "2", "7",
-    "0", "234", ".", "-", "NA", "é", "e9",
+    "0", "234", ".", "-", "NA", "é", "e9", "$", "%", "(", ")", "<", " kg", "Total", "-999",
 ];
 
 /// `_` stands for a number that varies.
-const CELLS: [&str; 8] = ["_", "0._", "-_.5", "_e40", "1", "NA", "x", "x_"];
+const CELLS: [&str; 13] =
+    ["_", "0._", "-_.5", "_e40", "1", "NA", "x", "x_", "$_", "_ kg", "<_", "-999", "Total"];
 
 proptest! {
     #![proptest_config(config())]
@@ -106,6 +121,20 @@ proptest! {
         };
         let lines: String = (0..change_at + more).map(line).collect();
         is_read_or_refused(format!("{}\n{lines}", ["a", "b", "c"][..columns.len()].join(",")).as_bytes(), keys);
+    }
+
+    /// Damage to a workbook's bytes seldom gets past the zip's checksums, so this edits its XML.
+    #[test]
+    fn any_merged_cells_are_read_or_refused(
+        regions in prop::collection::vec("([A-C]|XFD)[0-9]{1,2}(:[A-D][0-9]{1,7})?", 0..4),
+        moved_to in "[A-Z]{1,3}[0-9]{1,7}",
+        keys in select(&KEYS[..]),
+    ) {
+        let merged: String = regions.iter().map(|region| format!(r#"<mergeCell ref="{region}"/>"#)).collect();
+        let edit = |xml: String| {
+            xml.replace("B3", &moved_to).replace("</sheetData>", &format!("</sheetData><mergeCells>{merged}</mergeCells>"))
+        };
+        is_read_or_refused(&edited_xlsx(&[("Data", "a,b,c\nx,1,9\n,2,7\n,4,4\ny,8,0\n,5,3")], edit), keys);
     }
 
     #[test]
