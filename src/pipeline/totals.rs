@@ -52,24 +52,31 @@ impl TotalsDetector {
     }
 
     pub fn add(&mut self, block: &Block) {
+        // Only the last rows of a block can be the last of the file, so no others are tested.
+        let untested = block.numbers.len().saturating_sub(MOST_TRAILING_ROWS);
         vectorised(
             #[inline(always)]
-            || {
-                for (row, file_row) in block.numbers.iter().zip(block.numeric_file_rows()) {
-                    let mut equal_to_sum = 0;
-                    for (sum, &value) in self.sums.iter_mut().zip(row) {
-                        equal_to_sum += usize::from((*sum - value).abs() < TOLERANCE * value.abs());
-                        *sum += if value.is_nan() { 0.0 } else { value };
-                    }
-                    // Most of the columns must agree, and at least two.
-                    if self.rows >= FEWEST_ROWS_ABOVE && 2 * equal_to_sum > self.sums.len().max(2) {
-                        self.last_sum = Some((file_row, self.rows));
-                    }
-                    self.rows += 1;
-                    self.last_row = Some(file_row);
-                }
-            },
+            || block.numbers.iter().take(untested).for_each(|row| self.add_to_sums(row)),
         );
+        for (row, file_row) in block.numbers.iter().zip(block.numeric_file_rows()).skip(untested) {
+            let is_sum =
+                |(sum, value): &(&f64, &f64)| (*sum - *value).abs() < TOLERANCE * value.abs();
+            let equal_to_sum = self.sums.iter().zip(row).filter(is_sum).count();
+            // Most of the columns must agree, and at least two.
+            if self.rows >= FEWEST_ROWS_ABOVE && 2 * equal_to_sum > self.sums.len().max(2) {
+                self.last_sum = Some((file_row, self.rows));
+            }
+            self.add_to_sums(row);
+            self.last_row = Some(file_row);
+        }
+    }
+
+    #[inline(always)]
+    fn add_to_sums(&mut self, row: &[f64]) {
+        for (sum, &value) in self.sums.iter_mut().zip(row) {
+            *sum += if value.is_nan() { 0.0 } else { value };
+        }
+        self.rows += 1;
     }
 
     /// Where the table ends, if it does so before its last row with numbers. `carried` must hold

@@ -59,7 +59,10 @@ fn without_stray_quotes(file: &TextFile, dialect: Dialect, skip: usize) -> Optio
     let width = usual_width(&bare);
     let has_stray = (quoted.is_cut_short && has_ditto_marks(&bare))
         || quoted.records.iter().any(|record| swallows_rows(record, dialect.delimiter, width));
-    (has_stray && !has_quoted_cells(&bare)).then_some(Dialect { width, ..bare_dialect })
+    // The lines within a quoted cell may be a table of their own, of another width.
+    let is_same_table = quoted.records.iter().any(|own| own.len() == width && !has_line_break(own));
+    (has_stray && is_same_table && !has_quoted_cells(&bare))
+        .then_some(Dialect { width, ..bare_dialect })
 }
 
 /// The first records of a file.

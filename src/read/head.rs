@@ -140,7 +140,7 @@ impl Head {
         };
         // Lines that the user has skipped may be rows, which others may equal.
         let known = if settings.skip_below == OrAuto::Auto { count } else { 0 };
-        rules.headers = self.records[..=known].to_vec();
+        rules.set_headers(&self.records[..=known]);
         count
     }
 

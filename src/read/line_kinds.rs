@@ -47,7 +47,9 @@ pub struct LineRules {
     /// The positions of the columns that hold numbers.
     numeric: Vec<usize>,
     /// The header and the lines below it, which come again if files were joined.
-    pub headers: Vec<StringRecord>,
+    headers: Vec<StringRecord>,
+    /// Whether any of them has a number in the first column of numbers.
+    has_number_in_header: bool,
     /// If it is false, every line that is not blank or a comment is a row.
     pub finds_non_rows: bool,
 }
@@ -67,12 +69,23 @@ impl LineRules {
             contents: Vec::new(),
             numeric: Vec::new(),
             headers: Vec::new(),
+            has_number_in_header: false,
             finds_non_rows: true,
         };
         let records = &records[..records.len().min(RECORDS_COMPARED)];
         rules.contents = (0..width).map(|column| rules.content_of(column, records)).collect();
         rules.numeric = (0..width).filter(|&own| rules.contents[own] == Content::Numbers).collect();
         rules
+    }
+
+    pub fn set_headers(&mut self, headers: &[StringRecord]) {
+        let has_number = |header: &StringRecord| {
+            self.numeric
+                .first()
+                .is_some_and(|&own| self.is_number(header.get(own).unwrap_or_default(), own))
+        };
+        self.has_number_in_header = headers.iter().any(has_number);
+        self.headers = headers.to_vec();
     }
 
     fn content_of(&self, column: usize, records: &[StringRecord]) -> Content {
@@ -125,8 +138,22 @@ impl LineRules {
     pub fn kind_of(&self, record: &Record<'_>) -> LineKind {
         match record.parsed_numbers().first() {
             Some(number) if !number.is_nan() => LineKind::Row,
+            _ if self.is_plainly_a_named_row(record) => LineKind::Row,
             _ => self.kind_by_text(record),
         }
+    }
+
+    /// A quick test for the usual row that begins with text. It saves a fifth of the time that a
+    /// table of 15 numbers a row takes to read.
+    #[inline]
+    fn is_plainly_a_named_row(&self, record: &Record<'_>) -> bool {
+        let Some(&first_numeric @ 1..) = self.numeric.first() else { return false };
+        let name = record.cell(0);
+        record.len() >= self.width
+            && record.parsed_numbers().get(first_numeric).is_some_and(|number| !number.is_nan())
+            && !self.has_number_in_header
+            && !name.trim_ascii_start().is_empty()
+            && !SummaryLabel::may_be_of_totals(name)
     }
 
     fn kind_by_text(&self, record: &Record<'_>) -> LineKind {

@@ -93,6 +93,14 @@ impl Notation {
     /// Whether someone meant the cell as a number of this column, though it may not parse.
     pub fn looks_numeric(&self, cell: &str) -> bool {
         let cell = cell.trim();
+        // Every cell of a column of names comes here, and this spares them the rest.
+        let is_in_name = |byte: u8| byte.is_ascii() && byte != b'$';
+        if self.unit.is_empty()
+            && cell.starts_with(char::is_alphabetic)
+            && cell.bytes().all(is_in_name)
+        {
+            return cell.eq_ignore_ascii_case("inf") || cell.eq_ignore_ascii_case("infinity");
+        }
         if let Ok(number) = cell.parse::<f64>() {
             return !number.is_nan();
         }

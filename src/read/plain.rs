@@ -77,6 +77,6 @@ fn text_cell_len(text: &[u8], delimiter: u8, has_quotes: bool) -> Option<usize> 
     if text[0] != b'"' || !has_quotes {
         return text.iter().position(|&byte| ends_cell(byte, delimiter));
     }
-    let len = memchr::memchr3(b'"', b'\n', b'\r', &text[1..])? + 2;
+    let len = text[1..].iter().position(|&byte| ends_cell(byte, b'"'))? + 2;
     (text[len - 1] == b'"' && ends_cell(text[len], delimiter)).then_some(len)
 }

@@ -25,6 +25,16 @@ pub enum SummaryLabel {
 }
 
 impl SummaryLabel {
+    /// A quick test that every label of totals passes, and few other cells do.
+    #[inline]
+    pub fn may_be_of_totals(cell: &str) -> bool {
+        let lower = |byte: u8| byte | 0x20;
+        let is_part = |part: &[u8]| {
+            matches!(&[lower(part[0]), lower(part[1]), lower(part[2])], b"tot" | b"sum" | b"sam")
+        };
+        !cell.is_ascii() || cell.as_bytes().windows(3).any(is_part)
+    }
+
     pub fn of(cell: &str) -> Option<Self> {
         let cell = cell.trim().trim_end_matches([':', '.']);
         let is_in =
@@ -43,6 +53,18 @@ impl SummaryLabel {
             Some(Self::Average)
         } else {
             is_in(cell, &OTHER_STATISTICS).then_some(Self::OtherStatistic)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_test_passes_every_label_of_totals() {
+        for label in TOTALS.into_iter().chain(CERTAIN_TOTALS) {
+            assert!(SummaryLabel::may_be_of_totals(&label.to_uppercase()), "{label}");
         }
     }
 }

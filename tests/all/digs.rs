@@ -106,7 +106,7 @@ fn the_dashboard_undoes_the_digs_when_the_transform_changes() {
     terminal.expect("finished after");
     terminal.expect("20 × 3, dug");
     // This goes to the last parameter, and from there up to data.transform.
-    terminal.press(&format!("{}{}\r", "j".repeat(60), "k".repeat(15)));
+    terminal.press(&format!("{}{}\r", "j".repeat(60), "k".repeat(19)));
     terminal.expect("data.transform =");
     terminal.press("log\r");
     terminal.expect("200 × 3");

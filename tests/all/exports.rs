@@ -68,7 +68,7 @@ fn cells_that_share_no_unit_are_text_or_an_error() {
     let texts: [&[&str]; 8] = [
         &["'-1'", "'1'"],
         &["3rd"],
-        &["4", "front", "rear"],
+        &["front", "4", "rear", "front", "rear"],
         &["1-", "1+", "2-"],
         &["5 kg", "300 g"],
         &["2 years", "10+ years", "1 year"],

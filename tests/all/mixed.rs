@@ -127,6 +127,18 @@ fn given_columns_may_be_codes_incomplete_or_redundant() {
 }
 
 #[test]
+fn a_streamed_file_is_scored_with_its_given_effects_and_sentinels() {
+    let (folder, mut rows) = (Folder::new(), gaussian(20_000, 6, 3));
+    let group = Vec::from_iter((0..20_000).step_by(50));
+    shift(&mut rows, &group, 0..4, 4.5);
+    folder.write("x.csv", at_sites(rows, 3) + &"east,1,-9999,0,0,0,0,0\n".repeat(2));
+    let result = folder.run("x.csv --given site,size --set data.memory_gb=0.002 --out out");
+    assert!(result["rows_searched"].as_u64().unwrap() < 5000 && result["rows"] == 20_000);
+    assert!(f1(&first_members(&folder), &group) > 0.98);
+    assert_eq!(text(&folder.succeeds("apply out x.csv").stdout), folder.read("out/scores.csv"));
+}
+
+#[test]
 fn categories_are_searched_once_they_are_named() {
     let (folder, mut rows) = (Folder::new(), gaussian(600, 3, 1));
     // Each site has its own level of x1. A few rows lie 10 above that of theirs.
