@@ -25,9 +25,11 @@ const MOST_EMPTY_ROWS: usize = 100;
 const MOST_EMPTY_COLUMNS: usize = 26;
 /// What a filled cell takes besides its text, what any cell of a record takes, and what a record
 /// takes, with room for the growth of their lists.
-const BYTES_PER_FILLED_CELL: usize = 48;
+const BYTES_PER_FILLED_CELL: usize = 32;
 const BYTES_PER_RECORD_CELL: usize = size_of::<usize>();
 const BYTES_PER_RECORD: usize = 160;
+/// What the program takes besides. With less set aside, a `ulimit` of 200 MB was reached first.
+const PROGRAM_BYTES: usize = 40_000_000;
 const SECONDS_PER_DAY: f64 = 86_400.0;
 
 pub type Workbook = Xlsx<BufReader<File>>;
@@ -43,8 +45,8 @@ pub struct MemoryUse(usize);
 impl MemoryUse {
     pub fn add(&mut self, bytes: usize) -> Result<()> {
         self.0 = self.0.saturating_add(bytes);
-        // The rest is for the table that is made of it.
-        let allowed = machine_memory() / 4 * 3;
+        // The last quarter is for the table that is made of it.
+        let allowed = (machine_memory() / 4 * 3).saturating_sub(PROGRAM_BYTES);
         if self.0 <= allowed {
             return Ok(());
         }
@@ -68,8 +70,8 @@ pub struct Worksheet {
 struct Cell {
     /// The row and the column, from 0.
     position: (u32, u32),
-    /// An index into the sheet's texts.
-    text: usize,
+    /// An index into the sheet's texts. A workbook is too small to have 2³² of them.
+    text: u32,
     /// Whether the workbook stores it as a number, and not as text.
     is_number: bool,
 }
@@ -93,18 +95,21 @@ impl Worksheet {
             if text.trim().is_empty() {
                 continue;
             }
-            sheet.memory.add(BYTES_PER_FILLED_CELL + 3 * text.len())?;
+            sheet.memory.add(BYTES_PER_FILLED_CELL + 2 * text.len())?;
             let (row, column) = cell.get_position();
             sheet.cells.push(Cell {
                 position: (row, column.min(MOST_COLUMNS)),
-                text: sheet.texts.len(),
+                text: sheet.texts.len() as u32,
                 is_number: matches!(cell.get_value(), DataRef::Int(_) | DataRef::Float(_)),
             });
             sheet.texts.push(&text);
         }
         drop(reader);
         sheet.sort();
-        sheet.fill_merged(&workbook.merge_cells_by_sheet_name(name).map_err(damaged)?)?;
+        // Finding the merged cells takes a second pass over the XML.
+        if sheet.has_cell_above_an_empty_one() {
+            sheet.fill_merged(&workbook.merge_cells_by_sheet_name(name).map_err(damaged)?)?;
+        }
         Ok(sheet)
     }
 
@@ -118,6 +123,19 @@ impl Worksheet {
         self.cells.chunk_by(|a, b| a.position.0 == b.position.0)
     }
 
+    fn text(&self, cell: &Cell) -> &str {
+        self.texts.get(cell.text as usize)
+    }
+
+    fn has_cell_above_an_empty_one(&self) -> bool {
+        self.rows().zip(self.rows().skip(1)).any(|(row, next)| {
+            let is_in_next = |cell: &Cell| {
+                next.binary_search_by_key(&cell.position.1, |own| own.position.1).is_ok()
+            };
+            !row.iter().all(is_in_next)
+        })
+    }
+
     /// Repeats a cell that is merged downwards in each row that it spans. One that is merged across
     /// is a title or a remark, and stays one cell.
     fn fill_merged(&mut self, regions: &[Dimensions]) -> Result<()> {
@@ -128,7 +146,7 @@ impl Worksheet {
             let Ok(first) = found.map(|index| self.cells[index]) else { continue };
             let below = &rows[rows.partition_point(|&row| row <= start.0)..];
             for &row in below.iter().take_while(|&&row| row <= end.0) {
-                self.memory.add(BYTES_PER_FILLED_CELL + self.texts.get(first.text).len())?;
+                self.memory.add(BYTES_PER_FILLED_CELL + self.text(&first).len())?;
                 self.cells.push(Cell { position: (row, start.1), ..first });
             }
         }
@@ -139,7 +157,7 @@ impl Worksheet {
     /// Whether at least `count` rows hold numbers. One cell such as `3 samples` may be a remark.
     pub fn has_numeric_rows(&self, count: usize) -> bool {
         let is_numeric = |row: &&[Cell]| {
-            let mut texts = row.iter().map(|cell| self.texts.get(cell.text));
+            let mut texts = row.iter().map(|cell| self.text(cell));
             texts.clone().filter_map(Written::split).count() > 1 || texts.any(looks_numeric)
         };
         self.rows().filter(is_numeric).take(count).count() == count
@@ -148,7 +166,7 @@ impl Worksheet {
     /// The decimal mark of the numbers that are stored as text, if they show one.
     pub fn mark_of_text(&self) -> Option<Decimal> {
         let text_cells = self.cells.iter().filter(|cell| !cell.is_number);
-        DecimalEvidence::of(text_cells.map(|cell| self.texts.get(cell.text)), "").likeliest_mark()
+        DecimalEvidence::of(text_cells.map(|cell| self.text(cell)), "").likeliest_mark()
     }
 
     /// The rows, all of one width. The cells that are stored as numbers are written with `mark`.
@@ -158,11 +176,11 @@ impl Worksheet {
         let mut records: Vec<NumberedRecord> = Vec::new();
         let mut add_record = |records: &mut Vec<_>, line: usize, row: &[Cell]| {
             memory.add(BYTES_PER_RECORD + width * BYTES_PER_RECORD_CELL)?;
-            let bytes = row.iter().map(|cell| self.texts.get(cell.text).len()).sum();
+            let bytes = row.iter().map(|cell| self.text(cell).len()).sum();
             let mut cells = StringRecord::with_capacity(bytes, width);
             for cell in row {
                 pad(&mut cells, new_columns[cell.position.1 as usize]);
-                let text = self.texts.get(cell.text);
+                let text = self.text(cell);
                 if cell.is_number && mark == Decimal::Comma {
                     cells.push_field(&text.replace('.', ","));
                 } else {

@@ -211,7 +211,7 @@ fn a_workbook_is_read_in_little_memory_or_refused() {
     assert!(status == Some(0) && said.contains("6,000 rows, 3 columns"), "{said}");
 
     // One long cell that is merged down all rows stands for 600 MB of text.
-    let long = format!("{},b\n{table}", "a".repeat(100_000));
+    let long = format!("{},{}", "a".repeat(100_000), table.replace('\n', "\n,"));
     let merged = r#"</sheetData><mergeCells><mergeCell ref="A1:A6000"/></mergeCells>"#;
     folder.write("x", edited_xlsx(&[("Data", &long)], |xml| xml.replace("</sheetData>", merged)));
     let (status, said) = within_400_mb();
