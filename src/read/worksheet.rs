@@ -14,8 +14,7 @@ use super::text_column::TextColumn;
 use super::written::Written;
 use crate::error::{Error, Result};
 use crate::exec::Exec;
-use crate::linalg::machine_memory;
-use crate::text::short;
+use crate::linalg::{ensure_room, machine_memory};
 
 /// Excel's own limit. A damaged file may claim more.
 const MOST_COLUMNS: u32 = 16_384;
@@ -28,8 +27,9 @@ const MOST_EMPTY_COLUMNS: usize = 26;
 const BYTES_PER_FILLED_CELL: usize = 32;
 const BYTES_PER_RECORD_CELL: usize = size_of::<usize>();
 const BYTES_PER_RECORD: usize = 160;
-/// What the program takes besides. With less set aside, a `ulimit` of 200 MB was reached first.
-const PROGRAM_BYTES: usize = 40_000_000;
+/// Each time that this much more is in use, a trial allocation shows whether there is room to go on.
+/// Under a `ulimit`, the threads' own reservations can leave far less than the limit suggests.
+const BYTES_BETWEEN_TRIALS: usize = 8_000_000;
 const SECONDS_PER_DAY: f64 = 86_400.0;
 
 pub type Workbook = Xlsx<BufReader<File>>;
@@ -44,16 +44,18 @@ pub struct MemoryUse(usize);
 
 impl MemoryUse {
     pub fn add(&mut self, bytes: usize) -> Result<()> {
-        self.0 = self.0.saturating_add(bytes);
-        // The last quarter is for the table that is made of it.
-        let allowed = (machine_memory() / 4 * 3).saturating_sub(PROGRAM_BYTES);
-        if self.0 <= allowed {
+        let before = self.0;
+        self.0 = before.saturating_add(bytes);
+        let is_trial_due = self.0 / BYTES_BETWEEN_TRIALS > before / BYTES_BETWEEN_TRIALS;
+        // The longest list may double before the next trial, and holds less than half of the bytes.
+        let can_grow = || ensure_room(1, 1, self.0 / 2 + 5 * BYTES_BETWEEN_TRIALS).is_ok();
+        // The last quarter of the memory is for the table that is made of the workbook.
+        if self.0 <= machine_memory() / 4 * 3 && (!is_trial_due || can_grow()) {
             return Ok(());
         }
-        Err(Error::input(format!(
-            "a workbook is held whole, and this one needs more than the {} GB of memory that there is for it; a CSV file of any size can be read, so convert it with: soffice --headless --convert-to csv FILE",
-            short(allowed as f64 / 1e9)
-        )))
+        Err(Error::input(
+            "a workbook is held whole, and this one is too large for this machine's memory; a CSV file of any size can be read, so convert it with: soffice --headless --convert-to csv FILE",
+        ))
     }
 }
 
