@@ -23,6 +23,7 @@ pub struct Warning {
 #[serde(rename_all = "kebab-case")]
 pub enum WarningKind {
     // From reading a file.
+    Censored,
     Encoding,
     HeaderOfNumbers,
     ListColumn,
@@ -31,6 +32,8 @@ pub enum WarningKind {
     OtherTables,
     RepeatedName,
     SkippedLines,
+    StrayQuotes,
+    Units,
     // From the pipeline.
     CloseRanks,
     Dug,
@@ -39,17 +42,22 @@ pub enum WarningKind {
     IdColumn,
     IgnoredKey,
     Imputed,
+    KnownGroups,
     Like,
     MissingValues,
     NewBatch,
+    NewCategory,
     RowsChosen,
     Sampled,
+    Sentinel,
     Serial,
     ShortSample,
+    SizeEffect,
     Skewed,
     SmallBatch,
     TextColumn,
     TotalRow,
+    Transposed,
     // From preparing the rows.
     CollinearColumns,
     ConstantColumn,

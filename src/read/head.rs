@@ -8,23 +8,24 @@ use super::header::{
     count_lines_above, has_numbers_for_names, is_commented_header, is_header, is_short_header,
     uncommented,
 };
-use super::notation::{DecimalEvidence, Notation, ambiguous};
+use super::line_kinds::LineRules;
+use super::non_rows::KEEP_THEM;
+use super::notation::{Notation, ambiguous};
+use super::notation_evidence::{DecimalEvidence, shared_unit};
+use super::record::as_sentence;
 use super::records::Records;
-use super::settings::{Delimiter, ReadSettings};
+use super::settings::{Decimal, Delimiter, NonRowPolicy, ReadSettings};
 use super::sheet::{ColumnType, Sheet, ensure_few_columns};
 use super::text_rows::{RowLayout, TextRows};
 use crate::choice::OrAuto;
 use crate::error::{Error, Result};
-use crate::text::quoted;
+use crate::text::{quoted, some_of};
 use crate::warning::WarningKind;
 
 /// The head has at least this many records, so that it reaches below a long preamble, unless the
 /// table has so many columns that they would be slow to read.
 const FEWEST_RECORDS: usize = 200;
 const MANY_COLUMNS: usize = 10_000;
-
-/// The names that pandas and R give to a first column of row names.
-const ROW_NAME_HEADINGS: [&str; 2] = ["", "Unnamed: 0"];
 
 /// The first records of a text table.
 pub struct Head {
@@ -34,6 +35,9 @@ pub struct Head {
     pub records: Vec<StringRecord>,
     /// `None` if the records do not come from delimited text.
     pub delimiter: Option<Delimiter>,
+    /// The decimal mark of a workbook's text cells. The records cannot show it, since they hold its
+    /// number cells too.
+    pub known_mark: Option<Decimal>,
     /// Whether the header had no name for the first column, as R writes it. One has been added.
     pub has_short_header: bool,
 }
@@ -61,7 +65,7 @@ impl Head {
                 _ => "the file has only blank lines",
             }));
         }
-        let lines_above = records.drain(..above).map(|record| as_sentence(&record)).collect();
+        let lines_above = records.drain(..above).map(|record| as_sentence(record.iter())).collect();
 
         let width = usual_width(&records);
         if is_commented_header(&records, width) {
@@ -78,7 +82,7 @@ impl Head {
             }
             records[0] = std::iter::once("").chain(&records[0]).collect();
         }
-        Ok(Self { lines_above, records, delimiter, has_short_header })
+        Ok(Self { lines_above, records, delimiter, known_mark: None, has_short_header })
     }
 
     /// The table that begins with this head. `all` are the records that the head was read from.
@@ -87,7 +91,7 @@ impl Head {
             Some(given) => given,
             None => self.has_short_header || is_header(&self.records),
         };
-        let columns = self.columns(has_header);
+        let columns = self.columns(has_header, &all);
         let notations = self.notations(has_header, settings)?;
         let form = self.describe(&notations);
         let len = self.estimate_len(&all);
@@ -95,13 +99,49 @@ impl Head {
         let is_blank = |&column: &usize| columns[column].1 == ColumnType::Blank;
         let last_used = (0..columns.len()).rfind(|column| !is_blank(column));
         let width = last_used.map_or(0, |last| last + 1);
-        let layout = RowLayout::new(width, (0..width).filter(is_blank).collect(), notations);
-        all.skip(self.lines_above.len() + usize::from(has_header))?;
+        let blank_columns = (0..width).filter(is_blank).collect();
+        let rows = &self.records[usize::from(has_header)..];
+        let mut rules = LineRules::new(rows, width, notations.clone(), &settings.missing_words);
+        rules.finds_non_rows = settings.non_rows == NonRowPolicy::Skip;
+        let below = if has_header { self.find_lines_below_header(&mut rules, settings) } else { 0 };
+        let swallowed_shape = match &all {
+            Records::File(file) if settings.quotes == OrAuto::Auto => {
+                Some((file.dialect.delimiter, file.dialect.width))
+            }
+            _ => None,
+        };
+        let layout = RowLayout::new(rules, blank_columns, swallowed_shape);
+        all.skip(self.lines_above.len() + usize::from(has_header) + below)?;
 
         let mut sheet = Sheet::new(&form, columns, Box::new(TextRows { records: all, layout }));
         sheet.len = len;
+        sheet.notations = notations;
+        if below > 0 && settings.skip_below == OrAuto::Auto {
+            let lines: Vec<_> = rows[..below].iter().map(|line| as_sentence(line.iter())).collect();
+            let message = format!(
+                "skipped below the header, as units or descriptions: {}; {KEEP_THEM}",
+                some_of(&lines)
+            );
+            sheet.warn(WarningKind::SkippedLines, message);
+        }
         self.add_warnings(&mut sheet, has_header, settings);
         Ok(sheet)
+    }
+
+    /// Finds the lines of units or descriptions below the header, and adds them and the header to
+    /// those that `rules` knows. Returns how many they are.
+    fn find_lines_below_header(&self, rules: &mut LineRules, settings: &ReadSettings) -> usize {
+        let count = match settings.skip_below {
+            OrAuto::Given(count) => count,
+            OrAuto::Auto if rules.finds_non_rows => {
+                rules.count_lines_below_header(&self.records[1..])
+            }
+            OrAuto::Auto => 0,
+        };
+        // Lines that the user has skipped may be rows, which others may equal.
+        let known = if settings.skip_below == OrAuto::Auto { count } else { 0 };
+        rules.set_headers(&self.records[..=known]);
+        count
     }
 
     /// The cells of one column, below the header.
@@ -111,37 +151,52 @@ impl Head {
     }
 
     /// Each column's name, which may be empty, and its type.
-    fn columns(&self, has_header: bool) -> Vec<(String, ColumnType)> {
+    fn columns(&self, has_header: bool, all: &Records) -> Vec<(String, ColumnType)> {
+        // In a file, a late cell in a blank column is the sign of a broken line. In a workbook it
+        // is only a remark beside the table.
+        let later_records = match all {
+            Records::File(_) => &[][..],
+            Records::InMemory(held) => {
+                held.get(self.lines_above.len() + self.records.len()..).unwrap_or_default()
+            }
+        };
+        let is_empty = |column: usize| {
+            let later_cells = later_records.iter().filter_map(|record| record.cells.get(column));
+            self.cells(column, has_header).chain(later_cells).all(|cell| cell.trim().is_empty())
+        };
         let mut columns = Vec::new();
-        let mut may_be_row_names = has_header;
+        let mut is_first = true;
         for (column, heading) in self.records[0].iter().enumerate() {
             let name = if has_header { heading.trim() } else { "" };
-            if name.is_empty() && self.cells(column, has_header).all(|cell| cell.trim().is_empty())
-            {
+            if name.is_empty() && is_empty(column) {
                 columns.push((String::new(), ColumnType::Blank));
                 continue;
             }
-            let is_row_names = may_be_row_names && ROW_NAME_HEADINGS.contains(&name);
+            let is_row_names =
+                has_header && ((is_first && name.is_empty()) || is_saved_index(name));
             let column_type = if is_row_names { ColumnType::RowNames } else { ColumnType::Text };
             columns.push((name.to_owned(), column_type));
-            may_be_row_names = false;
+            is_first = false;
         }
         columns
     }
 
-    /// Each column's decimal mark. If its own cells do not show one, it has that of the whole file.
+    /// Each column's unit and decimal mark. If its own cells show no mark, it has the whole file's.
     fn notations(&self, has_header: bool, settings: &ReadSettings) -> Result<Vec<Notation>> {
-        let evidence: Vec<_> = (0..self.records[0].len())
-            .map(|column| DecimalEvidence::of(self.cells(column, has_header)))
-            .collect();
-        let mark_of_file = DecimalEvidence::sum(&evidence).likeliest_mark();
+        let mut units = Vec::new();
+        let mut evidence = Vec::new();
+        for column in 0..self.records[0].len() {
+            let unit = shared_unit(self.cells(column, has_header));
+            evidence.push(DecimalEvidence::of(self.cells(column, has_header), unit));
+            units.push(unit);
+        }
+        let mark_of_file = match self.delimiter {
+            Some(_) => DecimalEvidence::sum(&evidence).likeliest_mark(),
+            None => self.known_mark,
+        };
         let mut notations = Vec::with_capacity(evidence.len());
-        for column in &evidence {
-            let mut mark = settings.decimal.given().or(column.likeliest_mark());
-            // A workbook's number cells are given points, whatever its text cells have.
-            if self.delimiter.is_some() {
-                mark = mark.or(mark_of_file);
-            }
+        for (column, unit) in evidence.iter().zip(units) {
+            let mark = settings.decimal.given().or(column.likeliest_mark()).or(mark_of_file);
             // Spreadsheets write semicolons in the countries where 1.234 is a whole number.
             if mark.is_none()
                 && self.delimiter == Some(Delimiter::Semicolon)
@@ -149,7 +204,7 @@ impl Head {
             {
                 return Err(ambiguous(cell));
             }
-            notations.push(Notation(mark));
+            notations.push(Notation { mark, unit: unit.into() });
         }
         Ok(notations)
     }
@@ -164,7 +219,7 @@ impl Head {
             Some(Delimiter::Pipe) => "text with pipes",
             Some(Delimiter::Space) => "text with spaces",
         });
-        if notations.contains(&Notation::COMMA) {
+        if notations.iter().any(|notation| notation.mark == Some(Decimal::Comma)) {
             form += " and decimal commas";
         }
         form
@@ -208,10 +263,10 @@ impl Head {
     }
 }
 
-/// The cells with spaces between them, to quote in a warning.
-fn as_sentence(record: &StringRecord) -> String {
-    let cells: Vec<&str> = record.iter().collect();
-    cells.join(" ").trim().to_owned()
+/// Whether pandas or readr made up this name for a first column that had none. Each time that a
+/// table is saved with its index and read back, it gains one more.
+fn is_saved_index(name: &str) -> bool {
+    name == "...1" || name == "Unnamed: 0" || name.starts_with("Unnamed: 0.")
 }
 
 /// Whether the cell could be one side of a number with a decimal comma.

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use csv::StringRecord;
 
 use super::dialect::usual_width;
-use super::notation::{is_missing, looks_numeric};
+use super::notation::{is_limit, is_missing, looks_numeric};
 
 /// How many rows below a possible header are compared with it.
 const ROWS_COMPARED: usize = 50;
@@ -21,7 +21,7 @@ const FEWEST_RISING: usize = 10;
 const STEP_TOLERANCE: f64 = 1e-6;
 
 fn is_word(cell: &str) -> bool {
-    !is_missing(cell) && !looks_numeric(cell)
+    !is_missing(cell) && !looks_numeric(cell) && !is_limit(cell)
 }
 
 fn count_filled(record: &StringRecord) -> usize {
@@ -55,7 +55,8 @@ fn is_above_table(records: &[StringRecord], width: usize, most_filled: usize) ->
     }
     let has_header_below = records.len() > 2 && next.len() + 1 >= width && is_header(&records[1..]);
     if record[0].starts_with('#') {
-        let could_be_header = is_commented_header(records, width) || record.len() == width;
+        let could_be_header =
+            is_commented_header(records, width) || (record.len() == width && !is_padded(record));
         return has_header_below || !could_be_header;
     }
     if !record.iter().any(is_word) {
@@ -69,7 +70,9 @@ fn is_above_table(records: &[StringRecord], width: usize, most_filled: usize) ->
     }
     if has_header_below {
         let words_below = next.iter().filter(|cell| is_word(cell)).count();
-        if 2 * filled <= most_filled || words_below > filled {
+        // pandas leaves the heading of its index empty, and a line of units may not.
+        let headings = filled + usize::from(record[0].is_empty() && record.len() == width);
+        if 2 * filled <= most_filled || words_below > headings {
             return true;
         }
     }
@@ -81,6 +84,11 @@ fn is_above_table(records: &[StringRecord], width: usize, most_filled: usize) ->
     let is_faulty_header =
         !has_header_below && filled > 1 && record.len().abs_diff(width) <= width / 4 + 1;
     has_other_width && !is_faulty_header
+}
+
+/// Whether it is one cell followed by empty ones, as a spreadsheet makes of a comment.
+fn is_padded(record: &StringRecord) -> bool {
+    record.len() > 1 && filled_width(record) == 1
 }
 
 /// The record without the `#` in front of it.
@@ -100,7 +108,7 @@ pub fn is_commented_header(records: &[StringRecord], width: usize) -> bool {
     // If spaces are the delimiter, the `#` is a cell of its own.
     let is_comment = record[0].starts_with("# ") || (&record[0] == "#" && record.len() > width);
     let is_last_comment = records.get(1).is_some_and(|next| !next[0].starts_with('#'));
-    is_comment && is_last_comment && uncommented(record).len() == width
+    is_comment && is_last_comment && !is_padded(record) && uncommented(record).len() == width
 }
 
 /// Whether the first record is a header as R writes it. That names all columns but the first, which
@@ -125,10 +133,13 @@ pub fn is_header(records: &[StringRecord]) -> bool {
     let mut above_numbers = Vec::new();
     for (column, cell) in records[0].iter().enumerate() {
         if is_mostly_numeric(&records[1..], column) {
+            if is_word(cell) {
+                return true;
+            }
             above_numbers.push(cell.trim());
         }
     }
-    if above_numbers.is_empty() || above_numbers.iter().any(|cell| is_word(cell)) {
+    if above_numbers.is_empty() {
         return true;
     }
     above_numbers.retain(|cell| !cell.is_empty());
@@ -159,11 +170,27 @@ fn is_ordered_like_names(record: &StringRecord) -> bool {
         || (is_rising && numbers.len() >= FEWEST_RISING)
 }
 
-/// Whether the first record's numbers are ordered like names, and those of the rows below are not.
-/// This is a guess that deserves a warning, so it leaves out pandas' 0, 1, 2, …, which is certain.
+/// Whether the first record lacks only its first cell, below which each row has a name of its own
+/// or its number. That is how pandas and R write a header.
+fn heads_row_names(records: &[StringRecord]) -> bool {
+    let names = records[1..].iter().take(ROWS_COMPARED).map(|row| row[0].trim());
+    let mut seen = HashSet::new();
+    records[0][0].trim().is_empty()
+        && count_filled(&records[0]) + 1 == records[0].len()
+        && (names.clone().all(|name| is_word(name) && seen.insert(name))
+            || names.enumerate().all(|(row, name)| name == row.to_string()))
+}
+
+/// Whether the first record's numbers head row names, or are ordered like names while those of the
+/// rows below are not. This is a guess that deserves a warning, so it leaves out pandas' 0, 1, 2, …,
+/// which is certain.
 pub fn has_numbers_for_names(records: &[StringRecord]) -> bool {
+    let record = &records[0];
+    let is_ordered = || {
+        is_ordered_like_names(record)
+            && !records[1..].iter().take(ROWS_COMPARED).any(is_ordered_like_names)
+    };
     records.len() > FEWEST_ROWS_BELOW_NUMBERS
-        && is_ordered_like_names(&records[0])
-        && records[0].iter().find(|cell| looks_numeric(cell)) != Some("0")
-        && !records[1..].iter().take(ROWS_COMPARED).any(is_ordered_like_names)
+        && record.iter().find(|cell| looks_numeric(cell)) != Some("0")
+        && ((heads_row_names(records) && !record.iter().any(is_word)) || is_ordered())
 }
