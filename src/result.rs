@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::model::{
-    Finding, MethodResult, MethodState, NumberedFinding, OutlierScorer, PlainGroup, Stop,
+    ColumnRange, Finding, MethodResult, MethodState, NumberedFinding, OutlierScorer, PlainGroup,
+    Stop,
 };
 use crate::pipeline::{ColumnRole, InputSummary, Pipeline};
 use crate::text::counted;
@@ -36,6 +37,8 @@ pub struct RunResult {
     pub methods: Vec<MethodResult>,
     /// What gives `outlier_score`, if `auto` ran.
     pub outlier_scorer: Option<OutlierScorer>,
+    /// One for each searched column of a file. Images have none, nor do the results of earlier versions.
+    pub ranges: Arc<[ColumnRange]>,
 }
 
 impl RunResult {
@@ -59,6 +62,11 @@ impl RunResult {
             method.clusters.as_ref().is_some_and(|clusters| clusters.rule.is_none())
         };
         self.methods.iter().filter(lacks_rule).map(|method| &*method.name)
+    }
+
+    /// Whether it has a scorer that flags rows as suspects.
+    pub fn flags_suspects(&self) -> bool {
+        self.outlier_scorer.as_ref().is_some_and(|scorer| scorer.threshold.is_some())
     }
 
     pub fn ensure_a_method_ran(&self) -> Result<()> {

@@ -69,6 +69,7 @@ pub enum WarningKind {
     RepeatedRows,
     StrayExamples,
     // About a whole run.
+    Drift,
     OtherVersion,
     SampledClusters,
     TooFewRows,

@@ -8,24 +8,43 @@ use super::output::{emit, note};
 use super::signals;
 use crate::error::{Error, Result};
 use crate::exec::Exec;
+use crate::explain::share_drift;
 use crate::pipeline::NewRows;
 use crate::preset::{Preset, Settings};
 use crate::read::FileStamp;
 use crate::result::RunResult;
 use crate::schema::Report;
 use crate::store::scores::{ScoreWriter, TextStyle, Written};
-use crate::store::shown;
+use crate::store::{shown, suspects};
 use crate::text::{counted, percent, thousands};
 
-pub fn apply(path: &Path, data: &str, options: &Options, exec: &Exec) -> Result<()> {
+pub fn apply(
+    path: &Path,
+    data: &str,
+    suspects_out: Option<&Path>,
+    options: &Options,
+    exec: &Exec,
+) -> Result<()> {
     signals::die_on_signals();
     if let Some(flag) = options.first_search_flag() {
         return Err(not_for_apply(flag));
     }
     let out = options.out.as_deref().unwrap_or(Path::new("-"));
-    ensure_named_as_text(out)?;
+    ensure_named_as_text("--out", out)?;
+    if let Some(suspects_out) = suspects_out {
+        ensure_named_as_text("--suspects", suspects_out)?;
+        if suspects_out == out {
+            return Err(Error::input(
+                "the scores and --suspects would both go to one place; give --out another",
+            ));
+        }
+    }
     let path = if path.is_dir() { &path.join("result.json") } else { path };
     let result = read_result(path).map_err(|error| error.at(shown(path)))?;
+    if suspects_out.is_some() && !result.flags_suspects() {
+        let message = "it flags no suspects; search again with auto for --suspects";
+        return Err(Error::input(message).at(shown(path)));
+    }
     let mut preset = stored_reading_keys(&result).map_err(|error| error.at(shown(path)))?;
     options.set_keys(&mut preset)?;
     ensure_only_reading_keys(&preset.settings)?;
@@ -50,14 +69,17 @@ pub fn apply(path: &Path, data: &str, options: &Options, exec: &Exec) -> Result<
         Ok(())
     })?;
     // There is nothing to report if the reader of a pipe left early.
-    if let Some(written) = written {
-        report_counts(&result, written);
+    let Some(written) = written else { return Ok(()) };
+    report(&result, &written);
+    if let Some(out) = suspects_out {
+        let style = TextStyle { printable: is_terminal(out), ..style };
+        emit(out, |out| suspects::write(&written.suspects, &result, style, out))?;
     }
     Ok(())
 }
 
 /// The scores are CSV, and no program could open them under a name that promises something else.
-fn ensure_named_as_text(out: &Path) -> Result<()> {
+fn ensure_named_as_text(option: &str, out: &Path) -> Result<()> {
     #[rustfmt::skip]
     const OTHER_FORMATS: [&str; 23] = [
         "parquet", "parq", "pq", "feather", "arrow", "xlsx", "xls", "ods", "npy", "npz", "h5", "h5ad", "fcs", "json",
@@ -68,7 +90,7 @@ fn ensure_named_as_text(out: &Path) -> Result<()> {
         return Ok(());
     }
     Err(Error::input(format!(
-        "--out {}: apply writes plain CSV; give it a name that ends in .csv",
+        "{option} {}: apply writes plain CSV; give it a name that ends in .csv",
         shown(out)
     )))
 }
@@ -109,12 +131,20 @@ fn is_terminal(out: &Path) -> bool {
     out.metadata().is_ok_and(|about| about.file_type().is_char_device())
 }
 
-/// Sets each group's share of the new rows beside its share of the rows that it was found in.
-fn report_counts(result: &RunResult, Written { rows, members, warnings }: Written) {
+/// Warns of drift, sets each group's share of the new rows beside its share of the rows that it was
+/// found in, and names the worst suspects.
+fn report(result: &RunResult, written: &Written) {
+    let rows = written.rows;
+    let counted_findings = || result.numbered_findings().zip(written.members.iter().copied());
+    let mut warnings = [written.warnings.clone(), written.ranges.warnings(result)].concat();
+    warnings.extend(
+        counted_findings()
+            .filter_map(|(numbered, members)| share_drift(numbered, members, rows, result.rows)),
+    );
     for warning in warnings {
         note(&format!("warning: {}", warning.message));
     }
-    for (numbered, members) in result.numbered_findings().zip(members) {
+    for (numbered, members) in counted_findings() {
         if numbered.finding.size > 0 {
             note(&format!(
                 "{}: {} of {} ({}; it was {})",
@@ -125,5 +155,8 @@ fn report_counts(result: &RunResult, Written { rows, members, warnings }: Writte
                 percent(numbered.finding.size, result.rows)
             ));
         }
+    }
+    if result.flags_suspects() {
+        written.suspects.summary(result).iter().for_each(|line| note(line));
     }
 }

@@ -33,6 +33,9 @@ pub enum CliCommand {
         result: PathBuf,
         /// A file with the result's columns, in any order; - for standard input
         data: String,
+        /// Also write the suspect rows with their reasons, as suspects.csv has them
+        #[arg(long, value_name = "FILE")]
+        suspects: Option<PathBuf>,
     },
     /// Run a preset's grid of trials into --out; the same command again does what is missing
     Sweep(Sweep),

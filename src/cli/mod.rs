@@ -72,8 +72,8 @@ fn dispatch(Cli { command, input, options }: Cli) -> Result<u8> {
         }
         Some(CliCommand::Run(input)) => return search(&input, false, &options, exec()?),
         Some(CliCommand::Sweep(args)) => return sweep::sweep(&args, &options, exec()?),
-        Some(CliCommand::Apply { result, data }) => {
-            apply::apply(&result, &data, &options, &exec()?)?
+        Some(CliCommand::Apply { result, data, suspects }) => {
+            apply::apply(&result, &data, suspects.as_deref(), &options, &exec()?)?
         }
         Some(CliCommand::Generate { truth, labels }) => {
             generate::generate(&options, truth.as_deref(), labels.as_deref(), &exec()?)?

@@ -33,13 +33,18 @@ pub fn run(spec: &JobSpec, options: &Options, exec: Exec) -> Result<bool> {
              --json prints a result that `pursuit apply` reads",
         )),
     };
+    // A few rows of any synthetic sample are far out by chance, which is no news.
+    let of_file = outcome.as_ref().filter(|outcome| !options.json && outcome.data.model.is_none());
+    let suspects = of_file.map(Outcome::suspects).transpose()?.flatten();
     line.clear();
     let was_read = print(|out| {
         if options.json {
             return Report::of(&result).write_json(out);
         }
         let table = findings_table::render(&spec.title, &result);
-        write!(out, "{table}{}", reasons::render(&result, outcome.as_ref()))
+        write!(out, "{table}{}", reasons::render(&result, outcome.as_ref()))?;
+        suspects
+            .map_or(Ok(()), |suspects| writeln!(out, "\n{}", suspects.summary(&result).join("\n")))
     })?;
     if let Some(where_saved) = saved? {
         note(&where_saved);

@@ -1,16 +1,21 @@
 //! Says why a finding's members stand out: which columns contribute, which simple rule picks them,
-//! and which label or carried column matches them. It also describes the clusters of a clustering.
+//! and which label or carried column matches them. It also describes the clusters of a clustering,
+//! says why a row is a suspect, and notices drift in new rows.
 
 mod carried_tests;
 mod cluster_summary;
 mod contrast;
+mod drift;
 mod explanation;
 mod image;
 mod matching;
 mod rule;
 mod rule_search;
 mod selection;
+mod suspects;
 
 pub use cluster_summary::ClusterSummary;
+pub use drift::{RangeCounts, share_drift};
 pub use explanation::{explain, most_extreme};
 pub use image::{Image, downsampled_size, finding_images};
+pub use suspects::{Suspect, Suspects};

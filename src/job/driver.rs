@@ -360,6 +360,7 @@ impl Job {
             plain: Arc::default(),
             methods: method_results,
             outlier_scorer: methods.iter().find_map(|method| method.outlier_scorer()).cloned(),
+            ranges: self.shared.ranges(),
         };
         // Plain groups and the serial warning only matter beside verdicts. Working them out would add
         // much to the time of a small run without tests.

@@ -51,7 +51,7 @@ pub fn with_sizes_of_all_rows(
 
     let exec = exec.doing("scoring every row");
     NewRows::open(&sampled.pipeline, settings, stamp.clone(), &exec)?.map_blocks(
-        |_, table| Ok(count(table, sampled, plain)),
+        |_, table, _| Ok(count(table, sampled, plain)),
         |counts| {
             for (group, rows) in plain_groups.iter_mut().zip(&counts.plain) {
                 group.size += rows;

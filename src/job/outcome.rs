@@ -1,6 +1,6 @@
 //! A job's results at its current step, ready to be printed or saved.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::assess::{Assessment, FindingsRequest};
 use super::driver::Job;
@@ -11,6 +11,7 @@ use super::method_run::MethodRun;
 use crate::data::Dataset;
 use crate::error::{Error, Result};
 use crate::exec::Exec;
+use crate::explain::Suspects;
 use crate::model::MethodResult;
 use crate::preset::Preset;
 use crate::result::RunResult;
@@ -28,6 +29,10 @@ pub struct Outcome {
     pub escape: bool,
     /// The threads that do the work of saving it.
     pub exec: Exec,
+    /// The suspects and the `outlier_score` of each row of the table, once they have been asked for.
+    outliers: OnceLock<(Suspects, Vec<f64>)>,
+    /// The suspects among all rows of a streamed file, once a pass has scored those.
+    pub streamed_suspects: OnceLock<Suspects>,
 }
 
 /// What is known of a method beyond its result.
@@ -39,6 +44,31 @@ pub struct MethodRecord {
 impl Outcome {
     pub fn methods(&self) -> impl Iterator<Item = (&MethodResult, &MethodRecord)> {
         self.result.methods.iter().zip(&self.records)
+    }
+
+    /// The suspects, if the result flags any: among all rows if they have been scored, and else among
+    /// those of the table.
+    pub fn suspects(&self) -> Result<Option<&Suspects>> {
+        if !self.result.flags_suspects() {
+            return Ok(None);
+        }
+        match self.streamed_suspects.get() {
+            Some(suspects) => Ok(Some(suspects)),
+            None => Ok(self.outliers()?.map(|(suspects, _)| suspects)),
+        }
+    }
+
+    /// The `outlier_score` of each row of the table, if the result has a scorer.
+    pub fn outlier_scores(&self) -> Result<Option<&[f64]>> {
+        Ok(self.outliers()?.map(|(_, scores)| &scores[..]))
+    }
+
+    fn outliers(&self) -> Result<Option<&(Suspects, Vec<f64>)>> {
+        if let (None, Some(scorer)) = (self.outliers.get(), &self.result.outlier_scorer) {
+            let outliers = Suspects::of_table(scorer, &self.data, &self.exec)?;
+            self.outliers.get_or_init(|| outliers);
+        }
+        Ok(self.outliers.get())
     }
 }
 
@@ -81,6 +111,8 @@ impl Job {
             label_groups: Arc::clone(self.label_groups()),
             escape: self.settings().export.escape,
             exec: exec.clone(),
+            outliers: OnceLock::new(),
+            streamed_suspects: OnceLock::new(),
         })
     }
 

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::exec::Exec;
 use crate::judge::{Candidate, Classifier, ScoreDistribution, SignificanceTest, TableFacts};
 use crate::linalg::products::add_scaled;
-use crate::model::LinearScore;
+use crate::model::{ColumnRange, LinearScore};
 use crate::prepare::{PrepareInput, PrepareSettings, Prepared, Rank};
 use crate::preset::Settings;
 use crate::warning::Warning;
@@ -37,6 +37,7 @@ pub struct SharedData {
     whitened_for_tests: Mutex<Vec<Arc<Prepared>>>,
     pub facts: TableFacts,
     plain: OnceLock<PlainGroups>,
+    ranges: OnceLock<Arc<[ColumnRange]>>,
     serial_warning: OnceLock<Option<Warning>>,
 }
 
@@ -57,6 +58,7 @@ impl SharedData {
             whitened_for_tests: Mutex::default(),
             facts: TableFacts::default(),
             plain: OnceLock::new(),
+            ranges: OnceLock::new(),
             serial_warning: OnceLock::new(),
         }
     }
@@ -67,6 +69,16 @@ impl SharedData {
 
     pub fn plain(&self) -> &PlainGroups {
         self.plain.get_or_init(|| PlainGroups::new(&self.data, &self.facts))
+    }
+
+    /// Where each column's values lie, by which `apply` notices drift in a file's further rows.
+    pub fn ranges(&self) -> Arc<[ColumnRange]> {
+        let Dataset { model, summary, .. } = &*self.data;
+        if model.is_some() || summary.image.is_some() {
+            return Arc::default();
+        }
+        let measure = || ColumnRange::of_each_column(self.data.before_transforms()).into();
+        Arc::clone(self.ranges.get_or_init(measure))
     }
 
     /// A warning, if neighbouring rows are correlated. Synthetic rows are known to be independent.

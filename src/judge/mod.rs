@@ -36,6 +36,7 @@ pub use plain::PlainValue;
 pub use plain_share::PlainShare;
 pub use repeats::Occurrence;
 pub use settings::{FindingSettings, MOST_FINDINGS, MovedBounds};
+pub use shape::binomial_log_ratio;
 pub use significance::SignificanceTest;
 pub use threshold::{best_split, between_rows};
 pub use twin::Twin;

@@ -11,6 +11,7 @@ mod method;
 mod odd_cell;
 mod outliers;
 mod plain;
+mod ranges;
 mod sparse_score;
 mod table_scorer;
 
@@ -19,8 +20,9 @@ pub use clusters::{ClusterRule, Clusters, LabelAgreement};
 pub use direction::{Bounds, Direction, LinearScore, Side};
 pub use finding::{Finding, IndexValue, Metrics, Origin, TestKind, TestResult, Verdict};
 pub use method::{MethodResult, MethodState, NumberedFinding, Stop, stem};
-pub use odd_cell::{OddCell, SUSPECT_SCORE};
+pub use odd_cell::OddCell;
 pub use outliers::OutlierScorer;
 pub use plain::PlainGroup;
+pub use ranges::{ColumnRange, MARKS};
 pub use sparse_score::SparseScore;
 pub use table_scorer::TableScorer;

@@ -2,10 +2,6 @@
 
 use super::outliers::OutlierScorer;
 
-/// A row is a suspect if its `outlier_score` is above this. The score's first two terms have
-/// variance 1 each, and under one Gaussian row in a hundred reaches it.
-pub const SUSPECT_SCORE: f64 = 7.0;
-
 /// The cell that is most to blame for a row's `outlier_score`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct OddCell {

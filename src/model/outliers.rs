@@ -9,7 +9,7 @@ use super::sparse_score::SparseScore;
 use crate::exec::vectorised;
 use crate::network::on_one_line;
 
-/// Scores how outlying a row is. `docs/auto.md` gives the formula.
+/// Scores how outlying a row is. `docs/suspects.md` gives the formula.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OutlierScorer {
     /// A row is first made into c = (row − centre) · factor, clipped to ±`clip`.
@@ -31,6 +31,9 @@ pub struct OutlierScorer {
     /// far beyond all others. Their weights apply to the unclipped row, and it fails one above 1.
     pub(crate) lone: Vec<SparseScore>,
     pub(crate) lone_weight: f64,
+    /// A row that scores above this is a suspect. A scorer of version 0.2.0 or before flags none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) threshold: Option<f64>,
 }
 
 fn a_line_each<S: Serializer>(lists: &[Vec<f32>], out: S) -> Result<S::Ok, S::Error> {
@@ -51,6 +54,10 @@ impl OutlierScorer {
         let lone =
             self.lone.iter().map(|lone| lone.of(row)).filter(|&y| y > 1.0).fold(0.0, f64::max);
         self.blend(self.remoteness(&clipped), self.along_axes(&clipped)) + self.lone_weight * lone
+    }
+
+    pub(crate) fn is_suspect(&self, score: f64) -> bool {
+        self.threshold.is_some_and(|threshold| score > threshold)
     }
 
     /// Whether all of its parts are for rows of this many columns, and its landmarks are whole.

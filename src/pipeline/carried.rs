@@ -99,6 +99,13 @@ impl CarriedColumns {
             .or_else(row_names)
     }
 
+    /// The columns that the user gave as ids, or else the one that names the rows best.
+    pub fn id_columns(&self) -> Vec<&CarriedColumn> {
+        let given: Vec<_> =
+            self.columns.iter().filter(|column| column.role == ColumnRole::Id).collect();
+        if given.is_empty() { self.ids().into_iter().collect() } else { given }
+    }
+
     /// What `data.like` would call a row: its id, with its number too if ids repeat.
     pub fn name_of(&self, row: FileRow) -> String {
         let Some(ids) = self.ids() else { return row.to_string() };

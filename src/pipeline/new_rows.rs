@@ -11,6 +11,7 @@ use super::steps::Pipeline;
 use super::transform::{Operation, Transform};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
+use crate::linalg::Matrix;
 use crate::read::{self, Block, ColumnType, FileStamp, PassNotes, Selection, Sheet};
 use crate::table::Table;
 use crate::text::{counted, quoted, some_of, thousands};
@@ -80,11 +81,12 @@ impl<'a> NewRows<'a> {
         self.carried.iter().map(|&column| &*self.sheet.names[column]).collect()
     }
 
-    /// Calls `work`, on any thread, with each block that comes out of the pipeline and a table of
-    /// its numbers. Hands the results to `visit` in order. Returns the warnings about the rows.
+    /// Calls `work`, on any thread, with each block that comes out of the pipeline, a table of its
+    /// numbers, and the same cells as they were read. Hands the results to `visit` in order. Returns
+    /// the warnings about the rows.
     pub fn map_blocks<T: Send>(
         &self,
-        work: impl Fn(&Block, &Table) -> Result<T> + Sync,
+        work: impl Fn(&Block, &Table, &Matrix<f64>) -> Result<T> + Sync,
         mut visit: impl FnMut(T) -> Result<()>,
     ) -> Result<Vec<Warning>> {
         let pipeline = &self.pipeline;
@@ -93,9 +95,10 @@ impl<'a> NewRows<'a> {
         let mut scored = 0;
         let PassNotes { mut warnings, .. } = self.for_each_batch(&mut |blocks| {
             let results = silent.map(blocks, |block| {
-                let block = pipeline.apply(block)?;
+                let (block, as_read) = pipeline.apply_and_keep(block)?;
                 let table = table_of(std::slice::from_ref(&block), pipeline, block.numbers.len())?;
-                Ok((block.file_rows.len(), table.len(), work(&block, &table)?))
+                let as_read = as_read.as_ref().unwrap_or(&block.numbers);
+                Ok((block.file_rows.len(), table.len(), work(&block, &table, as_read)?))
             })?;
             for (rows_in_block, scored_in_block, result) in results {
                 rows += rows_in_block;

@@ -7,6 +7,7 @@ use super::imputer::{Imputer, count_missing, fill_with_medians};
 use super::missing::has_missing_values;
 use super::transform::{Transform, no_such_column};
 use crate::error::{Error, Result};
+use crate::linalg::Matrix;
 use crate::read::Block;
 use crate::table::Frame;
 
@@ -79,6 +80,33 @@ impl Pipeline {
             block.numbers = block.numbers.select_columns(&self.output_positions);
         }
         Ok(block)
+    }
+
+    /// Takes a block through the pipeline, as [`apply`](Self::apply) does. If that may change or fill
+    /// in a value, it also gives the rows and columns that come out as they went in.
+    pub fn apply_and_keep(&self, block: Block) -> Result<(Block, Option<Matrix<f64>>)> {
+        if self.imputer.is_none() && !self.transforms().any(Transform::changes_values) {
+            return Ok((self.apply(block)?, None));
+        }
+        let rows_in: Vec<_> = block.numeric_file_rows().collect();
+        let numbers = block.numbers.select_columns(&self.output_positions);
+        let block = self.apply(block)?;
+        let kept: Vec<_> = block
+            .numeric_file_rows()
+            .map(|row| rows_in.partition_point(|&own| own < row))
+            .collect();
+        Ok((block, Some(numbers.select(&kept))))
+    }
+
+    /// The value in the file's units for which an output column would be `change` higher than it is
+    /// for `value`.
+    pub fn value_after_change(&self, column: usize, value: f64, change: f64) -> f64 {
+        let by_transform = |transform: &Transform| {
+            let k = transform.columns.iter().position(|name| *name == self.outputs[column])?;
+            transform.value_after_change(k, value, change)
+        };
+        let changed = self.transforms().find_map(by_transform).unwrap_or(value + change);
+        if value.is_nan() { value } else { changed }
     }
 
     /// The block as a further transform would get it: dropped columns are still in place.

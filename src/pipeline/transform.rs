@@ -175,6 +175,27 @@ impl Transform {
         }
     }
 
+    /// The value in its k-th column whose image is `change` above that of `value`. Returns `None` if
+    /// it moves all values of a row alike, or none.
+    pub fn value_after_change(&self, k: usize, value: f64, change: f64) -> Option<f64> {
+        match &self.operation {
+            Operation::Log => Some(value * change.exp()),
+            Operation::Log1p => Some((value.ln_1p() + change).exp_m1()),
+            Operation::Asinh { cofactor } => {
+                Some(cofactor * ((value / cofactor).asinh() + change).sinh())
+            }
+            Operation::Rank { values, scores } => {
+                let score = interpolate(value, &values[k], &scores[k]) + change;
+                Some(interpolate(score, &scores[k], &values[k]))
+            }
+            Operation::Adjust { .. }
+            | Operation::Regress { .. }
+            | Operation::Keep { .. }
+            | Operation::Remove { .. }
+            | Operation::Drop => None,
+        }
+    }
+
     /// Replaces each value x in the transform's k-th column by `change(k, x)`. A missing value
     /// stays missing.
     fn map_cells(

@@ -68,6 +68,7 @@ impl Report {
                 inputs: drops_columns.then(|| pipeline.inputs().to_vec()),
                 imputed,
                 imputer,
+                ranges: result.ranges.to_vec(),
                 image: input.image,
                 frame: pipeline.frame.clone(),
             },
@@ -112,6 +113,7 @@ impl Report {
             plain: self.plain.into(),
             methods: self.methods.into_iter().map(MethodReport::into_result).collect(),
             outlier_scorer: self.outlier_scorer,
+            ranges: reading.ranges.into(),
         })
     }
 }

@@ -45,6 +45,8 @@ impl Report {
             "its weights do not match its columns"
         } else if self.outlier_scorer.as_ref().is_some_and(|scorer| !scorer.accepts(dims)) {
             "the lists of its outlier_scorer do not match its columns, or each other"
+        } else if ![0, dims].contains(&self.reading.ranges.len()) {
+            "its ranges do not match its columns"
         } else if !clusterings.all(Clustering::rule_matches_sizes) {
             "the scores or outputs of a clustering do not match its sizes"
         } else if self

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::model::explanation::Explanation;
-use crate::model::{Bounds, ClusterMap, IndexValue, LinearScore, OutlierScorer, PlainGroup};
+use crate::model::{
+    Bounds, ClusterMap, ColumnRange, IndexValue, LinearScore, OutlierScorer, PlainGroup,
+};
 use crate::pipeline::{Categories, GaussianModel, Sentinels, Transform, UnsearchedColumn};
 use crate::table::Frame;
 use crate::warning::Warning;
@@ -157,6 +159,9 @@ pub(crate) struct Reading {
     /// value is left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub imputer: Option<GaussianModel>,
+    /// For each searched column, where its values lay.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ranges: Vec<ColumnRange>,
     /// The height and width, if each row is an image.
     pub image: Option<[usize; 2]>,
     /// Rows are rounded to f32 in this frame before they are scored.

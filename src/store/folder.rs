@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::files::{shown, write_error, write_through};
 use super::staging::Staged;
-use super::{findings, scores, tables};
+use super::{findings, scores, suspects, tables};
 use crate::error::{Error, Result};
 use crate::job::Outcome;
 use crate::pipeline::DataSettings;
@@ -16,10 +16,12 @@ type Writer = fn(&Outcome, &mut dyn Write) -> io::Result<()>;
 
 const RESULT: &str = "result.json";
 
-const FILES: [(&str, Writer); 4] = [
+const FILES: [(&str, Writer); 5] = [
     ("preset.toml", |outcome, out| out.write_all(outcome.preset.to_toml().as_bytes())),
     ("trace.csv", tables::trace),
     ("scores.csv", scores::of_the_run),
+    // It follows the scores, whose pass over a streamed file finds the suspects among all rows.
+    (suspects::FILE, suspects::of_the_run),
     (RESULT, |outcome, out| Report::of(&outcome.result).write_json(out)),
 ];
 

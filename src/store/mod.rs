@@ -11,6 +11,7 @@ pub mod folder;
 pub mod saved_run;
 pub mod scores;
 mod staging;
+pub mod suspects;
 pub mod sweep;
 mod tables;
 

@@ -7,10 +7,11 @@ use std::ops::Range;
 use super::tables::escaped;
 use crate::error::{Error, Result};
 use crate::exec::blocks;
+use crate::explain::{RangeCounts, Suspect, Suspects};
 use crate::job::Outcome;
-use crate::linalg::block_len;
-use crate::model::{ClusterRule, Direction, TableScorer, stem};
-use crate::pipeline::NewRows;
+use crate::linalg::{Matrix, block_len};
+use crate::model::{ClusterRule, Direction, OutlierScorer, TableScorer, stem};
+use crate::pipeline::{ColumnRole, NewRows};
 use crate::read::{Block, TextColumn};
 use crate::result::RunResult;
 use crate::table::{FileRow, Table};
@@ -30,7 +31,7 @@ pub struct TextStyle {
 }
 
 impl TextStyle {
-    fn cell(self, text: &str) -> std::borrow::Cow<'_, str> {
+    pub fn cell(self, text: &str) -> std::borrow::Cow<'_, str> {
         let text = escaped(text, self.escape_formulas);
         if self.printable { printable(&text).into() } else { text }
     }
@@ -51,11 +52,14 @@ enum ClusterSource<'a> {
 }
 
 /// What a pass over new rows has counted.
+#[derive(Default)]
 pub struct Written {
     /// How many rows were scored.
     pub rows: usize,
     /// For each finding, how many of them are members.
     pub members: Vec<usize>,
+    pub suspects: Suspects,
+    pub ranges: RangeCounts,
     /// What the pass has noticed, such as how many rows could not be scored.
     pub warnings: Vec<Warning>,
 }
@@ -69,7 +73,9 @@ pub fn of_the_run(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
         let exec = exec.doing("writing the scores");
         let rows = NewRows::open(&result.pipeline, settings, file.stamp.clone(), &exec)
             .map_err(|error| io::Error::other(error.at(settings.source_name())))?;
-        return ScoreWriter::new(result, &[], style).write_new_rows(&rows, out).map(drop);
+        let written = ScoreWriter::new(result, &[], style).write_new_rows(&rows, out)?;
+        outcome.streamed_suspects.get_or_init(|| written.suspects);
+        return Ok(());
     }
 
     let listed: Vec<_> = outcome.methods().map(|(_, record)| &*record.assessment.of_row).collect();
@@ -78,6 +84,7 @@ pub fn of_the_run(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
         data.carried.columns.iter().map(|column| (&*column.name, &column.cells)).unzip();
     writer.write_header(&names, out)?;
     let table = &data.table;
+    let outlier_scores = outcome.outlier_scores().map_err(io::Error::other)?;
     let first_table_row = |row: usize| table.file_rows.partition_point(|own| own.0 < row);
     let lines_per_block = block_len(table.dims());
     for lines in blocks(0..data.summary.rows, BLOCKS_AT_ONCE * lines_per_block) {
@@ -85,7 +92,8 @@ pub fn of_the_run(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
             let table_rows = first_table_row(lines.start)..first_table_row(lines.end);
             // Every row of the file is held, so its cells are at its own position.
             let lines = lines.map(|row| (FileRow(row), row));
-            writer.format(lines, &text, table, table_rows)
+            let outlier_scores = outlier_scores.map(|all| &all[table_rows.clone()]);
+            writer.format(lines, &text, table, table_rows, outlier_scores)
         });
         for (bytes, _) in formatted.map_err(io::Error::other)? {
             out.write_all(&bytes)?;
@@ -114,19 +122,25 @@ impl<'a> ScoreWriter<'a> {
     /// Writes the whole table for a file that is read as it goes. An error of the input comes back
     /// wrapped in the `io::Error`, so that the caller leaves no file half written.
     pub fn write_new_rows(&self, rows: &NewRows<'_>, out: &mut dyn Write) -> io::Result<Written> {
-        let mut written =
-            Written { rows: 0, members: vec![0; self.directions.len()], warnings: Vec::new() };
+        let mut written = Written { members: vec![0; self.directions.len()], ..Written::default() };
+        let ids = id_positions(self.result, &rows.carried_names());
+        written.suspects.id_names = ids.iter().map(|&id| rows.carried_names()[id].into()).collect();
         // The header waits for the first rows, so that a file that fails at once prints nothing.
         let mut pending = Vec::new();
         self.write_header(&rows.carried_names(), &mut pending)?;
         let mut write_error = None;
-        let format = |block: &Block, table: &Table| {
+        let format = |block: &Block, table: &Table, as_read: &Matrix<f64>| {
             let lines = block.file_rows.iter().copied().zip(0..);
             let text: Vec<_> = block.text.iter().collect();
-            Ok((table.len(), self.format(lines, &text, table, 0..table.len())?))
+            let (outlier_scores, suspects) = self.outliers(block, table, as_read, &ids).unzip();
+            let formatted =
+                self.format(lines, &text, table, 0..table.len(), outlier_scores.as_deref())?;
+            Ok((table.len(), formatted, suspects, RangeCounts::of(as_read, &self.result.ranges)))
         };
-        let read = rows.map_blocks(format, |(scored, (bytes, members))| {
+        let read = rows.map_blocks(format, |(scored, (bytes, members), suspects, ranges)| {
             written.rows += scored;
+            written.suspects.rows.extend(suspects.into_iter().flatten());
+            written.ranges.add(ranges);
             for (total, count) in written.members.iter_mut().zip(members) {
                 *total += count;
             }
@@ -139,7 +153,34 @@ impl<'a> ScoreWriter<'a> {
         }
         written.warnings = read.map_err(|error| io::Error::other(error.at(rows.source_name())))?;
         out.write_all(&pending)?;
+        written.suspects.among = written.rows;
+        written.suspects.sort();
         Ok(written)
+    }
+
+    /// The `outlier_score` of each row of a block's table, and the suspects among them. `ids` are
+    /// the positions of the text columns that name the rows.
+    fn outliers(
+        &self,
+        block: &Block,
+        table: &Table,
+        as_read: &Matrix<f64>,
+        ids: &[usize],
+    ) -> Option<(Vec<f64>, Vec<Suspect>)> {
+        let scorer = self.result.outlier_scorer.as_ref()?;
+        let (mut scores, mut suspects) = (Vec::new(), Vec::new());
+        let lines: Vec<_> = block.numeric_indices().collect();
+        table.store.for_each_row(0..table.len(), |index, stored| {
+            let searched = table.frame.widen(stored);
+            scores.push(scorer.score(&searched));
+            if scorer.is_suspect(scores[index]) {
+                let ids = ids.iter().map(|&id| block.text[id].get(lines[index]).into()).collect();
+                let as_read = |column: usize| as_read.row(index)[column];
+                let row = (table.file_rows[index], ids);
+                suspects.push(Suspect::new(row, &searched, as_read, scorer, &self.result.pipeline));
+            }
+        });
+        Some((scores, suspects))
     }
 
     fn write_header(&self, carried: &[&str], out: &mut dyn Write) -> io::Result<()> {
@@ -148,6 +189,9 @@ impl<'a> ScoreWriter<'a> {
             own.extend([format!("{stem}_score"), format!("{stem}_member")]);
         }
         own.extend(self.clusters.iter().map(|(name, _)| format!("{}_cluster", stem(name))));
+        if self.result.flags_suspects() {
+            own.push("suspect".into());
+        }
         if self.result.outlier_scorer.is_some() {
             own.push("outlier_score".into());
         }
@@ -160,13 +204,14 @@ impl<'a> ScoreWriter<'a> {
 
     /// The text of some lines, and how many members each finding has among them. Each line is a
     /// row of the file with the index of its cells in `text`. Those that have numbers are the rows
-    /// `table_rows` of `table`.
+    /// `table_rows` of `table`, which have these `outlier_scores`.
     fn format(
         &self,
         lines: impl Iterator<Item = (FileRow, usize)>,
         text: &[&TextColumn],
         table: &Table,
         table_rows: Range<usize>,
+        outlier_scores: Option<&[f64]>,
     ) -> Result<(Vec<u8>, Vec<usize>)> {
         let scorer = TableScorer::new(self.directions.iter().map(|own| &own.score), table);
         let scores = scorer.block(table_rows.clone());
@@ -179,12 +224,7 @@ impl<'a> ScoreWriter<'a> {
                 ClusterSource::Listed(of_row) => of_row[table_rows.clone()].to_vec(),
             })
             .collect();
-        let outlier_scores = self.result.outlier_scorer.as_ref().map(|scorer| {
-            let mut all = Vec::new();
-            let push = |_, row: &[f32]| all.push(scorer.score(&table.frame.widen(row)));
-            table.store.for_each_row(table_rows.clone(), push);
-            all
-        });
+        let flagger = self.result.outlier_scorer.as_ref().filter(|_| self.result.flags_suspects());
 
         let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
         let mut scored_rows = table.file_rows[table_rows].iter().enumerate().peekable();
@@ -195,18 +235,33 @@ impl<'a> ScoreWriter<'a> {
                 let score = scored.map(|index| scores[(index, k)]);
                 (score, score.map(|score| u8::from(direction.bounds.is_member(score))))
             };
+            let outlier_score = outlier_scores.map(|all| scored.map(|index| all[index]));
+            let flag = |scorer: &OutlierScorer| Some(u8::from(scorer.is_suspect(outlier_score??)));
             let line = (
                 file_row.number(),
                 Vec::from_iter(text.iter().map(|column| self.style.cell(column.get(cell_index)))),
                 Vec::from_iter(directions.clone().map(score_and_member)),
                 Vec::from_iter(clusters.iter().map(|of_row| scored.map(|index| of_row[index]))),
-                Vec::from_iter(outlier_scores.iter().map(|all| scored.map(|index| all[index]))),
+                Vec::from_iter(flagger.map(flag)),
+                Vec::from_iter(outlier_score),
             );
             csv.serialize(line).map_err(|error| Error::failure(error.to_string()))?;
         }
         let bytes = csv.into_inner().map_err(|error| Error::failure(error.to_string()))?;
         Ok((bytes, members.collect()))
     }
+}
+
+/// Which of the carried columns of new rows name them: the ids of the search, if it had any.
+fn id_positions(result: &RunResult, carried: &[&str]) -> Vec<usize> {
+    let with_role = |role: ColumnRole| {
+        let names = result.input.unsearched.iter().filter(|column| column.role == role);
+        Vec::from_iter(
+            names.filter_map(|column| carried.iter().position(|name| *name == column.name)),
+        )
+    };
+    let by_role = [ColumnRole::Id, ColumnRole::Identifier, ColumnRole::RowNames].map(with_role);
+    by_role.into_iter().find(|positions| !positions.is_empty()).unwrap_or_default()
 }
 
 /// The names under which carried columns are written. One that clashes with `own` gets `_input`.

@@ -7,6 +7,7 @@ pub mod findings_table;
 pub mod inspect;
 pub mod reasons;
 pub mod snapshot;
+mod suspects;
 mod words;
 
 pub use words::{GLOSSARY, ReasonKind};

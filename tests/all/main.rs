@@ -43,6 +43,7 @@ mod ssh;
 mod stored_formats;
 mod structure;
 mod support;
+mod suspects;
 mod sweep_versions;
 mod sweeps;
 mod terminal;

@@ -44,6 +44,9 @@ const MAX_LANDMARKS: usize = 512;
 /// rows than that has enough landmarks of its own, and is not remote.
 const LANDMARKS_PER_NEIGHBOUR: usize = 10;
 
+/// A row is a suspect above this score. The first two terms have variance 1 each, and few Gaussian
+/// rows reach it.
+const SUSPECT_SCORE: f64 = 7.0;
 /// The bonus of a row that just fails a check. It lifts such a row to about the score of a
 /// suspect. A larger one would put the long tails of a table before its rare class.
 const BONUS: f64 = 6.0;
@@ -84,6 +87,7 @@ impl OutlierFit {
             offset: 0.0,
             lone: Vec::new(),
             lone_weight: BONUS,
+            threshold: Some(SUSPECT_SCORE),
         };
         let fitted_len = sample.len().min((MAX_FITTED_CELLS / dims).max(MIN_FITTED_ROWS));
         let rows = clipped_rows(&scorer, &sample[..fitted_len], context)?;

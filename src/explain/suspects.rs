@@ -1,0 +1,102 @@
+//! The rows that are odd by themselves, each with the cell that is most to blame.
+
+use crate::data::Dataset;
+use crate::error::Result;
+use crate::exec::{Exec, blocks};
+use crate::linalg::block_len;
+use crate::model::{OddCell, OutlierScorer};
+use crate::pipeline::Pipeline;
+use crate::table::{FileRow, TableRow};
+
+/// A row whose `outlier_score` is above the scorer's threshold.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Suspect {
+    pub row: FileRow,
+    /// Its cells in the columns that name the rows.
+    pub ids: Vec<String>,
+    pub score: f64,
+    /// The searched column that is most to blame.
+    pub column: usize,
+    /// What it has there, and what rows like it have, in the file's units. Both are NaN if its cell
+    /// was missing.
+    pub value: f64,
+    pub expected: f64,
+}
+
+/// The suspects among some rows.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Suspects {
+    /// Worst first, once [`sort`](Self::sort) has been called.
+    pub rows: Vec<Suspect>,
+    /// How many rows were scored.
+    pub among: usize,
+    /// The names of the columns that name the rows.
+    pub id_names: Vec<String>,
+}
+
+impl Suspect {
+    /// `searched` is the row as it is scored, and `as_read` gives a cell of it as the file has it.
+    pub fn new(
+        (row, ids): (FileRow, Vec<String>),
+        searched: &[f64],
+        as_read: impl Fn(usize) -> f64,
+        scorer: &OutlierScorer,
+        pipeline: &Pipeline,
+    ) -> Self {
+        let OddCell { column, expected } = scorer.odd_cell(searched);
+        let value = as_read(column);
+        let expected = pipeline.value_after_change(column, value, expected - searched[column]);
+        Self { row, ids, score: scorer.score(searched), column, value, expected }
+    }
+}
+
+impl Suspects {
+    /// The suspects among the rows of the table, and the `outlier_score` of each of those.
+    pub fn of_table(
+        scorer: &OutlierScorer,
+        data: &Dataset,
+        exec: &Exec,
+    ) -> Result<(Self, Vec<f64>)> {
+        let table = &data.table;
+        let id_columns = data.carried.id_columns();
+        let suspect = |row: TableRow| {
+            let file_row = table.file_row(row);
+            let ids = id_columns.iter().map(|column| data.carried.cell(column, file_row).into());
+            let as_read = |column: usize| {
+                let before = data.before_transforms();
+                let value = before.frame.shortest_value(before.store.row(row.0)[column], column);
+                if data.is_filled(row, column) { f64::NAN } else { value }
+            };
+            Suspect::new(
+                (file_row, ids.collect()),
+                &table.row(row),
+                as_read,
+                scorer,
+                &data.pipeline,
+            )
+        };
+        let exec = exec.doing("looking for suspect rows");
+        let parts =
+            exec.map(blocks(0..table.len(), block_len(table.dims()).min(ROWS_PER_TASK)), |rows| {
+                let mut scores = Vec::new();
+                table.store.for_each_row(rows.clone(), |_, row| {
+                    scores.push(scorer.score(&table.frame.widen(row)))
+                });
+                let flagged = rows.zip(&scores).filter(|(_, score)| scorer.is_suspect(**score));
+                let suspects: Vec<_> = flagged.map(|(row, _)| suspect(TableRow(row))).collect();
+                Ok((suspects, scores))
+            })?;
+        let (rows, scores): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+        let id_names = id_columns.iter().map(|column| column.name.clone()).collect();
+        let mut suspects = Self { rows: rows.concat(), among: table.len(), id_names };
+        suspects.sort();
+        Ok((suspects, scores.concat()))
+    }
+
+    pub fn sort(&mut self) {
+        self.rows.sort_by(|a, b| b.score.total_cmp(&a.score));
+    }
+}
+
+/// Scoring a row takes long enough that even a small table is worth sharing among the threads.
+const ROWS_PER_TASK: usize = 512;

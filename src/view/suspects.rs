@@ -1,0 +1,66 @@
+//! Suspect rows in words.
+
+use crate::explain::{Suspect, Suspects};
+use crate::result::RunResult;
+use crate::text::{counted, cut, padded, percent, printable, quoted, thousands, to_precision};
+
+/// A summary names this many suspects, and gives a row's name this many cells.
+const MOST_NAMED: usize = 5;
+const WIDEST_NAME: u16 = 24;
+
+impl Suspect {
+    /// Its first id, or else its number.
+    pub fn name(&self) -> String {
+        let id = self.ids.first().map(|id| id.trim()).filter(|id| !id.is_empty());
+        id.map_or_else(|| self.row.to_string(), printable)
+    }
+
+    /// Such as "`year built` is 2207; rows like it have about 2005".
+    pub fn reason(&self, result: &RunResult) -> String {
+        let column = quoted(&result.columns()[self.column]);
+        if self.value.is_nan() {
+            return format!("{column} is missing, and what was filled in does not fit the row");
+        }
+        // Two digits of the smaller of the expected value and the error, but no dust of a zero.
+        let error = (self.value - self.expected).abs();
+        let spread = self.expected.abs().max(error / 100.0).min(error);
+        let rounded = to_precision(self.value, spread);
+        let value = std::cmp::min_by_key(self.value.to_string(), rounded, |text| text.len().max(7));
+        format!(
+            "{column} is {value}; rows like it have about {}",
+            to_precision(self.expected, spread)
+        )
+    }
+}
+
+impl Suspects {
+    /// How many there are, and what makes a row one.
+    pub fn headline(&self, result: &RunResult) -> String {
+        let threshold =
+            result.outlier_scorer.as_ref().and_then(|scorer| scorer.threshold).unwrap_or(f64::NAN);
+        let among = counted(self.among, "row");
+        let count = match self.rows.len() {
+            0 => format!("none of {among} is odd by itself"),
+            1 => format!("1 of {among} is odd by itself"),
+            count => format!(
+                "{} of {among} ({}) are odd by themselves",
+                thousands(count),
+                percent(count, self.among)
+            ),
+        };
+        format!("{count} (outlier_score above {threshold})")
+    }
+
+    /// The headline, and a line for each of the worst few.
+    pub fn summary(&self, result: &RunResult) -> Vec<String> {
+        let worst = self.rows.iter().take(MOST_NAMED);
+        let names: Vec<_> =
+            worst.clone().map(|suspect| cut(&suspect.name(), WIDEST_NAME)).collect();
+        let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
+        let mut lines = vec![format!("suspects: {}", self.headline(result))];
+        for (name, suspect) in names.iter().zip(worst) {
+            lines.push(format!("  {}  {}", padded(name, width), suspect.reason(result)));
+        }
+        lines
+    }
+}
