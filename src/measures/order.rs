@@ -12,6 +12,12 @@ pub fn ranking(values: &[f64]) -> Vec<usize> {
     order
 }
 
+/// The value that stands at this share of the way from the least to the greatest, or just before it.
+/// There must be some values, and they are reordered.
+pub fn quantile(values: &mut [f64], share: f64) -> f64 {
+    *values.select_nth_unstable_by((share * (values.len() - 1) as f64) as usize, f64::total_cmp).1
+}
+
 /// The median of the values that are not NaN: the upper of the middle two, if their number is
 /// even. The NaN are removed from `values`, and the rest are reordered.
 pub fn median(values: &mut Vec<f64>) -> Option<f64> {

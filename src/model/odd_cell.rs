@@ -2,6 +2,10 @@
 
 use super::outliers::OutlierScorer;
 
+/// A row is compared with this many landmarks, and with itself if it is one. More would not all share
+/// its flags, and the rarest of those would always get the blame.
+const MOST_ALIKE: usize = 8;
+
 /// The cell that is most to blame for a row's `outlier_score`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct OddCell {
@@ -40,7 +44,7 @@ impl OutlierScorer {
         let distances = self.distances_to_landmarks(&self.clipped(row));
         let mut nearest: Vec<_> = (0..distances.len()).collect();
         nearest.sort_by(|&a, &b| distances[a].total_cmp(&distances[b]));
-        nearest.truncate(self.neighbours.saturating_add(1));
+        nearest.truncate(self.neighbours.min(MOST_ALIKE) + 1);
 
         let mut furthest = (0.0, OddCell { column: 0, expected: row[0] });
         for (column, landmarks) in self.landmarks.iter().enumerate() {

@@ -23,7 +23,7 @@ impl Suspect {
         }
         // Two digits of the smaller of the expected value and the error, but no dust of a zero.
         let error = (self.value - self.expected).abs();
-        let spread = self.expected.abs().max(error / 100.0).min(error);
+        let spread = self.expected.abs().max(error / 9.0).min(error);
         let rounded = to_precision(self.value, spread);
         let value = std::cmp::min_by_key(self.value.to_string(), rounded, |text| text.len().max(7));
         format!(

@@ -97,7 +97,7 @@ fn the_manuals_numpy_gives_the_same_scores() {
         "written = np.genfromtxt('results/scores.csv', delimiter=',', names=True)\n",
         "np.testing.assert_allclose(scores, written['auto_1_score'], atol=1e-5)\n",
         "result, row = json.load(open('results/result.json')), rows[7]\n",
-        &blocks("auto.md", "python")[0],
+        &blocks("suspects.md", "python")[0],
         "np.testing.assert_allclose(score, written['outlier_score'][7], atol=1e-4)\n",
         "result = json.load(open('gappy/result.json'))\n",
         &blocks("results.md", "python")[1],

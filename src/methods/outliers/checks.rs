@@ -9,7 +9,7 @@ use faer::Mat;
 use super::relations::{Relation, relations};
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::measures::{normal_quantile, ranking};
+use crate::measures::{normal_quantile, quantile, ranking};
 use crate::model::SparseScore;
 
 /// Residuals are measured by the sizes that these shares of the rows stay within. The first allows
@@ -154,9 +154,4 @@ fn worst_sizes<'a>(checks: impl Iterator<Item = &'a Check>, len: usize) -> Vec<f
 /// The size that this share of standard Gaussian values stays within.
 fn gaussian_size(share: f64) -> f64 {
     normal_quantile(share.midpoint(1.0))
-}
-
-/// The largest value that at least 1 − `share` of the values exceed or equal. They are reordered.
-fn quantile(values: &mut [f64], share: f64) -> f64 {
-    *values.select_nth_unstable_by((share * (values.len() - 1) as f64) as usize, f64::total_cmp).1
 }

@@ -19,6 +19,7 @@ use crate::error::Result;
 use crate::exec::{Exec, blocks};
 use crate::linalg::products::{add_scaled, column, narrowed, product, widened};
 use crate::linalg::{Matrix, Whitener, principal_axes};
+use crate::measures::quantile;
 use crate::model::{LinearScore, OutlierScorer};
 use crate::table::TableRow;
 use checks::Checks;
@@ -44,9 +45,11 @@ const MAX_LANDMARKS: usize = 512;
 /// rows than that has enough landmarks of its own, and is not remote.
 const LANDMARKS_PER_NEIGHBOUR: usize = 10;
 
-/// A row is a suspect above this score. The first two terms have variance 1 each, and few Gaussian
-/// rows reach it.
-const SUSPECT_SCORE: f64 = 7.0;
+/// A row is a suspect above a score in this range: the least that leaves this share of the rows
+/// unflagged by the first two terms alone. Those have variance 1 each, and in a narrow table they
+/// rise together.
+const SUSPECT_SCORES: [f64; 2] = [7.0, 10.0];
+const UNFLAGGED_SHARE: f64 = 0.997;
 /// The bonus of a row that just fails a check. It lifts such a row to about the score of a
 /// suspect. A larger one would put the long tails of a table before its rare class.
 const BONUS: f64 = 6.0;
@@ -87,7 +90,7 @@ impl OutlierFit {
             offset: 0.0,
             lone: Vec::new(),
             lone_weight: BONUS,
-            threshold: Some(SUSPECT_SCORE),
+            threshold: None,
         };
         let fitted_len = sample.len().min((MAX_FITTED_CELLS / dims).max(MIN_FITTED_ROWS));
         let rows = clipped_rows(&scorer, &sample[..fitted_len], context)?;
@@ -107,6 +110,10 @@ impl OutlierFit {
         scorer.remoteness_weight = remoteness_scaling.factor;
         scorer.axes_weight = axes_scaling.factor;
         scorer.offset = remoteness_scaling.offset + axes_scaling.offset;
+        let mut scores: Vec<_> =
+            remoteness.iter().zip(&along_axes).map(|(&a, &b)| scorer.blend(a, b)).collect();
+        let threshold = quantile(&mut scores, UNFLAGGED_SHARE).ceil();
+        scorer.threshold = Some(threshold.max(SUSPECT_SCORES[0]).min(SUSPECT_SCORES[1]));
 
         let mut checks = Checks::default();
         // A single pixel tells little of an image.
