@@ -13,6 +13,21 @@ const UPPER: usize = Side::Upper as usize;
 /// A larger separation means that the rest's spread is only rounding error.
 const MAX_SEPARATION: f64 = 1e4;
 
+/// The members against the rest in one column.
+pub struct ColumnComparison {
+    pub contrast: Contrast,
+    /// The members' standard deviation about the mean of their own side.
+    pub members_sd: f64,
+}
+
+impl ColumnComparison {
+    /// The distance between the means, in units of the root mean square of the two spreads.
+    pub fn cohens_d(&self) -> f64 {
+        let spread = self.members_sd.hypot(self.contrast.rest_sd) / std::f64::consts::SQRT_2;
+        self.contrast.distance() / spread.max(f64::MIN_POSITIVE)
+    }
+}
+
 /// The column means of the rows on each side of the bounds, in the file's units.
 struct SideMeans {
     /// The numbers of members below the lower bound and above the upper one.
@@ -20,6 +35,7 @@ struct SideMeans {
     upper_count: f64,
     lower: Vec<f64>,
     upper: Vec<f64>,
+    members_sds: Vec<f64>,
     /// The means and standard deviations of the rows that are not members.
     rest: Vec<f64>,
     rest_sds: Vec<f64>,
@@ -31,7 +47,7 @@ impl SideMeans {
         let dims = table.dims();
         let mut counts = [0.0; 3];
         let mut sums = [vec![0.0; dims], vec![0.0; dims], vec![0.0; dims]];
-        let mut rest_squares = vec![0.0; dims];
+        let mut squares = sums.clone();
         table.store.for_each_row(
             0..sides.len(),
             #[inline(always)]
@@ -41,10 +57,8 @@ impl SideMeans {
                 for (sum, &x) in sums[side].iter_mut().zip(values) {
                     *sum += f64::from(x);
                 }
-                if side == BETWEEN {
-                    for (sum, &x) in rest_squares.iter_mut().zip(values) {
-                        *sum += f64::from(x).powi(2);
-                    }
+                for (sum, &x) in squares[side].iter_mut().zip(values) {
+                    *sum += f64::from(x).powi(2);
                 }
             },
         );
@@ -55,18 +69,25 @@ impl SideMeans {
         let means = |side: usize| {
             (0..dims).map(|j| frame.shift[j] + frame.unit[j] * stored_mean(side, j)).collect()
         };
-        let rest_sd = |j: usize| {
-            let mean_square = rest_squares[j] / count(BETWEEN);
-            let variance = mean_square - stored_mean(BETWEEN, j).powi(2);
-            variance.max(0.0).sqrt() * frame.unit[j]
+        // The standard deviations of the rows on these sides, each about its own side's mean.
+        let sds = |sides: &[usize]| {
+            let rows: f64 = sides.iter().map(|&side| count(side)).sum();
+            let sd = |j: usize| {
+                let centred =
+                    |&side: &usize| squares[side][j] - sums[side][j] * stored_mean(side, j);
+                let variance = sides.iter().map(centred).sum::<f64>() / rows;
+                variance.max(0.0).sqrt() * frame.unit[j]
+            };
+            (0..dims).map(sd).collect()
         };
         Self {
             lower_count: count(LOWER),
             upper_count: count(UPPER),
             lower: means(LOWER),
             upper: means(UPPER),
+            members_sds: sds(&[LOWER, UPPER]),
             rest: means(BETWEEN),
-            rest_sds: (0..dims).map(rest_sd).collect(),
+            rest_sds: sds(&[BETWEEN]),
         }
     }
 
@@ -78,8 +99,8 @@ impl SideMeans {
     }
 }
 
-/// The contrast between the members and the rest in every column.
-pub fn column_contrasts(finding: &Finding, scores: &[f64], data: &Dataset) -> Vec<Contrast> {
+/// Compares the members with the rest in every column.
+pub fn compare_columns(finding: &Finding, scores: &[f64], data: &Dataset) -> Vec<ColumnComparison> {
     let direction = &finding.direction;
     let sides: Vec<u8> = scores.iter().map(|&score| direction.bounds.side(score) as u8).collect();
 
@@ -104,7 +125,9 @@ pub fn column_contrasts(finding: &Finding, scores: &[f64], data: &Dataset) -> Ve
         rest: means.rest[j],
         rest_sd: means.rest_sds[j],
     };
-    (0..contributions.len()).map(contrast).collect()
+    let comparison =
+        |j| ColumnComparison { contrast: contrast(j), members_sd: means.members_sds[j] };
+    (0..contributions.len()).map(comparison).collect()
 }
 
 /// The members' mean distance from the rest's mean score, in the rest's standard deviations.

@@ -1,5 +1,6 @@
 //! Puts the parts of a finding's explanation together.
 
+use super::differences::{MAX_COLUMNS, by_effect_size, differences};
 use super::{contrast, matching, rule};
 use crate::data::Dataset;
 use crate::exec::blocks;
@@ -7,8 +8,7 @@ use crate::model::Finding;
 use crate::model::explanation::{ColumnContrast, Contrast, Explanation};
 use crate::table::TableRow;
 
-/// How many columns and how many members an explanation names at most.
-const MAX_COLUMNS: usize = 8;
+/// How many members an explanation names at most.
 const MAX_NAMED_MEMBERS: usize = 5;
 /// A column is named only if it contributes at least this fraction of what the first one does.
 const MIN_RELATIVE_SHARE: f64 = 0.01;
@@ -24,24 +24,31 @@ pub fn explain(
         return None;
     }
     let is_member: Vec<bool> = scores.iter().map(|&score| finding.is_member(score)).collect();
-    let contrasts = contrast::column_contrasts(finding, scores, data);
+    let comparisons = contrast::compare_columns(finding, scores, data);
+    let contrasts: Vec<Contrast> = comparisons.iter().map(|column| column.contrast).collect();
+    let ranked_columns = by_effect_size(&comparisons);
     let ranked = most_extreme(finding, scores, finding.size + rule::NEAR_MISSES);
     let (members, near_misses) = ranked.split_at(finding.size);
     let named_members = members.iter().take(MAX_NAMED_MEMBERS);
-    let (rule, mixed_rule) = rule::best_rules(data, &is_member, near_misses, &contrasts);
-    let explanation = Explanation {
+    let (rule, mixed_rule) = rule::best_rules(data, &is_member, near_misses, &ranked_columns);
+    let mut explanation = Explanation {
         separation: contrast::separation(scores, &is_member),
-        columns: leading_columns(&contrasts, data.columns()),
+        columns: largest_shares(&contrasts, data.columns()),
+        differences: Vec::new(),
+        members_searched: Some(finding.size),
         rule,
         mixed_rule,
         matches: matching::best_match(data, &is_member),
         most_extreme: named_members.map(|&row| data.name_of(row)).collect(),
     };
+    let in_rules = explanation.columns_in_rules();
+    explanation.differences =
+        differences(&comparisons, data.columns(), &ranked_columns, &in_rules, finding.size);
     Some((explanation, contrasts))
 }
 
 /// The columns with the largest shares of the separation, largest first.
-fn leading_columns(contrasts: &[Contrast], names: &[String]) -> Vec<ColumnContrast> {
+fn largest_shares(contrasts: &[Contrast], names: &[String]) -> Vec<ColumnContrast> {
     let mut order: Vec<usize> = (0..contrasts.len()).collect();
     order.sort_by(|&a, &b| contrasts[b].share.total_cmp(&contrasts[a].share));
     let mut leading = Vec::new();

@@ -4,6 +4,7 @@
 mod carried_tests;
 mod cluster_summary;
 mod contrast;
+mod differences;
 mod explanation;
 mod image;
 mod matching;

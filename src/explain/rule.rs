@@ -8,7 +8,7 @@ use super::rule_search::{
 };
 use super::selection::SelectionCounts;
 use crate::data::Dataset;
-use crate::model::explanation::{Contrast, MixedRule, Rule, Threshold};
+use crate::model::explanation::{MixedRule, Rule, Threshold};
 use crate::table::TableRow;
 
 /// The sample holds this many of the rows that are nearest to being members. They decide where the
@@ -35,16 +35,17 @@ struct Quality {
 }
 
 /// The best numeric rule, if it is good enough, and the best mixed rule, if it is better still.
+/// `ranked_columns` are those that it may test, by falling effect size.
 pub fn best_rules(
     data: &Dataset,
     is_member: &[bool],
     near_misses: &[TableRow],
-    contrasts: &[Contrast],
+    ranked_columns: &[usize],
 ) -> (Option<Rule>, Option<MixedRule>) {
     let table = data.before_transforms();
     let candidates = Candidates {
         data,
-        columns: candidate_columns(contrasts),
+        columns: ranked_columns.iter().copied().take(CANDIDATE_COLUMNS).collect(),
         carried: promising_tests(data, is_member),
     };
     let Candidates { columns, carried, .. } = &candidates;
@@ -151,18 +152,4 @@ fn sample_rows(is_member: &[bool], near_misses: &[TableRow]) -> Vec<SampledRow> 
         }
     }
     sample
-}
-
-/// The columns in which the members' mean is the most standard deviations from the rest's.
-fn candidate_columns(contrasts: &[Contrast]) -> Vec<usize> {
-    let effect_size = |column: usize| {
-        let Contrast { members, lower_members, rest, rest_sd, .. } = contrasts[column];
-        let distance = |mean: f64| (mean - rest).abs();
-        let larger_distance = distance(members).max(lower_members.map_or(0.0, distance));
-        larger_distance / rest_sd.max(f64::MIN_POSITIVE)
-    };
-    let mut columns: Vec<_> = (0..contrasts.len()).collect();
-    columns.sort_by(|&a, &b| effect_size(b).total_cmp(&effect_size(a)));
-    columns.truncate(CANDIDATE_COLUMNS);
-    columns
 }

@@ -9,6 +9,13 @@ pub struct Explanation {
     pub separation: Option<f64>,
     /// The columns that contribute most to the separation, largest first.
     pub columns: Vec<ColumnContrast>,
+    /// The columns that tell the members from the rest, by falling effect size, with all that the
+    /// rules test. Results of versions up to 0.2.0 have none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub differences: Vec<ColumnContrast>,
+    /// How many of the rows searched are members. The rules and the match were measured on those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub members_searched: Option<usize>,
     pub rule: Option<Rule>,
     /// A rule that tests carried columns too, if it does better than `rule`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -16,6 +23,33 @@ pub struct Explanation {
     pub matches: Option<Match>,
     /// The ids or row numbers of the first few members.
     pub most_extreme: Vec<String>,
+}
+
+impl Explanation {
+    /// The names of the columns that the rules test.
+    pub fn columns_in_rules(&self) -> Vec<&str> {
+        let numeric = self.rule.iter().flat_map(|rule| &rule.thresholds).map(|own| &*own.column);
+        let mixed = self.mixed_rule.iter().flat_map(|rule| &rule.conditions);
+        numeric.chain(mixed.map(|own| &*own.column)).collect()
+    }
+
+    /// At most `count` columns to show to a reader, by falling effect size. The column that differs
+    /// most has the first right to a place, and those of the rules have the next.
+    pub fn leading(&self, count: usize) -> Vec<&ColumnContrast> {
+        let by_falling_effect = |a: &&ColumnContrast, b: &&ColumnContrast| {
+            b.contrast.effect_size().total_cmp(&a.contrast.effect_size())
+        };
+        let stored = if self.differences.is_empty() { &self.columns } else { &self.differences };
+        let mut columns: Vec<_> = stored.iter().collect();
+        columns.sort_by(by_falling_effect);
+        if let Some((_, others)) = columns.split_first_mut() {
+            let in_rules = self.columns_in_rules();
+            others.sort_by_key(|column| !in_rules.contains(&&*column.name));
+        }
+        columns.truncate(count);
+        columns.sort_by(by_falling_effect);
+        columns
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,6 +72,19 @@ pub struct Contrast {
     /// The mean and the standard deviation of the rows that are not members.
     pub rest: f64,
     pub rest_sd: f64,
+}
+
+impl Contrast {
+    /// How far the members' mean is from the rest's. Of two sides, the further counts.
+    pub fn distance(&self) -> f64 {
+        let distance = |mean: f64| (mean - self.rest).abs();
+        distance(self.members).max(self.lower_members.map_or(0.0, distance))
+    }
+
+    /// That distance in the rest's standard deviations, known as Glass's Δ.
+    pub fn effect_size(&self) -> f64 {
+        self.distance() / self.rest_sd.max(f64::MIN_POSITIVE)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -164,7 +164,8 @@ impl State {
         let columns = match action {
             DigAction::Drop => {
                 let explanation = finding.explanation.as_ref();
-                let Some(leading) = explanation.and_then(|explanation| explanation.columns.first())
+                let Some(leading) =
+                    explanation.and_then(|explanation| explanation.leading(1).pop())
                 else {
                     let message = format!("{title} has no members yet, so no column explains it");
                     return Err(Error::input(message));

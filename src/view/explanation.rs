@@ -3,21 +3,24 @@
 use crate::model::explanation::{
     ColumnContrast, Condition, Contrast, Explanation, Match, Test, Threshold,
 };
-use crate::text::{quoted, to_precision};
+use crate::text::{counted, printable, quoted, thousands, to_precision};
 
-fn precision_and_recall(precision: f64, recall: f64) -> String {
-    // A share below 1 is never rounded up to 100%.
-    let percent = |share: f64| if share < 1.0 { (100.0 * share).round().min(99.0) } else { 100.0 };
-    format!("precision {}%, recall {}%", percent(precision), percent(recall))
+/// Members that are nearer to the rest than this, in the rest's SD, are neither high nor low. It
+/// is Cohen's "medium" effect.
+const NOTABLE_EFFECT: f64 = 0.5;
+/// A larger effect only says that the rest hardly vary, and its digits mean nothing.
+const LARGEST_EFFECT_SHOWN: f64 = 1000.0;
+/// A combination of columns is pointed out if it lies this many times as far out as any one does.
+const GAIN_OF_A_COMBINATION: f64 = 2.0;
+
+/// A number of standard deviations, such as "2.5 SD" or "31 SD".
+pub(super) fn in_sds(count: f64) -> String {
+    format!("{count:.0$} SD", usize::from(count < 10.0))
 }
 
-fn rule_in_words(conditions: &[Condition], any: bool, precision: f64, recall: f64) -> String {
+fn joined(conditions: &[Condition], any: bool) -> String {
     let parts: Vec<_> = conditions.iter().map(Condition::in_words).collect();
-    format!(
-        "{} ({})",
-        parts.join(if any { " or " } else { " and " }),
-        precision_and_recall(precision, recall)
-    )
+    parts.join(if any { " or " } else { " and " })
 }
 
 impl Condition {
@@ -40,51 +43,108 @@ impl Condition {
 }
 
 impl Explanation {
-    /// Each rule that picks out the members, with how well it does, or else a line that there is none.
-    pub fn rules_in_words(&self) -> Vec<String> {
+    /// Each rule that picks out the members, with how well it does, or else a line that there is
+    /// none. The finding has `size` members.
+    pub fn rules_in_words(&self, size: usize) -> Vec<String> {
         let mut lines = Vec::new();
         if let Some(rule) = &self.rule {
             let conditions: Vec<_> = rule.thresholds.iter().map(Threshold::condition).collect();
-            lines.push(rule_in_words(&conditions, rule.any, rule.precision, rule.recall));
+            let counts = self.counts_in_words(rule.precision, rule.recall, size);
+            lines.push(format!("{} holds {counts}", joined(&conditions, rule.any)));
         }
         if let Some(rule) = &self.mixed_rule {
-            lines.push(rule_in_words(&rule.conditions, rule.any, rule.precision, rule.recall));
+            let counts = self.counts_in_words(rule.precision, rule.recall, size);
+            lines.push(format!("{} holds {counts}", joined(&rule.conditions, rule.any)));
         }
         if lines.is_empty() {
-            lines.push("none: up to three thresholds do not pick them".into());
+            lines.push("none: no three thresholds on single columns pick them out".into());
         }
         lines
     }
 
     /// The carried column whose values go with the members, if there is one.
-    pub fn match_in_words(&self) -> Option<String> {
+    pub fn match_in_words(&self, size: usize) -> Option<String> {
         let Match { column, first, last, precision, recall } = self.matches.as_ref()?;
         let values = match (&**first, first == last) {
             ("", true) => "is empty".into(),
             (_, true) => format!("is {}", quoted(first)),
-            _ => format!("runs from {} to {}", quoted(first), quoted(last)),
+            _ => format!("is from {} to {}", quoted(first), quoted(last)),
         };
-        Some(format!("{} {values} ({})", quoted(column), precision_and_recall(*precision, *recall)))
+        let counts = self.counts_in_words(*precision, *recall, size);
+        Some(format!("{} {values} {counts}", quoted(column)))
     }
 
-    /// A header, and a line for each column.
+    /// Says for how many members something is true, and for how many other rows. Readers mix up
+    /// precision and recall, so those are turned back into the counts that gave them.
+    fn counts_in_words(&self, precision: f64, recall: f64, size: usize) -> String {
+        let members = self.members_searched.unwrap_or(size);
+        let hits = (recall * members as f64).round() as usize;
+        let others = ((hits as f64 / precision).round() as usize).saturating_sub(hits);
+        let of_members = match members {
+            1 => "the one member".into(),
+            _ if hits == members => format!("all {} members", thousands(members)),
+            _ => format!("{} of the {} members", thousands(hits), thousands(members)),
+        };
+        let of_rest =
+            if others == 0 { "no other row".into() } else { counted(others, "other row") };
+        let sample = if members == size { "" } else { " in the sample" };
+        format!("for {of_members}{sample}, and {of_rest}")
+    }
+
+    /// A remark, if the members lie much further out in the score than in any one column.
+    pub fn combination_in_words(&self) -> Option<String> {
+        let largest = self.leading(usize::MAX).first()?.contrast.effect_size();
+        let separation = self.separation.filter(|&sds| sds >= GAIN_OF_A_COMBINATION * largest)?;
+        Some(format!("in combination, the columns put them {} out", in_sds(separation)))
+    }
+
+    /// Up to `count` leading columns, without those after the first that hardly differ.
+    pub fn traits(&self, count: usize) -> Vec<&ColumnContrast> {
+        let mut columns = self.leading(count);
+        let notable = columns.iter().filter(|own| own.contrast.effect_size() >= NOTABLE_EFFECT);
+        columns.truncate(notable.count().max(1));
+        columns
+    }
+
+    /// A header, and a line for each leading column.
     pub fn table(&self) -> Vec<[String; 4]> {
-        let has_sides = self.columns.iter().any(|column| column.contrast.lower_members.is_some());
+        self.table_of(usize::MAX)
+    }
+
+    /// The same for at most `count` columns, among which are those of the rule.
+    pub fn table_of(&self, count: usize) -> Vec<[String; 4]> {
+        let columns = self.leading(count);
+        let has_sides = columns.iter().any(|column| column.contrast.lower_members.is_some());
         let members = if has_sides { "low | high members" } else { "members" };
-        let header = ["column", "of gap", members, "the rest"].map(str::to_owned);
-        [header].into_iter().chain(self.columns.iter().map(ColumnContrast::cells)).collect()
+        let header = ["column", members, "the rest", "difference"].map(str::to_owned);
+        [header].into_iter().chain(columns.into_iter().map(ColumnContrast::cells)).collect()
     }
 }
 
 impl ColumnContrast {
+    /// Such as "`oleic` is 1.2 SD higher: 7756 against 7277".
+    pub fn in_words(&self) -> String {
+        let difference = self.contrast.difference_in_words();
+        format!("{} is {difference}: {}", quoted(&self.name), self.contrast.means_in_words())
+    }
+
+    /// Such as "high `oleic` (7756 against 7277)".
+    pub fn in_short(&self) -> String {
+        let side = match self.contrast.lower_members {
+            Some(_) => "extreme",
+            None if self.contrast.members > self.contrast.rest => "high",
+            None => "low",
+        };
+        format!("{side} {} ({})", quoted(&self.name), self.contrast.means_in_words())
+    }
+
     fn cells(&self) -> [String; 4] {
-        let Contrast { share, members, lower_members, rest, rest_sd } = self.contrast;
-        let number = |x: f64| self.contrast.written(x);
+        let contrast = &self.contrast;
         [
-            crate::text::printable(&self.name),
-            format!("{:.0}%", 100.0 * share),
-            lower_members.map(|lower| number(lower) + " | ").unwrap_or_default() + &number(members),
-            format!("{} ± {}", number(rest), number(rest_sd)),
+            printable(&self.name),
+            contrast.members_means(" | "),
+            format!("{} ± {}", contrast.written(contrast.rest), contrast.written(contrast.rest_sd)),
+            contrast.difference_in_words(),
         ]
     }
 }
@@ -92,7 +152,30 @@ impl ColumnContrast {
 impl Contrast {
     /// A value of the column, with enough digits to tell the members from the rest.
     pub fn written(&self, value: f64) -> String {
-        let gap = (self.members - self.rest).abs();
-        to_precision(value, if self.rest_sd > 0.0 { self.rest_sd } else { gap })
+        let rest_varies = self.effect_size() < LARGEST_EFFECT_SHOWN;
+        to_precision(value, if rest_varies { self.rest_sd } else { self.distance() })
+    }
+
+    /// The members' mean or, if they lie on two sides, both means with `separator` between them.
+    fn members_means(&self, separator: &str) -> String {
+        let lower = self.lower_members.map(|lower| self.written(lower) + separator);
+        lower.unwrap_or_default() + &self.written(self.members)
+    }
+
+    fn means_in_words(&self) -> String {
+        format!("{} against {}", self.members_means(" or "), self.written(self.rest))
+    }
+
+    fn difference_in_words(&self) -> String {
+        let side = match self.lower_members {
+            Some(_) => "away",
+            None if self.members > self.rest => "higher",
+            None => "lower",
+        };
+        match self.effect_size() {
+            ..0.05 => "the same".into(),
+            sds @ ..LARGEST_EFFECT_SHOWN => format!("{} {side}", in_sds(sds)),
+            _ => format!("far {side}"),
+        }
     }
 }

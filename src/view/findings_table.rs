@@ -2,6 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use super::GLOSSARY;
 use crate::model::{Finding, MethodResult, MethodState, Stop};
 use crate::result::RunResult;
 use crate::text::{counted, padded, percent, printable, short, thousands};
@@ -63,12 +64,18 @@ pub fn render(title: &str, result: &RunResult) -> String {
     }
     // The first of these is for the headings.
     let mut texts = vec![String::new(); 1 + lines.len()];
+    let mut headings = Vec::new();
     for (column, heading) in COLUMNS {
+        let is_measure = matches!(column, Column::Index | Column::Gain | Column::Error);
+        if is_measure && !result.shows_measures() {
+            continue;
+        }
         let mut cells: Vec<String> =
             lines.iter().map(|line| line.cell(column, result.rows).unwrap_or_default()).collect();
         if cells.iter().all(String::is_empty) {
             continue;
         }
+        headings.push(heading);
         cells.insert(0, heading.into());
         let width = cells.iter().map(|cell| cell.width()).max().unwrap_or(0);
         let is_text = matches!(column, Column::Method | Column::Verdict | Column::Bounds);
@@ -88,7 +95,18 @@ pub fn render(title: &str, result: &RunResult) -> String {
         table += text.trim_end();
         table.push('\n');
     }
+    if result.findings().any(|finding| finding.explanation.is_some()) {
+        headings.push("SD");
+        table += &key(&headings);
+    }
     table
+}
+
+/// Says what those of the headings mean that do not explain themselves.
+fn key(headings: &[&str]) -> String {
+    let entries = GLOSSARY.iter().filter(|(heading, _)| headings.contains(heading));
+    let lines = entries.map(|(heading, meaning)| format!("  {heading:8} {meaning}\n"));
+    format!("\n{}", lines.collect::<String>())
 }
 
 fn heading(title: &str, result: &RunResult) -> String {
@@ -100,6 +118,13 @@ fn heading(title: &str, result: &RunResult) -> String {
     let mut text = format!("{title}: {rows}, {columns}, seed {}\n", result.seed);
     for line in result.account() {
         text += &format!("  {line}\n");
+    }
+    // With several methods, the table is there to compare them, and none gives the answer.
+    if let [method] = &result.methods[..]
+        && result.nothing_found().is_none()
+        && let Some(sentence) = method.found_in_words()
+    {
+        text += &format!("\n{sentence}\n");
     }
     text + "\n"
 }

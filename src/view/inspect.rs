@@ -87,7 +87,7 @@ impl Ranking {
         let other_carried: Vec<_> = other_carried.take(COLUMNS_LISTED).collect();
         let mut explaining = Vec::new();
         if let Some(explanation) = &self.finding.explanation {
-            for column in explanation.columns.iter().take(COLUMNS_LISTED) {
+            for column in explanation.leading(COLUMNS_LISTED) {
                 if let Some(index) = data.columns().iter().position(|name| *name == column.name) {
                     explaining.push((index, column));
                 }

@@ -7,6 +7,8 @@ pub mod findings_table;
 pub mod inspect;
 pub mod reasons;
 pub mod snapshot;
+mod verdict;
 mod words;
 
+pub use verdict::Claim;
 pub use words::{GLOSSARY, ReasonKind};

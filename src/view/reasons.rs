@@ -14,8 +14,7 @@ const WIDEST_CELL: usize = 28;
 /// Describes the first few findings of the first method that found members, and then lists the notes
 /// on all other findings. Clusters can only be described if there is an `outcome`.
 pub fn render(result: &RunResult, outcome: Option<&Outcome>) -> String {
-    let with_members = result.numbered_findings().find(|numbered| numbered.finding.size > 0);
-    let mut described_method = with_members.map(|numbered| numbered.method);
+    let mut described_method = result.leading_method().map(|method| &*method.name);
     let mut paragraphs = Vec::new();
     if let (Some(outcome), Some(method)) = (outcome, described_method)
         && let Some(paragraph) = clusters_paragraph(outcome, method)
@@ -63,16 +62,18 @@ fn clusters_paragraph(outcome: &Outcome, name: &str) -> Option<String> {
 
 fn finding_paragraph(numbered: NumberedFinding<'_>, result: &RunResult) -> String {
     let finding = numbered.finding;
-    let reasons = finding.reasons().into_iter();
-    let mut lines: Vec<_> = reasons.map(|(kind, words)| (kind.heading(), words)).collect();
+    let mut lines = Vec::new();
+    if let Some(explanation) = &finding.explanation {
+        let mut why = aligned(&explanation.table_of(MOST_COLUMNS), WIDEST_CELL);
+        why.extend(explanation.combination_in_words());
+        for (index, line) in why.into_iter().enumerate() {
+            lines.push((if index == 0 { "why" } else { "" }, line));
+        }
+    }
+    lines.extend(finding.reasons().into_iter().map(|(kind, words)| (kind.heading(), words)));
     if let Some(explanation) = &finding.explanation {
         let more = if finding.size > explanation.most_extreme.len() { ", ..." } else { "" };
         lines.push(("who", printable(&explanation.most_extreme.join(", ")) + more));
-        let mut table = explanation.table();
-        table.truncate(1 + MOST_COLUMNS);
-        for (index, line) in aligned(&table, WIDEST_CELL).into_iter().enumerate() {
-            lines.push((if index == 0 { "why" } else { "" }, line));
-        }
     }
     let mut text = format!("{}: {}\n", printable(&numbered.title()), finding.sentence(result.rows));
     for (heading, line) in lines {

@@ -2,18 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use crate::judge::SIGNIFICANCE_LEVEL;
-use crate::model::{Clusters, Finding, LabelAgreement, MethodResult, Origin, Stop, Verdict};
+use crate::methods::{Family, Kind};
+use crate::model::{Clusters, Finding, LabelAgreement, MethodResult, Stop};
 use crate::pipeline::{Categories, ColumnRole, Operation, Transform};
 use crate::result::RunResult;
-use crate::text::{counted, percent, printable, quoted, short, some_of, thousands};
+use crate::text::{counted, printable, quoted, short, some_of, thousands};
 use crate::warning::WarningKind;
 
 /// A finding that is less stable than this gets a note.
 const LOW_STABILITY: f64 = 0.8;
-
-/// A p-value below this is only said to be below it, so that its exponent has two digits at most.
-const SMALLEST_P_SHOWN: f64 = 1e-99;
 
 /// The tables' headings that do not explain themselves.
 pub const GLOSSARY: [(&str, &str); 9] = [
@@ -23,7 +20,7 @@ pub const GLOSSARY: [(&str, &str); 9] = [
     ("error", "the rows that are wrong, if each part is taken for one label"),
     ("p", "the chance that Gaussian rows have any direction as striking"),
     ("beyond", "whether it is more than the columns' shapes and correlations"),
-    ("of gap", "a column's part of the members' lead; some parts are negative"),
+    ("SD", "the standard deviation of the rows that are not members"),
     ("stable", "how well the members last, from 0 to 1, on resampled rows"),
     ("agreeing", "the starts that have reached the best one's direction"),
 ];
@@ -59,80 +56,14 @@ impl Finding {
         }
     }
 
-    /// The p-value in a few characters, if the finding was tested.
-    pub(crate) fn p_in_short(&self) -> Option<String> {
-        self.test.map(|test| test.p_value).map(|p| match p {
-            ..SMALLEST_P_SHOWN => format!("<{SMALLEST_P_SHOWN:e}"),
-            ..0.001 => format!("{p:.0e}"),
-            ..0.995 => format!("{p:.3}"),
-            _ => "1".into(),
-        })
-    }
-
-    /// Says how many of the `rows` are members, how far out they lie, and whether chance could give
-    /// that.
-    pub(crate) fn sentence(&self, rows: usize) -> String {
-        let p = match self.test.map(|test| test.p_value) {
-            Some(..SMALLEST_P_SHOWN) => format!("p < {SMALLEST_P_SHOWN:e}"),
-            _ => format!("p = {}", self.p_in_short().unwrap_or_default()),
-        };
-        // The p-value of a search from examples is about the whole score. What is striking in it
-        // may be the end that is far from the examples, so it proves no group.
-        let is_likeness =
-            self.origin == Origin::Examples && !self.verdict().is_some_and(Verdict::is_clear_cut);
-        // Only the neighbour graph can give members to a score that is not significant.
-        let is_unproved_community = self.test.is_some_and(|test| test.p_value > SIGNIFICANCE_LEVEL);
-        let shape = match self.verdict() {
-            Some(Verdict::Noise) if is_likeness => {
-                return "No group shows, but the scores rank the rows by likeness to the examples."
-                    .into();
-            }
-            Some(Verdict::Noise) => return format!("Noise: chance could give this ({p})."),
-            _ if self.notes.iter().any(|note| note.is(WarningKind::MovedBound)) => {
-                "beyond your bound"
-            }
-            _ if is_likeness => "nearest to the examples",
-            Some(Verdict::Cluster) => "beyond a gap",
-            Some(Verdict::Sparse) => "outside a spike",
-            Some(Verdict::Outliers) => "as outliers",
-            Some(Verdict::Tail) if is_unproved_community => "among their own neighbours",
-            Some(Verdict::Tail) => "in a smooth tail",
-            _ => "beyond the bound",
-        };
-        let distance =
-            match self.explanation.as_ref().and_then(|explanation| explanation.separation) {
-                Some(sds) => format!("{sds:.0$} SD out, ", usize::from(sds < 10.0)),
-                None => String::new(),
-            };
-        let certainty = match self.test.map(|test| test.p_value) {
-            _ if is_likeness => "they are not proven to be a group".into(),
-            _ if is_unproved_community => format!("they are not proven to be a group ({p})"),
-            Some(_) if self.beyond_columns == Some(false) => format!(
-                "not Gaussian ({p}), but no more than the columns' own shapes and correlations give"
-            ),
-            Some(p_value) => {
-                let how_sure = if p_value < 0.001 { "hardly" } else { "probably not" };
-                let more = self.beyond_columns.map(|_| ", and more than the columns' shapes give");
-                format!("{how_sure} chance ({p}){}", more.unwrap_or_default())
-            }
-            None => "not tested".into(),
-        };
-        let lie = if self.size == 1 { "lies" } else { "lie" };
-        format!(
-            "{} ({}) {lie} {distance}{shape}; {certainty}.",
-            counted(self.size, "row"),
-            percent(self.size, rows)
-        )
-    }
-
     /// The rule, the matching column and the reasons for doubt, each with its kind.
     pub(crate) fn reasons(&self) -> Vec<(ReasonKind, String)> {
         let mut lines = Vec::new();
         if let Some(explanation) = &self.explanation {
-            for words in explanation.rules_in_words() {
+            for words in explanation.rules_in_words(self.size) {
                 lines.push((ReasonKind::Rule, words));
             }
-            if let Some(words) = explanation.match_in_words() {
+            if let Some(words) = explanation.match_in_words(self.size) {
                 lines.push((ReasonKind::Match, words));
             }
         }
@@ -177,6 +108,19 @@ impl MethodResult {
 }
 
 impl RunResult {
+    /// Whether `index`, `gain` and `error` are worth showing. They serve to follow a method and to
+    /// compare it with others. Of `auto` alone, the verdicts and the matching labels say more.
+    pub(crate) fn shows_measures(&self) -> bool {
+        let is_auto = |name| Kind::named(name).is_some_and(|kind| kind.family == Family::Auto);
+        !self.methods.iter().all(|method| is_auto(&method.name))
+    }
+
+    /// The method that a summary is about: the first that found members, or else the first.
+    pub(crate) fn leading_method(&self) -> Option<&MethodResult> {
+        let has_members = |method: &&MethodResult| method.findings.iter().any(|own| own.size > 0);
+        self.methods.iter().find(has_members).or(self.methods.first())
+    }
+
     /// What was read, used and carried along. The warnings say why rows were left out.
     pub(crate) fn account(&self) -> Vec<String> {
         if self.input.format.is_empty() {

@@ -29,7 +29,7 @@ fn opened(folder: &Folder) -> Terminal {
     if !terminal.text().contains(">#1 40 rows") {
         terminal.press(DOWN);
     }
-    terminal.expect("precision 100%, recall 100%");
+    terminal.expect("all 40 members");
     terminal
 }
 

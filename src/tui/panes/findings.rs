@@ -193,9 +193,9 @@ fn cursor_and_style(finding: &Finding, is_selected: bool) -> (char, Style) {
     }
 }
 
-/// The names of the three columns that contribute most to a finding.
+/// The names of the three columns in which a finding's members differ most.
 fn leading_columns(finding: &Finding) -> Option<String> {
-    let columns = finding.explanation.as_ref()?.columns.iter().take(3);
+    let columns = finding.explanation.as_ref()?.leading(3).into_iter();
     let names: Vec<_> = columns.map(|column| printable(&column.name)).collect();
     Some(names.join(", "))
 }

@@ -14,12 +14,14 @@ use crate::text::aligned;
 use crate::tui::theme::{FAINT, MARK, Theme};
 use crate::view::ReasonKind;
 
+/// A column that differs by this many SD separates the members fully, and no bar is longer.
+const FULL_BAR_EFFECT: f64 = 10.0;
 const HEADING_WIDTH: u16 = 9;
-/// The length of the bar of a column that makes up the whole separation.
+/// The length of the bar of the column that differs most.
 const MAX_BAR_WIDTH: usize = 30;
 
 /// Draws the reasons in words. Below them are pictures if the rows are images, and otherwise a
-/// table of the columns that contribute most.
+/// table of the columns that differ most.
 pub fn draw(page: &mut Page<'_>, area: Rect) {
     let state = page.state;
     let inner = page.border(area, "Why", "tab: who, scatter", true).inner(Margin::new(1, 0));
@@ -78,18 +80,30 @@ fn reason_lines(finding: &Finding, is_image: bool, width: u16) -> Vec<Line<'stat
     lines
 }
 
-/// Draws the table of the leading columns, each with a bar for its share of the separation.
+/// Draws the table of the leading columns, each with a bar for its effect size.
 fn draw_columns(page: &mut Page<'_>, area: Rect, explanation: &Explanation) {
     let width = usize::from(area.width);
-    let lines = aligned(&explanation.table(), width / 3);
+    let count = usize::from(area.height.saturating_sub(1));
+    let table = explanation.table_of(count);
+    let mut lines = aligned(&table, width / 3);
+    // A narrow pane leaves the difference to the bars, so that no number is cut short.
+    if lines.iter().any(|line| Span::raw(line).width() > width) {
+        let means: Vec<_> = table.iter().map(|cells| &cells[..cells.len() - 1]).collect();
+        lines = aligned(&means, width / 3);
+    }
     let Some((headings, lines)) = lines.split_first() else { return };
     page.line(area, 0, Span::styled(format!("{headings}  "), FAINT));
 
     let (glyph, bar_style) = page.theme.fill(1);
-    for (row, (line, column)) in (1..).zip(lines.iter().zip(&explanation.columns)) {
+    let effects: Vec<f64> = explanation
+        .leading(count)
+        .iter()
+        .map(|column| column.contrast.effect_size().min(FULL_BAR_EFFECT))
+        .collect();
+    for (row, (line, effect)) in (1..).zip(lines.iter().zip(&effects)) {
         let text = Span::raw(format!("{line}  "));
         let full_bar = width.saturating_sub(text.width()).min(MAX_BAR_WIDTH);
-        let length = (column.contrast.share.clamp(0.0, 1.0) * full_bar as f64).round() as usize;
+        let length = (effect / effects[0] * full_bar as f64).round() as usize;
         page.line(area, row, vec![text, Span::styled(glyph.repeat(length), bar_style)]);
     }
 }

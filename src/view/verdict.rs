@@ -1,0 +1,164 @@
+//! What was found and how sure that is, in words: for one finding, and for all of a method's.
+
+use super::explanation::in_sds;
+use crate::judge::SIGNIFICANCE_LEVEL;
+use crate::model::{Finding, MethodResult, Origin, Verdict};
+use crate::text::{counted, percent};
+use crate::warning::WarningKind;
+
+/// A p-value below this is only said to be below it, so that its exponent has two digits at most.
+const SMALLEST_P_SHOWN: f64 = 1e-99;
+/// Below this p-value, a finding is "hardly chance", and above it "probably not chance".
+const CONVINCING_P: f64 = 0.001;
+
+/// What a finding's members can be said to be.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Claim {
+    Group,
+    Outliers,
+    Tail,
+    /// Rows that only the neighbour graph or the user's examples put together.
+    Unproven,
+    Noise,
+    Untested,
+}
+
+impl Claim {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Group => "a clear group",
+            Self::Outliers => "a few far rows",
+            Self::Tail => "no separate group",
+            Self::Unproven => "not proven to be a group",
+            Self::Noise => "noise",
+            Self::Untested => "not tested",
+        }
+    }
+}
+
+impl Finding {
+    pub(crate) fn claim(&self) -> Claim {
+        let Some(test) = self.test else { return Claim::Untested };
+        match test.verdict {
+            Verdict::Noise => Claim::Noise,
+            _ if self.is_likeness() || test.p_value > SIGNIFICANCE_LEVEL => Claim::Unproven,
+            Verdict::Cluster | Verdict::Sparse => Claim::Group,
+            Verdict::Outliers => Claim::Outliers,
+            Verdict::Tail => Claim::Tail,
+        }
+    }
+
+    /// The p-value of a search from examples is about the whole score. What is striking in it may
+    /// be the end that is far from the examples, so without a gap it proves no group.
+    fn is_likeness(&self) -> bool {
+        self.origin == Origin::Examples && !self.verdict().is_some_and(Verdict::is_clear_cut)
+    }
+
+    /// The p-value in a few characters, if the finding was tested.
+    pub(crate) fn p_in_short(&self) -> Option<String> {
+        self.test.map(|test| test.p_value).map(|p| match p {
+            ..SMALLEST_P_SHOWN => format!("<{SMALLEST_P_SHOWN:e}"),
+            ..0.001 => format!("{p:.0e}"),
+            ..0.995 => format!("{p:.3}"),
+            _ => "1".into(),
+        })
+    }
+
+    fn p_in_words(&self) -> String {
+        match self.test.map(|test| test.p_value) {
+            Some(..SMALLEST_P_SHOWN) => format!("p < {SMALLEST_P_SHOWN:e}"),
+            _ => format!("p = {}", self.p_in_short().unwrap_or_default()),
+        }
+    }
+
+    /// Such as "18 rows (4.6%)", of a table of `rows`.
+    pub(crate) fn size_in_words(&self, rows: usize) -> String {
+        format!("{} ({})", counted(self.size, "row"), percent(self.size, rows))
+    }
+
+    /// Says how many of the `rows` are members, how far out they lie, whether they are a group, and
+    /// whether chance could give that.
+    pub(crate) fn sentence(&self, rows: usize) -> String {
+        match self.claim() {
+            Claim::Noise if self.is_likeness() => {
+                "No group shows, but the scores rank the rows by likeness to the examples.".into()
+            }
+            Claim::Noise => format!("Noise: chance could give this ({}).", self.p_in_words()),
+            _ => {
+                let size = self.size_in_words(rows);
+                let lie = if self.size == 1 { "lies" } else { "lie" };
+                format!("{size} {lie} {}: {}.", self.position_in_words(), self.certainty_in_words())
+            }
+        }
+    }
+
+    /// Such as "8.8 SD out, beyond a gap".
+    pub(crate) fn position_in_words(&self) -> String {
+        let place = match self.verdict() {
+            _ if self.has_moved_bound() => "beyond your bound",
+            _ if self.is_likeness() => "nearest to the examples",
+            Some(Verdict::Cluster) => "beyond a gap",
+            Some(Verdict::Sparse) => "outside a spike",
+            Some(Verdict::Outliers) => "as outliers",
+            Some(Verdict::Tail) if self.claim() == Claim::Unproven => "among their own neighbours",
+            Some(Verdict::Tail) => "in a smooth tail",
+            Some(Verdict::Noise) | None => "beyond the bound",
+        };
+        match self.explanation.as_ref().and_then(|explanation| explanation.separation) {
+            Some(sds) => format!("{} out, {place}", in_sds(sds)),
+            None => place.into(),
+        }
+    }
+
+    fn has_moved_bound(&self) -> bool {
+        self.notes.iter().any(|note| note.is(WarningKind::MovedBound))
+    }
+
+    /// The claim, and whether chance or the shapes of single columns could give as much.
+    pub(crate) fn certainty_in_words(&self) -> String {
+        const SHAPES: &str = "no more than the columns' own shapes and correlations give";
+        let claim = self.claim();
+        let words = claim.in_words();
+        let p = self.p_in_words();
+        let is_convincing = self.test.is_some_and(|test| test.p_value < CONVINCING_P);
+        let chance = if is_convincing { "hardly chance" } else { "probably not chance" };
+        let is_of_shapes = self.beyond_columns == Some(false);
+        match claim {
+            _ if self.is_likeness() => Claim::Unproven.in_words().into(),
+            Claim::Untested => words.into(),
+            Claim::Unproven | Claim::Noise => format!("{words} ({p})"),
+            // The test was of the score, and says nothing of the rows that the user chose.
+            _ if self.has_moved_bound() => format!("the score's pattern is {chance} ({p})"),
+            Claim::Tail if is_of_shapes => format!("{words}, and {SHAPES} ({p})"),
+            Claim::Tail => format!("{words}, though the pattern is {chance} ({p})"),
+            Claim::Group | Claim::Outliers if is_of_shapes => {
+                format!("{words} ({p}), but {SHAPES}")
+            }
+            Claim::Group | Claim::Outliers => format!("{words}, and {chance} ({p})"),
+        }
+    }
+}
+
+impl MethodResult {
+    /// A sentence that counts its groups, and the findings that are less. There is none if no
+    /// finding was tested.
+    pub(crate) fn found_in_words(&self) -> Option<String> {
+        let count = |wanted: &[Claim]| {
+            self.findings.iter().filter(|finding| wanted.contains(&finding.claim())).count()
+        };
+        if count(&[Claim::Untested]) == self.findings.len() {
+            return None;
+        }
+        let mut parts = vec![match count(&[Claim::Group]) {
+            0 => "no clear group".into(),
+            groups => counted(groups, "clear group"),
+        }];
+        if let sets @ 1.. = count(&[Claim::Outliers]) {
+            parts.push(format!("{} of outliers", counted(sets, "set")));
+        }
+        if let tails @ 1.. = count(&[Claim::Tail, Claim::Unproven]) {
+            parts.push(format!("{} with no gap to the other rows", counted(tails, "tail")));
+        }
+        Some(format!("Found {}.", parts.join(", and ")))
+    }
+}
