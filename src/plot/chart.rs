@@ -1,17 +1,19 @@
 //! An SVG chart with a title, two axes and a legend.
 
-use super::svg::{colour, document_with_heading, text};
+use super::svg::{THRESHOLD_STROKE, document_with_heading, text};
 use crate::measures::ticks;
 
-/// The width and height of the whole chart, in pixels.
-const SIZE: [f64; 2] = [640.0, 340.0];
-/// The edges of the area between the axes. The legend is to the right of it.
+/// The width of the whole chart, in pixels. Its text is still legible at the width of a phone.
+const WIDTH: f64 = 480.0;
+/// The edges of the area between the axes.
 const LEFT: f64 = 62.0;
-const RIGHT: f64 = 500.0;
-const TOP: f64 = 36.0;
-const BOTTOM: f64 = 292.0;
-
-const BOUND_STROKE: &str = "stroke='#222' stroke-dasharray='4 3'";
+const RIGHT: f64 = 464.0;
+const TOP: f64 = 32.0;
+const BOTTOM: f64 = 232.0;
+/// The legend is a grid below the axes, whose first line is at this height.
+const LEGEND_TOP: f64 = BOTTOM + 56.0;
+const LEGEND_COLUMNS: usize = 3;
+const LEGEND_LINE_HEIGHT: f64 = 18.0;
 
 /// A linear axis.
 pub struct ChartAxis {
@@ -81,15 +83,17 @@ impl Chart {
         if label.len() < name.len() {
             label.push('…');
         }
-        let y = TOP + 8.0 + 18.0 * self.legend_entries as f64;
-        self.add_path(&format!("M{} {y}h14", RIGHT + 10.0), attributes);
-        self.elements += &text(RIGHT + 30.0, y + 4.0, "", &label);
+        let column = self.legend_entries % LEGEND_COLUMNS;
+        let x = LEFT + (RIGHT - LEFT) * column as f64 / LEGEND_COLUMNS as f64;
+        let y = LEGEND_TOP + LEGEND_LINE_HEIGHT * (self.legend_entries / LEGEND_COLUMNS) as f64;
+        self.add_path(&format!("M{x:.1} {y}h14"), attributes);
+        self.elements += &text(x + 19.0, y + 4.0, "", &label);
         self.legend_entries += 1;
     }
 
     /// Adds a patch of the group's colour to the legend.
-    pub fn add_group_to_legend(&mut self, group: usize, name: &str) {
-        self.add_legend_entry(name, &format!("stroke='{}' stroke-width='10'", colour(group)));
+    pub fn add_group_to_legend(&mut self, colour: &str, name: &str) {
+        self.add_legend_entry(name, &format!("stroke='{colour}' stroke-width='10'"));
     }
 
     /// Draws a dashed line at each bound that lies within its axis.
@@ -102,8 +106,8 @@ impl Chart {
             path += &format!("M{}L{}", point(0.0, y), point(1.0, y));
         }
         if !path.is_empty() {
-            self.add_path(&path, BOUND_STROKE);
-            self.add_legend_entry("bound", BOUND_STROKE);
+            self.add_path(&path, THRESHOLD_STROKE);
+            self.add_legend_entry("bound", THRESHOLD_STROKE);
         }
     }
 
@@ -124,6 +128,8 @@ impl Chart {
         axes += &text(x_pixel(0.5), BOTTOM + 38.0, "text-anchor='middle'", &self.x.title);
         let rotated = "text-anchor='middle' transform='rotate(-90)'";
         axes += &text(-y_pixel(0.5), 16.0, rotated, &self.y.title);
-        document_with_heading(SIZE, &self.title, &(axes + &self.elements))
+        let legend_lines = self.legend_entries.div_ceil(LEGEND_COLUMNS);
+        let height = LEGEND_TOP + LEGEND_LINE_HEIGHT * legend_lines as f64;
+        document_with_heading([WIDTH, height], &self.title, &(axes + &self.elements))
     }
 }

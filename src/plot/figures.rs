@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::chart::{Chart, ChartAxis, point};
-use super::svg::{colour, document_with_heading, text};
+use super::svg::{MEMBERS_COLOUR, REST_COLOUR, colour, document_with_heading, text};
 use crate::explain::{ClusterSummary, Image, downsampled_size, finding_images};
 use crate::job::{AssessedFinding, LabelGroups, TracePoint};
 use crate::measures::extent;
@@ -17,8 +17,9 @@ const HISTOGRAM_BARS: usize = 70;
 /// A longer trace is thinned to this many points.
 const MAX_TRACE_POINTS: usize = 1000;
 
-/// Overlaid histograms of the scores: one for each label or, with no labels, one for the members
-/// and one for the rest. Heights are square roots, so that a few rows show beside thousands.
+/// A histogram of the scores, stacked by label or, with no labels, by membership. A bar's height is
+/// the square root of its count, so that a few rows show beside thousands, and each group has its
+/// share of the bar.
 pub fn histogram(
     numbered: NumberedFinding<'_>,
     scores: &[f64],
@@ -45,18 +46,24 @@ pub fn histogram(
         counts[group][bar.min(HISTOGRAM_BARS - 1)] += 1;
     }
 
-    let y_axis = square_root_axis(counts.iter().flatten().copied().max().unwrap_or(1));
+    let totals: [usize; HISTOGRAM_BARS] =
+        std::array::from_fn(|bar| counts.iter().map(|of_group| of_group[bar]).sum());
+    let y_axis = square_root_axis(totals.into_iter().max().unwrap_or(1));
     let mut chart = Chart::new(&format!("Scores of {}", numbered.title()), x_axis, y_axis);
+    let mut tops = [0.0; HISTOGRAM_BARS];
     for (group, counts) in counts.iter().enumerate() {
         let mut path = String::new();
-        for (bar, &count) in counts.iter().enumerate() {
-            if count > 0 {
-                path += &bar_outline(bar, chart.y.fraction((count as f64).sqrt()));
-            }
+        for (bar, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
+            let total = totals[bar] as f64;
+            let bottom = tops[bar];
+            tops[bar] += chart.y.fraction(total.sqrt()) * count as f64 / total;
+            path += &bar_outline(bar, bottom, tops[bar]);
         }
         if !path.is_empty() {
-            chart.add_path(&path, &format!("fill='{}' fill-opacity='0.7'", colour(group)));
-            chart.add_group_to_legend(group, names[group]);
+            let fill =
+                if has_labels { colour(group) } else { [REST_COLOUR, MEMBERS_COLOUR][group] };
+            chart.add_path(&path, &format!("fill='{fill}'"));
+            chart.add_group_to_legend(fill, names[group]);
         }
     }
     chart.add_bounds(finding.direction.bounds.finite(), [None, None]);
@@ -67,7 +74,7 @@ pub fn histogram(
 /// ten, except where they would crowd.
 fn square_root_axis(max_count: usize) -> ChartAxis {
     let top = (max_count as f64).sqrt() * 1.05;
-    let min_spacing = top / 14.0;
+    let min_spacing = top / 11.0;
     let mut ticks = vec![(0.0, "0".into())];
     let mut previous = 0.0;
     for power in 0..10 {
@@ -82,11 +89,11 @@ fn square_root_axis(max_count: usize) -> ChartAxis {
     ChartAxis { title: "rows (square-root scale)".into(), range: (0.0, top), ticks }
 }
 
-/// The path of a histogram's bar, whose height is a fraction of the axis.
-fn bar_outline(bar: usize, height: f64) -> String {
+/// The path of a part of a histogram's bar, whose ends are fractions of the axis.
+fn bar_outline(bar: usize, bottom: f64, top: f64) -> String {
     let left = bar as f64 / HISTOGRAM_BARS as f64;
     let right = (bar + 1) as f64 / HISTOGRAM_BARS as f64;
-    let corners = [point(left, 0.0), point(left, height), point(right, height), point(right, 0.0)];
+    let corners = [point(left, bottom), point(left, top), point(right, top), point(right, bottom)];
     format!("M{}", corners.join("L"))
 }
 
@@ -104,12 +111,10 @@ pub fn scatter([first, second]: [NumberedFinding<'_>; 2], plot: &ScatterPlot) ->
         for &[x, y] in &plot.scatter.groups[group] {
             path += &format!("M{}h0", point(x.into(), y.into()));
         }
-        let stroke = format!(
-            "stroke='{}' stroke-width='3.5' stroke-linecap='round' stroke-opacity='0.75'",
-            colour(group)
-        );
+        let stroke =
+            format!("stroke='{}' stroke-width='3.5' stroke-linecap='round'", colour(group));
         chart.add_path(&path, &stroke);
-        chart.add_group_to_legend(group, &plot.legend[group]);
+        chart.add_group_to_legend(colour(group), &plot.legend[group]);
     }
     let x_bounds = first.finding.direction.bounds.finite();
     let y_bounds = second.finding.direction.bounds.finite();

@@ -8,6 +8,13 @@ const COLOURS: [&str; 10] = [
     "#882255", "#aaaaaa",
 ];
 
+/// The colours of a finding's members and of the other rows, where there are no labels to show.
+pub const MEMBERS_COLOUR: &str = "#d55e00";
+pub const REST_COLOUR: &str = "#a9b1b8";
+
+/// The attributes of the line at a finding's bound, or at a rule's threshold.
+pub const THRESHOLD_STROKE: &str = "stroke='#222' stroke-dasharray='4 3'";
+
 /// The colour of a group of rows, or of a curve.
 pub fn colour(group: usize) -> &'static str {
     COLOURS[group % COLOURS.len()]

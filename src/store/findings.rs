@@ -11,16 +11,13 @@ use crate::explain::ClusterSummary;
 use crate::job::{AssessedFinding, Outcome, TracePoint};
 use crate::model::{MethodResult, NumberedFinding, stem};
 use crate::plot::figures;
-use crate::plot::page::HtmlReport;
+use crate::plot::page::{FindingSection, HtmlReport, MOST_SECTIONS};
 use crate::view::inspect::{Ranking, ScatterPlot};
 
 /// What this file adds to a result folder: the folder of tables, the folder of plots, and the page.
 pub const ENTRIES: [&str; 3] = ["findings", "plots", "report.html"];
 /// This many findings of each method get tables. `scores.csv` and `result.json` have them all.
 const MOST_WITH_TABLES: usize = 30;
-/// This many findings of each method get plots and a section on the page.
-const MOST_WITH_PLOTS: usize = 10;
-const MEMBERS_ON_THE_PAGE: usize = 50;
 
 /// Writes the [`ENTRIES`] in `folder`.
 pub fn write(outcome: &Outcome, folder: &Path) -> io::Result<()> {
@@ -28,7 +25,8 @@ pub fn write(outcome: &Outcome, folder: &Path) -> io::Result<()> {
     fs::create_dir(&tables)?;
     fs::create_dir(&plots)?;
     let files = Files { outcome, tables: &tables, plots: &plots };
-    let mut page = HtmlReport::new(&outcome.preset.settings.data.short_name(), &outcome.result);
+    let title = outcome.preset.settings.data.short_name();
+    let mut page = HtmlReport::new(&title, &outcome.result);
     for (method, record) in outcome.methods() {
         page.begin_method(method);
         if let Some(summary) = &record.assessment.cluster_summary {
@@ -38,10 +36,10 @@ pub fn write(outcome: &Outcome, folder: &Path) -> io::Result<()> {
         let findings = method.numbered_findings().zip(record.assessment.findings.iter());
         for (numbered, found) in findings.take(MOST_WITH_TABLES) {
             let ranking = files.write_finding_tables(numbered, found)?;
-            if numbered.number <= MOST_WITH_PLOTS {
+            if numbered.number <= MOST_SECTIONS {
                 let (histogram, pictures) = files.write_finding_plots(numbered, found, &ranking)?;
-                let members = ranking.members(0..MEMBERS_ON_THE_PAGE, &outcome.data);
-                page.finding(numbered, &histogram, pictures.as_deref(), &members);
+                let section = FindingSection { numbered, ranking: &ranking, histogram, pictures };
+                page.finding(&section, &outcome.data);
             }
         }
         page.end_method(&files.write_method_plots(method, &record.trace)?);
@@ -117,6 +115,7 @@ impl Files<'_> {
     }
 
     /// Writes the scatter plot of a method's first two findings, and the chart of its convergence.
+    /// Returns those that belong on the page.
     fn write_method_plots(
         &self,
         method: &MethodResult,
@@ -134,7 +133,10 @@ impl Files<'_> {
             plots.push(self.write_plot(&format!("{stem}_scatter"), svg)?);
         }
         if let Some(svg) = figures::convergence(&method.name, trace) {
-            plots.push(self.write_plot(&format!("{stem}_convergence"), svg)?);
+            let svg = self.write_plot(&format!("{stem}_convergence"), svg)?;
+            if self.outcome.result.shows_measures() {
+                plots.push(svg);
+            }
         }
         Ok(plots)
     }

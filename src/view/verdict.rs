@@ -116,7 +116,7 @@ impl Finding {
 
     /// The claim, and whether chance or the shapes of single columns could give as much.
     pub(crate) fn certainty_in_words(&self) -> String {
-        const SHAPES: &str = "no more than the columns' own shapes and correlations give";
+        const SHAPES: &str = "the columns' own shapes and correlations";
         let claim = self.claim();
         let words = claim.in_words();
         let p = self.p_in_words();
@@ -129,17 +129,34 @@ impl Finding {
             Claim::Unproven | Claim::Noise => format!("{words} ({p})"),
             // The test was of the score, and says nothing of the rows that the user chose.
             _ if self.has_moved_bound() => format!("the score's pattern is {chance} ({p})"),
-            Claim::Tail if is_of_shapes => format!("{words}, and {SHAPES} ({p})"),
-            Claim::Tail => format!("{words}, though the pattern is {chance} ({p})"),
-            Claim::Group | Claim::Outliers if is_of_shapes => {
-                format!("{words} ({p}), but {SHAPES}")
+            Claim::Group if is_of_shapes => format!("{words} ({p}), already visible in {SHAPES}"),
+            Claim::Tail | Claim::Outliers if is_of_shapes => {
+                format!("{words}, and no more than {SHAPES} give ({p})")
             }
+            Claim::Tail => format!("{words}, though the pattern is {chance} ({p})"),
             Claim::Group | Claim::Outliers => format!("{words}, and {chance} ({p})"),
         }
     }
 }
 
 impl MethodResult {
+    /// A sentence on what it found, or on why it failed.
+    pub(crate) fn outcome_in_words(&self) -> String {
+        if let Some(error) = self.state.failure() {
+            return format!("Failed: {error}");
+        }
+        let clusters = self
+            .clusters
+            .as_ref()
+            .map(|_| format!("Split the rows into {}", self.clusters_in_words()));
+        let sentences: Vec<_> = clusters.into_iter().chain(self.found_in_words()).collect();
+        match self.findings.len() {
+            _ if !sentences.is_empty() => sentences.join(" "),
+            0 => "Found nothing.".into(),
+            count => format!("Found {}, not tested.", counted(count, "direction")),
+        }
+    }
+
     /// A sentence that counts its groups, and the findings that are less. There is none if no
     /// finding was tested.
     pub(crate) fn found_in_words(&self) -> Option<String> {

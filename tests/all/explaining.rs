@@ -192,7 +192,8 @@ fn members_weights_plots_and_page_keep_users_text_as_text() {
             && page.contains("20 rows (10.0%)")
             && page.contains("<svg")
     );
-    assert!(["<script", "<i>", "\u{1b}", "src=", "href="].iter().all(|sign| !page.contains(sign)));
+    assert!(["<script", "<i>", "\u{1b}", "src="].iter().all(|sign| !page.contains(sign)));
+    assert_eq!(page.matches("href=").count(), page.matches("href='#").count());
 
     folder.succeeds("run <i>.csv --method pca --out out");
     assert_eq!(folder.read("out/earlier-1/report.html"), page);

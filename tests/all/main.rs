@@ -27,6 +27,7 @@ mod mixed;
 mod news;
 mod permissions;
 mod pipeline;
+mod plain_words;
 mod presets;
 mod pty;
 mod released_interface;
