@@ -5,6 +5,7 @@
 mod carried_tests;
 mod cluster_summary;
 mod contrast;
+mod differences;
 mod drift;
 mod explanation;
 mod image;

@@ -8,6 +8,8 @@ pub mod inspect;
 pub mod reasons;
 pub mod snapshot;
 mod suspects;
+mod verdict;
 mod words;
 
+pub use verdict::Claim;
 pub use words::{GLOSSARY, ReasonKind};
