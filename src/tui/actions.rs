@@ -23,20 +23,21 @@ impl State {
             (Some(_), Key::Plain(KeyCode::Enter))
             | (Some(Overlay::Help), Key::Plain(KeyCode::Char('?'))) => Ok(None),
             (None, Key::Plain(digit @ KeyCode::Char('0'..='9'))) if self.way_back().is_none() => {
+                self.show_controls();
                 self.press_at_prompt(Asking::Value, String::new(), digit)
             }
             // Any other key closes a message, and then does what it always does.
             _ => match keymap::action(key, self.view) {
                 Some(action) => self.act(action),
                 None => {
-                    self.notice = self.way_back().map(|key| {
-                        format!("{key} goes back to the search, and ? lists the keys of this page.")
-                    });
+                    self.notice = self
+                        .way_back()
+                        .map(|key| format!("{key} goes back, and ? lists the keys of this page."));
                     Ok(None)
                 }
             },
         };
-        self.update_query();
+        self.settle();
         outcome.unwrap_or_else(|error| {
             self.refuse(&error);
             None
@@ -45,6 +46,9 @@ impl State {
 
     fn act(&mut self, action: Action) -> Result<Option<Request>> {
         let worker = |command| Ok(Some(Request::Worker(vec![command])));
+        if action.acts_on_controls() {
+            self.show_controls();
+        }
         match action {
             Action::Pause | Action::Step if self.shows_saved_findings() => {
                 self.notice = Some("This saved run cannot go on here; r searches again.".into())
@@ -82,6 +86,13 @@ impl State {
             Action::Finding(nudge) => self.select_finding(nudge),
             Action::ShowFinding => self.toggle_view(View::Finding(Tab::Why)),
             Action::ShowData => self.toggle_view(View::Data),
+            Action::ShowResults => self.toggle_results(),
+            Action::ShowTour => self.toggle_view(View::Tour),
+            Action::ShowRow => self.toggle_row(),
+            Action::NumberRow => self.overlay = Some(Overlay::Prompt(Asking::Row, String::new())),
+            Action::Row(nudge) => self.step_row(nudge),
+            Action::Plot(action) => self.plot(action),
+            Action::Tour(action) => return Ok(self.steer_tour(action)),
             Action::Scroll(nudge, lines) => self.scroll(nudge, lines),
             Action::Inspect(action) => return self.inspect(action),
             Action::Choose(role) => return self.toggle_role(role),
@@ -90,12 +101,7 @@ impl State {
             }
             Action::MostInformative => self.select_most_informative(),
             Action::Sort => self.next_sort(),
-            Action::NextView => {
-                self.view = after(
-                    &[View::Overview, View::Race, View::Histograms, View::Findings],
-                    &self.view,
-                )
-            }
+            Action::NextView => self.next_view(),
             Action::LogScale => self.log_scale = !self.log_scale,
             Action::Warnings => self.show_warnings(),
             Action::Open => self.overlay = Some(Overlay::Picker(Picker::new())),
@@ -107,13 +113,6 @@ impl State {
             Action::Repaint => return Ok(Some(Request::Repaint)),
         }
         Ok(None)
-    }
-
-    /// Opens a page or, if it is open at any tab, goes back to the overview.
-    fn toggle_view(&mut self, view: View) {
-        let is_shown = std::mem::discriminant(&self.view) == std::mem::discriminant(&view);
-        self.view = if is_shown { View::Overview } else { view };
-        self.cursor = 0;
     }
 
     fn move_selection(&mut self, nudge: Nudge) {
@@ -143,8 +142,7 @@ impl State {
         if let Some((index, _)) = best {
             self.focus.finding = index;
         } else {
-            self.notice =
-                Some("Information gain needs labels: --label or --label-file gives them.".into());
+            self.say_that_there_are_no_labels();
         }
     }
 
@@ -155,11 +153,17 @@ impl State {
             if snapshot.has_truth {
                 sorts.push(Sort::Overlap);
             }
-            if !snapshot.label_groups.is_empty() {
-                sorts.extend([Sort::Gain, Sort::Error]);
+            if self.has_labels() {
+                sorts.push(Sort::Gain);
+            }
+            if snapshot.methods.iter().any(|method| method.error.is_some()) {
+                sorts.push(Sort::Error);
             }
         }
-        sorts.extend([Sort::Index, Sort::Time, Sort::Name]);
+        if self.index_helps() {
+            sorts.push(Sort::Index);
+        }
+        sorts.extend([Sort::Time, Sort::Name]);
         self.sort = after(&sorts, &self.sort);
     }
 

@@ -9,6 +9,7 @@ use signal_hook::consts::SIGINT;
 use super::input::Input;
 use super::state::{Overlay, Request, State};
 use super::terminal::{Ending, Terminal};
+use super::touring::TICK;
 use crate::error::{Error, Result};
 use crate::exec::panics::contained;
 use crate::exec::{Exec, Progress};
@@ -78,6 +79,7 @@ pub fn visit(
         quitting: false,
         focus_sent: None,
         progress: None,
+        last_tick: Instant::now(),
     };
     let ending = contained(|| dashboard.serve());
     dashboard.end(ending)
@@ -103,6 +105,8 @@ struct Dashboard<'a> {
     focus_sent: Option<Focus>,
     /// The worker's progress, and the time from which it is shown.
     progress: Option<(Progress, Instant)>,
+    /// When the tour last moved on.
+    last_tick: Instant,
 }
 
 impl Dashboard<'_> {
@@ -121,6 +125,7 @@ impl Dashboard<'_> {
                     progress_due = at(*due);
                 }
             }
+            let tick = if self.state.needs_ticks() { at(self.last_tick + TICK) } else { never() };
             self.terminal.screen.show(self.state.clone());
 
             let gone = |_| Error::failure("internal error: a thread has gone");
@@ -129,6 +134,11 @@ impl Dashboard<'_> {
                 recv(self.terminal.screen.faults) -> fault => return Err(fault.map_err(gone)?),
                 recv(self.worker.events) -> event => self.on_event(event.map_err(gone)?)?,
                 recv(self.finished_saves) -> saved => self.finish_save(saved.map_err(gone)?),
+                recv(tick) -> _ => {
+                    self.last_tick = Instant::now();
+                    self.state.tick();
+                    None
+                },
                 recv(self.worker.updates) -> update => match update {
                     Ok(update) => {
                         self.state.receive(update);

@@ -6,7 +6,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Color;
 
-use super::keymap::{BINDINGS, Binding, DATA_PAGE_BINDINGS, FINDING_PAGE_BINDINGS, Key};
+use super::keymap::{Key, TABLES};
 use super::paint;
 use super::screen::Scene;
 use super::state::{Request, State};
@@ -27,9 +27,6 @@ pub struct DashboardHarness {
 }
 
 impl DashboardHarness {
-    /// The bindings of the search, of a finding's page and of the data page.
-    const BINDINGS: [&[Binding]; 3] = [BINDINGS, FINDING_PAGE_BINDINGS, DATA_PAGE_BINDINGS];
-
     /// Opens the text of a preset.
     pub fn new(preset: &str) -> Result<Self> {
         let spec = JobSpec::new("test", Preset::from_toml(preset)?);
@@ -39,19 +36,24 @@ impl DashboardHarness {
 
     /// Every key that is bound, once for each binding.
     pub fn bound_keys() -> Vec<Key> {
-        let bindings = Self::BINDINGS.into_iter().flatten();
+        let bindings = TABLES.into_iter().flat_map(|(_, bindings)| bindings);
         bindings.flat_map(|binding| binding.keys).map(|&(key, _)| key).collect()
     }
 
-    /// The help's lines for the search, for a finding's page and for the data page.
-    pub fn help_lines() -> [Vec<&'static str>; 3] {
-        Self::BINDINGS.map(|bindings| bindings.iter().map(|binding| binding.help).collect())
+    /// The help's lines for each table of keys, in the manual's order.
+    pub fn help_lines() -> [Vec<&'static str>; 7] {
+        TABLES.map(|(_, bindings)| bindings.iter().map(|binding| binding.help).collect())
     }
 
     /// Presses a key, and returns whether the worker was asked for anything. Nothing is saved, and
     /// no other run is opened.
     pub fn press(&mut self, key: Key) -> bool {
-        let Some(Request::Worker(commands)) = self.state.press(key) else { return false };
+        let focus = self.state.focus.clone();
+        let commands = match self.state.press(key) {
+            Some(Request::Worker(commands)) => commands,
+            _ if focus != self.state.focus => Vec::new(),
+            _ => return false,
+        };
         for command in commands {
             if !matches!(command, Command::Open(_)) {
                 self.send(command);
@@ -59,6 +61,11 @@ impl DashboardHarness {
         }
         self.send(Command::Focus(self.state.focus.clone()));
         true
+    }
+
+    /// Moves the tour on, as the clock does.
+    pub fn tick(&mut self) {
+        self.state.tick();
     }
 
     fn send(&mut self, command: Command) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use toml::Value;
 
 use super::keymap::{Choose, Inspect};
-use super::lists::{after, beside};
+use super::lists::{after, scrolled};
 use super::state::{Request, State, Tab, View};
 use crate::error::{Error, Result};
 use crate::pipeline::{ColumnRole, Dig, DigAction};
@@ -14,51 +14,16 @@ use crate::text::{counted, quoted};
 use crate::view::inspect::{Answer, Query};
 use crate::worker::Command;
 
-/// A method's name, and the index of one of its findings.
-type FindingId = (String, usize);
-
 impl State {
-    /// The findings of every method that is on.
-    fn all_findings(&self) -> Vec<FindingId> {
-        let mut all = Vec::new();
-        for method in self.snapshot.iter().flat_map(|snapshot| &snapshot.methods) {
-            if method.on {
-                all.extend((0..method.found.len()).map(|index| (method.name.clone(), index)));
-            }
-        }
-        all
-    }
-
-    fn selected_finding(&self) -> Option<FindingId> {
-        let (index, _) = self.finding()?;
-        Some((self.focus.method.clone(), index))
-    }
-
-    /// The finding on a scatter plot's vertical axis. Unless the user has chosen one, it is the next
-    /// finding, of the same method if that has another.
-    pub fn partner(&self) -> Option<FindingId> {
-        let selected = self.selected_finding()?;
-        let mut candidates = self.all_findings();
-        if let Some(chosen) = &self.partner
-            && *chosen != selected
-            && candidates.contains(chosen)
-        {
-            return Some(chosen.clone());
-        }
-        let is_of_same_method = |(method, _): &FindingId| *method == self.focus.method;
-        if candidates.iter().filter(|id| is_of_same_method(id)).count() > 1 {
-            candidates.retain(is_of_same_method);
-        }
-        Some(after(&candidates, &selected))
-    }
-
     /// Sets the query for the worker to what the screen needs.
     pub fn update_query(&mut self) {
-        self.focus.query = match (self.view, self.partner()) {
-            (View::Finding(Tab::Who), _) => Query::Members { page: self.cursor / Query::PAGE },
-            (View::Finding(Tab::Scatter), Some((method, finding))) => {
-                Query::Scatter { method, finding }
+        self.focus.query = match self.view {
+            View::Finding(Tab::Who) => Query::Members { page: self.cursor / Query::PAGE },
+            View::Finding(Tab::Scatter) => {
+                self.scatter_axes().map_or(Query::Nothing, Query::Scatter)
             }
+            View::Row => Query::Row(self.row.choice),
+            View::Tour => Query::Sample,
             _ => Query::Nothing,
         };
     }
@@ -86,23 +51,18 @@ impl State {
         let len = match (self.view, &self.snapshot) {
             (View::Data, _) => self.column_count(),
             (View::Finding(Tab::Who), Some(snapshot)) => snapshot.result.rows,
-            (View::Finding(Tab::Scatter), _) => return self.select_partner(nudge),
+            (View::Finding(Tab::Scatter), _) => return self.step_vertical_axis(nudge),
+            (View::Row, _) => return self.scroll_row(nudge, lines),
+            (View::Results, _) => {
+                // The noise at the end has one line, which stands for its first finding.
+                let count = self.method().map_or(0, |method| method.found.len());
+                let last = self.findings_listed().min(count.saturating_sub(1));
+                self.focus.finding = scrolled(self.focus.finding.min(last), nudge, lines).min(last);
+                return;
+            }
             _ => return self.select_finding(nudge),
         };
-        let moved = match nudge {
-            Nudge::Up => self.cursor.saturating_add(lines),
-            Nudge::Down => self.cursor.saturating_sub(lines),
-        };
-        self.cursor = moved.min(len.saturating_sub(1));
-    }
-
-    fn select_partner(&mut self, nudge: Nudge) {
-        let selected = self.selected_finding();
-        let partner = self.partner();
-        let mut others = self.all_findings();
-        others.retain(|other| Some(other) != selected.as_ref());
-        let index = others.iter().position(|other| Some(other) == partner.as_ref()).unwrap_or(0);
-        self.partner = others.get(beside(index, others.len(), nudge)).cloned();
+        self.cursor = scrolled(self.cursor, nudge, lines).min(len.saturating_sub(1));
     }
 
     /// Marks or unmarks the row at the cursor, and moves on to the next.

@@ -7,7 +7,7 @@ use crossterm::event::KeyCode::{
     self, BackTab, Char, Down, End, Enter, Home, Left, PageDown, PageUp, Right, Tab, Up,
 };
 
-use super::state::View;
+use super::state::{self, View};
 use crate::pipeline::DigAction;
 use crate::preset::Nudge;
 use crate::view::bounds::BoundMove;
@@ -48,6 +48,16 @@ pub enum Action {
     SaveElsewhere,
     ShowFinding,
     ShowData,
+    ShowResults,
+    ShowTour,
+    /// Opens the selected row, or closes the one that is open.
+    ShowRow,
+    /// Asks for the number of a row to open.
+    NumberRow,
+    /// Goes to the row beside the one that is open.
+    Row(Nudge),
+    Plot(Plot),
+    Tour(TourAction),
     /// Scrolls by this many lines.
     Scroll(Nudge, usize),
     Inspect(Inspect),
@@ -57,6 +67,36 @@ pub enum Action {
     Interrupt,
     Suspend,
     Repaint,
+}
+
+impl Action {
+    /// Whether it acts on the panes of methods and parameters, which must then be in view.
+    pub fn acts_on_controls(self) -> bool {
+        use Action::{Change, CopyMethod, Sort, SwitchPane, ToggleMethod};
+        matches!(self, SwitchPane | Change(_) | ToggleMethod | CopyMethod | Sort)
+    }
+}
+
+/// What a key does to the scatter plot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Plot {
+    Across(Nudge),
+    LeadingColumns,
+    NameAcross,
+    NameUp,
+    NextLabel,
+}
+
+/// What a key does to the tour.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TourAction {
+    Pause,
+    /// Selects another of the columns that are drawn as axes.
+    Axis(Nudge),
+    /// Turns that column into the picture, or out of it.
+    Turn(Nudge),
+    NameColumn,
+    Labels,
 }
 
 /// What a key does on a finding's page.
@@ -107,7 +147,7 @@ const LESS: Nudge = Nudge::Down;
 
 /// The keys while the search is shown.
 #[rustfmt::skip]
-pub static BINDINGS: &[Binding] = &[
+static BINDINGS: &[Binding] = &[
     bind("space", Some("pause"), "pause, or go on", &[(key(' '), Action::Pause)]),
     bind(".", None, "take one step", &[(key('.'), Action::Step)]),
     bind("< > f", None, "slower, faster, full speed", &[
@@ -126,6 +166,9 @@ pub static BINDINGS: &[Binding] = &[
         (Key::Plain(Left), Action::Finding(LESS)), (Key::Plain(Right), Action::Finding(MORE))]),
     bind("g", None, "the highest-gain finding", &[(key('g'), Action::MostInformative)]),
     bind("e", Some("explain"), "explain it: why, who, dig", &[(key('e'), Action::ShowFinding)]),
+    bind("a", Some("results"), "the answer: the results", &[(key('a'), Action::ShowResults)]),
+    bind("T", Some("tour"), "tour of the findings", &[(key('T'), Action::ShowTour)]),
+    bind("#", None, "show a row by its number", &[(key('#'), Action::NumberRow)]),
     bind("d", Some("data"), "the data and its columns", &[(key('d'), Action::ShowData)]),
     bind("v", Some("view"), "starts, clusters and more", &[(key('v'), Action::NextView)]),
     bind("l", None, "log scale for histograms", &[(key('l'), Action::LogScale)]),
@@ -148,6 +191,13 @@ const SCROLL: Binding = bind("up down", None, "scroll; or page, home, end", &[
     (Key::Plain(PageUp), Action::Scroll(LESS, 10)), (Key::Plain(PageDown), Action::Scroll(MORE, 10)),
     (Key::Plain(Home), Action::Scroll(LESS, usize::MAX)), (Key::Plain(End), Action::Scroll(MORE, usize::MAX))]);
 
+#[rustfmt::skip]
+static RESULTS_BINDINGS: &[Binding] = &[
+    bind("up down", Some("choose"), "choose a finding", SCROLL.keys),
+    bind("enter", Some("row"), "its most extreme row", &[(Key::Plain(Enter), Action::ShowRow)]),
+    bind("a", Some("search"), "show the search", &[(key('a'), Action::ShowResults)]),
+];
+
 const fn bound(movement: BoundMove) -> Action {
     Action::Inspect(Inspect::Bound(movement))
 }
@@ -157,10 +207,11 @@ const fn dig(action: DigAction) -> Action {
 }
 
 #[rustfmt::skip]
-pub static FINDING_PAGE_BINDINGS: &[Binding] = &[
-    bind("e", Some("back"), "back to the search", &[(key('e'), Action::ShowFinding)]),
+static FINDING_PAGE_BINDINGS: &[Binding] = &[
+    bind("e", Some("back"), "go back", &[(key('e'), Action::ShowFinding)]),
     bind("tab", Some("why/who/scatter"), "why, who, scatter plot", &[(Key::Plain(Tab), Action::Inspect(Inspect::NextTab))]),
     SCROLL,
+    bind("enter", Some("row"), "show the whole row", &[(Key::Plain(Enter), Action::ShowRow)]),
     bind("+ -", Some("bound"), "more, fewer upper members", &[
         (key('+'), bound(BoundMove::Upper(MORE))), (key('='), bound(BoundMove::Upper(MORE))), (key('-'), bound(BoundMove::Upper(LESS)))]),
     bind(") (", None, "more, fewer lower members", &[(key(')'), bound(BoundMove::Lower(MORE))), (key('('), bound(BoundMove::Lower(LESS)))]),
@@ -175,13 +226,57 @@ pub static FINDING_PAGE_BINDINGS: &[Binding] = &[
 ];
 
 #[rustfmt::skip]
-pub static DATA_PAGE_BINDINGS: &[Binding] = &[
-    bind("d", Some("back"), "back to the search", &[(key('d'), Action::ShowData)]),
+static DATA_PAGE_BINDINGS: &[Binding] = &[
+    bind("d", Some("back"), "go back", &[(key('d'), Action::ShowData)]),
     SCROLL,
     bind("x", Some("search or not"), "search the column, or not", &[(key('x'), Action::Choose(Choose::Search))]),
     bind("l", Some("label"), "make it the label", &[(key('l'), Action::Choose(Choose::Label))]),
     bind("i", Some("id"), "make it an id", &[(key('i'), Action::Choose(Choose::Id))]),
     bind("b", Some("batch"), "centre within its batches", &[(key('b'), Action::Choose(Choose::Batch))]),
+];
+
+#[rustfmt::skip]
+static SCATTER_BINDINGS: &[Binding] = &[
+    bind("c", None, "plot its leading columns", &[(key('c'), Action::Plot(Plot::LeadingColumns))]),
+    bind(", .", None, "previous, next one across", &[
+        (key(','), Action::Plot(Plot::Across(LESS))), (key('.'), Action::Plot(Plot::Across(MORE)))]),
+    bind("h v", None, "name a column across, up", &[(key('h'), Action::Plot(Plot::NameAcross)), (key('v'), Action::Plot(Plot::NameUp))]),
+    bind("z", None, "pick out the next label", &[(key('z'), Action::Plot(Plot::NextLabel))]),
+];
+
+#[rustfmt::skip]
+static ROW_PAGE_BINDINGS: &[Binding] = &[
+    bind("enter", Some("back"), "go back", &[(Key::Plain(Enter), Action::ShowRow)]),
+    bind("left right", Some("other rows"), "previous, next row", &[(Key::Plain(Left), Action::Row(LESS)), (Key::Plain(Right), Action::Row(MORE))]),
+    SCROLL,
+];
+
+const fn tour(action: TourAction) -> Action {
+    Action::Tour(action)
+}
+
+#[rustfmt::skip]
+static TOUR_BINDINGS: &[Binding] = &[
+    bind("T", Some("back"), "go back", &[(key('T'), Action::ShowTour)]),
+    bind("space", Some("stop/go"), "pause it, or go on", &[(key(' '), tour(TourAction::Pause))]),
+    bind("up down", Some("column"), "choose a column", &[
+        (Key::Plain(Up), tour(TourAction::Axis(LESS))), (key('k'), tour(TourAction::Axis(LESS))),
+        (Key::Plain(Down), tour(TourAction::Axis(MORE))), (key('j'), tour(TourAction::Axis(MORE)))]),
+    bind("+ -", Some("turn it"), "turn it in, out", &[
+        (key('+'), tour(TourAction::Turn(MORE))), (key('='), tour(TourAction::Turn(MORE))), (key('-'), tour(TourAction::Turn(LESS)))]),
+    bind("/", None, "add a column by name", &[(key('/'), tour(TourAction::NameColumn))]),
+    bind("z", None, "colour labels or members", &[(key('z'), tour(TourAction::Labels))]),
+];
+
+/// Every table of keys, with its heading in the manual.
+pub static TABLES: [(&str, &[Binding]); 7] = [
+    ("Key", BINDINGS),
+    ("On the results", RESULTS_BINDINGS),
+    ("After `e`", FINDING_PAGE_BINDINGS),
+    ("On the scatter plot", SCATTER_BINDINGS),
+    ("On a row", ROW_PAGE_BINDINGS),
+    ("After `T`", TOUR_BINDINGS),
+    ("After `d`", DATA_PAGE_BINDINGS),
 ];
 
 /// The actions of the search that also work on every page.
@@ -198,23 +293,38 @@ const ON_EVERY_PAGE: [Action; 10] = [
     Action::Quit,
 ];
 /// Further actions of the search that work on one of the pages.
-const ON_THE_FINDING_PAGE: [Action; 4] =
-    [Action::Finding(MORE), Action::NextMethod, Action::LogScale, Action::ShowData];
+const ON_THE_FINDING_PAGE: [Action; 6] = [
+    Action::Finding(MORE),
+    Action::NextMethod,
+    Action::LogScale,
+    Action::ShowData,
+    Action::ShowTour,
+    Action::NumberRow,
+];
 const ON_THE_DATA_PAGE: [Action; 2] = [Action::ShowFinding, Action::Open];
+const ON_THE_ROW_PAGE: [Action; 2] = [Action::NumberRow, Action::ShowData];
+const ON_THE_TOUR: [Action; 3] = [Action::Finding(MORE), Action::NextMethod, Action::ShowFinding];
 
-/// The bindings that work in `view`. A page has its own, and then those of the search that have one
-/// of the actions listed above.
+/// The bindings that work in `view`: its own, and then those of the search whose keys it leaves
+/// free. A page keeps only those that have one of the actions listed above.
 pub fn in_force(view: View) -> impl Iterator<Item = &'static Binding> {
-    let (of_page, also_kept): (&[Binding], &[Action]) = match view {
-        View::Finding(_) => (FINDING_PAGE_BINDINGS, &ON_THE_FINDING_PAGE),
-        View::Data => (DATA_PAGE_BINDINGS, &ON_THE_DATA_PAGE),
-        _ => (&[], &[]),
+    let (of_view, also_kept): (&[Binding], Option<&[Action]>) = match view {
+        View::Results => (RESULTS_BINDINGS, None),
+        View::Finding(_) => (FINDING_PAGE_BINDINGS, Some(&ON_THE_FINDING_PAGE)),
+        View::Data => (DATA_PAGE_BINDINGS, Some(&ON_THE_DATA_PAGE)),
+        View::Row => (ROW_PAGE_BINDINGS, Some(&ON_THE_ROW_PAGE)),
+        View::Tour => (TOUR_BINDINGS, Some(&ON_THE_TOUR)),
+        View::Overview | View::Race | View::Histograms | View::Findings => (&[], None),
     };
+    let of_tab = if view == View::Finding(state::Tab::Scatter) { SCATTER_BINDINGS } else { &[] };
     let works_here = move |binding: &&Binding| {
-        let is_kept = |action| ON_EVERY_PAGE.contains(action) || also_kept.contains(action);
-        of_page.is_empty() || binding.keys.iter().any(|(_, action)| is_kept(action))
+        let is_taken = |key| of_view.iter().flat_map(|own| own.keys).any(|(own, _)| own == key);
+        let is_kept = |action| {
+            also_kept.is_none_or(|kept| ON_EVERY_PAGE.contains(action) || kept.contains(action))
+        };
+        binding.keys.iter().any(|(key, action)| is_kept(action) && !is_taken(key))
     };
-    of_page.iter().chain(BINDINGS.iter().filter(works_here))
+    of_view.iter().chain(of_tab).chain(BINDINGS.iter().filter(works_here))
 }
 
 /// What `key` does in `view`.
@@ -231,13 +341,8 @@ mod tests {
 
     #[test]
     fn the_manual_lists_every_key() {
-        let pages = [
-            ("Key", BINDINGS),
-            ("After `e`", FINDING_PAGE_BINDINGS),
-            ("After `d`", DATA_PAGE_BINDINGS),
-        ];
         let mut tables = Vec::new();
-        for (heading, bindings) in pages {
+        for (heading, bindings) in TABLES {
             let mut table = format!("| {heading} | Does |\n| --- | --- |\n");
             for binding in bindings {
                 table += &format!("| `{}` | {} |\n", binding.shown, binding.help);
@@ -249,7 +354,8 @@ mod tests {
 
     #[test]
     fn no_key_is_bound_twice_or_is_part_of_an_arrow() {
-        for view in [View::Overview, View::Finding(crate::tui::state::Tab::Why), View::Data] {
+        let scatter = View::Finding(state::Tab::Scatter);
+        for view in [View::Overview, View::Results, scatter, View::Data, View::Row, View::Tour] {
             for &(key, bound) in in_force(view).flat_map(|binding| binding.keys) {
                 assert_eq!(action(key, view), Some(bound));
             }

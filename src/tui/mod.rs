@@ -2,6 +2,7 @@
 
 mod actions;
 mod dashboard;
+mod front;
 mod harness;
 mod input;
 mod inspecting;
@@ -10,12 +11,16 @@ mod lists;
 mod paint;
 mod panes;
 mod picker;
+mod plotting;
+mod row_page;
 mod screen;
 mod state;
 mod steering;
 pub mod sweep;
 mod terminal;
 mod theme;
+mod tour;
+mod touring;
 mod typing;
 
 pub use dashboard::{Launch, dashboard};

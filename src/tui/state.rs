@@ -3,19 +3,22 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 use toml::Value;
 
 use super::lists::beside;
 use super::picker::Picker;
+use super::tour::Tour;
 use crate::error::Error;
 use crate::exec::Progress;
 use crate::job::{AssessedFinding, JobSpec};
 use crate::methods::Family;
 use crate::methods::typed::constants_in;
+use crate::model::MethodResult;
 use crate::preset::{Nudge, PARAMS, Param, Settings};
 use crate::table::FileRow;
-use crate::view::inspect::{Answer, Focus};
+use crate::view::inspect::{Answer, Axis, Focus, RowChoice};
 use crate::view::snapshot::{MethodView, Snapshot, SnapshotOrigin};
 use crate::worker::{Command, Update};
 
@@ -41,6 +44,8 @@ pub struct State {
 
     pub pane: Pane,
     pub view: View,
+    /// The overview or the results, if the user has asked for one since the search began or ended.
+    pub chosen_front: Option<View>,
     pub sort: Sort,
     pub log_scale: bool,
     /// The key of the selected parameter.
@@ -52,8 +57,14 @@ pub struct State {
     pub cursor: usize,
     /// The rows that the user has marked as examples.
     pub marked: BTreeSet<FileRow>,
-    /// The method and index of the finding that was chosen for a scatter plot's vertical axis.
-    pub partner: Option<(String, usize)>,
+    /// The column that was chosen for the scatter plot's horizontal axis.
+    pub across: Option<Axis>,
+    /// The finding or column that was chosen for its vertical axis.
+    pub up: Option<Axis>,
+    /// The label group that it shows against all the others.
+    pub label_picked_out: Option<usize>,
+    pub row: RowPage,
+    pub tour: Tour,
     pub overlay: Option<Overlay>,
     /// A message that is shown until the next key.
     pub notice: Option<String>,
@@ -73,9 +84,35 @@ pub enum View {
     Race,
     Histograms,
     Findings,
-    /// This and `Data` are pages: they fill the screen, and have keys of their own.
+    /// The findings and their reasons. The keys of the search work here too.
+    Results,
+    /// This and those below are pages: they fill the screen, and have keys of their own.
     Finding(Tab),
     Data,
+    Row,
+    Tour,
+}
+
+/// The row that is shown whole, or was last.
+#[derive(Clone)]
+pub struct RowPage {
+    pub choice: RowChoice,
+    pub opened_from: View,
+    /// How far it is scrolled.
+    pub first_line: usize,
+    /// How far it can be scrolled. The pane sets this, since it depends on how the text was wrapped.
+    pub furthest_first_line: Arc<AtomicUsize>,
+}
+
+impl RowPage {
+    pub fn new(choice: RowChoice, opened_from: View) -> Self {
+        Self {
+            choice,
+            opened_from,
+            first_line: 0,
+            furthest_first_line: Arc::new(usize::MAX.into()),
+        }
+    }
 }
 
 /// What a finding's page shows: its explanation, its rows, or a scatter plot.
@@ -120,6 +157,14 @@ pub enum Asking {
     Name,
     /// A folder to save in.
     Folder,
+    /// The number of a row to show.
+    Row,
+    /// A column for the scatter plot's horizontal axis.
+    Across,
+    /// A column for its vertical axis.
+    Up,
+    /// A column to add to the tour's axes.
+    TourColumn,
 }
 
 /// What the main loop is to do.
@@ -167,13 +212,18 @@ impl State {
             answered: 0,
             pane: Pane::Parameters,
             view: View::Overview,
+            chosen_front: None,
             sort: Sort::Preset,
             log_scale: false,
             param: PARAMS[0].key.clone(),
             answer: None,
             cursor: 0,
             marked: BTreeSet::new(),
-            partner: None,
+            across: None,
+            up: None,
+            label_picked_out: None,
+            row: RowPage::new(RowChoice::Ranked(0), View::Overview),
+            tour: Tour::default(),
             overlay: None,
             notice: None,
         }
@@ -182,6 +232,15 @@ impl State {
     /// The family of the selected method.
     pub fn family(&self) -> Option<Family> {
         self.wanted.method(&self.focus.method).ok().map(|(kind, _)| kind.family)
+    }
+
+    /// Whether a method that is on climbs an index. `auto` only ranks by its own, which the order
+    /// of its findings shows already.
+    pub fn index_helps(&self) -> bool {
+        let is_auto = |name: &String| {
+            self.wanted.method(name).is_ok_and(|(kind, _)| kind.family == Family::Auto)
+        };
+        !self.wanted.methods.iter().all(is_auto)
     }
 
     pub fn origin(&self) -> Option<SnapshotOrigin> {
@@ -210,6 +269,7 @@ impl State {
             self.paused = update.paused;
         }
         let showed_saved_findings = self.shows_saved_findings();
+        let was_over = self.is_over();
         self.title = update.title;
         self.rate = update.rate;
         self.answered = update.commands;
@@ -219,14 +279,25 @@ impl State {
             // A notice would hide the line that says where the findings come from.
             self.notice = None;
         }
+        if is_another_run || self.is_over() != was_over {
+            self.chosen_front = None;
+        }
         if is_another_run {
+            self.label_picked_out = None;
             self.cursor = 0;
             self.marked.clear();
         }
         if is_another_run || !self.wanted.method_names().contains(&self.focus.method) {
             self.focus = first_focus(&self.wanted);
         }
+        self.settle();
+    }
+
+    /// Brings all that follows from the selection up to date, after a key or an update.
+    pub(super) fn settle(&mut self) {
+        self.settle_front();
         self.update_query();
+        self.aim_tour();
     }
 
     /// Shows the error of a key or command that was not carried out.
@@ -239,10 +310,12 @@ impl State {
     }
 
     /// If a page is open, the key that leaves it.
-    pub fn way_back(&self) -> Option<char> {
+    pub fn way_back(&self) -> Option<&'static str> {
         match self.view {
-            View::Finding(_) => Some('e'),
-            View::Data => Some('d'),
+            View::Finding(_) => Some("e"),
+            View::Data => Some("d"),
+            View::Row => Some("enter"),
+            View::Tour => Some("T"),
             _ => None,
         }
     }
@@ -259,7 +332,7 @@ impl State {
 
     /// How many findings the selected method can have. Mid-run, the snapshot may hold fewer.
     fn finding_count(&self) -> usize {
-        if self.paused || self.is_finished() || self.shows_saved_findings() {
+        if self.paused || self.is_over() {
             return self.method().map_or(0, |method| method.found.len());
         }
         self.wanted.method(&self.focus.method).map_or(0, |(_, settings)| settings.findings.count)
@@ -267,6 +340,30 @@ impl State {
 
     pub fn is_finished(&self) -> bool {
         self.snapshot.as_ref().is_some_and(|snapshot| snapshot.finished)
+    }
+
+    /// Whether no step will be taken until the user searches again.
+    pub fn is_over(&self) -> bool {
+        self.is_finished() || self.shows_saved_findings()
+    }
+
+    pub fn has_labels(&self) -> bool {
+        self.snapshot.as_ref().is_some_and(|snapshot| !snapshot.label_groups.is_empty())
+    }
+
+    pub fn say_that_there_are_no_labels(&mut self) {
+        self.notice = Some("That needs labels: --label or --label-file gives them.".into());
+    }
+
+    /// The names of the columns that are searched.
+    pub fn searched_columns(&self) -> &[String] {
+        self.snapshot.as_ref().map_or(&[], |snapshot| snapshot.result.columns())
+    }
+
+    /// The selected method's result, if it is on.
+    pub fn method_result(&self) -> Option<&MethodResult> {
+        let methods = &self.snapshot.as_ref()?.result.methods;
+        methods.iter().find(|method| method.name == self.focus.method)
     }
 
     fn view_of(&self, name: &str) -> Option<&MethodView> {

@@ -26,7 +26,7 @@ const GROUPS: usize = LabelGroups::MAX_GROUPS;
 const GROUP_COLOURS: [Color; GROUPS] =
     [Blue, Yellow, Reset, Magenta, Cyan, Yellow, Green, Red, Blue, Reset];
 /// The first groups are told apart by colour alone. Later ones repeat a colour, or are red and green.
-const GROUPS_WITH_DISTINCT_COLOURS: usize = 5;
+pub const GROUPS_WITH_DISTINCT_COLOURS: usize = 5;
 const COLOUR_GLYPHS: [&str; GROUPS] = ["█", "█", "█", "▒", "▓", "▒", "▞", "▚", "░", "░"];
 const MONOCHROME_GLYPHS: [&str; GROUPS] = ["█", "▒", "o", "x", "+", "%", "@", "*", "#", "░"];
 const ASCII_GLYPHS: [&str; GROUPS] = ["#", "o", "x", "+", "%", "@", "*", "s", "z", "&"];

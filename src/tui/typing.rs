@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::home;
 use crate::preset::Nudge;
 use crate::text::printable;
+use crate::view::inspect::Axis;
 use crate::worker::Command;
 
 fn edit(text: &mut String, code: KeyCode) {
@@ -49,9 +50,30 @@ impl State {
             Asking::Value if param.accepts.is_index() => self.set_index(param, text),
             Asking::Value => self.set(self.key_of(param), param.read(&text)),
             Asking::Name => self.copy_method(trimmed),
-            Asking::Folder if trimmed.is_empty() => Ok(None),
+            Asking::Folder | Asking::Row | Asking::TourColumn if trimmed.is_empty() => Ok(None),
             Asking::Folder => Ok(Some(Request::Save(Some(home::expanded(trimmed))))),
+            Asking::Row => self.open_row_numbered(trimmed).map(|()| None),
+            Asking::Across => {
+                self.across = self.typed_axis(trimmed)?;
+                Ok(None)
+            }
+            Asking::Up => {
+                self.up = self.typed_axis(trimmed)?;
+                Ok(None)
+            }
+            Asking::TourColumn => {
+                self.add_tour_column(self.column_named(trimmed)?.clone());
+                Ok(None)
+            }
         }
+    }
+
+    /// Typing nothing gives an axis of the scatter plot back to its finding.
+    fn typed_axis(&self, typed: &str) -> Result<Option<Axis>> {
+        if typed.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Axis::Column(self.column_named(typed)?.clone())))
     }
 
     pub(super) fn press_in_picker(

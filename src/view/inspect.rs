@@ -1,7 +1,11 @@
-//! A closer look at findings: the rows in order of extremity, and two findings against each other.
+//! What the dashboard asks about the rows, and the answers: the rows in order of extremity, one
+//! whole row, two findings or columns against each other, and a sample.
 
 use std::ops::Range;
+use std::sync::Arc;
 
+use super::row::WholeRow;
+use super::sample::{RowSample, SampleCache};
 use crate::data::Dataset;
 use crate::error::Result;
 use crate::exec::Exec;
@@ -32,9 +36,40 @@ pub enum Query {
     #[default]
     Nothing,
     /// The rows of this page, and of the pages on either side.
-    Members { page: usize },
-    /// A scatter plot against this other finding.
-    Scatter { method: String, finding: usize },
+    Members {
+        page: usize,
+    },
+    /// A scatter plot. The first axis lies across, and is a column or the finding in focus.
+    Scatter([Axis; 2]),
+    Row(RowChoice),
+    /// The rows that the tour turns.
+    Sample,
+}
+
+/// What an axis of a scatter plot shows.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Axis {
+    /// A finding's scores.
+    Finding { method: String, index: usize },
+    /// The searched column of this name, in the file's units.
+    Column(String),
+}
+
+impl Axis {
+    pub fn title(&self) -> String {
+        match self {
+            Self::Finding { method, index } => format!("{method} #{}", index + 1),
+            Self::Column(name) => printable(name),
+        }
+    }
+}
+
+/// Which row is to be shown whole.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RowChoice {
+    /// The one at this position in the ranking by the finding in focus.
+    Ranked(usize),
+    InFile(FileRow),
 }
 
 impl Query {
@@ -45,7 +80,11 @@ impl Query {
 /// The answer to a [`Query`].
 pub enum Answer {
     Members(Members),
-    Scatter(ScatterPlot),
+    Scatter([Axis; 2], ScatterPlot),
+    Row(WholeRow),
+    /// The row that was asked for is not in the table.
+    RowLeftOut(FileRow),
+    Sample(Arc<RowSample>),
 }
 
 /// A part of the list of all rows, most extreme first, as cells of text.
@@ -61,6 +100,14 @@ pub struct Member {
     pub file_row: FileRow,
     pub is_member: bool,
     pub cells: Vec<String>,
+}
+
+impl Finding {
+    /// Where the columns that explain it are among `names`, the most important first.
+    pub(crate) fn leading_columns(&self, names: &[String]) -> Vec<usize> {
+        let columns = self.explanation.iter().flat_map(|explanation| &explanation.columns);
+        columns.filter_map(|column| names.iter().position(|name| *name == column.name)).collect()
+    }
 }
 
 /// A finding's scores, and the rows in order of how far they lie beyond its bounds.
@@ -166,22 +213,65 @@ impl ScatterPlot {
         let [(x_title, x), (y_title, y)] = findings;
         let scores =
             TableScorer::new([&x.direction.score, &y.direction.score], &data.table).all(exec)?;
-        let xs = &scores[0];
-        let ys = &scores[1];
-        let has_labels = !label_groups.names.is_empty();
-        let legend: Vec<String> = if has_labels {
-            label_groups.names.clone()
-        } else {
-            ["the rest", x_title, y_title, "both"].map(printable).into()
-        };
-        let group_of = |row: usize| {
-            if has_labels {
-                label_groups.of_row(row)
-            } else {
-                usize::from(x.is_member(xs[row])) + 2 * usize::from(y.is_member(ys[row]))
+        let marked = [(x_title, x, &*scores[0]), (y_title, y, &*scores[1])];
+        Ok(Self::of_values([&scores[0], &scores[1]], &marked, label_groups))
+    }
+
+    /// Plots any two axes. Without labels, the members of the finding in focus are marked, and those
+    /// of a finding that lies up. There is no plot if a finding or a column is missing.
+    fn of_axes(job: &Job, focus: &Focus, axes: &[Axis; 2], exec: &Exec) -> Result<Option<Self>> {
+        let data = job.data();
+        let in_focus = Axis::Finding { method: focus.method.clone(), index: focus.finding };
+        let mut findings = Vec::new();
+        for axis in [&in_focus, &axes[1]] {
+            if let Axis::Finding { method, index } = axis {
+                let Some((index, finding)) = finding_at(job, method, *index) else {
+                    return Ok(None);
+                };
+                let title = Axis::Finding { method: method.clone(), index }.title();
+                let scores = finding.direction.score.of_table(&data.table, exec)?;
+                findings.push((title, finding, scores));
+            }
+        }
+        let values_of = |position: usize| match &axes[position] {
+            Axis::Finding { .. } => Some(findings[position].2.clone()),
+            Axis::Column(name) => {
+                let column = data.columns().iter().position(|own| own == name)?;
+                let table = data.before_transforms();
+                let stored = table.store.column(column).into_iter();
+                Some(stored.map(|value| table.frame.value(value, column)).collect())
             }
         };
-        Ok(Self { scatter: Scatter::new([xs, ys], group_of, legend.len()), legend })
+        let (Some(xs), Some(ys)) = (values_of(0), values_of(1)) else { return Ok(None) };
+        let marked: Vec<_> = findings
+            .iter()
+            .map(|(title, finding, scores)| (&**title, *finding, &**scores))
+            .collect();
+        Ok(Some(Self::of_values([&xs, &ys], &marked, job.label_groups())))
+    }
+
+    /// `marked` has one or two findings, each with its title and its scores.
+    fn of_values(
+        values: [&[f64]; 2],
+        marked: &[(&str, &Finding, &[f64])],
+        label_groups: &LabelGroups,
+    ) -> Self {
+        if !label_groups.names.is_empty() {
+            let legend = label_groups.names.clone();
+            let scatter = Scatter::new(values, |row| label_groups.of_row(row), legend.len());
+            return Self { scatter, legend };
+        }
+        let mut legend = vec!["the rest".to_owned()];
+        legend.extend(marked.iter().map(|(title, ..)| printable(title)));
+        if marked.len() > 1 {
+            legend.push("both".into());
+        }
+        let group_of = |row: usize| {
+            let memberships =
+                marked.iter().map(|(_, finding, scores)| finding.is_member(scores[row]));
+            memberships.enumerate().map(|(bit, is_member)| usize::from(is_member) << bit).sum()
+        };
+        Self { scatter: Scatter::new(values, group_of, legend.len()), legend }
     }
 }
 
@@ -198,27 +288,29 @@ pub fn answer(
     job: &Job,
     focus: &Focus,
     rankings: &mut RankingCache,
+    samples: &mut SampleCache,
     exec: &Exec,
 ) -> Result<Option<Answer>> {
-    let Some((index, finding)) = finding_at(job, &focus.method, focus.finding) else {
-        return Ok(None);
-    };
-    match &focus.query {
-        Query::Nothing => Ok(None),
-        Query::Members { page } => {
+    let data = job.data();
+    let whole = |row: TableRow| Answer::Row(WholeRow::new(job, &focus.method, row));
+    let finding = finding_at(job, &focus.method, focus.finding).map(|(_, finding)| finding);
+    Ok(match (&focus.query, finding) {
+        (Query::Sample, _) => Some(Answer::Sample(samples.get(job, &focus.method, exec)?)),
+        (&Query::Row(RowChoice::InFile(row)), _) => {
+            Some(data.table.find(row).map_or(Answer::RowLeftOut(row), whole))
+        }
+        (Query::Nothing, _) | (_, None) => None,
+        (Query::Row(RowChoice::Ranked(rank)), Some(finding)) => {
+            let order = &rankings.get(finding, data, exec)?.order;
+            order.get(*rank).or(order.last()).copied().map(whole)
+        }
+        (Query::Members { page }, Some(finding)) => {
             let positions = page.saturating_sub(1) * Query::PAGE..(page + 2) * Query::PAGE;
-            let ranking = rankings.get(finding, job.data(), exec)?;
-            Ok(Some(Answer::Members(ranking.members(positions, job.data()))))
+            Some(Answer::Members(rankings.get(finding, data, exec)?.members(positions, data)))
         }
-        Query::Scatter { method, finding: other_index } => {
-            let Some((other_index, other)) = finding_at(job, method, *other_index) else {
-                return Ok(None);
-            };
-            let title = format!("{} #{}", focus.method, index + 1);
-            let other_title = format!("{method} #{}", other_index + 1);
-            let findings = [(&*title, finding), (&*other_title, other)];
-            let plot = ScatterPlot::new(findings, job.data(), job.label_groups(), exec)?;
-            Ok(Some(Answer::Scatter(plot)))
+        (Query::Scatter(axes), Some(_)) => {
+            let plot = ScatterPlot::of_axes(job, focus, axes, exec)?;
+            plot.map(|plot| Answer::Scatter(axes.clone(), plot))
         }
-    }
+    })
 }

@@ -6,6 +6,8 @@ mod explanation;
 pub mod findings_table;
 pub mod inspect;
 pub mod reasons;
+pub mod row;
+pub mod sample;
 pub mod snapshot;
 mod words;
 

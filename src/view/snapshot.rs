@@ -69,7 +69,7 @@ pub struct MethodView {
     pub cluster_summary: Option<Arc<ClusterSummary>>,
     /// Each row's cluster. It is empty if there are no clusters.
     pub cluster_of_row: Arc<[u32]>,
-    /// The clustering error against the labels.
+    /// The clustering error against the labels. It is left out where it would mislead.
     pub error: Option<f64>,
 }
 
@@ -77,6 +77,7 @@ impl Snapshot {
     /// The job, with its findings as they were last assessed.
     pub fn of_job(job: &Job) -> Self {
         let methods_on = job.methods_on();
+        let labels = job.label_groups().names.len();
         let mut snapshot = Self {
             origin: SnapshotOrigin::Search,
             step: job.step(),
@@ -89,7 +90,7 @@ impl Snapshot {
             result: job.result_of(&methods_on),
             label_groups: job.label_groups().names.clone(),
             has_truth: job.model().is_some(),
-            methods: job.methods().iter().map(MethodView::of_run).collect(),
+            methods: job.methods().iter().map(|run| MethodView::of_run(run, labels)).collect(),
         };
         if let Some(stored) = job.stored() {
             snapshot.origin = SnapshotOrigin::Saved;
@@ -100,9 +101,15 @@ impl Snapshot {
         snapshot
     }
 
+    /// Whether the rows were read from a file or a pipe, and not drawn from a model.
+    pub fn is_of_file(&self) -> bool {
+        !self.settings.data.path.is_empty()
+    }
+
     /// A saved run as its file has it, with nothing that needs the rows.
     pub fn of_stored(stored: &StoredRun, preset: &Preset, origin: SnapshotOrigin) -> Result<Self> {
         let methods = stored.result.methods.iter().zip(&stored.methods);
+        let labels = stored.label_groups.len();
         Ok(Self {
             origin,
             step: stored.step,
@@ -115,13 +122,21 @@ impl Snapshot {
             result: stored.result.clone(),
             label_groups: stored.label_groups.clone(),
             has_truth: stored.has_truth,
-            methods: methods.map(|(result, extra)| MethodView::of_stored(result, extra)).collect(),
+            methods: methods
+                .map(|(result, extra)| MethodView::of_stored(result, extra, labels))
+                .collect(),
         })
     }
 }
 
+/// A finding splits the rows in two, so among more `labels` even a perfect one has a large error.
+/// Only a clustering is then given one.
+fn telling_error(result: &MethodResult, labels: usize) -> Option<f64> {
+    result.clustering_error().filter(|_| labels <= 2 || result.clusters.is_some())
+}
+
 impl MethodView {
-    fn of_run(method: &MethodRun) -> Self {
+    fn of_run(method: &MethodRun, labels: usize) -> Self {
         let assessment = method.assessment();
         let result = method.result();
         Self {
@@ -135,13 +150,13 @@ impl MethodView {
             found: Arc::clone(&assessment.findings),
             cluster_summary: assessment.cluster_summary.clone(),
             cluster_of_row: Arc::clone(&assessment.of_row),
-            error: result.clustering_error(),
+            error: telling_error(&result, labels),
             name: result.name,
             state: result.state,
         }
     }
 
-    fn of_stored(result: &MethodResult, extra: &StoredMethod) -> Self {
+    fn of_stored(result: &MethodResult, extra: &StoredMethod, labels: usize) -> Self {
         let mut found = Vec::new();
         for (index, finding) in result.findings.iter().enumerate() {
             let picture = extra.histograms.get(index).cloned().flatten();
@@ -160,7 +175,7 @@ impl MethodView {
             found: found.into(),
             cluster_summary: None,
             cluster_of_row: Arc::clone(&extra.listed_clusters),
-            error: result.clustering_error(),
+            error: telling_error(result, labels),
         }
     }
 }

@@ -11,7 +11,8 @@ use crate::job::history::History;
 use crate::job::{Job, JobSpec, Opened, Outcome};
 use crate::preset::{Effect, Param, Preset, Settings};
 use crate::view::bounds::{self, BoundMove};
-use crate::view::inspect::{self, Answer, Focus, Query, RankingCache};
+use crate::view::inspect::{self, Answer, Axis, Focus, Query, RankingCache};
+use crate::view::sample::SampleCache;
 use crate::view::snapshot::{Snapshot, SnapshotOrigin};
 
 /// Scoring this many cells takes a few milliseconds. The selected method gets as many findings
@@ -30,6 +31,7 @@ pub struct Session {
     /// Each method's history before the last restart.
     earlier: Vec<(String, Arc<History>)>,
     rankings: RankingCache,
+    samples: SampleCache,
 }
 
 enum Content {
@@ -71,6 +73,7 @@ impl Session {
             paused: spec.preset.settings.stop_step().is_some(),
             earlier: Vec::new(),
             rankings: RankingCache::default(),
+            samples: SampleCache::default(),
         };
         for (key, value) in spec.pending {
             session.set(&key, value, exec)?;
@@ -136,6 +139,7 @@ impl Session {
         self.paused = self.paused && self.can_step();
         self.content = Content::Job(Box::new(job));
         self.rankings = RankingCache::default();
+        self.samples = SampleCache::default();
         Ok(())
     }
 
@@ -195,10 +199,10 @@ impl Session {
             return Ok(None);
         }
         job.assess_first(&focus.method, focus.finding + 1, exec)?;
-        if let Query::Scatter { method, finding } = &focus.query {
-            job.assess_first(method, finding + 1, exec)?;
+        if let Query::Scatter([_, Axis::Finding { method, index }]) = &focus.query {
+            job.assess_first(method, index + 1, exec)?;
         }
-        inspect::answer(job, focus, &mut self.rankings, exec)
+        inspect::answer(job, focus, &mut self.rankings, &mut self.samples, exec)
     }
 }
 

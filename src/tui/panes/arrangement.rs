@@ -7,7 +7,7 @@ use ratatui::layout::{Layout, Rect};
 use super::page::Page;
 use super::{
     attempts, clusters, columns, convergence, data, findings, gallery, inspection, methods,
-    overlays, parameters, projection, race, status,
+    overlays, parameters, projection, race, results, row, status, tour,
 };
 use crate::job::history::ColumnTrail;
 use crate::methods::Family;
@@ -35,6 +35,9 @@ impl Scene for State {
             match self.view {
                 View::Finding(tab) if self.snapshot.is_some() => inspection::draw(page, body, tab),
                 View::Data if self.snapshot.is_some() => data::draw(page, body),
+                View::Results if self.snapshot.is_some() => results::draw(page, body),
+                View::Row if self.snapshot.is_some() => row::draw(page, body),
+                View::Tour if self.snapshot.is_some() => tour::draw(page, body),
                 View::Race if shows_clusters(self) => clusters::draw(page, body),
                 _ => draw_search(page, body, is_large),
             }
@@ -77,9 +80,7 @@ fn draw_search(page: &mut Page<'_>, body: Rect, is_large: bool) {
             projection::draw(page, right);
         }
         _ if matches!(page.state.family(), Some(Family::General)) => clusters::draw(page, charts),
-        View::Overview | View::Finding(_) | View::Data => {
-            draw_overview(page, charts, is_large, lists_findings)
-        }
+        _ => draw_overview(page, charts, is_large, lists_findings),
     }
 }
 

@@ -8,6 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::layout::{first_visible, scroll_hint};
 use super::page::Page;
 use super::projection::commonest_label;
+use crate::methods::Family;
 use crate::model::Finding;
 use crate::text::{cut, cut_between_words, printable, short, thousands};
 use crate::tui::state::State;
@@ -84,7 +85,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     let inner = page.border(area, &title(page.state), "left and right choose", false);
 
     let has_labels = !snapshot.label_groups.is_empty();
-    let columns = choose_columns(method, has_labels, inner.width);
+    let columns = choose_columns(page.state, method, inner.width);
     let table_line = |number: &str, cell: &dyn Fn(FindingColumn) -> String, description: &str| {
         let mut line = format!("{number:>3}");
         for &column in &columns {
@@ -146,18 +147,22 @@ fn draw_empty(page: &mut Page<'_>, area: Rect) {
 }
 
 /// The columns that some finding has a figure for, less the ones that `width` has no room for.
-fn choose_columns(method: &MethodView, has_labels: bool, width: u16) -> Vec<FindingColumn> {
+fn choose_columns(state: &State, method: &MethodView, width: u16) -> Vec<FindingColumn> {
     const NUMBER_WIDTH: usize = 5;
     const DESCRIPTION_WIDTH: usize = 16;
     let mut columns = FindingColumn::ALL.to_vec();
     columns.retain(|column| method.found.iter().any(|found| column.cell(&found.finding).is_some()));
+    if state.family() == Some(Family::Auto) {
+        // Its index only ranks the findings, which their order shows.
+        columns.retain(|&column| column != FindingColumn::Index);
+    }
 
     // The columns that may be dropped, least important first. Each comes with whether it also
     // gives way to the description.
     let optional = [
         (FindingColumn::Stability, true),
         (FindingColumn::Index, true),
-        (FindingColumn::PValue, !has_labels),
+        (FindingColumn::PValue, !state.has_labels()),
         (FindingColumn::Gain, false),
     ];
     for (candidate, yields_to_description) in optional {
@@ -173,7 +178,7 @@ fn choose_columns(method: &MethodView, has_labels: bool, width: u16) -> Vec<Find
 }
 
 /// The title names the method, and any digs that have narrowed the rows.
-fn title(state: &State) -> String {
+pub fn title(state: &State) -> String {
     let mut title = format!("Findings: {}", state.focus.method);
     if let Some(snapshot) = &state.snapshot {
         for dig in &snapshot.settings.data.dig {
@@ -183,7 +188,7 @@ fn title(state: &State) -> String {
     title
 }
 
-fn cursor_and_style(finding: &Finding, is_selected: bool) -> (char, Style) {
+pub fn cursor_and_style(finding: &Finding, is_selected: bool) -> (char, Style) {
     if is_selected {
         ('>', BOLD)
     } else if finding.is_noise() {

@@ -12,7 +12,9 @@ use crate::tui::state::Tab;
 pub fn draw(page: &mut Page<'_>, body: Rect, tab: Tab) {
     let state = page.state;
     let count = state.method().map_or(0, |method| method.found.len()) as u16;
-    let list_height = count.clamp(1, body.height / 4) + 2;
+    // A scatter plot needs every line that it can get.
+    let most_lines = if tab == Tab::Scatter { body.height / 12 } else { body.height / 4 };
+    let list_height = count.clamp(1, most_lines) + 2;
     let [list, below] = Layout::vertical([Length(list_height), Fill(1)]).areas(body);
     findings::draw_sentences(page, list);
 
@@ -21,6 +23,7 @@ pub fn draw(page: &mut Page<'_>, body: Rect, tab: Tab) {
         // The explanation of images is three pictures side by side, which need the whole width.
         (Tab::Why, ..150) if has_images => 0,
         (Tab::Who, 80..100) => 30,
+        (Tab::Scatter, ..150) => 0,
         (_, 100..) => body.width * 2 / 5,
         _ => 0,
     };

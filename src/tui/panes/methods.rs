@@ -10,7 +10,7 @@ use super::page::Page;
 use super::sparkline::StepChart;
 use crate::model::MethodState;
 use crate::text::{cut, padded, printable, short, thousands};
-use crate::tui::state::{Line, Pane, Sort};
+use crate::tui::state::{Line, Pane, Sort, State};
 use crate::tui::theme::{ACCENT, BOLD, FAINT, SELECTED};
 use crate::view::snapshot::MethodView;
 
@@ -121,7 +121,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     };
     let inner = page.border(area, "Methods", caption, has_focus);
 
-    let table = MethodTable::new(&methods, visible, inner.width.into());
+    let table = MethodTable::new(state, &methods, visible, inner.width.into());
     page.line(inner, 0, Span::styled(table.headings(state.sort), FAINT));
     for (y, method) in (inner.y + 1..).zip(visible) {
         table.draw_line(page, Rect { y, height: 1, ..inner }, method);
@@ -129,7 +129,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
 }
 
 impl MethodTable {
-    fn new(methods: &[Line<'_>], visible: &[Line<'_>], width: usize) -> Self {
+    fn new(state: &State, methods: &[Line<'_>], visible: &[Line<'_>], width: usize) -> Self {
         let names = visible.iter().filter(|method| method.on).map(|method| method.name.width());
         let max_name_width = (width / 3).max(MIN_NAME_WIDTH);
         let name_width = names.max().unwrap_or(0).clamp(MIN_NAME_WIDTH, max_name_width);
@@ -139,6 +139,7 @@ impl MethodTable {
         columns.retain(|column| {
             methods.iter().filter_map(|method| method.view).any(|view| column.cell(view).is_some())
         });
+        columns.retain(|&column| column != MethodColumn::Index || state.index_helps());
         let free_width = |columns: &[MethodColumn]| {
             let figures: usize = columns.iter().map(|column| column.width()).sum();
             width.saturating_sub(name_width + 4 + figures)

@@ -12,6 +12,7 @@ use super::page::Page;
 use crate::job::ScoreHistogram;
 use crate::model::Finding;
 use crate::text::{counted, cut, percent, printable};
+use crate::tui::state::View;
 use crate::tui::theme::{FAINT, MARK};
 
 /// Draws the finding's notes and the legend at the top, and the histogram below them.
@@ -26,7 +27,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         return page.explain_absence(inner);
     };
     title += &format!(" #{}", index + 1);
-    if let Some(gain) = finding.metrics.gain {
+    if let Some(gain) = finding.metrics.gain.filter(|_| state.view != View::Results) {
         append_if_it_fits(&mut title, &format!(", gain {gain:.2}"), area);
     }
     let inner = page.border(area, &title, &caption(finding, snapshot.result.rows, area), false);
@@ -57,8 +58,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         remarks.push(magnification_note(factor));
     }
     // No single direction can show clusters whose boundaries are curved.
-    let method = snapshot.result.methods.iter().find(|method| method.name == state.focus.method);
-    if method.is_some_and(|method| method.has_curved_clusters()) {
+    if state.method_result().is_some_and(|method| method.has_curved_clusters()) {
         remarks.push("only a sketch".into());
     }
     for (row, remark) in (0..).zip(remarks) {

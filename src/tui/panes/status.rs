@@ -10,7 +10,7 @@ use crate::model::MethodResult;
 use crate::result::RunResult;
 use crate::text::{counted, cut, printable, thousands};
 use crate::tui::keymap::in_force;
-use crate::tui::state::{Asking, Overlay, Pane, State, View};
+use crate::tui::state::{Asking, Overlay, Pane, State, Tab, View};
 use crate::tui::theme::{ACCENT, BOLD, FAINT, MARK, SELECTED};
 use crate::view::snapshot::{Snapshot, SnapshotOrigin};
 use crate::warning::Warning;
@@ -101,6 +101,17 @@ fn most_important_message(state: &State) -> (String, Style) {
     if state.view == View::Data {
         return ("A change of role searches again.".into(), FAINT);
     }
+    if state.view == View::Finding(Tab::Scatter) {
+        let keys = "c leading columns; h v name a column; , . step across; z pick out a label";
+        return (keys.into(), FAINT);
+    }
+    if state.view == View::Tour {
+        let keys = "A spoke points to where its column is high. Left and right choose a finding.";
+        return (keys.into(), FAINT);
+    }
+    if state.view == View::Row {
+        return ("Up and down scroll, and # shows a row by its number.".into(), FAINT);
+    }
     if let View::Finding(_) = state.view {
         let keys =
             "Dig: I within, W without the members; R remove direction; X drop column; u undo";
@@ -108,11 +119,16 @@ fn most_important_message(state: &State) -> (String, Style) {
     }
     // Once the user selects another parameter, its help is of more use than news of the run.
     let is_first_param = state.param == crate::preset::PARAMS[0].key;
-    if is_first_param
+    if (is_first_param || state.view == View::Results)
         && let Some(snapshot) = &state.snapshot
         && let Some(text) = about_result(&snapshot.result)
     {
         return (text, MARK);
+    }
+    if state.view == View::Results {
+        let meaning =
+            "p is the chance of so striking a finding in rows that are only Gaussian noise.";
+        return (meaning.into(), FAINT);
     }
     if state.pane == Pane::Methods {
         let keys = "x turns the method on or off, c copies it, t sorts, arrows go through findings";
@@ -164,6 +180,10 @@ fn prompt(page: &mut Page<'_>, area: Rect, asking: Asking, typed: &str) {
             format!("a name, or enter for {}", state.name_for_copy()),
         ),
         Asking::Folder => ("Save in".into(), "a folder".into()),
+        Asking::Row => ("Show row".into(), "its number in the file, from 1".into()),
+        Asking::Across => ("Across:".into(), column_hint(state, typed)),
+        Asking::Up => ("Up:".into(), column_hint(state, typed)),
+        Asking::TourColumn => ("Add the axis".into(), column_hint(state, typed)),
     };
     let prompt = format!(" {question} ");
     let room = usize::from(area.width).saturating_sub(prompt.width() + 2);
@@ -186,6 +206,14 @@ fn prompt(page: &mut Page<'_>, area: Rect, asking: Asking, typed: &str) {
     );
 }
 
+/// The column that enter would choose.
+fn column_hint(state: &State, typed: &str) -> String {
+    match typed.trim() {
+        "" => "a column's name, or a part of it".into(),
+        typed => state.column_named(typed).map_or("no such column".into(), |name| printable(name)),
+    }
+}
+
 /// The bottom line: the most useful keys, or the mistake in a formula that is being typed.
 pub fn footer(page: &mut Page<'_>, area: Rect) {
     if let (Some(Overlay::Prompt(..)), Some(mistake)) = (&page.state.overlay, &page.state.notice) {
@@ -203,12 +231,16 @@ pub fn footer(page: &mut Page<'_>, area: Rect) {
             .collect(),
     };
     // When room is short, hints are dropped in this order. A finished run has no use for "pause".
-    let dropped_first: &[&str] = if page.state.shows_saved_findings() {
-        &["pause", "change", "pane", "open", "data", "view"]
+    let dropped_first: &[&str] = if page.state.view == View::Results {
+        &["pause", "change", "pane", "view", "open", "restart", "data", "save"]
+    } else if page.state.way_back().is_some() {
+        &["pause", "restart", "open", "data", "tour", "like"]
+    } else if page.state.shows_saved_findings() {
+        &["pause", "change", "pane", "open", "data", "view", "tour"]
     } else if page.state.is_finished() {
         &["pause", "pane", "open", "data", "view", "restart"]
     } else {
-        &["pane", "open", "data", "view", "restart", "pause"]
+        &["results", "pane", "open", "data", "view", "restart", "pause"]
     };
     page.hints(area, hints, dropped_first);
 }

@@ -8,21 +8,67 @@ use ratatui::text::{Line, Span};
 use super::layout::{cell_at, wrap_text};
 use super::page::Page;
 use crate::explain::{Image, finding_images};
+use crate::job::AssessedFinding;
 use crate::model::Finding;
 use crate::model::explanation::Explanation;
 use crate::text::aligned;
+use crate::tui::state::State;
 use crate::tui::theme::{FAINT, MARK, Theme};
 use crate::view::ReasonKind;
 
 const HEADING_WIDTH: u16 = 9;
 /// The length of the bar of a column that makes up the whole separation.
 const MAX_BAR_WIDTH: usize = 30;
+/// The lines that the pictures of a finding in images are given, if there is room.
+const IMAGE_HEIGHT: usize = 15;
+
+/// Draws the tab of a finding's page.
+pub fn draw(page: &mut Page<'_>, area: Rect) {
+    let inner = page.border(area, "Why", "tab: who, scatter", true).inner(Margin::new(1, 0));
+    draw_reasons(page, inner);
+}
+
+/// Draws the pane of the results screen, in which the finding's whole sentence comes first.
+pub fn draw_with_verdict(page: &mut Page<'_>, area: Rect) {
+    let state = page.state;
+    let title = state.finding().map_or("Why".into(), |(index, _)| format!("Why #{}", index + 1));
+    let inner = page.border(area, &title, "", false).inner(Margin::new(1, 0));
+    let sentence = sentence_lines(state, inner.width);
+    let [top, below] = Layout::vertical([Length(sentence.len() as u16), Fill(1)]).areas(inner);
+    page.lines(top, sentence);
+    if !state.finding().is_some_and(|(_, found)| found.finding.is_noise()) {
+        draw_reasons(page, below);
+    }
+}
+
+/// The height at which [`draw_with_verdict`] leaves nothing out, in a pane of this width.
+pub fn height_with_verdict(state: &State, width: u16) -> u16 {
+    let width = width.saturating_sub(4);
+    let has_images = state.snapshot.as_ref().is_some_and(|now| now.result.input.image.is_some());
+    let reasons = state.finding().map_or(1, |(_, AssessedFinding { finding, .. })| {
+        let words = reason_lines(finding, has_images, width).len();
+        match &finding.explanation {
+            _ if finding.is_noise() => 0,
+            _ if has_images => words + IMAGE_HEIGHT,
+            Some(explanation) => words + 1 + explanation.table().len(),
+            None => 1,
+        }
+    });
+    (sentence_lines(state, width).len() + reasons + 2) as u16
+}
+
+fn sentence_lines(state: &State, width: u16) -> Vec<Line<'static>> {
+    let (Some((_, found)), Some(snapshot)) = (state.finding(), &state.snapshot) else {
+        return Vec::new();
+    };
+    let sentence = found.finding.sentence(snapshot.result.rows);
+    wrap_text(&sentence, width).into_iter().map(Line::from).collect()
+}
 
 /// Draws the reasons in words. Below them are pictures if the rows are images, and otherwise a
 /// table of the columns that contribute most.
-pub fn draw(page: &mut Page<'_>, area: Rect) {
+fn draw_reasons(page: &mut Page<'_>, inner: Rect) {
     let state = page.state;
-    let inner = page.border(area, "Why", "tab: who, scatter", true).inner(Margin::new(1, 0));
     let (Some((_, found)), Some(snapshot)) = (state.finding(), &state.snapshot) else {
         return page.explain_absence(inner);
     };
@@ -30,7 +76,7 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     let image_shape = snapshot.result.input.image;
     if finding.explanation.is_none() && image_shape.is_none() {
         let message = if finding.size == 0 {
-            "It has no members. Tab lists the rows by score, and + moves a bound in."
+            "It has no members. After e, tab lists the rows, and + moves a bound in."
         } else if state.is_finished() {
             "Only the first 30 findings are explained."
         } else {

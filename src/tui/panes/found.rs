@@ -1,0 +1,162 @@
+//! The top of the results screen: what was found, in a sentence and in a line for each finding.
+
+use ratatui::layout::{Margin, Rect};
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use super::findings::{cursor_and_style, title};
+use super::layout::{first_visible, scroll_hint, wrap_text};
+use super::page::Page;
+use super::projection::commonest_label;
+use crate::job::AssessedFinding;
+use crate::model::{Finding, Verdict};
+use crate::text::{counted, cut, padded, percent, printable, thousands};
+use crate::tui::state::State;
+use crate::tui::theme::{BOLD, FAINT};
+
+/// The border and its margins take this many cells of each line.
+const FRAME_WIDTH: u16 = 4;
+/// A line names at most this many columns.
+const MOST_COLUMNS: usize = 3;
+
+/// The height at which nothing is left out.
+pub fn height(state: &State, width: u16) -> u16 {
+    let width = width - FRAME_WIDTH;
+    let (headings, lines) = list(state, width);
+    let count = wrap_text(&headline(state), width).len() + headings.iter().len() + lines.len();
+    u16::try_from(count + 2).unwrap_or(u16::MAX)
+}
+
+pub fn draw(page: &mut Page<'_>, area: Rect) {
+    let state = page.state;
+    let width = area.width - FRAME_WIDTH;
+    let mut top: Vec<_> = wrap_text(&headline(state), width)
+        .into_iter()
+        .map(|part| Line::styled(part, BOLD))
+        .collect();
+    let (headings, lines) = list(state, width);
+    top.extend(headings);
+
+    let height = area.height.saturating_sub(2 + top.len() as u16);
+    let first =
+        first_visible(state.focus.finding.min(state.findings_listed()), lines.len(), height);
+    let mut caption = scroll_hint(first, lines.len(), height).to_owned();
+    if state.wanted.methods.len() > 1 {
+        caption = format!("{caption}  m shows the next method").trim().into();
+    }
+    let inner = page.border(area, &title(state), &caption, true).inner(Margin::new(1, 0));
+    top.extend(lines.into_iter().skip(first));
+    page.lines(inner, top);
+}
+
+/// Counts the findings that are groups, and those that are less.
+fn headline(state: &State) -> String {
+    let (Some(snapshot), Some(method)) = (&state.snapshot, state.method_result()) else {
+        return String::new();
+    };
+    if let Some(sentence) = snapshot.result.nothing_found() {
+        return sentence.into();
+    }
+    if method.clusters.is_some() {
+        return format!("Found {}", method.clusters_in_words());
+    }
+    let verdicts: Vec<_> = method.findings.iter().filter_map(Finding::verdict).collect();
+    if verdicts.is_empty() {
+        return format!("{}, not tested.", counted(method.findings.len(), "direction"));
+    }
+    let count = |wanted: Verdict| verdicts.iter().filter(|&&verdict| verdict == wanted).count();
+    let groups = verdicts.iter().filter(|verdict| verdict.is_clear_cut()).count();
+    let mut parts = vec![match groups {
+        0 => "no separate group".into(),
+        _ => counted(groups, "separate group"),
+    }];
+    if let sets @ 1.. = count(Verdict::Outliers) {
+        parts.push(format!("{} of outliers", counted(sets, "set")));
+    }
+    if let tails @ 1.. = count(Verdict::Tail) {
+        parts.push(format!("{} with no gap to the other rows", counted(tails, "tail")));
+    }
+    let so_far = if state.is_over() { "Found" } else { "So far, found" };
+    format!("{so_far} {}.", parts.join(", and "))
+}
+
+/// The headings, if there is a finding to put under them, and the lines. The noise at the end of
+/// the findings shares one line.
+fn list(state: &State, width: u16) -> (Option<Line<'static>>, Vec<Line<'static>>) {
+    let (Some(snapshot), Some(method), Some((selected, _))) =
+        (&state.snapshot, state.method(), state.finding())
+    else {
+        return (None, Vec::new());
+    };
+    let (listed, noise) = method.found.split_at(state.findings_listed());
+    let mut table = vec![["", "rows", "verdict", "p", "mostly"].map(String::from)];
+    for (index, found) in listed.iter().enumerate() {
+        table.push(figures(index, found, snapshot.result.rows, &snapshot.label_groups));
+    }
+    let mut texts = vec![String::new(); table.len()];
+    for column in 0..table[0].len() {
+        if table[1..].iter().any(|cells| !cells[column].is_empty()) {
+            let widest = table.iter().map(|cells| cells[column].width()).max().unwrap_or(0);
+            let widest = widest.min(usize::from(width / 4));
+            for (text, cells) in texts.iter_mut().zip(&table) {
+                *text += &padded(&cut(&cells[column], widest as u16), widest + 2);
+            }
+        }
+    }
+
+    let mut lines = Vec::new();
+    for (index, (found, text)) in listed.iter().zip(&texts[1..]).enumerate() {
+        let (cursor, style) = cursor_and_style(&found.finding, index == selected);
+        let room = width.saturating_sub(text.width() as u16 + 1);
+        lines.push(Line::styled(format!("{cursor}{text}{}", traits(&found.finding, room)), style));
+    }
+    if let Some(first) = noise.first() {
+        let (cursor, style) = cursor_and_style(&first.finding, selected >= listed.len());
+        let last = if noise.len() > 1 { format!(" to #{}", method.found.len()) } else { "".into() };
+        let text = format!("{cursor}#{}{last}: noise, which chance could give", listed.len() + 1);
+        lines.push(Line::styled(text, style));
+    }
+    let headings = Span::styled(format!(" {}members have", texts[0]), FAINT);
+    ((!listed.is_empty()).then(|| headings.into()), lines)
+}
+
+fn figures(index: usize, found: &AssessedFinding, rows: usize, labels: &[String]) -> [String; 5] {
+    let finding = &found.finding;
+    [
+        format!("#{}", index + 1),
+        format!("{} ({})", thousands(finding.size), percent(finding.size, rows)),
+        finding.verdict().map(|verdict| verdict.to_string()).unwrap_or_default(),
+        finding.p_in_short().unwrap_or_default(),
+        found
+            .picture
+            .as_ref()
+            .and_then(|scores| commonest_label(scores, labels))
+            .unwrap_or_default(),
+    ]
+}
+
+/// The leading columns in which the members are high or low, as many as fit in `width`.
+fn traits(finding: &Finding, width: u16) -> String {
+    /// Members that are nearer to the rest than this, in the rest's SD, are neither high nor low.
+    const LEAST_DIFFERENCE: f64 = 0.5;
+    let mut text = String::new();
+    let columns = finding.explanation.iter().flat_map(|explanation| &explanation.columns);
+    for column in columns.take(MOST_COLUMNS) {
+        let contrast = column.contrast;
+        let difference = contrast.members - contrast.rest;
+        let side = match contrast.lower_members {
+            Some(_) => "extreme",
+            None if difference > 0.0 => "high",
+            None => "low",
+        };
+        let words = format!("{side} {}", printable(&column.name));
+        if text.is_empty() {
+            text = cut(&words, width);
+        } else if difference.abs() >= LEAST_DIFFERENCE * contrast.rest_sd
+            && text.width() + words.width() + 2 <= width.into()
+        {
+            text += &format!(", {words}");
+        }
+    }
+    text
+}
