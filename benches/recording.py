@@ -1,4 +1,4 @@
-"""Records the demo for the README, as docs/dashboard.gif, from what it writes to a real pty.
+"""Records docs/dashboard.gif for the README, from what the dashboard writes to a real pty.
 
 Run it as `benches/run recording`. It needs the DejaVu fonts: `apt-get install fonts-dejavu-core`.
 """
@@ -14,9 +14,11 @@ from pyte.screens import Char
 
 COLUMNS, ROWS = 100, 24
 WIDTH, HEIGHT = 9, 18
-FRAME_SECONDS = 0.2
-# Keys, and the seconds to watch after them: the ascent, a longer step, the starts, the reasons.
-SCRIPT = [(b"\x0c", 2.4), (b"+", 2.6), (b"v", 5.4), (b"e", 3.0)]
+FRAME_SECONDS = 0.1
+# Keys, and the seconds to watch after them. The search comes first, at twice its usual pace.
+SEARCH = b"\x0c>"
+# Then come the answer, the other finding, a whole row, and the tour.
+SCRIPT = [(b"", 4.0), (b"j", 2.5), (b"k\r", 2.5), (b"\rT", 14.0)]
 
 PAPER, FAINT = "#191a1f", "#858890"
 # By pyte's names, in which yellow is brown.
@@ -66,7 +68,11 @@ def picture(screen: pyte.Screen) -> Image.Image:
 
 def record() -> list[bytes]:
     """What was written during each frame."""
-    dashboard, frames = Dashboard(columns=COLUMNS, rows=ROWS), []
+    dashboard = Dashboard("docs/parts.csv", columns=COLUMNS, rows=ROWS)
+    dashboard.press(SEARCH)
+    frames = [dashboard.read_for(FRAME_SECONDS)]
+    while b"Why" not in frames[-1]:
+        frames.append(dashboard.read_for(FRAME_SECONDS))
     for keys, seconds in SCRIPT:
         dashboard.press(keys)
         frames += [dashboard.read_for(FRAME_SECONDS) for _ in range(round(seconds / FRAME_SECONDS))]
@@ -84,7 +90,7 @@ def main() -> None:
         stream.feed(with_dim_as_italic(written))
         pictures.append(picture(screen))
     # With one palette, a frame stores only what changed.
-    palette = pictures[len(pictures) // 3].quantize(64, Image.Quantize.MAXCOVERAGE)
+    palette = pictures[-1].quantize(64, Image.Quantize.MAXCOVERAGE)
     first, *rest = (one.quantize(palette=palette, dither=Image.Dither.NONE) for one in pictures)
     milliseconds = 1000 * FRAME_SECONDS
     first.save(

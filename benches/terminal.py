@@ -1,6 +1,6 @@
 """What the dashboard costs a link and a machine, measured through a pty at 120 x 40. Linux only.
 
-Run it as `benches/run terminal [link|cost]`.
+Run it as `benches/run terminal [link|tour|cost]`.
 """
 
 import os
@@ -26,6 +26,38 @@ def traffic(case: str, keys: bytes, *args: str) -> None:
     rates = [len(dashboard.read_for(2)) / 2000 for _ in range(4)]
     report(f"Output, {case}", f"{sum(rates) / 4:.1f} kB/s; {max(rates):.1f} in the busiest 2 s")
     dashboard.end()
+
+
+def tour(case: str, *args: str, columns: int = 120, rows: int = 40, ended: bool = True) -> None:
+    """Twenty seconds of the tour, after the search has `ended` or while it runs."""
+    dashboard = Dashboard(*args, columns=columns, rows=rows)
+    if ended:
+        dashboard.press(b"f")
+        dashboard.wait_for(b"fter")
+        dashboard.read_for(1)
+    dashboard.press(b"T")
+    # No two frames are written within one of these slices.
+    slices = [len(dashboard.read_for(0.04)) for _ in range(500)]
+    spans = [slices[start : start + 50] for start in range(0, 500, 50)]
+    busiest = max(spans, key=sum)
+    frames = sum(size > 0 for size in busiest) / 2
+    dashboard.press(b" ")
+    dashboard.read_for(1)
+    cpu = dashboard.cpu_seconds()
+    silent = len(dashboard.read_for(3))
+    report(
+        f"The tour of {case}, at {columns} × {rows}",
+        f"{sum(slices) / 20_000:.1f} kB/s; {sum(busiest) / 2000:.1f} in the busiest 2 s, "
+        f"at {frames:.0f} frames a second; paused, {silent} bytes "
+        f"and {dashboard.cpu_seconds() - cpu:.2f} s of CPU",
+    )
+    dashboard.end()
+
+
+def tours() -> None:
+    tour("`docs/parts.csv`", "docs/parts.csv", columns=80, rows=24)
+    tour("`docs/parts.csv`", "docs/parts.csv")
+    tour("the demo, from its first step", ended=False)
 
 
 def idle() -> None:
@@ -130,9 +162,12 @@ def main() -> None:
     print("| Measure | Figure |\n| --- | --- |", flush=True)
     with tempfile.TemporaryDirectory() as state:
         os.environ.update(XDG_STATE_HOME=state, TERM="xterm")
-        if "cost" not in sys.argv:
+        parts = sys.argv[1:] or ["link", "tour", "cost"]
+        if "link" in parts:
             link()
-        if "link" not in sys.argv:
+        if "tour" in parts:
+            tours()
+        if "cost" in parts:
             cost(Path(state))
 
 

@@ -290,7 +290,12 @@ impl State {
         if is_another_run || !self.wanted.method_names().contains(&self.focus.method) {
             self.focus = first_focus(&self.wanted);
         }
+        let view = self.view;
         self.settle();
+        if self.view == View::Results && view != View::Results {
+            // A notice about the search would hide the warnings about its results.
+            self.notice = None;
+        }
     }
 
     /// Brings all that follows from the selection up to date, after a key or an update.

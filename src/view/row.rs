@@ -79,9 +79,11 @@ fn number_cell(data: &Dataset, sample: &Table, row: TableRow, column: usize) -> 
     values.sort_unstable_by(f32::total_cmp);
     let outside = values.len() * (100 - USUAL_PERCENT) / 200;
     let ends = [values[outside], values[values.len() - 1 - outside]];
-    let [low, high] = ends.map(|end| table.frame.value(end, column));
-    // A tenth of the range gives the ends about three digits that differ.
-    let written = |value: f64| to_precision(value, (high - low) / 10.0);
+    let [low, high] = ends.map(|end| table.frame.shortest_value(end, column));
+    // A tenth of the range gives the ends about three digits that differ. Whole numbers stay whole.
+    let is_whole = low.fract() == 0.0 && high.fract() == 0.0;
+    let spread = if is_whole { (high - low).max(100.0) } else { high - low };
+    let written = |value: f64| to_precision(value, spread / 10.0);
 
     let is_filled = data.is_filled(row, column);
     let value = table.frame.shortest_value(stored, column);

@@ -6,6 +6,8 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use ratatui::buffer::Buffer;
 
+use crate::support::Folder;
+
 const TINY: &str = "data = { rows = 50, dims = 3 }";
 
 fn finished(preset: &str) -> DashboardHarness {
@@ -28,17 +30,37 @@ fn lines(dashboard: &DashboardHarness) -> Vec<String> {
     frame.content.chunks(80).map(|line| line.iter().map(|cell| cell.symbol()).collect()).collect()
 }
 
+/// A group of 12 among 90 rows, with nine labels, long text, a wide name and a column of flags.
+fn awkward_table() -> String {
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(0);
+    let mut table = format!("kind,note,x1,x2,{},flag\n", "細胞".repeat(20));
+    for row in 0..90 {
+        let shift = if row < 12 { 9.0 } else { 0.0 };
+        let [a, b, c] = [shift, 1e9, -shift].map(|mean| mean + random.random::<f64>());
+        table += &format!("k{},{},{a},{b},{c},{}\n", row % 9, "long 細 ".repeat(row), row % 2);
+    }
+    table
+}
+
 #[test]
 fn a_storm_of_keys_and_window_sizes_never_panics() {
     use KeyCode::{Backspace, Down, Enter, Esc};
     let mut keys = DashboardHarness::bound_keys();
     keys.extend("12e-é細".chars().map(letter));
     keys.extend([Backspace, Esc, Enter, Down, Down].map(Key::Plain));
-    for seed in 0..4 {
+    // The keys that open a page are pressed more often, since each page has keys of its own.
+    keys.extend("TTTaa#7x".chars().map(letter));
+    let folder = Folder::new();
+    folder.write("x.csv", awkward_table());
+    let file = format!("data = {{ path = {:?}, label = 'kind' }}", folder.path("x.csv"));
+    let mut unseen = vec!["Found ", "Why #", "% of rows have", "Columns as axes", "Scatter: "];
+    for seed in 0..6 {
         let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(seed);
-        let preset = "data = { rows = 60, dims = 4 }\nascent = { starts = 12, steps = 6 }\n\
-                      cure = { starts = 4, steps = 9 }";
-        let mut dashboard = DashboardHarness::new(preset).unwrap();
+        let data = if seed < 4 { "data = { rows = 60, dims = 4 }" } else { &file };
+        let preset = format!(
+            "{data}\nascent = {{ starts = 12, steps = 6 }}\ncure = {{ starts = 4, steps = 9 }}"
+        );
+        let mut dashboard = DashboardHarness::new(&preset).unwrap();
         if seed % 2 == 1 {
             dashboard.turn_on_every_method();
         }
@@ -48,6 +70,9 @@ fn a_storm_of_keys_and_window_sizes_never_panics() {
             }
             if dashboard.press(*keys.choose(&mut random).unwrap()) {
                 dashboard.wait_for_worker();
+            }
+            for _ in 0..random.random_range(0..20) {
+                dashboard.tick();
             }
             for refusal in dashboard.refusals() {
                 assert!(refusal.as_ref().is_some_and(|error| error.is_bad_input()), "{refusal:?}");
@@ -65,8 +90,11 @@ fn a_storm_of_keys_and_window_sizes_never_panics() {
             let frame = dashboard.frame(width, height, random.random(), is_ascii);
             let output = DashboardHarness::output(None, &frame);
             assert!(!is_ascii || output.is_ascii());
+            let text: String = frame.content.iter().map(|cell| cell.symbol()).collect();
+            unseen.retain(|sign| !text.contains(sign));
         }
     }
+    assert!(unseen.is_empty(), "the storm never reached {unseen:?}");
 }
 
 #[test]
@@ -101,15 +129,41 @@ fn the_table_sorts_and_shows_no_empty_column() {
 }
 
 #[test]
+fn among_many_labels_only_a_clustering_is_given_an_error() {
+    let folder = Folder::new();
+    folder.write("x.csv", awkward_table());
+    for (method, has_error) in [("kurtosis", false), ("kmeans", true)] {
+        let path = folder.path("x.csv");
+        let mut dashboard = finished(&format!(
+            "methods = ['{method}']\ndata = {{ path = {path:?}, label = 'kind' }}"
+        ));
+        dashboard.press(letter('a'));
+        let frame = dashboard.frame(120, 40, true, false);
+        let text: String = frame.content.iter().map(|cell| cell.symbol()).collect();
+        assert!(text.contains(" gain "));
+        assert_eq!(text.contains(" error "), has_error, "{method}");
+    }
+}
+
+#[test]
 fn the_help_lists_every_key() {
     let mut dashboard = DashboardHarness::new(TINY).unwrap();
-    for (page, help_lines) in ['v', 'e', 'd'].into_iter().zip(DashboardHarness::help_lines()) {
-        dashboard.press(letter(page));
+    // Each of these leads from the page of one table of keys to that of the next.
+    let ways = ["v", "a", "e", "\t\t", "\r", "\rT", "ed"];
+    for (way, help_lines) in ways.into_iter().zip(DashboardHarness::help_lines()) {
+        for key in way.chars() {
+            dashboard.press(match key {
+                '\t' => Key::Plain(KeyCode::Tab),
+                '\r' => Key::Plain(KeyCode::Enter),
+                _ => letter(key),
+            });
+        }
         dashboard.press(letter('?'));
         let screen = lines(&dashboard).concat();
         for line in help_lines {
             assert!(screen.contains(line), "{line}");
         }
+        dashboard.press(letter('?'));
     }
 }
 

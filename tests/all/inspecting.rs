@@ -151,12 +151,12 @@ fn a_file_is_opened_and_its_columns_chosen_and_a_failed_save_goes_elsewhere() {
 }
 
 #[test]
-fn the_first_screen_lists_what_auto_found_and_a_page_says_how_to_leave_it() {
+fn the_overview_lists_what_auto_found_and_a_page_says_how_to_leave_it() {
     let folder = Folder::new();
     let mut terminal = opened(&folder);
     terminal.press("v");
-    terminal.expect("e goes back to the search");
-    terminal.press("e");
+    terminal.expect("e goes back");
+    terminal.press("ea");
     terminal.expect("left and right choose");
     let is_listed = |line: &str| line.contains("cluster     40  x") && line.contains(", x");
     assert!(terminal.text().lines().any(is_listed), "{}", terminal.text());

@@ -40,10 +40,12 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     let height = area.height.saturating_sub(2 + top.len() as u16);
     let first =
         first_visible(state.focus.finding.min(state.findings_listed()), lines.len(), height);
-    let mut caption = scroll_hint(first, lines.len(), height).to_owned();
-    if state.wanted.methods.len() > 1 {
-        caption = format!("{caption}  m shows the next method").trim().into();
-    }
+    let remarks = [
+        scroll_hint(first, lines.len(), height),
+        if state.findings_listed() > 1 { "findings may share rows" } else { "" },
+        if state.wanted.methods.len() > 1 { "m shows the next method" } else { "" },
+    ];
+    let caption = Vec::from_iter(remarks.into_iter().filter(|text| !text.is_empty())).join("; ");
     let inner = page.border(area, &title(state), &caption, true).inner(Margin::new(1, 0));
     top.extend(lines.into_iter().skip(first));
     page.lines(inner, top);
@@ -58,7 +60,7 @@ fn headline(state: &State) -> String {
         return sentence.into();
     }
     if method.clusters.is_some() {
-        return format!("Found {}", method.clusters_in_words());
+        return format!("Split the rows into {}", method.clusters_in_words());
     }
     let verdicts: Vec<_> = method.findings.iter().filter_map(Finding::verdict).collect();
     if verdicts.is_empty() {
@@ -67,8 +69,8 @@ fn headline(state: &State) -> String {
     let count = |wanted: Verdict| verdicts.iter().filter(|&&verdict| verdict == wanted).count();
     let groups = verdicts.iter().filter(|verdict| verdict.is_clear_cut()).count();
     let mut parts = vec![match groups {
-        0 => "no separate group".into(),
-        _ => counted(groups, "separate group"),
+        0 => "no clear group".into(),
+        _ => counted(groups, "clear group"),
     }];
     if let sets @ 1.. = count(Verdict::Outliers) {
         parts.push(format!("{} of outliers", counted(sets, "set")));
