@@ -12,7 +12,7 @@ from dashboard import Dashboard
 from PIL import Image, ImageDraw, ImageFont
 from pyte.screens import Char
 
-COLUMNS, ROWS = 100, 24
+COLUMNS, ROWS = 100, 28
 WIDTH, HEIGHT = 9, 18
 FRAME_SECONDS = 0.1
 # Keys, and the seconds to watch after them. The search comes first, at twice its usual pace.

@@ -234,13 +234,16 @@ impl State {
         self.wanted.method(&self.focus.method).ok().map(|(kind, _)| kind.family)
     }
 
-    /// Whether a method that is on climbs an index. `auto` only ranks by its own, which the order
-    /// of its findings shows already.
+    /// Whether the table of methods shows their indices. Different indices cannot be compared, so on
+    /// a file it does only if two methods climb the same one.
     pub fn index_helps(&self) -> bool {
-        let is_auto = |name: &String| {
-            self.wanted.method(name).is_ok_and(|(kind, _)| kind.family == Family::Auto)
+        let Some(snapshot) = self.snapshot.as_ref().filter(|now| now.is_of_file()) else {
+            return true;
         };
-        !self.wanted.methods.iter().all(is_auto)
+        let mut seen = BTreeSet::new();
+        let mut firsts =
+            snapshot.result.methods.iter().filter_map(|method| method.findings.first());
+        firsts.any(|first| !seen.insert(&first.index.name))
     }
 
     pub fn origin(&self) -> Option<SnapshotOrigin> {

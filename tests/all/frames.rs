@@ -20,6 +20,19 @@ fn letter(letter: char) -> Key {
     Key::Plain(KeyCode::Char(letter))
 }
 
+fn type_keys(dashboard: &mut DashboardHarness, keys: &str) {
+    for key in keys.chars() {
+        let key = match key {
+            '\t' => Key::Plain(KeyCode::Tab),
+            '\r' => Key::Plain(KeyCode::Enter),
+            _ => letter(key),
+        };
+        if dashboard.press(key) {
+            dashboard.wait_for_worker();
+        }
+    }
+}
+
 /// The screen at 80 × 24, in colour.
 fn frame(dashboard: &DashboardHarness) -> Buffer {
     dashboard.frame(80, 24, true, false)
@@ -48,8 +61,8 @@ fn a_storm_of_keys_and_window_sizes_never_panics() {
     let mut keys = DashboardHarness::bound_keys();
     keys.extend("12e-é細".chars().map(letter));
     keys.extend([Backspace, Esc, Enter, Down, Down].map(Key::Plain));
-    // The keys that open a page are pressed more often, since each page has keys of its own.
-    keys.extend("TTTaa#7x".chars().map(letter));
+    // Single keys seldom lead far into the pages, so now and then one of these ways is taken.
+    let ways = ["a", "T", "e\t\t", "e\t\tc", "e\t\r", "#7\r", "T/1\r", "e\t\thx\r"];
     let folder = Folder::new();
     folder.write("x.csv", awkward_table());
     let file = format!("data = {{ path = {:?}, label = 'kind' }}", folder.path("x.csv"));
@@ -64,7 +77,14 @@ fn a_storm_of_keys_and_window_sizes_never_panics() {
         if seed % 2 == 1 {
             dashboard.turn_on_every_method();
         }
+        if seed >= 4 {
+            dashboard.wait_for_end();
+        }
         for _ in 0..900 {
+            if random.random_ratio(1, 20) {
+                dashboard.press(Key::Plain(Esc));
+                type_keys(&mut dashboard, ways.choose(&mut random).unwrap());
+            }
             if random.random_ratio(1, 10) {
                 dashboard.select_parameter(random.random_range(0..1000));
             }
@@ -151,13 +171,7 @@ fn the_help_lists_every_key() {
     // Each of these leads from the page of one table of keys to that of the next.
     let ways = ["v", "a", "e", "\t\t", "\r", "\rT", "ed"];
     for (way, help_lines) in ways.into_iter().zip(DashboardHarness::help_lines()) {
-        for key in way.chars() {
-            dashboard.press(match key {
-                '\t' => Key::Plain(KeyCode::Tab),
-                '\r' => Key::Plain(KeyCode::Enter),
-                _ => letter(key),
-            });
-        }
+        type_keys(&mut dashboard, way);
         dashboard.press(letter('?'));
         let screen = lines(&dashboard).concat();
         for line in help_lines {

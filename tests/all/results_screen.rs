@@ -158,8 +158,8 @@ fn nine_labels_can_be_told_apart_without_colour_and_picked_out() {
     let mut table = String::from("tree,x,y\n");
     for (row, noise) in planted(270, 3).iter().enumerate() {
         let tree = row % 9;
-        let x = 30.0 * (tree % 3) as f64 + f64::from(noise[1]);
-        let y = 30.0 * (tree / 3) as f64 + f64::from(noise[2]);
+        let x = 30.0 * (tree % 3) as f64 + noise[1];
+        let y = 30.0 * (tree / 3) as f64 + noise[2];
         table += &format!("{},{x},{y}\n", NAMES[tree]);
     }
     folder.write("x.csv", table);

@@ -82,7 +82,8 @@ fn keys_turn_any_column_in_and_out() {
 #[test]
 fn it_follows_an_ascent_and_pauses_with_it() {
     let folder = Folder::new();
-    let mut terminal = paused(&folder, "--set ascent.steps=100000");
+    // Small steps keep the ascent moving for longer than the test takes.
+    let mut terminal = paused(&folder, "--set ascent.steps=100000 --set ascent.eta1=0.02");
     terminal.press("T");
     terminal.expect("Tour: following #1");
     assert_is_silent(&mut terminal);

@@ -63,6 +63,9 @@ fn headline(state: &State) -> String {
         return format!("Split the rows into {}", method.clusters_in_words());
     }
     let verdicts: Vec<_> = method.findings.iter().filter_map(Finding::verdict).collect();
+    if method.findings.is_empty() {
+        return "No findings.".into();
+    }
     if verdicts.is_empty() {
         return format!("{}, not tested.", counted(method.findings.len(), "direction"));
     }
