@@ -44,6 +44,9 @@ pub fn write(outcome: &Outcome, folder: &Path) -> io::Result<()> {
         }
         page.end_method(&files.write_method_plots(method, &record.trace)?);
     }
+    if let Some(suspects) = outcome.suspects().map_err(io::Error::other)? {
+        page.suspects(suspects);
+    }
     fs::write(page_path, page.finish())
 }
 

@@ -88,6 +88,7 @@ impl State {
             Action::ShowData => self.toggle_view(View::Data),
             Action::ShowResults => self.toggle_results(),
             Action::ShowTour => self.toggle_view(View::Tour),
+            Action::ShowSuspects => self.toggle_view(View::Suspects),
             Action::ShowRow => self.toggle_row(),
             Action::NumberRow => self.overlay = Some(Overlay::Prompt(Asking::Row, String::new())),
             Action::Row(nudge) => self.step_row(nudge),

@@ -24,6 +24,8 @@ impl State {
             }
             View::Row => Query::Row(self.row.choice),
             View::Tour => Query::Sample,
+            View::Suspects => Query::Suspects,
+            View::Results if self.is_over() => Query::Suspects,
             _ => Query::Nothing,
         };
     }
@@ -50,6 +52,7 @@ impl State {
     pub(super) fn scroll(&mut self, nudge: Nudge, lines: usize) {
         let len = match (self.view, &self.snapshot) {
             (View::Data, _) => self.column_count(),
+            (View::Suspects, _) => self.suspects().map_or(0, |suspects| suspects.rows.len()),
             (View::Finding(Tab::Who), Some(snapshot)) => snapshot.result.rows,
             (View::Finding(Tab::Scatter), _) => return self.step_vertical_axis(nudge),
             (View::Row, _) => return self.scroll_row(nudge, lines),

@@ -50,6 +50,7 @@ pub enum Action {
     ShowData,
     ShowResults,
     ShowTour,
+    ShowSuspects,
     /// Opens the selected row, or closes the one that is open.
     ShowRow,
     /// Asks for the number of a row to open.
@@ -168,6 +169,7 @@ static BINDINGS: &[Binding] = &[
     bind("e", Some("explain"), "explain it: why, who, dig", &[(key('e'), Action::ShowFinding)]),
     bind("a", Some("results"), "the answer: the results", &[(key('a'), Action::ShowResults)]),
     bind("T", Some("tour"), "tour of the findings", &[(key('T'), Action::ShowTour)]),
+    bind("!", None, "the suspect rows", &[(key('!'), Action::ShowSuspects)]),
     bind("#", None, "show a row by its number", &[(key('#'), Action::NumberRow)]),
     bind("d", Some("data"), "the data and its columns", &[(key('d'), Action::ShowData)]),
     bind("v", Some("view"), "starts, clusters and more", &[(key('v'), Action::NextView)]),
@@ -251,6 +253,13 @@ static ROW_PAGE_BINDINGS: &[Binding] = &[
     SCROLL,
 ];
 
+#[rustfmt::skip]
+static SUSPECTS_BINDINGS: &[Binding] = &[
+    bind("!", Some("back"), "go back", &[(key('!'), Action::ShowSuspects)]),
+    SCROLL,
+    bind("enter", Some("row"), "show the whole row", &[(Key::Plain(Enter), Action::ShowRow)]),
+];
+
 const fn tour(action: TourAction) -> Action {
     Action::Tour(action)
 }
@@ -269,13 +278,14 @@ static TOUR_BINDINGS: &[Binding] = &[
 ];
 
 /// Every table of keys, with its heading in the manual.
-pub static TABLES: [(&str, &[Binding]); 7] = [
+pub static TABLES: [(&str, &[Binding]); 8] = [
     ("Key", BINDINGS),
     ("On the results", RESULTS_BINDINGS),
     ("After `e`", FINDING_PAGE_BINDINGS),
     ("On the scatter plot", SCATTER_BINDINGS),
     ("On a row", ROW_PAGE_BINDINGS),
     ("After `T`", TOUR_BINDINGS),
+    ("After `!`", SUSPECTS_BINDINGS),
     ("After `d`", DATA_PAGE_BINDINGS),
 ];
 
@@ -313,6 +323,7 @@ pub fn in_force(view: View) -> impl Iterator<Item = &'static Binding> {
         View::Finding(_) => (FINDING_PAGE_BINDINGS, Some(&ON_THE_FINDING_PAGE)),
         View::Data => (DATA_PAGE_BINDINGS, Some(&ON_THE_DATA_PAGE)),
         View::Row => (ROW_PAGE_BINDINGS, Some(&ON_THE_ROW_PAGE)),
+        View::Suspects => (SUSPECTS_BINDINGS, Some(&ON_THE_ROW_PAGE)),
         View::Tour => (TOUR_BINDINGS, Some(&ON_THE_TOUR)),
         View::Overview | View::Race | View::Histograms | View::Findings => (&[], None),
     };
@@ -355,7 +366,15 @@ mod tests {
     #[test]
     fn no_key_is_bound_twice_or_is_part_of_an_arrow() {
         let scatter = View::Finding(state::Tab::Scatter);
-        for view in [View::Overview, View::Results, scatter, View::Data, View::Row, View::Tour] {
+        for view in [
+            View::Overview,
+            View::Results,
+            scatter,
+            View::Data,
+            View::Row,
+            View::Tour,
+            View::Suspects,
+        ] {
             for &(key, bound) in in_force(view).flat_map(|binding| binding.keys) {
                 assert_eq!(action(key, view), Some(bound));
             }

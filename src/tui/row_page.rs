@@ -24,6 +24,13 @@ impl State {
         match self.view {
             View::Row => self.view = self.row.opened_from,
             View::Finding(Tab::Who) => self.open_row(RowChoice::Ranked(self.cursor)),
+            View::Suspects => {
+                let rows = self.suspects().map_or(&[][..], |suspects| &suspects.rows);
+                if let Some(row) = rows.get(self.cursor).or(rows.last()).map(|suspect| suspect.row)
+                {
+                    self.open_row(RowChoice::InFile(row));
+                }
+            }
             _ => self.open_row(RowChoice::Ranked(0)),
         }
     }

@@ -12,6 +12,7 @@ use super::picker::Picker;
 use super::tour::Tour;
 use crate::error::Error;
 use crate::exec::Progress;
+use crate::explain::Suspects;
 use crate::job::{AssessedFinding, JobSpec};
 use crate::methods::Family;
 use crate::methods::typed::constants_in;
@@ -91,6 +92,7 @@ pub enum View {
     Data,
     Row,
     Tour,
+    Suspects,
 }
 
 /// The row that is shown whole, or was last.
@@ -324,6 +326,7 @@ impl State {
             View::Data => Some("d"),
             View::Row => Some("enter"),
             View::Tour => Some("T"),
+            View::Suspects => Some("!"),
             _ => None,
         }
     }
@@ -366,6 +369,15 @@ impl State {
     /// The names of the columns that are searched.
     pub fn searched_columns(&self) -> &[String] {
         self.snapshot.as_ref().map_or(&[], |snapshot| snapshot.result.columns())
+    }
+
+    /// The suspect rows, once the worker has been asked for them and has answered.
+    pub fn suspects(&self) -> Option<&Suspects> {
+        if let Some(Answer::Suspects(suspects)) = self.answer.as_deref() {
+            Some(suspects)
+        } else {
+            None
+        }
     }
 
     /// The selected method's result, if it is on.

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use super::row::WholeRow;
 use super::sample::{RowSample, SampleCache};
+use super::suspects::SuspectCache;
 use crate::data::Dataset;
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::explain::most_extreme;
+use crate::explain::{Suspects, most_extreme};
 use crate::job::{Job, LabelGroups};
 use crate::measures::Scatter;
 use crate::model::{Finding, TableScorer};
@@ -44,6 +45,7 @@ pub enum Query {
     Row(RowChoice),
     /// The rows that the tour turns.
     Sample,
+    Suspects,
 }
 
 /// What an axis of a scatter plot shows.
@@ -85,6 +87,7 @@ pub enum Answer {
     /// The row that was asked for is not in the table.
     RowLeftOut(FileRow),
     Sample(Arc<RowSample>),
+    Suspects(Arc<Suspects>),
 }
 
 /// A part of the list of all rows, most extreme first, as cells of text.
@@ -289,12 +292,14 @@ pub fn answer(
     focus: &Focus,
     rankings: &mut RankingCache,
     samples: &mut SampleCache,
+    suspects: &mut SuspectCache,
     exec: &Exec,
 ) -> Result<Option<Answer>> {
     let data = job.data();
     let whole = |row: TableRow| Answer::Row(WholeRow::new(job, &focus.method, row));
     let finding = finding_at(job, &focus.method, focus.finding).map(|(_, finding)| finding);
     Ok(match (&focus.query, finding) {
+        (Query::Suspects, _) => suspects.get(job, exec)?.map(Answer::Suspects),
         (Query::Sample, _) => Some(Answer::Sample(samples.get(job, &focus.method, exec)?)),
         (&Query::Row(RowChoice::InFile(row)), _) => {
             Some(data.table.find(row).map_or(Answer::RowLeftOut(row), whole))

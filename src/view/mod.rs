@@ -9,7 +9,7 @@ pub mod reasons;
 pub mod row;
 pub mod sample;
 pub mod snapshot;
-mod suspects;
+pub mod suspects;
 mod verdict;
 mod words;
 

@@ -1,6 +1,12 @@
-//! Suspect rows in words.
+//! Suspect rows in words, and as the dashboard keeps them.
 
+use std::sync::Arc;
+
+use crate::error::Result;
+use crate::exec::Exec;
 use crate::explain::{Suspect, Suspects};
+use crate::job::Job;
+use crate::model::OutlierScorer;
 use crate::result::RunResult;
 use crate::text::{counted, cut, padded, percent, printable, quoted, thousands, to_precision};
 
@@ -40,7 +46,7 @@ impl Suspects {
             result.outlier_scorer.as_ref().and_then(|scorer| scorer.threshold).unwrap_or(f64::NAN);
         let among = counted(self.among, "row");
         let count = match self.rows.len() {
-            0 => format!("none of {among} is odd by itself"),
+            0 => format!("No row of {} is odd by itself", thousands(self.among)),
             1 => format!("1 of {among} is odd by itself"),
             count => format!(
                 "{} of {among} ({}) are odd by themselves",
@@ -57,10 +63,29 @@ impl Suspects {
         let names: Vec<_> =
             worst.clone().map(|suspect| cut(&suspect.name(), WIDEST_NAME)).collect();
         let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
-        let mut lines = vec![format!("suspects: {}", self.headline(result))];
+        let mut lines = vec![format!("Suspects: {}.", self.headline(result))];
         for (name, suspect) in names.iter().zip(worst) {
             lines.push(format!("  {}  {}", padded(name, width), suspect.reason(result)));
         }
         lines
+    }
+}
+
+/// The suspects of one job's table, with the scorer that flagged them. It changes early in a search.
+#[derive(Default)]
+pub struct SuspectCache(Option<(OutlierScorer, Arc<Suspects>)>);
+
+impl SuspectCache {
+    /// Returns `None` if the job flags no suspects.
+    pub fn get(&mut self, job: &Job, exec: &Exec) -> Result<Option<Arc<Suspects>>> {
+        let scorer = job.result_of(&job.methods_on()).outlier_scorer;
+        let Some(scorer) = scorer.filter(|scorer| scorer.threshold.is_some()) else {
+            return Ok(None);
+        };
+        if self.0.as_ref().is_none_or(|(known, _)| *known != scorer) {
+            let (suspects, _) = Suspects::of_table(&scorer, job.data(), exec)?;
+            self.0 = Some((scorer, suspects.into()));
+        }
+        Ok(self.0.as_ref().map(|(_, suspects)| Arc::clone(suspects)))
     }
 }

@@ -14,6 +14,7 @@ use crate::view::bounds::{self, BoundMove};
 use crate::view::inspect::{self, Answer, Axis, Focus, Query, RankingCache};
 use crate::view::sample::SampleCache;
 use crate::view::snapshot::{Snapshot, SnapshotOrigin};
+use crate::view::suspects::SuspectCache;
 
 /// Scoring this many cells takes a few milliseconds. The selected method gets as many findings
 /// assessed mid-run as fit into that.
@@ -32,6 +33,7 @@ pub struct Session {
     earlier: Vec<(String, Arc<History>)>,
     rankings: RankingCache,
     samples: SampleCache,
+    suspects: SuspectCache,
 }
 
 enum Content {
@@ -74,6 +76,7 @@ impl Session {
             earlier: Vec::new(),
             rankings: RankingCache::default(),
             samples: SampleCache::default(),
+            suspects: SuspectCache::default(),
         };
         for (key, value) in spec.pending {
             session.set(&key, value, exec)?;
@@ -140,6 +143,7 @@ impl Session {
         self.content = Content::Job(Box::new(job));
         self.rankings = RankingCache::default();
         self.samples = SampleCache::default();
+        self.suspects = SuspectCache::default();
         Ok(())
     }
 
@@ -202,7 +206,7 @@ impl Session {
         if let Query::Scatter([_, Axis::Finding { method, index }]) = &focus.query {
             job.assess_first(method, index + 1, exec)?;
         }
-        inspect::answer(job, focus, &mut self.rankings, &mut self.samples, exec)
+        inspect::answer(job, focus, &mut self.rankings, &mut self.samples, &mut self.suspects, exec)
     }
 }
 

@@ -62,7 +62,7 @@ fn a_storm_of_keys_and_window_sizes_never_panics() {
     keys.extend("12e-é細".chars().map(letter));
     keys.extend([Backspace, Esc, Enter, Down, Down].map(Key::Plain));
     // Single keys seldom lead far into the pages, so now and then one of these ways is taken.
-    let ways = ["a", "T", "e\t\t", "e\t\tc", "e\t\r", "#7\r", "T/1\r", "e\t\thx\r"];
+    let ways = ["a", "T", "!", "!j\r", "e\t\t", "e\t\tc", "e\t\r", "#7\r", "T/1\r", "e\t\thx\r"];
     let folder = Folder::new();
     folder.write("x.csv", awkward_table());
     let file = format!("data = {{ path = {:?}, label = 'kind' }}", folder.path("x.csv"));

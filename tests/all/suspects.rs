@@ -1,5 +1,7 @@
 //! Suspect rows and their reasons, and drift in new rows.
 
+use crate::pty::Terminal;
+use crate::results_screen::expect_line;
 use crate::support::*;
 
 /// Houses with an id, a year that follows their grade, three areas with their total, and a price
@@ -165,8 +167,38 @@ fn a_group_that_grows_or_vanishes_is_drift() {
 #[test]
 fn suspects_need_auto_and_a_file_of_their_own() {
     let (folder, summary) = searched(&houses(100, 12), "--method pca");
-    assert!(!summary.contains("suspects"));
+    assert!(!summary.contains("Suspects"));
     folder.refuses("apply out rows.csv --suspects s.csv", &["flags no suspects", "auto"]);
     folder.refuses("apply out rows.csv --suspects -", &["one place"]);
     folder.refuses("apply out rows.csv --suspects s.xlsx", &["--suspects", "CSV"]);
+}
+
+#[test]
+fn the_report_and_the_dashboard_name_the_suspects_and_keep_their_text() {
+    let mut rows = houses(500, 13);
+    for (place, row) in [40, 80, 120, 160, 200].into_iter().enumerate() {
+        rows[row][0] += 500.0 * (5 - place) as f64;
+    }
+    let folder = Folder::new();
+    folder.write("rows.csv", written(&rows).replace("H41,", "=<b>,"));
+    folder.succeeds("run rows.csv --id house --out out");
+    assert_eq!(folder.csv("out/suspects.csv")[1][1], "'=<b>");
+    let page = folder.read("out/report.html");
+    let reason = format!("<code>year built</code> is {}; rows like it", rows[40][0]);
+    assert!(page.contains(&format!("=&lt;b&gt;: {reason}")) && page.contains("<td>H201</td>"));
+
+    let mut terminal = Terminal::open(&folder, "rows.csv --id house");
+    terminal.press("f");
+    expect_line(&mut terminal, &["odd rows (! lists them): =<b>, `year built`"]);
+    terminal.press("!");
+    terminal.expect("are odd by themselves");
+    terminal.press("j");
+    expect_line(&mut terminal, &[">H81", &format!("`year built` is {}", rows[80][0])]);
+    terminal.press("\r");
+    terminal.expect("Row 81");
+    terminal.press("\r");
+    terminal.expect(">H81");
+    terminal.press("!");
+    terminal.expect("odd rows (! lists them)");
+    terminal.quit();
 }

@@ -4,13 +4,14 @@
 mod finding;
 mod html;
 mod summary;
+mod suspects;
 
 pub use finding::{FindingSection, MOST_SECTIONS};
 
 use self::html::{element, table};
 use super::svg::escaped;
 use crate::data::Dataset;
-use crate::explain::ClusterSummary;
+use crate::explain::{ClusterSummary, Suspects};
 use crate::model::MethodResult;
 use crate::result::RunResult;
 use crate::text::{counted, thousands};
@@ -74,6 +75,12 @@ impl<'a> HtmlReport<'a> {
     /// Closes a method's part, with these SVG figures at its end.
     pub fn end_method(&mut self, figures: &[String]) {
         self.body += &format!("<div class='beside'>{}</div></details>\n", figures.concat());
+    }
+
+    /// Adds the suspects, at the top of the blocks and after the methods' parts so far.
+    pub fn suspects(&mut self, suspects: &Suspects) {
+        self.blocks.insert(0, ("Suspect rows", suspects::block(suspects, self.result)));
+        self.body += &suspects::section(suspects, self.result);
     }
 
     /// Returns the text of the file.

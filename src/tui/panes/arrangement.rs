@@ -7,7 +7,7 @@ use ratatui::layout::{Layout, Rect};
 use super::page::Page;
 use super::{
     attempts, clusters, columns, convergence, data, findings, gallery, inspection, methods,
-    overlays, parameters, projection, race, results, row, status, tour,
+    overlays, parameters, projection, race, results, row, status, suspects, tour,
 };
 use crate::job::history::ColumnTrail;
 use crate::methods::Family;
@@ -38,6 +38,7 @@ impl Scene for State {
                 View::Results if self.snapshot.is_some() => results::draw(page, body),
                 View::Row if self.snapshot.is_some() => row::draw(page, body),
                 View::Tour if self.snapshot.is_some() => tour::draw(page, body),
+                View::Suspects if self.snapshot.is_some() => suspects::draw(page, body),
                 View::Race if shows_clusters(self) => clusters::draw(page, body),
                 _ => draw_search(page, body, is_large),
             }

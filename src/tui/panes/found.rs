@@ -8,6 +8,7 @@ use super::findings::{cursor_and_style, title};
 use super::layout::{first_visible, scroll_hint, wrap_text};
 use super::page::Page;
 use super::projection::commonest_label;
+use super::suspects;
 use crate::job::AssessedFinding;
 use crate::model::{Finding, Verdict};
 use crate::text::{counted, cut, padded, percent, printable, thousands};
@@ -23,7 +24,10 @@ const MOST_COLUMNS: usize = 3;
 pub fn height(state: &State, width: u16) -> u16 {
     let width = width - FRAME_WIDTH;
     let (headings, lines) = list(state, width);
-    let count = wrap_text(&headline(state), width).len() + headings.iter().len() + lines.len();
+    let count = wrap_text(&headline(state), width).len()
+        + headings.iter().len()
+        + lines.len()
+        + suspects::in_short(state, width).iter().len();
     u16::try_from(count + 2).unwrap_or(u16::MAX)
 }
 
@@ -37,7 +41,8 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     let (headings, lines) = list(state, width);
     top.extend(headings);
 
-    let height = area.height.saturating_sub(2 + top.len() as u16);
+    let suspects = suspects::in_short(state, width);
+    let height = area.height.saturating_sub((2 + top.len() + suspects.iter().len()) as u16);
     let first =
         first_visible(state.focus.finding.min(state.findings_listed()), lines.len(), height);
     let remarks = [
@@ -47,7 +52,8 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
     ];
     let caption = Vec::from_iter(remarks.into_iter().filter(|text| !text.is_empty())).join("; ");
     let inner = page.border(area, &title(state), &caption, true).inner(Margin::new(1, 0));
-    top.extend(lines.into_iter().skip(first));
+    top.extend(lines.into_iter().skip(first).take(height.into()));
+    top.extend(suspects);
     page.lines(inner, top);
 }
 

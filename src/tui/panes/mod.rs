@@ -28,6 +28,7 @@ mod row;
 mod scatter;
 mod sparkline;
 mod status;
+mod suspects;
 mod tour;
 mod why;
 
