@@ -41,7 +41,7 @@ impl DashboardHarness {
     }
 
     /// The help's lines for each table of keys, in the manual's order.
-    pub fn help_lines() -> [Vec<&'static str>; 7] {
+    pub fn help_lines() -> [Vec<&'static str>; TABLES.len()] {
         TABLES.map(|(_, bindings)| bindings.iter().map(|binding| binding.help).collect())
     }
 
