@@ -151,9 +151,10 @@ fn plot(
         body += &text(x, AXIS + 17.0, "text-anchor='middle'", &label);
     }
     body += &format!("<path d='{axes}' stroke='#222' stroke-width='0.7'/>\n");
+    let top = MIDDLE - TALLEST_BAR;
+    let bottom = MIDDLE + TALLEST_BAR;
     for x in thresholds.map(|value| bins.x_pixel(value)).filter(|x| (LEFT..=RIGHT).contains(x)) {
-        body +=
-            &format!("<path d='M{x:.1} {}V{AXIS}' {THRESHOLD_STROKE}/>\n", MIDDLE - TALLEST_BAR);
+        body += &format!("<path d='M{x:.1} {top}V{bottom}' {THRESHOLD_STROKE}/>\n");
     }
     document(SIZE, &format!("{name}, of the members and of the rest"), &body)
 }

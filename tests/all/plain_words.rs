@@ -113,7 +113,7 @@ fn the_report_opens_with_the_answer_and_shows_members_without_a_click() {
         "Found 1 clear group",
         "<a href='#auto_1'>#1</a> <b>40 rows (10.0%)</b> with high <code>x1</code>",
         "for 30 of the 40 members, and 4 other rows",
-        "400 rows of 401",
+        "400 rows (of 401)",
         "leave out 1 of 401 rows",
     ] {
         assert!(summary.contains(words), "{words}\n{summary}");

@@ -81,7 +81,7 @@ impl<'a> HtmlReport<'a> {
         let Self { title, result, blocks, body } = self;
         let mut rows = counted(result.rows, "row");
         if result.rows != result.input.rows {
-            rows += &format!(" of {}", thousands(result.input.rows));
+            rows += &format!(" (of {})", thousands(result.input.rows));
         }
         let mut aside = String::new();
         for (heading, html) in blocks {

@@ -81,7 +81,7 @@ fn finding_line(numbered: NumberedFinding<'_>, rows: usize) -> String {
     let finding = numbered.finding;
     let mut what = format!("{} {}", link(numbered), element("b", &finding.size_in_words(rows)));
     let mut details = Vec::new();
-    let mut position = finding.position_in_words();
+    let mut lie = if finding.size == 1 { "It lies" } else { "They lie" };
     if let Some(explanation) = &finding.explanation {
         let traits = explanation.traits(COLUMNS_IN_A_LINE);
         let traits: Vec<_> = traits.iter().map(|column| column.in_short()).collect();
@@ -90,10 +90,10 @@ fn finding_line(numbered: NumberedFinding<'_>, rows: usize) -> String {
         }
         details.extend(explanation.match_in_words(finding.size).map(|words| prose(&words) + "."));
         if explanation.combination_in_words().is_some() {
-            position += ", when the columns are combined";
+            lie = "The columns in combination put them";
         }
     }
-    let lie = if finding.size == 1 { "It lies" } else { "They lie" };
+    let position = finding.position_in_words();
     let certainty = escaped(&format!("{lie} {position}: {}.", finding.certainty_in_words()));
     details.push(format!("<span class='faint'>{certainty}</span>"));
     for (_, doubt) in finding.reasons().iter().filter(|(kind, _)| *kind == ReasonKind::Doubt) {

@@ -83,7 +83,7 @@ fn reason_lines(finding: &Finding, is_image: bool, width: u16) -> Vec<Line<'stat
 /// Draws the table of the leading columns, each with a bar for its effect size.
 fn draw_columns(page: &mut Page<'_>, area: Rect, explanation: &Explanation) {
     let width = usize::from(area.width);
-    let count = usize::from(area.height.saturating_sub(1));
+    let count = explanation.table().len().min(area.height.into()).saturating_sub(1);
     let table = explanation.table_of(count);
     let mut lines = aligned(&table, width / 3);
     // A narrow pane leaves the difference to the bars, so that no number is cut short.
