@@ -235,15 +235,14 @@ impl State {
     }
 
     /// Whether the table of methods shows their indices. Different indices cannot be compared, so on
-    /// a file it does only if two methods climb the same one.
+    /// a file it does only if there are several methods, and all climb the same one.
     pub fn index_helps(&self) -> bool {
         let Some(snapshot) = self.snapshot.as_ref().filter(|now| now.is_of_file()) else {
             return true;
         };
-        let mut seen = BTreeSet::new();
-        let mut firsts =
-            snapshot.result.methods.iter().filter_map(|method| method.findings.first());
-        firsts.any(|first| !seen.insert(&first.index.name))
+        let firsts = snapshot.result.methods.iter().filter_map(|method| method.findings.first());
+        let names: Vec<_> = firsts.map(|first| &first.index.name).collect();
+        names.len() > 1 && names.iter().all(|name| *name == names[0])
     }
 
     pub fn origin(&self) -> Option<SnapshotOrigin> {

@@ -105,8 +105,8 @@ fn the_dashboard_undoes_the_digs_when_the_transform_changes() {
     let mut terminal = Terminal::open(&folder, "p.toml");
     terminal.expect("finished after");
     terminal.expect("20 × 3, dug");
-    // This goes to the last parameter, and from there up to data.transform.
-    terminal.press(&format!("{}{}\r", "j".repeat(60), "k".repeat(15)));
+    // This leaves the results, goes to the last parameter, and from there up to data.transform.
+    terminal.press(&format!("a{}{}\r", "j".repeat(60), "k".repeat(15)));
     terminal.expect("data.transform =");
     terminal.press("log\r");
     terminal.expect("200 × 3");
