@@ -206,7 +206,8 @@ pub const MAX_SHARE_ON_GRAPH: f64 = 0.5;
 // Simpler directions.
 
 /// A finding is given a direction on up to this many columns, and on no more than half of all, if
-/// that keeps this Jaccard similarity of its members and this share of their separation. By eye.
+/// that keeps this Jaccard similarity of its members and this share of their separation. By eye, and
+/// planted models: at 0.95 of the separation, a dense direction lost half of its columns.
 pub const MOST_SIMPLER_COLUMNS: usize = 16;
 pub const SIMPLER_JACCARD: f64 = 0.95;
-pub const SIMPLER_SEPARATION: f64 = 0.95;
+pub const SIMPLER_SEPARATION: f64 = 0.99;

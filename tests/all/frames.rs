@@ -169,7 +169,7 @@ fn among_many_labels_only_a_clustering_is_given_an_error() {
 fn the_help_lists_every_key() {
     let mut dashboard = DashboardHarness::new(TINY).unwrap();
     // Each of these leads from the page of one table of keys to that of the next.
-    let ways = ["v", "a", "e", "\t\t", "\r", "\rT", "ed"];
+    let ways = ["v", "a", "e", "\t\t", "\r", "\rT", "T!", "d"];
     for (way, help_lines) in ways.into_iter().zip(DashboardHarness::help_lines()) {
         type_keys(&mut dashboard, way);
         dashboard.press(letter('?'));

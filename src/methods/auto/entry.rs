@@ -33,6 +33,8 @@ pub struct Entry {
     pub cohesion: f64,
     /// The share of the table's rows that are members.
     pub share: f64,
+    /// The squared correlation between the score and being above the upper bound.
+    pub r_squared: f64,
     /// Which of the compared rows are members.
     pub members: FixedBitSet,
     /// Whether the graph proposed it, and its members are cohesive.

@@ -153,6 +153,7 @@ impl Measurer<'_> {
         let credited = Classification { gap_proof, ..classification };
         let group = MeasuredGroup { distribution, classification: credited, isolation };
         let is_community = community.is_some() && isolation.cohesion >= MIN_COHESION;
+        let [.., upper] = distribution.parts(classification.bounds);
         Entry {
             vector: projection.vector.clone(),
             on_columns: None,
@@ -164,6 +165,7 @@ impl Measurer<'_> {
             evidence: classification.evidence.nats(),
             cohesion: isolation.cohesion,
             share: group.share(),
+            r_squared: upper.count * upper.mean().powi(2) / (distribution.len() - upper.count),
             members,
             is_community,
             is_subgroup: is_community && community.is_some_and(|own| own.is_subgroup),

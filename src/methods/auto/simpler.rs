@@ -34,9 +34,9 @@ pub fn simplified<'a>(
         if let Some(Entry { on_columns: Some(own), .. }) = &mut measured {
             own.rank = entry.vector.len();
         }
-        entry
-            .simpler
-            .get_or_init(|| measured.filter(|simpler| is_as_good(simpler, entry)).map(Box::new));
+        entry.simpler.get_or_init(|| {
+            measured.filter(|simpler| is_as_good(simpler, entry, context)).map(Box::new)
+        });
     }
 
     for place in 0..listed.len() {
@@ -67,7 +67,7 @@ fn proposal(
     let mut scores: Vec<_> = sample.rows.iter().map(|row| score_of(row.0) as f32).collect();
     let members = above(&scores, entry.bounds.upper);
     standardise(&mut scores, 0.0);
-    let wanted = SIMPLER_SEPARATION * separation(&scores, &members, rank, context);
+    let wanted = SIMPLER_SEPARATION * separation(r_squared(&scores, &members), rank, context);
 
     let mut regression = ForwardRegression::new(&sample.values, scores);
     for size in 1..=MOST_SIMPLER_COLUMNS.min(sample.dims() / 2) {
@@ -75,7 +75,7 @@ fn proposal(
             break;
         }
         let (scores, score) = sample.score(&regression.coefficients());
-        if separation(&scores, &members, size, context) >= wanted
+        if separation(r_squared(&scores, &members), size, context) >= wanted
             && let Some(cut) = best_cut(&scores, &members)
             && are_the_same(&above(&scores, cut), &members)
         {
@@ -89,9 +89,12 @@ fn proposal(
 }
 
 /// Whether the simpler entry has the same members in the whole table, and says no less of them.
-fn is_as_good(simpler: &Entry, entry: &Entry) -> bool {
+fn is_as_good(simpler: &Entry, entry: &Entry, context: &Context<'_>) -> bool {
+    let columns = simpler.on_columns.as_ref().map_or(0, |own| own.few.score.columns().len());
+    let wanted = SIMPLER_SEPARATION * separation(entry.r_squared, entry.vector.len(), context);
     let shares = [simpler.share, entry.share];
     are_the_same(&simpler.members, &entry.members)
+        && separation(simpler.r_squared, columns, context) >= wanted
         && shares[0].min(shares[1]) >= SIMPLER_JACCARD * shares[0].max(shares[1])
         && (simpler.verdict == entry.verdict || simpler.verdict == Verdict::Cluster)
         && (simpler.is_beyond_columns || !entry.is_beyond_columns)
@@ -108,13 +111,16 @@ fn are_the_same(a: &FixedBitSet, b: &FixedBitSet) -> bool {
     a.intersection_count(b) as f64 >= SIMPLER_JACCARD * a.union_count(b) as f64
 }
 
-/// The distance between the members and the rest in standard deviations within them, up to a factor
-/// that depends on the members alone. `scores` are standardised. As in an adjusted R², the variance
-/// within is raised by what `fitted` weights take from it in the table's rows.
-fn separation(scores: &[f32], members: &FixedBitSet, fitted: usize, context: &Context<'_>) -> f64 {
+/// The squared correlation between standardised scores and membership.
+fn r_squared(scores: &[f32], members: &FixedBitSet) -> f64 {
     let size = members.count_ones(..) as f64;
     let sum: f64 = members.ones().map(|row| f64::from(scores[row])).sum();
-    let r_squared = sum * sum / (size * (scores.len() as f64 - size));
+    sum * sum / (size * (scores.len() as f64 - size))
+}
+
+/// The distance between the members and the rest in standard deviations within them, up to a factor
+/// that depends on the members alone. R² is adjusted for what `fitted` weights gain from noise.
+fn separation(r_squared: f64, fitted: usize, context: &Context<'_>) -> f64 {
     let free_share = 1.0 - fitted as f64 / context.prepared.degrees_of_freedom as f64;
-    (r_squared * free_share / (1.0 - r_squared).max(f64::EPSILON)).sqrt()
+    (free_share / (1.0 - r_squared).max(f64::EPSILON) - 1.0).max(0.0).sqrt()
 }
