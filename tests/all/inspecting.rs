@@ -80,7 +80,7 @@ fn digging_goes_in_and_comes_back_and_replays() {
     };
     step("I", " 40 × 8", "within the members");
     step("u", "400 × 8", "40 rows (10.0%)");
-    step("W", "Findings: auto, without the members", "precision");
+    step("W", "Findings: auto, without the members", "holds for");
     step("X", " × 7", "without column");
     step("R", " × 7", "Searching with the direction");
     saves_and_replays(&folder, terminal);
