@@ -55,8 +55,10 @@ fn the_search_is_in_front_while_it_runs_and_its_keys_work_on_the_results() {
     terminal.press("a");
     terminal.expect("Methods");
     assert!(!terminal.text().contains("index"), "{}", terminal.text());
-    terminal.press("a\t");
-    terminal.expect("x turns the method on or off");
+    terminal.press("a");
+    terminal.expect("Why #1");
+    terminal.press("\t");
+    terminal.expect("Methods");
     // At one step a second, the new search is sure to be seen running.
     terminal.press("af<<<n");
     terminal.expect("running");
