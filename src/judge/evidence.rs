@@ -111,11 +111,11 @@ impl Evidence {
 
     pub fn deciding_test(self) -> TestKind {
         if self.ranks.is_some_and(|ranks| ranks < self.group.max(self.shape)) {
-            TestKind::RankBound
+            TestKind::Rank
         } else if self.group >= self.shape {
-            TestKind::GroupBound
+            TestKind::Group
         } else {
-            TestKind::ShapeBound
+            TestKind::Shape
         }
     }
 

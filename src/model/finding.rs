@@ -86,14 +86,16 @@ pub struct TestResult {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
 pub enum TestKind {
     /// The members stand apart from the rest.
-    GroupBound,
+    #[serde(rename = "group-bound")]
+    Group,
     /// The histogram of the scores is not Gaussian.
-    ShapeBound,
+    #[serde(rename = "shape-bound")]
+    Shape,
     /// The members are high or low together in several columns, whatever the shapes of those.
-    RankBound,
+    #[serde(rename = "rank-bound")]
+    Rank,
 }
 
 /// What kind of group a score shows, if any. docs/verdicts.md has the rules.

@@ -128,14 +128,23 @@ impl ColumnContrast {
         format!("{} is {difference}: {}", quoted(&self.name), self.contrast.means_in_words())
     }
 
-    /// Such as "high `oleic` (7756 against 7277)".
-    pub fn in_short(&self) -> String {
-        let side = match self.contrast.lower_members {
+    /// Where the members lie in it: "high", "low" or, if on both sides, "extreme".
+    pub fn side_in_words(&self) -> &'static str {
+        match self.contrast.lower_members {
             Some(_) => "extreme",
             None if self.contrast.members > self.contrast.rest => "high",
             None => "low",
-        };
-        format!("{side} {} ({})", quoted(&self.name), self.contrast.means_in_words())
+        }
+    }
+
+    /// Such as "high `oleic` (7756 against 7277)".
+    pub fn in_short(&self) -> String {
+        format!(
+            "{} {} ({})",
+            self.side_in_words(),
+            quoted(&self.name),
+            self.contrast.means_in_words()
+        )
     }
 
     fn cells(&self) -> [String; 4] {

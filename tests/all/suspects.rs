@@ -62,12 +62,16 @@ fn single_errors_are_the_worst_suspects_and_their_cells_are_named() {
     assert!((number(&table[2][5]) - clean[16][0]).abs() < 10.0, "{:?}", table[2]);
     assert!(["year built", "grade"].contains(&&*table[3][3]), "{:?}", table[3]);
     let reason = format!("H17   `year built` is {}; rows like it have about 19", rows[16][0]);
-    assert!(summary.contains(&reason) && summary.contains("outlier_score above 7"), "{summary}");
+    let threshold = folder.json("out/result.json")["outlier_scorer"]["threshold"].as_f64().unwrap();
+    let stated = format!("outlier_score above {threshold}");
+    assert!(summary.contains(&reason) && summary.contains(&stated), "{summary}");
 
     let scores = folder.csv("out/scores.csv");
     let [flag, score] = [2, 1].map(|from_end| scores[0].len() - from_end);
     assert_eq!([&*scores[0][flag], &*scores[0][score]], ["suspect", "outlier_score"]);
-    assert!(scores[1..].iter().all(|line| (line[flag] == "1") == (number(&line[score]) > 7.0)));
+    assert!(
+        scores[1..].iter().all(|line| (line[flag] == "1") == (number(&line[score]) > threshold))
+    );
     assert_eq!(scores.iter().filter(|line| line[flag] == "1").count(), table.len() - 1);
 }
 
@@ -105,7 +109,7 @@ fn a_new_kind_of_defect_comes_first_in_apply_and_is_no_drift() {
 
 #[test]
 fn few_gaussian_rows_are_flagged() {
-    for (len, dims) in [(2000, 1), (2000, 2), (2000, 10), (500, 60), (200, 400)] {
+    for (len, dims) in [(2000, 1), (2000, 2), (2000, 10), (100, 30), (500, 60), (200, 400)] {
         let folder = Folder::new();
         folder.write("rows.csv", to_csv(&gaussian(len, dims, 5)));
         folder.write("new.csv", to_csv(&gaussian(len, dims, 6)));

@@ -12,6 +12,7 @@ mod checks;
 mod relations;
 
 use faer::Mat;
+use statrs::distribution::{Beta, ContinuousCDF};
 
 use super::context::Context;
 use super::starts::normalise_columns;
@@ -59,6 +60,8 @@ const BONUS: f64 = 6.0;
 /// row of any heavy tail, so the later coordinates ask for more.
 const LONE_RATIO_FIRST: f32 = 1.225;
 const LONE_RATIO_LATER: f32 = 2.0;
+/// Gaussian rows must have less than this chance of any row that is as far out.
+const LONE_LEVEL: f64 = 0.01;
 /// At most one row in this many can be a lone row along one direction. Two rows always can.
 const ROWS_PER_LONE_ROW: usize = 500;
 
@@ -112,7 +115,9 @@ impl OutlierFit {
         scorer.offset = remoteness_scaling.offset + axes_scaling.offset;
         let mut scores: Vec<_> =
             remoteness.iter().zip(&along_axes).map(|(&a, &b)| scorer.blend(a, b)).collect();
-        let threshold = quantile(&mut scores, UNFLAGGED_SHARE).ceil();
+        // The share is rounded up by a row, since one row of a small table is more than it allows.
+        let share = (UNFLAGGED_SHARE + 1.0 / scores.len() as f64).min(1.0);
+        let threshold = quantile(&mut scores, share).ceil();
         scorer.threshold = Some(threshold.max(SUSPECT_SCORES[0]).min(SUSPECT_SCORES[1]));
 
         let mut checks = Checks::default();
@@ -139,7 +144,7 @@ impl OutlierFit {
         let prepared = context.prepared;
         let scores = product(prepared.rows.view().get(.., ..direction.len()), column(direction));
         let scores = scores.col_as_slice(0);
-        let Some(bound) = lone_row_bound(scores, min_ratio) else { return };
+        let Some(bound) = lone_row_bound(scores, direction.len(), min_ratio) else { return };
         let weights = prepared.weights(column(direction));
         for sign in [1.0, -1.0] {
             if scores.iter().any(|&y| sign * f64::from(y) > bound) {
@@ -153,8 +158,9 @@ impl OutlierFit {
     }
 }
 
-/// The size of score above which the lone rows lie, if there are any.
-fn lone_row_bound(scores: &[f32], min_ratio: f32) -> Option<f64> {
+/// The size of score above which the lone rows lie, if there are any. The direction was chosen among
+/// `rank` whitened components.
+fn lone_row_bound(scores: &[f32], rank: usize, min_ratio: f32) -> Option<f64> {
     let max_lone = (scores.len() / ROWS_PER_LONE_ROW).max(2);
     if scores.len() < 10 * max_lone {
         return None;
@@ -162,8 +168,15 @@ fn lone_row_bound(scores: &[f32], min_ratio: f32) -> Option<f64> {
     let mut sizes: Vec<f32> = scores.iter().map(|y| y.abs()).collect();
     sizes.select_nth_unstable_by(max_lone + 2, |a, b| b.total_cmp(a));
     sizes[..max_lone + 2].sort_unstable_by(|a, b| b.total_cmp(a));
+    // A Gaussian row's squared norm, divided by n − 1, has this distribution. No score exceeds the norm.
+    let len = scores.len() as f64;
+    let norms = Beta::new(rank as f64 / 2.0, (len - 1.0 - rank as f64) / 2.0).ok()?;
+    let is_beyond_chance =
+        |size: f32| len * norms.sf(f64::from(size).powi(2) / (len - 1.0)) < LONE_LEVEL;
     // A row is compared with the second after it, so that one row inside the gap does not hide it.
-    let last_lone = (0..max_lone).rev().find(|&k| sizes[k] > min_ratio * sizes[k + 2])?;
+    let last_lone = (0..max_lone)
+        .rev()
+        .find(|&k| sizes[k] > min_ratio * sizes[k + 2] && is_beyond_chance(sizes[k]))?;
     Some(f64::from(sizes[last_lone].midpoint(sizes[last_lone + 1])))
 }
 

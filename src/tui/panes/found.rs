@@ -10,7 +10,7 @@ use super::page::Page;
 use super::projection::commonest_label;
 use super::suspects;
 use crate::job::AssessedFinding;
-use crate::model::{Finding, Verdict};
+use crate::model::Finding;
 use crate::text::{counted, cut, padded, percent, printable, thousands};
 use crate::tui::state::State;
 use crate::tui::theme::{BOLD, FAINT};
@@ -68,27 +68,14 @@ fn headline(state: &State) -> String {
     if method.clusters.is_some() {
         return format!("Split the rows into {}", method.clusters_in_words());
     }
-    let verdicts: Vec<_> = method.findings.iter().filter_map(Finding::verdict).collect();
     if method.findings.is_empty() {
         return "No findings.".into();
     }
-    if verdicts.is_empty() {
-        return format!("{}, not tested.", counted(method.findings.len(), "direction"));
+    match method.found_in_words() {
+        Some(sentence) if state.is_over() => sentence,
+        Some(sentence) => sentence.replacen("Found", "So far, found", 1),
+        None => format!("{}, not tested.", counted(method.findings.len(), "direction")),
     }
-    let count = |wanted: Verdict| verdicts.iter().filter(|&&verdict| verdict == wanted).count();
-    let groups = verdicts.iter().filter(|verdict| verdict.is_clear_cut()).count();
-    let mut parts = vec![match groups {
-        0 => "no clear group".into(),
-        _ => counted(groups, "clear group"),
-    }];
-    if let sets @ 1.. = count(Verdict::Outliers) {
-        parts.push(format!("{} of outliers", counted(sets, "set")));
-    }
-    if let tails @ 1.. = count(Verdict::Tail) {
-        parts.push(format!("{} with no gap to the other rows", counted(tails, "tail")));
-    }
-    let so_far = if state.is_over() { "Found" } else { "So far, found" };
-    format!("{so_far} {}.", parts.join(", and "))
 }
 
 /// The headings, if there is a finding to put under them, and the lines. The noise at the end of
@@ -148,24 +135,14 @@ fn figures(index: usize, found: &AssessedFinding, rows: usize, labels: &[String]
 
 /// The leading columns in which the members are high or low, as many as fit in `width`.
 fn traits(finding: &Finding, width: u16) -> String {
-    /// Members that are nearer to the rest than this, in the rest's SD, are neither high nor low.
-    const LEAST_DIFFERENCE: f64 = 0.5;
     let mut text = String::new();
-    let columns = finding.explanation.iter().flat_map(|explanation| &explanation.columns);
-    for column in columns.take(MOST_COLUMNS) {
-        let contrast = column.contrast;
-        let difference = contrast.members - contrast.rest;
-        let side = match contrast.lower_members {
-            Some(_) => "extreme",
-            None if difference > 0.0 => "high",
-            None => "low",
-        };
-        let words = format!("{side} {}", printable(&column.name));
+    for column in
+        finding.explanation.iter().flat_map(|explanation| explanation.traits(MOST_COLUMNS))
+    {
+        let words = format!("{} {}", column.side_in_words(), printable(&column.name));
         if text.is_empty() {
             text = cut(&words, width);
-        } else if difference.abs() >= LEAST_DIFFERENCE * contrast.rest_sd
-            && text.width() + words.width() + 2 <= width.into()
-        {
+        } else if text.width() + words.width() + 2 <= width.into() {
             text += &format!(", {words}");
         }
     }

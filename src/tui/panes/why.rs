@@ -11,7 +11,7 @@ use crate::explain::{Image, finding_images};
 use crate::job::AssessedFinding;
 use crate::model::Finding;
 use crate::model::explanation::Explanation;
-use crate::text::aligned;
+use crate::text::{aligned, cut};
 use crate::tui::state::State;
 use crate::tui::theme::{FAINT, MARK, Theme};
 use crate::view::ReasonKind;
@@ -52,7 +52,10 @@ pub fn height_with_verdict(state: &State, width: u16) -> u16 {
         match &finding.explanation {
             _ if finding.is_noise() => 0,
             _ if has_images => words + IMAGE_HEIGHT,
-            Some(explanation) => words + 1 + explanation.table().len(),
+            Some(explanation) => {
+                let remark = explanation.combination_in_words();
+                words + 1 + explanation.table().len() + remark.iter().len()
+            }
             None => 1,
         }
     });
@@ -129,7 +132,9 @@ fn reason_lines(finding: &Finding, is_image: bool, width: u16) -> Vec<Line<'stat
 /// Draws the table of the leading columns, each with a bar for its effect size.
 fn draw_columns(page: &mut Page<'_>, area: Rect, explanation: &Explanation) {
     let width = usize::from(area.width);
-    let count = explanation.table().len().min(area.height.into()).saturating_sub(1);
+    let remark = explanation.combination_in_words();
+    let height = usize::from(area.height).saturating_sub(remark.iter().len());
+    let count = explanation.table().len().min(height).saturating_sub(1);
     let table = explanation.table_of(count);
     let mut lines = aligned(&table, width / 3);
     // A narrow pane leaves the difference to the bars, so that no number is cut short.
@@ -139,6 +144,10 @@ fn draw_columns(page: &mut Page<'_>, area: Rect, explanation: &Explanation) {
     }
     let Some((headings, lines)) = lines.split_first() else { return };
     page.line(area, 0, Span::styled(format!("{headings}  "), FAINT));
+
+    if let Some(remark) = remark {
+        page.line(area, 1 + lines.len() as u16, Span::styled(cut(&remark, area.width), FAINT));
+    }
 
     let (glyph, bar_style) = page.theme.fill(1);
     let effects: Vec<f64> = explanation
