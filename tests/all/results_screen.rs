@@ -31,7 +31,7 @@ fn when_a_file_is_searched_the_screen_says_what_was_found_why_and_how_surely() {
     let mut terminal = parts(&folder, "--label line");
     expect_line(&mut terminal, &[">#1", "18 (4.6%)", "cluster", "mass_g", "noise_db"]);
     expect_line(&mut terminal, &["mass_g", "1193", "1250"]);
-    terminal.expect("hardly chance");
+    terminal.expect("beyond a gap: a clear group");
     terminal.expect("#3 to #10: noise");
     for absent in ["Parameters", "index", "gain", "error"] {
         assert!(!terminal.text().contains(absent), "{}", terminal.text());
