@@ -49,7 +49,7 @@ pub fn one_column_note(
 
     let explains = correlation.abs() >= NEARLY_ONE_COLUMN
         || shared as f64 >= NEARLY_ONE_COLUMN * judged.finding.size as f64;
-    let message = format!("column {} alone shows nearly the same", quoted(&names[column]));
+    let message = format!("column {} alone picks out nearly these rows", quoted(&names[column]));
     Ok(explains.then(|| Warning::new(WarningKind::OneColumn, message)))
 }
 

@@ -70,7 +70,11 @@ impl Explanation {
             (_, true) => format!("is {}", quoted(first)),
             _ => format!("is from {} to {}", quoted(first), quoted(last)),
         };
-        let counts = self.counts_in_words(*precision, *recall, size);
+        let mut counts = self.counts_in_words(*precision, *recall, size);
+        // Otherwise a value that only a part of the members has is read as the whole group's name.
+        if *recall < 0.5 {
+            counts = counts.replacen("for ", "for only ", 1);
+        }
         Some(format!("{} {values} {counts}", quoted(column)))
     }
 
@@ -95,7 +99,7 @@ impl Explanation {
     pub fn combination_in_words(&self) -> Option<String> {
         let largest = self.leading(usize::MAX).first()?.contrast.effect_size();
         let separation = self.separation.filter(|&sds| sds >= GAIN_OF_A_COMBINATION * largest)?;
-        Some(format!("in combination, the columns put them {} out", in_sds(separation)))
+        Some(format!("on a score that combines the columns, they lie {} out", in_sds(separation)))
     }
 
     /// Up to `count` leading columns, without those after the first that hardly differ.

@@ -30,12 +30,11 @@ impl Suspect {
         // Two digits of the smaller of the expected value and the error, but no dust of a zero.
         let error = (self.value - self.expected).abs();
         let spread = self.expected.abs().max(error / 9.0).min(error);
+        let expected = to_precision(self.expected, spread);
+        let expected = if expected.parse() == Ok(0.0) { "0" } else { &expected };
         let rounded = to_precision(self.value, spread);
         let value = std::cmp::min_by_key(self.value.to_string(), rounded, |text| text.len().max(7));
-        format!(
-            "{column} is {value}; rows like it have about {}",
-            to_precision(self.expected, spread)
-        )
+        format!("{column} is {value}; rows like it have about {expected}")
     }
 }
 

@@ -130,10 +130,11 @@ impl Finding {
             // The test was of the score, and says nothing of the rows that the user chose.
             _ if self.has_moved_bound() => format!("the score's pattern is {chance} ({p})"),
             Claim::Group if is_of_shapes => format!("{words} ({p}), already visible in {SHAPES}"),
+            // A tiny p-value would seem to say the opposite.
             Claim::Tail | Claim::Outliers if is_of_shapes => {
-                format!("{words}, and no more than {SHAPES} give ({p})")
+                format!("{words}, and no more than {SHAPES} give")
             }
-            Claim::Tail => format!("{words}, though the pattern is {chance} ({p})"),
+            Claim::Tail => format!("{words}, only the far end of a shape that is {chance} ({p})"),
             Claim::Group | Claim::Outliers => format!("{words}, and {chance} ({p})"),
         }
     }

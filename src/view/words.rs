@@ -18,7 +18,7 @@ pub const GLOSSARY: [(&str, &str); 9] = [
     ("overlap", "of synthetic data: the correlation with the planted signal"),
     ("gain", "the bits that the best cut of the score tells about the label"),
     ("error", "the rows that are wrong, if each part is taken for one label"),
-    ("p", "the chance that Gaussian rows have any direction as striking"),
+    ("p", "how often bell-curve data, at most, would give as strong a result"),
     ("beyond", "whether it is more than the columns' shapes and correlations"),
     ("SD", "the standard deviation of the rows that are not members"),
     ("stable", "how well the members last, from 0 to 1, on resampled rows"),
@@ -71,8 +71,9 @@ impl Finding {
             lines.push((ReasonKind::Doubt, printable(&note.message)));
         }
         if let Some(stability) = self.stability.filter(|&stability| stability < LOW_STABILITY) {
-            let words =
-                format!("the members shift when the rows are resampled (stability {stability:.2})");
+            let words = format!(
+                "which rows belong is unsure (stability {stability:.2}; 1 is always the same)"
+            );
             lines.push((ReasonKind::Doubt, words));
         }
         lines
@@ -149,7 +150,8 @@ impl RunResult {
             lines.push(format!("changed: {}", changes.join("; ")));
         }
         if !self.plain.is_empty() {
-            lines.push(format!("plain to see, so no finding: {}", self.plain_in_words()));
+            lines
+                .push(format!("obvious from one column, so not listed: {}", self.plain_in_words()));
         }
         lines
     }

@@ -68,7 +68,7 @@ fn a_flag_a_cap_and_a_filled_value_are_named_once_in_the_files_units() {
     }
     let said = text(&folder.succeeds("run rows.csv").stdout);
     assert!(
-        said.contains("plain to see, so no finding: `x1` = 1 (100 rows), `x2` = 1001.1"),
+        said.contains("obvious from one column, so not listed: `x1` = 1 (100 rows), `x2` = 1001.1"),
         "{said}"
     );
 }

@@ -75,6 +75,21 @@ fn single_errors_are_the_worst_suspects_and_their_cells_are_named() {
     assert_eq!(scores.iter().filter(|line| line[flag] == "1").count(), table.len() - 1);
 }
 
+/// Its other columns have so many far cells that the checks are at their most lenient.
+#[test]
+fn a_cell_nine_sd_out_of_a_skewed_column_is_a_suspect_in_an_untidy_table() {
+    let mut rows = gaussian(2000, 8, 14);
+    for (number, row) in rows.iter_mut().enumerate() {
+        row[0] = 2010.0 - (40.0 * row[0].powi(2)).min(130.0);
+        row[1 + number % 7] += if number % 40 == 0 { 8.0 } else { 0.0 };
+    }
+    rows[77][0] = 2350.0;
+    let folder = Folder::new();
+    folder.write("rows.csv", to_csv(&rows));
+    folder.succeeds("run rows.csv --out out");
+    assert!(folder.csv("out/suspects.csv").iter().any(|line| line[0] == "78" && line[2] == "x1"));
+}
+
 #[test]
 fn reasons_are_in_the_files_units_after_a_transform_and_apply_repeats_them() {
     let clean = houses(600, 2);

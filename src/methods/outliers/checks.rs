@@ -23,9 +23,14 @@ const LEAST_RESIDUAL: f64 = 0.003;
 
 /// A check fails at the equivalent of between these many Gaussian standard deviations: at this
 /// multiple of what this share of the rows stays within in all checks. So it is strict in a tidy table.
-const LIMITS: [f64; 2] = [5.0, 7.0];
+const LIMITS: [f64; 2] = [5.0, 8.0];
 const LIMIT_RATIO: f64 = 1.5;
 const TIDY_SHARE: f64 = 0.99;
+/// However long its tail seems, a check also fails at this many plain standard deviations, if that is
+/// this many times the size that this share of the rows stays within. A skewed column can end abruptly.
+const PLAIN_LIMIT: f64 = 7.0;
+const BEYOND_THE_END: f64 = 2.0;
+const END_SHARE: f64 = 0.999;
 
 /// Relations are fitted twice, each time without the rows that were worst before: those beyond this
 /// many standard deviations, up to this share of all.
@@ -47,6 +52,8 @@ struct Check {
     far: f64,
     /// 1 for a Gaussian tail, and less for a longer one.
     power: f64,
+    /// The size at which it fails whatever its tail.
+    utmost: f64,
     /// Each row's residual, as the size of a Gaussian value that is as rare.
     sizes: Vec<f32>,
 }
@@ -116,12 +123,17 @@ impl Check {
         let gaussian_ratio = gaussian_size(FAR_SHARE) / gaussian_size(NEAR_SHARE);
         let (near, far) = (near.max(least_far / gaussian_ratio), far.max(least_far));
         let power = gaussian_ratio.ln() / (far / near).max(gaussian_ratio).ln();
+        let end = quantile(&mut sorted, END_SHARE).max(far);
+        let squares: f64 = residuals.iter().map(|size| size.min(end).powi(2)).sum();
+        let utmost =
+            (PLAIN_LIMIT * (squares / residuals.len() as f64).sqrt()).max(BEYOND_THE_END * end);
         let gaussian_far = gaussian_size(FAR_SHARE) as f32;
         let size = |residual: f64| gaussian_far * ((residual / far) as f32).powf(power as f32);
         (near > 0.0).then(|| Self {
             relation,
             far,
             power,
+            utmost,
             sizes: residuals.into_iter().map(size).collect(),
         })
     }
@@ -129,6 +141,7 @@ impl Check {
     /// The residual, as a share of that which counts as `limit` Gaussian standard deviations.
     fn score(&self, limit: f64, dims: usize) -> Option<SparseScore> {
         let bound = self.far * (limit / gaussian_size(FAR_SHARE)).powf(self.power.recip());
+        let bound = bound.min(self.utmost);
         let Relation { column, others, intercept } = &self.relation;
         let mut terms: Vec<_> =
             others.iter().map(|&(other, weight)| (other, -weight / bound)).collect();

@@ -18,8 +18,8 @@ const TERMS: [&str; 3] = [
      bound, and may be members of other findings too.",
     "SD is the standard deviation of the other rows. Figures such as “7 against 3” are the members' \
      mean and the other rows' mean.",
-    "p is at most the chance that Gaussian rows would give any search as striking a finding. Only a \
-     gap makes it a group.",
+    "Bell-curve data would give so strong a result with a probability of at most p. Skewed data can \
+     give a tiny p with no group: only a gap makes one.",
 ];
 
 /// What was found. The leading method's findings get a line each, and every other method one.
@@ -90,7 +90,7 @@ fn finding_line(numbered: NumberedFinding<'_>, rows: usize) -> String {
         }
         details.extend(explanation.match_in_words(finding.size).map(|words| prose(&words) + "."));
         if explanation.combination_in_words().is_some() {
-            lie = "The columns in combination put them";
+            lie = "On a score that combines the columns, they lie";
         }
     }
     let position = finding.position_in_words();

@@ -111,7 +111,7 @@ fn list(state: &State, width: u16) -> (Option<Line<'static>>, Vec<Line<'static>>
     if let Some(first) = noise.first() {
         let (cursor, style) = cursor_and_style(&first.finding, selected >= listed.len());
         let last = if noise.len() > 1 { format!(" to #{}", method.found.len()) } else { "".into() };
-        let text = format!("{cursor}#{}{last}: noise, which chance could give", listed.len() + 1);
+        let text = format!("{cursor}#{}{last}: noise (could be chance)", listed.len() + 1);
         lines.push(Line::styled(text, style));
     }
     let headings = Span::styled(format!(" {}members have", texts[0]), FAINT);

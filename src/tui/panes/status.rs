@@ -51,6 +51,9 @@ fn data_facts(snapshot: &Snapshot) -> String {
     if !settings.data.adjust.is_empty() {
         facts += ", adjusted";
     }
+    if result.pipeline.given_inputs().next().is_some() {
+        facts += ", given";
+    }
     format!("{facts}  seed {}", result.seed)
 }
 
