@@ -27,6 +27,10 @@ use checks::Checks;
 
 /// Standardised values are clipped to ± this, so that one wild cell does not make its row remote.
 const CLIP: f64 = 3.0;
+/// The standard deviations of the first two terms. The axes count for more, since the checks find
+/// many of the rows that are remote by themselves.
+const REMOTENESS_DEVIATION: f64 = 0.4;
+const AXES_DEVIATION: f64 = 1.6;
 /// The number of shared axes. More can hold more groups, and add more noise to the score.
 const AXES: usize = 8;
 /// The axes are fitted to the most remote row in this many. More rows would dilute a rare group.
@@ -47,13 +51,12 @@ const MAX_LANDMARKS: usize = 512;
 const LANDMARKS_PER_NEIGHBOUR: usize = 10;
 
 /// A row is a suspect above a score in this range: the least that leaves this share of the rows
-/// unflagged by the first two terms alone. Those have variance 1 each, and in a narrow table they
-/// rise together.
+/// unflagged by the first two terms alone. In a narrow table those rise together.
 const SUSPECT_SCORES: [f64; 2] = [7.0, 10.0];
 const UNFLAGGED_SHARE: f64 = 0.997;
 /// The bonus of a row that just fails a check. It lifts such a row to about the score of a
 /// suspect. A larger one would put the long tails of a table before its rare class.
-const BONUS: f64 = 6.0;
+const BONUS: f64 = 5.5;
 
 /// How many times as far out as the next rows a lone row must be, along the first invariant
 /// coordinate and along the later ones. A lower ratio catches milder outliers, but also the last
@@ -107,9 +110,8 @@ impl OutlierFit {
         scorer.axes = shared_axes(&rows, &remoteness, exec)?;
         let along_axes = map_rows(&rows, exec, &|row| scorer.along_axes(row))?;
 
-        // The two terms are standardised, so that they count equally.
-        let remoteness_scaling = Standardisation::of(&remoteness);
-        let axes_scaling = Standardisation::of(&along_axes);
+        let remoteness_scaling = Scaling::of(&remoteness, REMOTENESS_DEVIATION);
+        let axes_scaling = Scaling::of(&along_axes, AXES_DEVIATION);
         scorer.remoteness_weight = remoteness_scaling.factor;
         scorer.axes_weight = axes_scaling.factor;
         scorer.offset = remoteness_scaling.offset + axes_scaling.offset;
@@ -206,19 +208,19 @@ fn map_rows(
     Ok(values_by_block.concat())
 }
 
-/// The map value · factor + offset that gives some values mean 0 and variance 1.
-struct Standardisation {
+/// The map value · factor + offset that gives some values mean 0 and a chosen standard deviation.
+struct Scaling {
     factor: f64,
     offset: f64,
 }
 
-impl Standardisation {
+impl Scaling {
     /// If the values are constant, it maps them all to 0.
-    fn of(values: &[f64]) -> Self {
+    fn of(values: &[f64], deviation: f64) -> Self {
         let len = values.len() as f64;
         let mean = values.iter().sum::<f64>() / len;
         let variance = values.iter().map(|y| (y - mean).powi(2)).sum::<f64>() / len;
-        let factor = if variance > 1e-12 * mean * mean { variance.sqrt().recip() } else { 0.0 };
+        let factor = if variance > 1e-12 * mean * mean { deviation / variance.sqrt() } else { 0.0 };
         Self { factor, offset: -mean * factor }
     }
 }
