@@ -56,7 +56,9 @@ def broken_sum(x: Floats, random: Generator) -> Spoilt:
     """A further column is the sum of three, but is off by 0.2 to 1 of its standard deviation."""
     total = x[:, random.choice(measurements(x), 3, replace=False)].sum(axis=1)
     rows = victims(x, random)
-    total[rows] += total.std() * random.uniform(0.2, 1, len(rows)) * random.choice([-1, 1], len(rows))
+    total[rows] += (
+        total.std() * random.uniform(0.2, 1, len(rows)) * random.choice([-1, 1], len(rows))
+    )
     return Spoilt(np.column_stack([x, total]), rows, None)
 
 

@@ -47,7 +47,7 @@ def mahalanobis(x: Floats) -> Floats:
 
 
 def figures(spoilt: Spoilt, seed: int) -> list[float]:
-    """Four average precisions; then how many errors there are, are flagged, and are blamed rightly."""
+    """Four average precisions; then the numbers of errors, of flagged ones and of right blames."""
     (scores, blamed), x = ours(spoilt.x), tables.standardised(spoilt.x)
     peers = [
         -IsolationForest(random_state=seed).fit(x).score_samples(x),
@@ -67,7 +67,13 @@ def compare(title: str, clean: Iterable[Floats]) -> None:
     samples = [np.random.default_rng(0).permutation(x)[:MOST_ROWS] for x in clean]
     means = []
     for name, spoil in KINDS.items():
-        rows = np.array([figures(spoil(x, np.random.default_rng(seed)), seed) for x in samples for seed in SEEDS])
+        rows = np.array(
+            [
+                figures(spoil(x, np.random.default_rng(seed)), seed)
+                for x in samples
+                for seed in SEEDS
+            ]
+        )
         means.append(rows[:, :4].mean(axis=0))
         errors, flagged, right = rows[:, 4:].sum(axis=0)
         blame = "" if np.isnan(right) else f"{right / flagged:.0%}"
@@ -89,7 +95,9 @@ def main() -> None:
     folder = Path(sys.argv[1])
     parts = {
         "design": lambda: compare("Design", (table.x for table in tables.in_folder(folder))),
-        "held-out": lambda: compare("Held out", (own.x for own in classes.in_folder(folder / "groups"))),
+        "held-out": lambda: compare(
+            "Held out", (own.x for own in classes.in_folder(folder / "groups"))
+        ),
         "gaussian": gaussian,
     }
     for name in sys.argv[2:] or parts:
