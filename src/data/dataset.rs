@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::labels::Labels;
-use crate::pipeline::{CarriedColumns, FilledCells, InputSummary, Pipeline};
+use crate::pipeline::{CarriedColumns, Expression, FilledCells, InputSummary, Pipeline};
 use crate::read::FileStamp;
 use crate::synthetic::PlantedModel;
-use crate::table::{Table, TableRow};
+use crate::table::{ColumnKind, Table, TableRow};
 use crate::warning::Warning;
 
 /// Of all this, a method is given only the table and the examples.
@@ -14,6 +14,8 @@ pub struct Dataset {
     pub table: Table,
     /// The same rows and columns before the transforms, if those change any value.
     pub untransformed: Option<Table>,
+    /// If the file holds counts, what they were before they were clipped.
+    pub expression: Option<Expression>,
     /// The cells of the table that were missing.
     pub filled: FilledCells,
     /// How many means and effects `data.adjust` and `data.given` fitted for each row, or else 0.
@@ -52,6 +54,22 @@ impl Dataset {
     /// The names of the table's columns.
     pub fn columns(&self) -> &[String] {
         self.pipeline.outputs()
+    }
+
+    pub fn column_kind(&self) -> ColumnKind {
+        if self.summary.image.is_some() {
+            ColumnKind::Pixels
+        } else if self.pipeline.counts().is_some() {
+            ColumnKind::Genes
+        } else {
+            ColumnKind::Measurements
+        }
+    }
+
+    /// Of counts, each gene's standard deviation before it was clipped. Other tables have none.
+    pub fn unclipped_sds(&self) -> Vec<Option<f64>> {
+        let genes = self.pipeline.counts().into_iter().flat_map(|own| own.genes_of(self.columns()));
+        genes.map(|gene| gene.map(|gene| gene.sd)).collect()
     }
 
     /// The table before the transforms. If there are any, a cell that was missing holds its column's

@@ -129,6 +129,7 @@ fn assemble(
         mut pipeline,
         table,
         untransformed,
+        expression,
         filled,
         fitted_means_per_row,
         carried,
@@ -149,6 +150,7 @@ fn assemble(
     Ok(Dataset {
         table,
         untransformed,
+        expression,
         filled,
         fitted_means_per_row,
         pipeline: Arc::new(pipeline),

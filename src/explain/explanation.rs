@@ -1,6 +1,7 @@
 //! Puts the parts of a finding's explanation together.
 
 use super::differences::{MAX_COLUMNS, by_effect_size, differences};
+use super::markers::markers;
 use super::{contrast, matching, rule};
 use crate::data::Dataset;
 use crate::exec::blocks;
@@ -26,7 +27,10 @@ pub fn explain(
     let is_member: Vec<bool> = scores.iter().map(|&score| finding.is_member(score)).collect();
     let comparisons = contrast::compare_columns(finding, scores, data);
     let contrasts: Vec<Contrast> = comparisons.iter().map(|column| column.contrast).collect();
-    let ranked_columns = by_effect_size(&comparisons);
+    let (marker_columns, markers): (Vec<_>, _) = markers(&is_member, data).into_iter().unzip();
+    let mut ranked_columns = by_effect_size(&comparisons);
+    ranked_columns.retain(|column| !marker_columns.contains(column));
+    ranked_columns.splice(0..0, marker_columns);
     let ranked = most_extreme(finding, scores, finding.size + rule::NEAR_MISSES);
     let (members, near_misses) = ranked.split_at(finding.size);
     let named_members = members.iter().take(MAX_NAMED_MEMBERS);
@@ -35,6 +39,7 @@ pub fn explain(
         separation: contrast::separation(scores, &is_member),
         columns: largest_shares(&contrasts, data.columns()),
         differences: Vec::new(),
+        markers,
         members_searched: Some(finding.size),
         rule,
         mixed_rule,

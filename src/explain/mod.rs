@@ -9,6 +9,7 @@ mod differences;
 mod drift;
 mod explanation;
 mod image;
+mod markers;
 mod matching;
 mod rule;
 mod rule_search;

@@ -375,7 +375,7 @@ impl Job {
     }
 }
 
-/// Whether the data are images of which every method searches only the leading components. The
+/// Whether the data are images or counts of which every method searches only the leading components. The
 /// prepared rows are then small, so the table need not make room for them.
 fn searches_few_components(settings: &Settings, data: &Dataset) -> bool {
     let keeps_few = |name: &String| {
@@ -384,7 +384,7 @@ fn searches_few_components(settings: &Settings, data: &Dataset) -> bool {
             preparation.whiten && preparation.rank == Rank::Auto
         })
     };
-    data.summary.image.is_some() && settings.methods.iter().all(keeps_few)
+    data.column_kind().is_noisy() && settings.methods.iter().all(keeps_few)
 }
 
 /// Whether the rows are synthetic or in a regular file. A pipe gives its rows only once.

@@ -67,6 +67,7 @@ fn context<'a>(
         prepared,
         table: &shared.data.table,
         facts: &shared.facts,
+        column_kind: shared.data.column_kind(),
         image: shared.data.summary.image,
         examples: &shared.data.examples,
         unseen: shared.data.model.as_deref().map(|model| model as &dyn Rows),

@@ -15,9 +15,9 @@ pub struct PlainGroups {
 }
 
 impl PlainGroups {
-    /// Synthetic rows and images have none: their columns mean nothing one by one.
+    /// Synthetic rows, images and counts have none: their values mean little one by one.
     pub fn new(data: &Dataset, facts: &TableFacts) -> Self {
-        if data.model.is_some() || data.summary.image.is_some() {
+        if data.model.is_some() || data.column_kind().is_noisy() {
             return Self::default();
         }
         let table = data.before_transforms();

@@ -73,8 +73,7 @@ impl SharedData {
 
     /// Where each column's values lie, by which `apply` notices drift in a file's further rows.
     pub fn ranges(&self) -> Arc<[ColumnRange]> {
-        let Dataset { model, summary, .. } = &*self.data;
-        if model.is_some() || summary.image.is_some() {
+        if self.data.model.is_some() || self.data.column_kind().is_noisy() {
             return Arc::default();
         }
         let measure = || ColumnRange::of_each_column(self.data.before_transforms()).into();
@@ -191,7 +190,8 @@ fn cached_or_fitted(
     let input = PrepareInput {
         table: &data.table,
         columns: data.columns(),
-        images: data.summary.image.is_some(),
+        kind: data.column_kind(),
+        unclipped_sds: &data.unclipped_sds(),
         degrees_of_freedom: data.degrees_of_freedom(),
     };
     let prepared = Arc::new(Prepared::fit(input, settings, exec)?);

@@ -7,7 +7,7 @@ use crate::exec::{Exec, Stream, stream};
 use crate::judge::{Candidate, Classifier, TableFacts, distinct};
 use crate::linalg::Rows;
 use crate::prepare::Prepared;
-use crate::table::{Table, TableRow};
+use crate::table::{ColumnKind, Table, TableRow};
 
 /// All that a method may see. It holds no labels, and no planted direction.
 pub struct Context<'a> {
@@ -18,6 +18,7 @@ pub struct Context<'a> {
     /// The same rows before they were prepared.
     pub table: &'a Table,
     pub facts: &'a TableFacts,
+    pub column_kind: ColumnKind,
     /// The height and width of a row, if the rows are images.
     pub image: Option<[usize; 2]>,
     /// The rows that the user has named as known members.

@@ -13,6 +13,9 @@ pub struct Explanation {
     /// rules test. Results of versions up to 0.2.0 have none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub differences: Vec<ColumnContrast>,
+    /// Of counts: the genes that the members express more than the other cells do, best first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub markers: Vec<Marker>,
     /// How many of the rows searched are members. The rules and the match were measured on those.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub members_searched: Option<usize>,
@@ -34,8 +37,14 @@ impl Explanation {
     }
 
     /// At most `count` columns to show to a reader, by falling effect size. The column that differs
-    /// most has the first right to a place, and those of the rules have the next.
+    /// most has the first right to a place, and those of the rules have the next. Of counts, they
+    /// are the best markers.
     pub fn leading(&self, count: usize) -> Vec<&ColumnContrast> {
+        let of_gene = |marker: &Marker| self.differences.iter().find(|own| own.name == marker.gene);
+        let genes: Vec<_> = self.markers.iter().filter_map(of_gene).take(count).collect();
+        if !genes.is_empty() {
+            return genes;
+        }
         let by_falling_effect = |a: &&ColumnContrast, b: &&ColumnContrast| {
             b.contrast.effect_size().total_cmp(&a.contrast.effect_size())
         };
@@ -50,6 +59,23 @@ impl Explanation {
         columns.sort_by(by_falling_effect);
         columns
     }
+
+    pub fn marker(&self, gene: &str) -> Option<&Marker> {
+        self.markers.iter().find(|marker| marker.gene == gene)
+    }
+}
+
+/// A gene that the members express more than the other cells do.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Marker {
+    pub gene: String,
+    /// As scanpy computes it, from the means of the logged counts.
+    pub log2_fold_change: f64,
+    /// The shares of the members, and of the other cells, that have any count of the gene.
+    pub members_expressing: f64,
+    pub others_expressing: f64,
+    /// The correlation of the logged counts with being a member.
+    pub correlation: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

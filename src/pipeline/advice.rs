@@ -43,7 +43,9 @@ impl<'a> Adviser<'a> {
             let Self { table, names, carried, sample, .. } = self;
             warnings.extend(transposed::warning(table.len(), names, carried, sample));
         }
-        warnings.extend(self.few_levels());
+        let is_untouched =
+            settings.transform == TransformKind::None && settings.counts.given().is_none();
+        warnings.extend(self.counts().filter(|_| is_untouched).or_else(|| self.few_levels()));
         if self.sample.len() < FEWEST_ROWS || self.searched.is_empty() {
             return warnings;
         }
@@ -54,6 +56,33 @@ impl<'a> Adviser<'a> {
             warnings.extend(self.known_groups());
         }
         warnings
+    }
+
+    /// Suggests the preset for counts, if there are many columns of whole numbers with long tails.
+    fn counts(&self) -> Option<Warning> {
+        /// A table of this many columns may be of genes, if many of its cells are zero.
+        const FEWEST_SPARSE_COLUMNS: usize = 20;
+        /// So may a table of this many, even if none is.
+        const FEWEST_DENSE_COLUMNS: usize = 100;
+        /// Ratings and codes do not reach this multiple of their median.
+        const LONG_TAIL: f64 = 8.0;
+        let all = self.sample.columns.concat();
+        // The table holds f32, which leaves an error in the last digits of a large count.
+        let is_count = |value: &f64| {
+            *value > -0.5 && (value - value.round()).abs() <= 1e-6 * value.abs().max(1.0)
+        };
+        let positive: Vec<f64> = all.iter().copied().filter(|&value| value > 0.5).collect();
+        let is_sparse = 4 * positive.len() <= 3 * all.len();
+        let fewest_columns = if is_sparse { FEWEST_SPARSE_COLUMNS } else { FEWEST_DENSE_COLUMNS };
+        if self.searched.len() < fewest_columns || positive.is_empty() || !all.iter().all(is_count)
+        {
+            return None;
+        }
+        let [median] = percentiles(&positive, [50]);
+        let message =
+            "the columns look like counts; if they are of genes in cells, add --preset counts";
+        let has_long_tail = positive.iter().any(|&value| value >= LONG_TAIL * median);
+        has_long_tail.then(|| Warning::new(WarningKind::Counts, message))
     }
 
     /// Names the columns that hold a few whole numbers, as codes do. There are gaps between such

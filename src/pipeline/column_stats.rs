@@ -105,7 +105,10 @@ impl ColumnStats {
     pub fn of_head(sheet: &Sheet, missing_words: &[String]) -> Result<Vec<Self>> {
         let mut stats = vec![Self::default(); sheet.names.len()];
         let has_numbers = |column: usize| sheet.types[column] == ColumnType::Numbers;
-        let mut undecided: Vec<_> = (0..stats.len()).collect();
+        // These have their roles whatever they hold, and may be tens of thousands.
+        let is_known =
+            |column| matches!(sheet.types[column], ColumnType::Matrix | ColumnType::Blank);
+        let mut undecided: Vec<_> = (0..stats.len()).filter(|&column| !is_known(column)).collect();
         sheet.for_each_head_row(&mut |row| {
             for &column in &undecided {
                 if has_numbers(column) {

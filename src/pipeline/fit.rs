@@ -7,6 +7,7 @@ use super::batches::batch_name;
 use super::carried::CarriedColumns;
 use super::collect::collect_table;
 use super::examples::{ExampleFinder, Examples};
+use super::expression::Expression;
 use super::filled_cells::FilledCells;
 use super::fit_gaussian::fit_gaussian;
 use super::fit_transforms::fit_transforms;
@@ -33,6 +34,8 @@ pub struct Fitted {
     pub table: Table,
     /// The same rows and columns before the transforms, if those change any value.
     pub untransformed: Option<Table>,
+    /// If the file holds counts, what they were before they were clipped.
+    pub expression: Option<Expression>,
     /// The cells of `table` that were missing.
     pub filled: FilledCells,
     /// How many means and effects `data.adjust` and `data.given` fitted for each row, or else 0.
@@ -215,6 +218,7 @@ impl Fitted {
             pipeline,
             table,
             untransformed: None,
+            expression: None,
             filled: FilledCells::default(),
             fitted_means_per_row: 0.0,
             carried: CarriedColumns::default(),
@@ -227,12 +231,20 @@ impl Fitted {
 
     /// For the rows of a file, before any transform.
     fn of_file(pipeline: Pipeline, table: Table, scan: Scan, settings: &DataSettings) -> Self {
-        let Scan { carried, missing, examples, sample_gigabytes, mut summary, mut warnings } = scan;
+        let Scan {
+            carried,
+            missing,
+            expression,
+            examples,
+            sample_gigabytes,
+            mut summary,
+            mut warnings,
+        } = scan;
         let incomplete = missing.rows() - table.len();
         summary.leave_out(incomplete, "for missing values");
 
         warnings.extend(missing.warnings(pipeline.imputer().is_some(), pipeline.inputs()));
-        if summary.image.is_none() {
+        if summary.image.is_none() && pipeline.counts().is_none() {
             warnings
                 .extend(Adviser::new(&table, pipeline.read_inputs(), &carried).warnings(settings));
         }
@@ -240,6 +252,7 @@ impl Fitted {
             pipeline,
             table,
             untransformed: None,
+            expression,
             filled: FilledCells::default(),
             fitted_means_per_row: 0.0,
             carried,

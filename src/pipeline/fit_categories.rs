@@ -61,6 +61,7 @@ fn count_values(
     let selection = Selection {
         numeric: &[],
         booleans: &[],
+        sparse: &[],
         text: columns,
         conditions: &settings.conditions,
         missing_words: &[],

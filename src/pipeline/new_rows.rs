@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::batches::{BatchCentres, BatchSums, SMALLEST_BATCH, batch_name};
 use super::collect::table_of;
+use super::normaliser::Normaliser;
 use super::settings::DataSettings;
 use super::steps::Pipeline;
 use super::transform::{Operation, Transform};
@@ -23,6 +24,7 @@ pub struct NewRows<'a> {
     settings: &'a DataSettings,
     /// The fitted pipeline, with a centre for each batch that is new in this file.
     pipeline: Pipeline,
+    normaliser: Option<Normaliser>,
     /// The positions in the file of the columns that are read as numbers, and as text.
     inputs: Vec<usize>,
     carried: Vec<usize>,
@@ -40,7 +42,10 @@ impl<'a> NewRows<'a> {
         exec: &Exec,
     ) -> Result<Self> {
         let sheet = stamp.verify(read::open(&settings.path, &settings.reading, exec))?;
-        let inputs = positions_in(&sheet, pipeline.read_inputs())?;
+        let normaliser = Normaliser::of(pipeline, &sheet)?;
+        let dense_inputs =
+            normaliser.as_ref().map_or(pipeline.read_inputs(), |own| &own.other_names);
+        let inputs = positions_in(&sheet, dense_inputs)?;
         let categories = pipeline.coding().categories().iter();
         positions_in(&sheet, &Vec::from_iter(categories.map(|own| own.column.clone())))?;
         // A given column is carried as well, as it was in the search.
@@ -48,19 +53,27 @@ impl<'a> NewRows<'a> {
         let is_input: HashSet<usize> = inputs
             .iter()
             .copied()
+            .chain(normaliser.iter().flat_map(|own| own.library.positions.iter().copied()))
             .filter(|&column| !given.contains(&sheet.names[column]))
             .collect();
+        // Of a matrix, only the columns that the pipeline reads as text are carried.
+        let by_name: HashSet<&String> =
+            given.iter().copied().chain(pipeline.text_inputs()).collect();
         let is_carried = |column: &usize| {
-            !is_input.contains(column) && sheet.types[*column] != ColumnType::Blank
+            let is_unread = matches!(sheet.types[*column], ColumnType::Blank | ColumnType::Matrix);
+            !is_input.contains(column) && (!is_unread || by_name.contains(&sheet.names[*column]))
         };
+        let mut warnings = sheet.warnings.clone();
+        warnings.extend(normaliser.iter().flat_map(|own| own.warnings.iter().cloned()));
         let mut rows = Self {
             carried: (0..sheet.names.len()).filter(is_carried).collect(),
-            warnings: sheet.warnings.clone(),
+            warnings,
             pipeline: pipeline.without_transforms(),
             exec: exec.clone(),
             sheet,
             stamp,
             settings,
+            normaliser,
             inputs,
         };
         for transform in pipeline.transforms() {
@@ -107,8 +120,9 @@ impl<'a> NewRows<'a> {
             }
             Ok(())
         })?;
+        let lacking = if self.normaliser.is_some() { "counts" } else { "values" };
         let message = format!(
-            "{} of {} have no scores: they lack values, are totals, or a transform leaves them out",
+            "{} of {} have no scores: they lack {lacking}, are totals, or a transform leaves them out",
             thousands(rows - scored),
             counted(rows, "row")
         );
@@ -123,6 +137,7 @@ impl<'a> NewRows<'a> {
         let selection = Selection {
             numeric: &self.inputs,
             booleans: &self.inputs,
+            sparse: self.normaliser.as_ref().map_or(&[], |own| &own.library.positions),
             text: &self.carried,
             conditions: &self.settings.conditions,
             missing_words: &self.settings.reading.missing_words,
@@ -130,6 +145,9 @@ impl<'a> NewRows<'a> {
         };
         let mut unknown = BTreeSet::new();
         let notes = read::for_each_batch(&self.sheet, &selection, &self.exec, &mut |mut blocks| {
+            if let Some(normaliser) = &self.normaliser {
+                normaliser.apply(&mut blocks, &self.sheet, &self.exec)?;
+            }
             for block in &mut blocks {
                 self.pipeline.coding().apply(block, &mut unknown)?;
             }

@@ -18,7 +18,7 @@ use crate::warning::{Warning, WarningKind};
 
 /// The role of each column of a file. Columns are given by their positions in it.
 pub struct Roles {
-    /// `None` for a blank column, which is not read at all.
+    /// `None` for a column that is not read at all: a blank one, or a gene that is not searched.
     roles: Vec<Option<ColumnRole>>,
     /// Whether the role was guessed from the first rows, so that later rows may overturn it.
     is_guess: Vec<bool>,
@@ -86,6 +86,7 @@ impl Roles {
             let by_cells = head[column].role(&sheet.names[column]);
             match sheet.types[column] {
                 ColumnType::Blank => (None, false),
+                ColumnType::Matrix => (Some(ColumnRole::Searched), false),
                 ColumnType::RowNames => (Some(ColumnRole::RowNames), false),
                 ColumnType::Date => (Some(ColumnRole::Date), false),
                 ColumnType::Id => (Some(ColumnRole::Identifier), false),
@@ -131,6 +132,47 @@ impl Roles {
             }
         }
         Ok(())
+    }
+
+    /// The searched columns that would be genes if the file held counts: those of its matrix or, if
+    /// it has none, all of them.
+    pub fn searched_genes(&self, sheet: &Sheet) -> Vec<usize> {
+        let mut columns = self.with_role(ColumnRole::Searched);
+        columns.retain(|&own| sheet.matrix.is_none() || sheet.types[own] == ColumnType::Matrix);
+        columns
+    }
+
+    /// The genes whose counts make up a cell's sum. Those of a matrix do even if `data.columns`
+    /// leaves them out of the search, so that the searched genes keep their usual values.
+    pub fn library(&self, sheet: &Sheet) -> Vec<usize> {
+        let mut columns = self.with_role(ColumnRole::NotChosen);
+        columns.retain(|&column| sheet.types[column] == ColumnType::Matrix);
+        columns.extend(self.searched_genes(sheet));
+        columns.sort_unstable();
+        columns
+    }
+
+    /// Of the `candidates`, searches the `chosen` ones and does not read the others.
+    pub fn search_only(&mut self, chosen: &[usize], candidates: &[usize]) {
+        for &column in candidates {
+            self.roles[column] = None;
+        }
+        for &column in chosen {
+            self.set(column, ColumnRole::Searched);
+        }
+    }
+
+    /// Does not read the columns of a matrix that the user has left out, if they are many. As text
+    /// they would take more memory than the dense matrix.
+    pub fn ignore_most_of_matrix(&mut self, sheet: &Sheet) {
+        const MOST_CARRIED: usize = 50;
+        for role in [ColumnRole::NotChosen, ColumnRole::Excluded] {
+            let mut columns = self.with_role(role);
+            columns.retain(|&column| sheet.types[column] == ColumnType::Matrix);
+            if columns.len() > MOST_CARRIED {
+                self.search_only(&[], &columns);
+            }
+        }
     }
 
     /// Reads as numbers the given columns that are not among `categories`.

@@ -11,8 +11,11 @@ use super::coding::{Categories, Coding};
 use super::collect::BlockSink;
 use super::column_stats::ColumnStats;
 use super::examples::{ExampleFinder, Examples};
+use super::expression::Expression;
 use super::fit_categories::fit_categories;
+use super::fit_counts::{ColumnChoice, choose_columns};
 use super::missing::MissingCounts;
+use super::normaliser::Normaliser;
 use super::roles::{Roles, columns_named};
 use super::sample::SampleBudget;
 use super::sentinels::{SentinelDetector, Sentinels};
@@ -32,6 +35,7 @@ pub struct ReadPlan<'a> {
     sheet: &'a Sheet,
     settings: &'a DataSettings,
     roles: Roles,
+    choice: ColumnChoice,
     categories: Vec<Categories>,
     /// Those that the user has named, and those that the passes so far have found.
     sentinels: Sentinels,
@@ -50,6 +54,7 @@ pub struct ReadPlan<'a> {
 pub struct Scan {
     pub carried: CarriedColumns,
     pub missing: MissingCounts,
+    pub expression: Option<Expression>,
     pub examples: Examples,
     /// If only a sample is held, the `data.memory_gb` that gives it again.
     pub sample_gigabytes: Option<f64>,
@@ -67,6 +72,8 @@ impl<'a> ReadPlan<'a> {
     ) -> Result<Self> {
         let head = ColumnStats::of_head(sheet, &settings.reading.missing_words)?;
         let mut roles = Roles::new(sheet, &head, settings)?;
+        let choice = choose_columns(sheet, &mut roles, settings, stored, exec)?;
+        roles.ignore_most_of_matrix(sheet);
         let mut sentinels = Sentinels::new();
         let categories = if let Some(stored) = stored {
             roles.follow_stored(&sheet.names, stored.read_inputs());
@@ -91,10 +98,12 @@ impl<'a> ReadPlan<'a> {
             roles,
             categories,
             sentinels,
-            // A pixel's value is never a code.
+            // Neither a pixel's value nor a count is ever a code.
             detects_sentinels: settings.detects_sentinels()
                 && stored.is_none()
-                && sheet.image.is_none(),
+                && sheet.image.is_none()
+                && choice.counts.is_none(),
+            choice,
             sentinel_warnings: Vec::new(),
             examples: ExampleFinder::guess(&settings.like),
             table_end: None,
@@ -107,7 +116,7 @@ impl<'a> ReadPlan<'a> {
         let mut inputs = self.names_of(&self.roles.numeric());
         let coding = Coding::new(&inputs, &self.sentinels, self.categories.clone());
         inputs.extend(self.categories.iter().flat_map(Categories::indicator_names));
-        Pipeline::new(inputs, None).with_coding(coding)
+        Pipeline::new(inputs, None).with_counts(self.choice.counts.clone()).with_coding(coding)
     }
 
     /// The inputs that `data.given` stands for: numbers, and the indicators of categories.
@@ -139,8 +148,13 @@ impl<'a> ReadPlan<'a> {
         let pipeline = self.pipeline();
         let numeric = self.roles.numeric();
         let carried_roles = self.roles.carried();
+        let normaliser = Normaliser::of(&pipeline, sheet)?;
+        let genes = normaliser.as_ref().map_or(&[][..], |own| &own.library.positions);
         let selection = Selection {
-            numeric: &numeric,
+            numeric: &Vec::from_iter(
+                numeric.iter().copied().filter(|own| genes.binary_search(own).is_err()),
+            ),
+            sparse: genes,
             // `true` and `false` count as 1 and 0 only in a column that is known to be searched. In
             // one that is only guessed to hold numbers, they are words like any other.
             booleans: &self.roles.numeric_for_certain(),
@@ -158,9 +172,13 @@ impl<'a> ReadPlan<'a> {
             SentinelDetector::new(if self.detects_sentinels { numeric.len() } else { 0 });
         let mut counts = RowCounts::default();
         let mut rare_categories = BTreeSet::new();
+        let mut expression = normaliser.as_ref().map(|_| Expression::default());
 
         self.budget.begin_pass();
-        let notes = read::for_each_batch(sheet, &selection, exec, &mut |blocks| {
+        let notes = read::for_each_batch(sheet, &selection, exec, &mut |mut blocks| {
+            if let Some(normaliser) = &normaliser {
+                counts.too_few_counts += normaliser.apply(&mut blocks, sheet, exec)?;
+            }
             for mut block in blocks {
                 counts.in_file += block.file_rows.len();
                 if let Some(end) = &self.table_end {
@@ -173,6 +191,9 @@ impl<'a> ReadPlan<'a> {
                 codes.add(&block);
                 block.retain_rows(&self.budget.choose(&block, &self.examples))?;
                 carried.append(&block);
+                if let Some(expression) = &mut expression {
+                    expression.append(&block);
+                }
                 // With no column to search, the pass only checks the guesses about the others.
                 if !pipeline.inputs().is_empty() {
                     missing.add(&block);
@@ -198,6 +219,7 @@ impl<'a> ReadPlan<'a> {
             return Ok(None);
         }
         let mut warnings = self.warnings(counts, missing.rows(), &rare_categories)?;
+        warnings.extend(normaliser.iter().flat_map(|own| own.warnings.iter().cloned()));
         warnings.extend(notes.warnings);
         warnings.extend(codes.warning_of_doubts(pipeline.inputs(), &settings.sentinels));
         if self.roles.revise(sheet, &missing, &carried.columns, &settings.reading.missing_words) {
@@ -223,15 +245,26 @@ impl<'a> ReadPlan<'a> {
         };
         summary.leave_out(counts.totals, "as totals");
         summary.leave_out(counts.failing_conditions(), "by data.where");
+        summary.leave_out(counts.too_few_counts, "for too few counts");
         summary.leave_out(counts.chosen - counts.searchable, "in small categories");
         summary.leave_out(counts.searchable - missing.rows(), "of the search, to fit the memory");
         let sample_gigabytes = self.budget.gigabytes();
-        Ok(Some(Scan { carried, missing, examples, sample_gigabytes, summary, warnings }))
+        Ok(Some(Scan {
+            carried,
+            missing,
+            expression,
+            examples,
+            sample_gigabytes,
+            summary,
+            warnings,
+        }))
     }
 
     /// Looks for totals at the end of the file, once, and says whether it found any.
     fn finds_table_end(&mut self, totals: &TotalsDetector, carried: &CarriedColumns) -> bool {
-        let keeps_all = self.settings.reading.non_rows == NonRowPolicy::Keep;
+        let keeps_all = self.settings.reading.non_rows == NonRowPolicy::Keep
+            || self.sheet.matrix.is_some()
+            || self.choice.counts.is_some();
         if keeps_all || self.budget.is_sampling() || self.table_end.is_some() {
             return false;
         }
@@ -248,7 +281,11 @@ impl<'a> ReadPlan<'a> {
         rare_categories: &BTreeSet<String>,
     ) -> Result<Vec<Warning>> {
         let mut warnings = self.sheet.warnings.clone();
-        warnings.extend(self.roles.warnings(&self.sheet.names));
+        // That the annotations of a matrix are carried along is no surprise.
+        if self.sheet.matrix.is_none() {
+            warnings.extend(self.roles.warnings(&self.sheet.names));
+        }
+        warnings.extend(self.choice.warnings.iter().cloned());
         if counts.failing_conditions() > 0 {
             let message = format!(
                 "data.where {} keeps {} of {}",
@@ -292,6 +329,8 @@ struct RowCounts {
     /// The rows of totals, and those of them that were only found at the end of a pass.
     totals: usize,
     at_end: usize,
+    /// The cells that pass `data.where`, but not `data.min_counts`.
+    too_few_counts: usize,
     /// The other rows that pass `data.where`.
     chosen: usize,
     /// Those of them whose categories are known.
@@ -300,6 +339,6 @@ struct RowCounts {
 
 impl RowCounts {
     fn failing_conditions(self) -> usize {
-        self.in_file - self.totals - self.chosen
+        self.in_file - self.totals - self.too_few_counts - self.chosen
     }
 }

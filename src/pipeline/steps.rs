@@ -1,11 +1,13 @@
 //! A fitted pipeline: the steps that take a block of a file's rows to the numbers that are scored.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::coding::Coding;
+use super::counts::Normalisation;
 use super::imputer::{Imputer, count_missing, fill_with_medians};
 use super::missing::has_missing_values;
-use super::transform::{Transform, no_such_column};
+use super::transform::{Operation, Transform, no_such_column};
 use crate::error::{Error, Result};
 use crate::linalg::Matrix;
 use crate::read::Block;
@@ -15,6 +17,9 @@ use crate::table::Frame;
 pub struct Pipeline {
     /// The columns that are read as numbers, and then the coding's indicators.
     inputs: Vec<String>,
+    /// If the file holds counts, how they become the inputs, and the cap of each input.
+    counts: Option<Arc<Normalisation>>,
+    caps: Vec<f64>,
     coding: Coding,
     /// Without one, a row that lacks a value is left out.
     imputer: Option<Imputer>,
@@ -40,6 +45,8 @@ impl Pipeline {
             outputs: inputs.clone(),
             output_positions: (0..inputs.len()).collect(),
             inputs,
+            counts: None,
+            caps: Vec::new(),
             coding: Coding::default(),
             imputer,
             steps: Vec::new(),
@@ -50,6 +57,11 @@ impl Pipeline {
     /// The inputs must end in the coding's indicators.
     pub fn with_coding(self, coding: Coding) -> Self {
         Self { coding, ..self }
+    }
+
+    pub fn with_counts(self, counts: Option<Arc<Normalisation>>) -> Self {
+        let caps = counts.as_ref().map(|counts| counts.caps(&self.inputs)).unwrap_or_default();
+        Self { counts, caps, ..self }
     }
 
     /// Adds a transform after the others.
@@ -130,6 +142,7 @@ impl Pipeline {
     /// The block as a conditional imputer gets it. The rows that will not be completed are left
     /// out, and the others have been through the transforms that come before any dig.
     pub(super) fn apply_until_imputer(&self, mut block: Block) -> Result<Block> {
+        self.clip(&mut block);
         if has_missing_values(&block) {
             block.retain_numbers(|_, row| Ok(self.admit(row)))?;
         }
@@ -138,6 +151,18 @@ impl Pipeline {
             transform.apply(&mut block, positions)?;
         }
         Ok(block)
+    }
+
+    fn clip(&self, block: &mut Block) {
+        if self.caps.is_empty() {
+            return;
+        }
+        for row in block.numbers.iter_mut() {
+            for (value, &cap) in row.iter_mut().zip(&self.caps) {
+                // Unlike `min`, this leaves a missing value missing.
+                *value = if *value > cap { cap } else { *value };
+            }
+        }
     }
 
     /// The steps before a conditional imputer, and those after it.
@@ -164,9 +189,11 @@ impl Pipeline {
         columns.iter().map(position).collect()
     }
 
-    /// The same inputs, coding and imputer, with no transforms and no frame.
+    /// The same inputs, counts, coding and imputer, with no transforms and no frame.
     pub(super) fn without_transforms(&self) -> Self {
-        Self::new(self.inputs.clone(), self.imputer.clone()).with_coding(self.coding.clone())
+        Self::new(self.inputs.clone(), self.imputer.clone())
+            .with_counts(self.counts.clone())
+            .with_coding(self.coding.clone())
     }
 
     pub fn inputs(&self) -> &[String] {
@@ -178,6 +205,10 @@ impl Pipeline {
         &self.inputs[..self.inputs.len() - self.coding.indicator_count()]
     }
 
+    pub fn counts(&self) -> Option<&Arc<Normalisation>> {
+        self.counts.as_ref()
+    }
+
     pub fn coding(&self) -> &Coding {
         &self.coding
     }
@@ -185,6 +216,15 @@ impl Pipeline {
     /// The inputs that `data.given` has taken out of the others.
     pub fn given_inputs(&self) -> impl Iterator<Item = &String> {
         self.transforms().flat_map(Transform::given_columns)
+    }
+
+    /// The columns whose text it needs: those of categories, and that of the batches.
+    pub fn text_inputs(&self) -> impl Iterator<Item = &String> {
+        let batches = self.transforms().filter_map(|transform| match &transform.operation {
+            Operation::Adjust { by, .. } => Some(by),
+            _ => None,
+        });
+        self.coding.categories().iter().map(|own| &own.column).chain(batches)
     }
 
     pub fn imputer(&self) -> Option<&Imputer> {

@@ -13,9 +13,9 @@ use crate::linalg::Centred;
 use crate::text::{counted, thousands};
 use crate::warning::{Warning, WarningKind};
 
-/// Images take the quick way only with this many rows for each pixel. With fewer, the covariance
+/// Images and counts take the quick way only with this many rows for each column. With fewer, the covariance
 /// is a small part of the cost.
-const QUICK_ROWS_PER_PIXEL: usize = 20;
+const QUICK_ROWS_PER_COLUMN: usize = 20;
 
 /// The principal components to search, as columns, computed in double precision. If the rows are
 /// to be whitened, each is divided by its standard deviation.
@@ -39,7 +39,7 @@ pub fn basis(
     let most = standardiser.varying.min(input.degrees_of_freedom).max(1);
     let expected = choose_rank(settings.rank, input, most, &mut Vec::new());
     let rank_to_keep = |available: usize| {
-        if available < most && !input.images {
+        if available < most && !input.kind.is_noisy() {
             warnings.push(collinearity_warning(standardiser.varying, available, settings.scale));
         }
         choose_rank(settings.rank, input, available.min(most), warnings)
@@ -51,7 +51,7 @@ pub fn basis(
 }
 
 /// A whitening basis from a covariance in single precision. It serves two cases: a table that
-/// keeps every dimension, in any basis, and the leading components of many images. Returns `None`
+/// keeps every dimension, in any basis, and the leading components of many images or cells. Returns `None`
 /// in other cases, and if single precision proves too coarse.
 pub fn quick_basis(
     input: PrepareInput<'_>,
@@ -64,11 +64,11 @@ pub fn quick_basis(
     }
     let len = input.table.len();
     let dims = input.table.dims();
-    let rank = auto_rank(effective_rows(input), dims, input.images);
+    let rank = auto_rank(effective_rows(input), dims, input.kind.is_noisy());
     let covariance = || QuickCovariance::new(input.table, &standardiser.centred(), exec);
     if settings.any_basis && rank == dims {
         Ok(covariance()?.cholesky_basis())
-    } else if input.images && len >= QUICK_ROWS_PER_PIXEL * dims {
+    } else if input.kind.is_noisy() && len >= QUICK_ROWS_PER_COLUMN * dims {
         Ok(covariance()?.principal_basis(rank, exec))
     } else {
         Ok(None)
@@ -105,8 +105,8 @@ fn choose_rank(
         }
         Rank::Auto => {
             let rows = input.table.len();
-            let rank = auto_rank(effective_rows(input), available, input.images);
-            if rank < available && !input.images {
+            let rank = auto_rank(effective_rows(input), available, input.kind.is_noisy());
+            if rank < available && !input.kind.is_noisy() {
                 let message = format!(
                     "{} are too few to search {} dimensions at once, so directions on many columns are sought in only the top {}; prepare.rank sets this",
                     counted(rows, "row"),
@@ -129,14 +129,14 @@ fn effective_rows(input: PrepareInput<'_>) -> usize {
 ///
 /// A hidden direction need not have a large variance, so a table keeps every component as long as
 /// it has two rows for each. With fewer, whitened rows can be projected to show any shape, and only
-/// the leading components are safe. Images always keep only the leading ones, because their faint
-/// components are single pixels at the edge.
-fn auto_rank(rows: usize, available: usize, images: bool) -> usize {
-    const MAX_IMAGE_RANK: usize = 50;
+/// the leading components are safe. Images and counts always keep only the leading ones, because
+/// their faint components are single pixels at the edge, or the noise of single genes.
+fn auto_rank(rows: usize, available: usize, is_noisy: bool) -> usize {
+    const MAX_NOISY_RANK: usize = 50;
     // One component for every 30 rows, raised to 10 as far as that leaves 5 rows for each.
     let leading = (rows / 30).max(10).min(rows / 5).clamp(1, available);
-    if images {
-        leading.min(MAX_IMAGE_RANK)
+    if is_noisy {
+        leading.min(MAX_NOISY_RANK)
     } else if rows >= 2 * available {
         available
     } else {

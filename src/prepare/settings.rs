@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::table::Table;
+use crate::table::{ColumnKind, Table};
 
 /// The rows to prepare.
 #[derive(Clone, Copy)]
@@ -10,8 +10,9 @@ pub struct PrepareInput<'a> {
     pub table: &'a Table,
     /// The names of the table's columns, for warnings.
     pub columns: &'a [String],
-    /// Whether the rows are images, whose columns are pixels.
-    pub images: bool,
+    pub kind: ColumnKind,
+    /// For each column that was clipped, its standard deviation before that. The list may be empty.
+    pub unclipped_sds: &'a [Option<f64>],
     /// The number of rows, less one for each mean that centring takes out of them.
     pub degrees_of_freedom: usize,
 }
@@ -35,7 +36,8 @@ pub struct PrepareSettings {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Scale {
-    /// `Common` for images, and `Columns` for other tables.
+    /// `Common` for images, and `Columns` for other tables. A gene is divided by the standard
+    /// deviation that it had before it was clipped.
     Auto,
     /// Each column is divided by its own standard deviation.
     Columns,

@@ -10,7 +10,7 @@ use super::settings::{PrepareInput, PrepareSettings, Scale};
 use crate::error::{Error, Result};
 use crate::exec::{Exec, shares, vectorised};
 use crate::linalg::Rows;
-use crate::table::{Frame, Table};
+use crate::table::{ColumnKind, Frame, Table};
 use crate::text::{counted, some_of};
 use crate::warning::{Warning, WarningKind};
 
@@ -53,7 +53,7 @@ impl Standardiser {
         }
         // If the rows are to be searched exactly as they are, constant columns stay too.
         let keeps_constants = !settings.center && !settings.whiten && settings.scale == Scale::None;
-        if !constant_columns.is_empty() && !input.images {
+        if !constant_columns.is_empty() && !input.kind.is_noisy() {
             let message = format!(
                 "{}{}: {}",
                 counted(constant_columns.len(), "constant column"),
@@ -65,6 +65,8 @@ impl Standardiser {
 
         let total_variance: f64 = (0..dims).map(|j| (sd[j] * frame.unit[j]).powi(2)).sum();
         let common_sd = (total_variance / dims as f64).sqrt();
+        let unclipped_sd =
+            |j: usize| input.unclipped_sds.get(j).copied().flatten().filter(|&sd| sd > 0.0);
         let factor = |j: usize| {
             if is_constant(j) && !keeps_constants {
                 return 0.0;
@@ -72,8 +74,10 @@ impl Standardiser {
             match settings.scale {
                 Scale::None => frame.unit[j],
                 Scale::Common => frame.unit[j] / common_sd,
-                Scale::Auto if input.images => frame.unit[j] / common_sd,
-                Scale::Auto | Scale::Columns => sd[j].recip(),
+                Scale::Auto if input.kind == ColumnKind::Pixels => frame.unit[j] / common_sd,
+                // The clipped values' own SD would undo the clipping of a gene that few cells express.
+                Scale::Auto => unclipped_sd(j).map_or(sd[j].recip(), |sd| frame.unit[j] / sd),
+                Scale::Columns => sd[j].recip(),
             }
         };
         // Without centring, the centre is the stored value that stands for the file's zero.

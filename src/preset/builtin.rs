@@ -3,7 +3,7 @@
 /// What opens when neither data nor a preset is given.
 pub const DEMO: &str = "imbalanced";
 
-const ALL: [(&str, &str); 22] = [
+const ALL: [(&str, &str); 23] = [
     ("imbalanced", include_str!("../../presets/imbalanced.toml")),
     ("sparse", include_str!("../../presets/sparse.toml")),
     ("few-columns", include_str!("../../presets/few-columns.toml")),
@@ -12,6 +12,7 @@ const ALL: [(&str, &str); 22] = [
     ("compare", include_str!("../../presets/compare.toml")),
     ("balanced", include_str!("../../presets/balanced.toml")),
     ("stretched", include_str!("../../presets/stretched.toml")),
+    ("counts", include_str!("../../presets/counts.toml")),
     ("fashion-600", include_str!("../../presets/fashion-600.toml")),
     ("fashion-60000", include_str!("../../presets/fashion-60000.toml")),
     ("cure-fashion", include_str!("../../presets/cure-fashion.toml")),

@@ -34,6 +34,9 @@ pub fn key_that_invalidates_digs(before: &Settings, now: &Settings) -> Option<&'
     let uses_cofactor = new.transform == TransformKind::Asinh;
     let is_fitted = has_fitted_step(new, &new.dig[..last_weighted]);
     let changes = [
+        ("data.counts", old.counts != new.counts),
+        ("data.genes", old.genes != new.genes),
+        ("data.min_counts", old.min_counts != new.min_counts),
         ("data.transform", old.transform != new.transform),
         (
             "data.transform_columns",

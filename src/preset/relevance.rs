@@ -18,6 +18,10 @@ pub fn reads_file(settings: &Settings) -> bool {
     !is_synthetic(settings)
 }
 
+pub fn may_read_counts(settings: &Settings) -> bool {
+    reads_file(settings) && settings.data.counts.or(true)
+}
+
 pub fn is_synthetic(settings: &Settings) -> bool {
     settings.data.path.is_empty()
 }

@@ -123,6 +123,7 @@ fn first_file_only_key(data: &DataSettings) -> Option<&'static str> {
         ("data.where", !data.conditions.is_empty()),
         ("data.adjust", !data.adjust.is_empty()),
         ("data.given", !data.given.is_empty()),
+        ("data.counts", data.counts.given() == Some(true)),
         ("data.transform", data.transform != TransformKind::None),
         ("data.classes", !data.classes.is_empty()),
         ("data.sample", data.sample != Sample::All),

@@ -8,7 +8,7 @@ use super::array::Array;
 use super::settings::{ReadSettings, unknown_key};
 use super::sheet::Sheet;
 use super::source::{MOST_UNPACKED, Source, ensure_unpacks_within, unreadable};
-use super::{array_rows, workbook};
+use super::{array_rows, sparse, workbook};
 use crate::error::{Error, Result};
 use crate::text::{pasteable, quoted, some_of};
 use crate::warning::WarningKind;
@@ -52,10 +52,8 @@ pub fn open(source: &Source, settings: &ReadSettings) -> Result<Contents> {
         return Ok(Contents::Table(workbook::open(source, shared_bytes, settings)?.into()));
     }
     ensure_unpacks_within(unpacked_size, MOST_UNPACKED).map_err(unreadable)?;
-    if has_member("indptr.npy") {
-        return Err(Error::input(
-            r#"this is a sparse matrix of SciPy; convert it with: python -c "import numpy, scipy.sparse as s; numpy.save('table.npy', s.load_npz('FILE').toarray())""#,
-        ));
+    if sparse::is_sparse_npz(&members) {
+        return Ok(Contents::Table(sparse::open_npz(archive, source, settings)?.into()));
     }
     if has_member("content.xml") || has_member("xl/workbook.bin") {
         return Err(Error::input(

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::text_column::TextColumn;
 use crate::error::Result;
-use crate::linalg::Matrix;
+use crate::linalg::{Matrix, SparseRows};
 use crate::table::FileRow;
 
 /// Some rows of a file, in order. A row that is left out of the search loses its numbers but keeps
@@ -18,13 +18,24 @@ pub struct Block {
     pub has_numbers: Vec<bool>,
     /// The columns that were read as numbers. A missing value is NaN.
     pub numbers: Matrix<f64>,
+    /// The columns that were read as sparse rows, if any were, with a row for each of `numbers`.
+    /// They must be taken out before any row is removed.
+    pub sparse: SparseRows,
 }
 
 impl Block {
     /// A block with numbers in every row, and no text.
     pub fn of_numbers(file_rows: Vec<FileRow>, numbers: Matrix<f64>) -> Self {
         let has_numbers = vec![true; file_rows.len()];
-        Self { file_rows, text: Vec::new(), text_names: Arc::default(), has_numbers, numbers }
+        let sparse = SparseRows::default();
+        Self {
+            file_rows,
+            text: Vec::new(),
+            text_names: Arc::default(),
+            has_numbers,
+            numbers,
+            sparse,
+        }
     }
 
     pub fn text_column(&self, name: &str) -> Option<&TextColumn> {

@@ -6,15 +6,17 @@ use super::block::Block;
 use super::filter::Filter;
 use super::numeric_columns::NumericColumns;
 use super::row::Row;
+use super::sparse_columns::SparseColumns;
 use super::text_column::TextColumn;
 use crate::error::Result;
-use crate::linalg::Matrix;
+use crate::linalg::{Matrix, SparseRows};
 use crate::table::FileRow;
 
 /// What goes into every block of one pass over a file. All threads share it.
 pub struct BlockLayout<'a> {
     pub filter: Filter,
     pub numeric: NumericColumns<'a>,
+    pub sparse: Option<SparseColumns<'a>>,
     /// The positions in the file of the columns that are read as text.
     pub text: &'a [usize],
     pub text_names: Arc<[String]>,
@@ -33,6 +35,7 @@ pub struct BlockBuilder<'a> {
     block: Block,
     /// A buffer for one row's numbers, so that a row with a fault leaves nothing in the block.
     scratch: Vec<f64>,
+    sparse_scratch: Vec<f64>,
 }
 
 impl<'a> BlockBuilder<'a> {
@@ -43,8 +46,9 @@ impl<'a> BlockBuilder<'a> {
             text_names: Arc::clone(&layout.text_names),
             has_numbers: Vec::new(),
             numbers: Matrix::with_capacity(0, layout.numeric.positions.len()),
+            sparse: SparseRows::default(),
         };
-        Self { layout, block, scratch: Vec::new() }
+        Self { layout, block, scratch: Vec::new(), sparse_scratch: Vec::new() }
     }
 
     pub fn len(&self) -> usize {
@@ -61,6 +65,9 @@ impl<'a> BlockBuilder<'a> {
         let passes = self.layout.has_numbers(row);
         if passes {
             self.layout.numeric.read(row, &mut self.scratch)?;
+            if let Some(sparse) = &self.layout.sparse {
+                sparse.read(row, &mut self.sparse_scratch, &mut self.block.sparse)?;
+            }
             self.block.numbers.push(&self.scratch);
         }
         self.block.has_numbers.push(passes);
@@ -72,8 +79,9 @@ impl<'a> BlockBuilder<'a> {
 
     /// Whether adding these rows of the file one by one would give a block of just the same numbers.
     pub fn accepts_unchanged(&self, rows: &Matrix<f64>) -> bool {
-        let BlockLayout { filter, numeric, text, .. } = self.layout;
+        let BlockLayout { filter, numeric, sparse, text, .. } = self.layout;
         filter.is_empty()
+            && sparse.is_none()
             && text.is_empty()
             && numeric.positions.iter().copied().eq(0..rows.dims())
             && numeric.accepts_unchanged(rows.as_slice())

@@ -13,6 +13,7 @@ use super::non_rows::NonRows;
 use super::numeric_columns::NumericColumns;
 use super::row_source::{CHUNK_CELLS, Chunks, Fault};
 use super::sheet::Sheet;
+use super::sparse_columns::SparseColumns;
 use super::unreadable::naming_all_columns;
 use crate::error::Result;
 use crate::exec::Exec;
@@ -36,6 +37,8 @@ pub struct Selection<'a> {
     pub numeric: &'a [usize],
     /// The numeric columns in which `true` and `false` stand for 1 and 0.
     pub booleans: &'a [usize],
+    /// Further columns of numbers, of which only the cells that are not zero are kept.
+    pub sparse: &'a [usize],
     /// The columns to read as text.
     pub text: &'a [usize],
     /// A row that fails one of these conditions of `data.where` has no numbers.
@@ -72,6 +75,8 @@ pub fn for_each_batch(
             &sheet.names,
             selection.missing_words,
         ),
+        sparse: (!selection.sparse.is_empty())
+            .then(|| SparseColumns::new(selection.sparse, &sheet.names, selection.missing_words)),
         text: selection.text,
         text_names: selection.text.iter().map(|&column| sheet.names[column].clone()).collect(),
     };

@@ -38,6 +38,12 @@ impl Decoder {
             (TypeChar::Float, 8) if is_little_endian => {
                 Some(Self::vectorisable(f64::from_le_bytes))
             }
+            (TypeChar::Int, 4) if is_little_endian => {
+                Some(Self::vectorisable(|bytes| i32::from_le_bytes(bytes).into()))
+            }
+            (TypeChar::Int, 8) if is_little_endian => {
+                Some(Self::vectorisable(|bytes| i64::from_le_bytes(bytes) as f64))
+            }
             (TypeChar::Float, 16) if is_little_endian => Some(Self(Box::new(long_doubles))),
             (TypeChar::Bool, _) => Self::by_npyz::<bool>(dtype, f64::from),
             (TypeChar::Int, 1) => Self::by_npyz::<i8>(dtype, f64::from),

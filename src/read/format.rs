@@ -7,7 +7,7 @@ use super::array::Array;
 use super::settings::ReadSettings;
 use super::sheet::{Sheet, ensure_few_columns};
 use super::source::{self, Source};
-use super::{archive, array_rows, delimited, fcs, parquet, parts, transpose};
+use super::{archive, array_rows, delimited, fcs, parquet, parts, sparse, transpose};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::text::quoted;
@@ -20,6 +20,9 @@ pub enum Format {
     Zip,
     Parquet,
     Fcs,
+    /// h5ad, 10x, or any other HDF5 file.
+    Hdf5,
+    MatrixMarket,
     Text,
 }
 
@@ -33,14 +36,8 @@ impl Format {
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Ok(Self::Zip),
             [b'P', b'A', b'R', b'1', 0x15 | 0x16, ..] => Ok(Self::Parquet),
             [b'F', b'C', b'S', b'2'..=b'3', b'.', _, b' ', b' ', ..] => Ok(Self::Fcs),
-            [0x89, b'H', b'D', b'F', ..] => convert_first(
-                "an HDF5 file, such as h5ad",
-                r#"python -c "import anndata; anndata.read_h5ad('FILE').to_df().to_csv('table.csv')""#,
-            ),
-            first if first.starts_with(b"%%MatrixMarket") => convert_first(
-                "a Matrix Market (mtx) file",
-                r#"python -c "import numpy, scipy.io; numpy.save('table.npy', scipy.io.mmread('FILE').toarray())""#,
-            ),
+            [0x89, b'H', b'D', b'F', ..] => Ok(Self::Hdf5),
+            first if first.starts_with(b"%%MatrixMarket") => Ok(Self::MatrixMarket),
             [b'R', b'D', b'X' | b'A', b'2' | b'3', b'\n', ..] => convert_first(
                 "an RData file",
                 r#"Rscript -e "write.csv(get(load('FILE')[1]), 'table.csv')""#,
@@ -75,9 +72,11 @@ fn convert_first(description: &str, command: &str) -> Result<Format> {
     Err(Error::input(format!("this is {description}; convert it with: {command}")))
 }
 
-/// Opens a file, a folder of parts, or standard input if the path is `-`, and finds its columns.
+/// Opens a file, a folder, or standard input if the path is `-`, and finds its columns.
 pub fn open(path: &str, settings: &ReadSettings, exec: &Exec) -> Result<Sheet> {
-    let mut sheet = if path != "-" && Path::new(path).is_dir() {
+    let mut sheet = if let Some(files) = sparse::TenxFiles::find(Path::new(path))? {
+        files.open(settings, exec)?
+    } else if path != "-" && Path::new(path).is_dir() {
         transposed_if_asked(parts::open(Path::new(path), exec)?, settings)?
     } else {
         open_source(Source::open(path, exec)?, settings, false)?
@@ -100,6 +99,8 @@ fn open_source(source: Source, settings: &ReadSettings, is_zipped: bool) -> Resu
         },
         Format::Parquet => transposed_if_asked(parquet::open(&source)?, settings),
         Format::Fcs => transposed_if_asked(fcs::open(source)?, settings),
+        Format::Hdf5 => sparse::open_hdf5(&source, settings),
+        Format::MatrixMarket => sparse::open_mtx(source, settings),
         Format::Text => delimited::open(source, settings),
     }
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use crate::error::Result;
+use crate::linalg::SparseRow;
 
 /// Gives access to the cells of one row while the format's reader is at that row. Columns are given
 /// by their positions in the file.
@@ -30,6 +31,11 @@ pub trait Row {
             numbers.push(self.number(column)?);
         }
         Ok(())
+    }
+
+    /// The cells that are not zero among the columns of type `Matrix`, if the format stores them so.
+    fn matrix_cells(&self) -> Option<SparseRow<'_>> {
+        None
     }
 }
 

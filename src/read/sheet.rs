@@ -28,6 +28,8 @@ pub struct Sheet {
     pub(super) notations: Vec<Notation>,
     /// The height and width, if each row is an image.
     pub image: Option<[usize; 2]>,
+    /// What the format says of its matrix, if it is one of those in `sparse`.
+    pub matrix: Option<MatrixKind>,
     /// The number of rows that the file declares, or an estimate from its size.
     pub len: Option<usize>,
     pub warnings: Vec<Warning>,
@@ -38,6 +40,8 @@ pub struct Sheet {
 #[derive(Clone, Copy, PartialEq)]
 pub enum ColumnType {
     Numbers,
+    /// Numbers in a matrix whose columns are all of one kind, such as genes.
+    Matrix,
     /// Text, which may spell numbers.
     Text,
     /// Categories, booleans and the like.
@@ -48,8 +52,19 @@ pub enum ColumnType {
     Id,
     /// A nameless index that pandas writes, or R's row names.
     RowNames,
-    /// The column has no name and no cells, as after a trailing delimiter.
+    /// The column is not read. It has no name and no cells, as after a trailing delimiter, or
+    /// belongs to another table in the same matrix.
     Blank,
+}
+
+/// What the columns of a matrix stand for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum MatrixKind {
+    /// Genes, or other features that are counted in cells.
+    Genes,
+    /// The axes of an embedding, such as principal components.
+    Coordinates,
+    Unknown,
 }
 
 /// The name of a column that has none: `c1`, `c2`, … by its position in the file.
@@ -81,6 +96,7 @@ impl Sheet {
             types,
             notations: Vec::new(),
             image: None,
+            matrix: None,
             len: None,
             warnings: Vec::new(),
             rows,

@@ -4,6 +4,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use super::parts;
+use super::sparse::TenxFiles;
 use crate::error::{Error, Result};
 
 /// What the file system said about a file before it was first read.
@@ -26,6 +27,9 @@ struct FileState {
 
 impl FileState {
     fn of_all_files(path: &str) -> Vec<Self> {
+        if let Ok(Some(files)) = TenxFiles::find(Path::new(path)) {
+            return files.paths().into_iter().filter_map(Self::of).collect();
+        }
         match Path::new(path) {
             _ if path == "-" => Vec::new(),
             folder if folder.is_dir() => {

@@ -43,8 +43,9 @@ impl Report {
         };
         let coding = pipeline.coding();
         let is_coded = !coding.is_empty() || pipeline.given_inputs().next().is_some();
+        let format = if is_coded { Self::FORMAT_WITH_CODING } else { format };
         Self {
-            format: if is_coded { Self::FORMAT_WITH_CODING } else { format },
+            format: if pipeline.counts().is_some() { Self::FORMAT_WITH_COUNTS } else { format },
             version: result.version.clone(),
             seed: result.seed,
             data_hash: result.data_hash.clone(),
@@ -63,6 +64,7 @@ impl Report {
                 left_out: input.left_out.clone(),
                 non_rows: input.non_rows,
                 carried: input.unsearched.clone(),
+                counts: pipeline.counts().cloned(),
                 sentinels: coding.sentinels().clone(),
                 categories: coding.categories().to_vec(),
                 inputs: drops_columns.then(|| pipeline.inputs().to_vec()),
@@ -83,7 +85,8 @@ impl Report {
         let medians = reading.imputed.map(Imputer::Medians);
         let imputer = reading.imputer.map(Imputer::Conditional).or(medians);
         let coding = Coding::stored(&inputs, &reading.sentinels, reading.categories)?;
-        let mut pipeline = Pipeline::new(inputs, imputer).with_coding(coding);
+        let mut pipeline =
+            Pipeline::new(inputs, imputer).with_counts(reading.counts).with_coding(coding);
         for transform in self.transforms {
             pipeline.push(transform)?;
         }

@@ -1,6 +1,7 @@
 //! The public structs of a result, field for field as `result.json` has them.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +9,9 @@ use crate::model::explanation::Explanation;
 use crate::model::{
     Bounds, ClusterMap, ColumnRange, IndexValue, LinearScore, OutlierScorer, PlainGroup,
 };
-use crate::pipeline::{Categories, GaussianModel, Sentinels, Transform, UnsearchedColumn};
+use crate::pipeline::{
+    Categories, GaussianModel, Normalisation, Sentinels, Transform, UnsearchedColumn,
+};
 use crate::table::Frame;
 use crate::warning::Warning;
 
@@ -145,6 +148,9 @@ pub(crate) struct Reading {
     /// How many lines among the rows hold only delimiters or a comment.
     pub non_rows: usize,
     pub carried: Vec<UnsearchedColumn>,
+    /// From format 4 on, how counts are normalised to give the inputs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counts: Option<Arc<Normalisation>>,
     /// From format 3 on, the numbers that stand for a missing value in each column.
     #[serde(skip_serializing_if = "Sentinels::is_empty")]
     pub sentinels: Sentinels,
@@ -180,7 +186,7 @@ impl Report {
     /// the search. Weights are then for the transformed rows, and `pursuit apply` scores new ones.
     /// Never so for a report from [`search`](crate::search).
     pub fn has_transforms(&self) -> bool {
-        !self.transforms.is_empty()
+        !self.transforms.is_empty() || self.reading.counts.is_some()
     }
 }
 

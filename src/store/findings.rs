@@ -9,6 +9,7 @@ use super::tables::escaped;
 use super::write_through;
 use crate::explain::ClusterSummary;
 use crate::job::{AssessedFinding, Outcome, TracePoint};
+use crate::model::explanation::Marker;
 use crate::model::{MethodResult, NumberedFinding, stem};
 use crate::plot::figures;
 use crate::plot::page::{FindingSection, HtmlReport, MOST_SECTIONS};
@@ -83,7 +84,7 @@ impl Files<'_> {
         self.write_plot(&name, figures::means(&method.name, summary, shape)).map(Some)
     }
 
-    /// Writes a finding's members and weights, and returns the ranking of its members.
+    /// Writes a finding's members, weights and any markers, and returns the ranking of its members.
     fn write_finding_tables(
         &self,
         numbered: NumberedFinding<'_>,
@@ -97,6 +98,12 @@ impl Files<'_> {
         let suffix = if data.streamed.is_some() { "sampled_members" } else { "members" };
         self.write_table(&format!("{stem}_{suffix}"), &|out| members(&ranking, self.outcome, out))?;
         self.write_table(&format!("{stem}_weights"), &|out| weights(found, self.outcome, out))?;
+        if let Some(explanation) =
+            found.finding.explanation.as_ref().filter(|own| !own.markers.is_empty())
+        {
+            let write = |out: &mut dyn Write| markers(&explanation.markers, self.outcome, out);
+            self.write_table(&format!("{stem}_markers"), &write)?;
+        }
         Ok(ranking)
     }
 
@@ -179,6 +186,15 @@ fn weights(found: &AssessedFinding, outcome: &Outcome, out: &mut dyn Write) -> i
             [Some(c.share), Some(c.members), c.lower_members, Some(c.rest), Some(c.rest_sd)]
         });
         csv.serialize((escaped(name, outcome.escape), weight, cells.unwrap_or_default()))?;
+    }
+    csv.flush()
+}
+
+/// A line for each marker, best first.
+fn markers(markers: &[Marker], outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
+    let mut csv = csv::Writer::from_writer(out);
+    for marker in markers {
+        csv.serialize(Marker { gene: escaped(&marker.gene, outcome.escape).into(), ..*marker })?;
     }
     csv.flush()
 }

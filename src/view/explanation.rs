@@ -1,7 +1,7 @@
 //! An explanation in words and as a table.
 
 use crate::model::explanation::{
-    ColumnContrast, Condition, Contrast, Explanation, Match, Test, Threshold,
+    ColumnContrast, Condition, Contrast, Explanation, Marker, Match, Test, Threshold,
 };
 use crate::text::{counted, printable, quoted, thousands, to_precision};
 
@@ -110,6 +110,16 @@ impl Explanation {
         columns
     }
 
+    /// A sentence on how the members differ in one of the leading columns.
+    pub fn difference_in_words(&self, column: &ColumnContrast) -> String {
+        self.marker(&column.name).map_or_else(|| column.in_words(), Marker::in_words)
+    }
+
+    /// The same in a few words.
+    pub fn difference_in_short(&self, column: &ColumnContrast) -> String {
+        self.marker(&column.name).map_or_else(|| column.in_short(), Marker::in_short)
+    }
+
     /// A header, and a line for each leading column.
     pub fn table(&self) -> Vec<[String; 4]> {
         self.table_of(usize::MAX)
@@ -118,6 +128,12 @@ impl Explanation {
     /// The same for at most `count` columns, among which are those of the rule.
     pub fn table_of(&self, count: usize) -> Vec<[String; 4]> {
         let columns = self.leading(count);
+        let markers: Vec<_> =
+            columns.iter().filter_map(|column| self.marker(&column.name)).collect();
+        if !markers.is_empty() {
+            let lines = markers.into_iter().map(Marker::cells);
+            return [Marker::HEADER.map(str::to_owned)].into_iter().chain(lines).collect();
+        }
         let has_sides = columns.iter().any(|column| column.contrast.lower_members.is_some());
         let members = if has_sides { "low | high members" } else { "members" };
         let header = ["column", members, "the rest", "difference"].map(str::to_owned);

@@ -5,6 +5,7 @@ pub mod bounds;
 mod explanation;
 pub mod findings_table;
 pub mod inspect;
+mod markers;
 pub mod reasons;
 pub mod row;
 pub mod sample;

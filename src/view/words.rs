@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::methods::{Family, Kind};
 use crate::model::{Clusters, Finding, LabelAgreement, MethodResult, Stop};
-use crate::pipeline::{Categories, ColumnRole, Operation, Transform};
+use crate::pipeline::{Categories, ColumnRole, Normalisation, Operation, Transform};
 use crate::result::RunResult;
 use crate::text::{counted, printable, quoted, short, some_of, thousands};
 use crate::warning::WarningKind;
@@ -145,7 +145,8 @@ impl RunResult {
         lines.extend(self.unsearched_in_words());
         let categories = self.pipeline.coding().categories();
         let in_words = |transform| transform_in_words(transform, categories);
-        let changes: Vec<_> = self.pipeline.transforms().filter_map(in_words).collect();
+        let mut changes = Vec::from_iter(self.pipeline.counts().map(|own| counts_in_words(own)));
+        changes.extend(self.pipeline.transforms().filter_map(in_words));
         if !changes.is_empty() {
             lines.push(format!("changed: {}", changes.join("; ")));
         }
@@ -213,6 +214,16 @@ impl RunResult {
             None => "Nothing found: Gaussian rows would give directions as striking as these.",
         })
     }
+}
+
+fn counts_in_words(counts: &Normalisation) -> String {
+    format!(
+        "each cell's counts scaled to {} and logged; {} of {} searched, clipped at {} SD",
+        thousands(counts.total as usize),
+        thousands(counts.genes.len()),
+        counted(counts.library.len(), "gene"),
+        counts.clip
+    )
 }
 
 /// Describes a transform. It gives `None` for a step of digging, which has a warning of its own.

@@ -123,8 +123,7 @@ impl OutlierFit {
         scorer.threshold = Some(threshold.max(SUSPECT_SCORES[0]).min(SUSPECT_SCORES[1]));
 
         let mut checks = Checks::default();
-        // A single pixel tells little of an image.
-        if context.image.is_none() {
+        if !context.column_kind.is_noisy() {
             let mut unclipped = Mat::zeros(fitted_len, dims);
             for (mut out, &row) in unclipped.row_iter_mut().zip(sample) {
                 out.copy_from(faer::RowRef::from_slice(&context.table.row(row)));

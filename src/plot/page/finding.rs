@@ -40,7 +40,7 @@ impl FindingSection<'_> {
             title += &format!(": {verdict}");
         }
         format!(
-            "<section id='{id}'>{title}{sentence}\n{reasons}{why}\
+            "<section id='{id}'>{title}{sentence}\n{reasons}{why}{markers}\
              <div class='beside'><div><h4>The score that finds them</h4>{histogram}</div>{members}</div>\
              </section>\n",
             id = escaped(&numbered.stem()),
@@ -48,6 +48,7 @@ impl FindingSection<'_> {
             sentence = element("p", &numbered.finding.sentence(rows)),
             reasons = self.reasons(),
             why = self.pictures.clone().unwrap_or_else(|| self.columns(data)),
+            markers = self.markers(),
             histogram = self.histogram,
             members = self.members(data),
         )
@@ -70,7 +71,7 @@ impl FindingSection<'_> {
         let plots = members_against_the_rest(finding, &columns, &self.ranking.scores, data);
         let mut figures = String::new();
         for (column, svg) in columns.iter().zip(plots) {
-            let caption = prose(&column.in_words());
+            let caption = prose(&explanation.difference_in_words(column));
             figures += &format!("<figure><figcaption>{caption}</figcaption>{svg}</figure>\n");
         }
         let mut key = String::from("Each half of a plot is scaled to its own tallest bar");
@@ -85,6 +86,22 @@ impl FindingSection<'_> {
              <p class='faint'>{}.</p>\n",
             escaped(&key)
         )
+    }
+
+    /// The table of marker genes, if the data are counts.
+    fn markers(&self) -> String {
+        let explanation = self.numbered.finding.explanation.as_ref();
+        let Some(explanation) = explanation.filter(|own| !own.markers.is_empty()) else {
+            return String::new();
+        };
+        let lines = explanation.table();
+        let note = format!(
+            "The shares are of the cells that express the gene. `findings/{}_markers.csv` has the best {}.",
+            self.numbered.stem(),
+            explanation.markers.len()
+        );
+        let table = table(lines.iter().map(|cells| &cells[..]));
+        format!("<h4>Markers</h4>{table}<p class='faint'>{}</p>\n", prose(&note))
     }
 
     /// The first members, then more of them behind a click, and the file that has them all.

@@ -84,7 +84,8 @@ fn finding_line(numbered: NumberedFinding<'_>, rows: usize) -> String {
     let mut lie = if finding.size == 1 { "It lies" } else { "They lie" };
     if let Some(explanation) = &finding.explanation {
         let traits = explanation.traits(COLUMNS_IN_A_LINE);
-        let traits: Vec<_> = traits.iter().map(|column| column.in_short()).collect();
+        let traits: Vec<_> =
+            traits.iter().map(|column| explanation.difference_in_short(column)).collect();
         if !traits.is_empty() {
             what += &prose(&format!(" with {}.", traits.join(", ")));
         }

@@ -129,7 +129,7 @@ fn reason_lines(finding: &Finding, is_image: bool, width: u16) -> Vec<Line<'stat
     lines
 }
 
-/// Draws the table of the leading columns, each with a bar for its effect size.
+/// Draws the table of the leading columns, each with a bar for what they are ranked by.
 fn draw_columns(page: &mut Page<'_>, area: Rect, explanation: &Explanation) {
     let width = usize::from(area.width);
     let remark = explanation.combination_in_words();
@@ -153,7 +153,10 @@ fn draw_columns(page: &mut Page<'_>, area: Rect, explanation: &Explanation) {
     let effects: Vec<f64> = explanation
         .leading(count)
         .iter()
-        .map(|column| column.contrast.effect_size().min(FULL_BAR_EFFECT))
+        .map(|column| match explanation.marker(&column.name) {
+            Some(marker) => marker.correlation,
+            None => column.contrast.effect_size().min(FULL_BAR_EFFECT),
+        })
         .collect();
     for (row, (line, effect)) in (1..).zip(lines.iter().zip(&effects)) {
         let text = Span::raw(format!("{line}  "));
