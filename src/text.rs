@@ -17,6 +17,15 @@ pub fn quoted(text: &str) -> String {
     format!("`{}{cut}`", printable(&head))
 }
 
+/// The beginning of a user's text of any length, on one line.
+pub fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 300;
+    let mut letters =
+        text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let head: String = letters.by_ref().take(LONGEST).collect();
+    if letters.next().is_some() { head + "…" } else { head }
+}
+
 /// "; did you mean `x`?" for the choice nearest to `typed`, or nothing if none is near.
 pub fn suggestion<S: AsRef<str>>(typed: &str, choices: impl IntoIterator<Item = S>) -> String {
     /// A choice must have about half of its letters in common with what was typed.

@@ -137,6 +137,10 @@ pub const MAX_TAKEN_BY_TAIL: f64 = 0.8;
 /// the groups is under this. By eye.
 pub const MAX_UNION_SHARE: f64 = 0.25;
 pub const MAX_UNRELATED_COSINE: f64 = 0.3;
+/// With `auto.split_nested`, a finding is split if another makes up such a share of it, and a flat
+/// boundary gives the rest with this F1. By eye.
+pub const NESTED_SHARES: std::ops::Range<f64> = 0.25..0.75;
+pub const MIN_REST_F1: f64 = 2.0 / 3.0;
 /// A tail of less interest than this is not listed. It is the highest value that cost nothing on
 /// real tables.
 pub const MIN_INTEREST: f64 = 0.5;

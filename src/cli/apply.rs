@@ -1,9 +1,10 @@
 //! `pursuit apply`: scores new rows with a saved result.
 
+use std::collections::HashSet;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
-use super::args::Options;
+use super::args::{Options, set_paths};
 use super::output::{emit, note};
 use super::signals;
 use crate::error::{Error, Result};
@@ -11,7 +12,6 @@ use crate::exec::Exec;
 use crate::explain::share_drift;
 use crate::pipeline::NewRows;
 use crate::preset::{Preset, Settings};
-use crate::read::FileStamp;
 use crate::result::RunResult;
 use crate::schema::Report;
 use crate::store::scores::{ScoreWriter, TextStyle, Written};
@@ -20,7 +20,7 @@ use crate::text::{counted, percent, thousands};
 
 pub fn apply(
     path: &Path,
-    data: &str,
+    data: &[String],
     suspects_out: Option<&Path>,
     options: &Options,
     exec: &Exec,
@@ -48,10 +48,15 @@ pub fn apply(
     let mut preset = stored_reading_keys(&result).map_err(|error| error.at(shown(path)))?;
     options.set_keys(&mut preset)?;
     ensure_only_reading_keys(&preset.settings)?;
-    preset.set_value("data.path", data.into())?;
+    set_paths(&mut preset, data)?;
+    if let Some(meta) = &options.meta {
+        preset.set_value("data.meta", meta.as_str().into())?;
+    }
     let settings = &preset.settings;
 
-    let rows = NewRows::open(&result.pipeline, &settings.data, FileStamp::of(data), exec)
+    let known: HashSet<&str> = result.column_roles().map(|(name, _)| name).collect();
+    let rows = NewRows::open(&result.pipeline, &settings.data, settings.data.stamp(), exec)
+        .and_then(|rows| rows.ensure_no_longer_list(|name| known.contains(name)).map(|()| rows))
         .map_err(|error| error.at(settings.data.source_name()))?;
     for warning in &rows.warnings {
         note(&format!("warning: {}", warning.message));
@@ -115,6 +120,7 @@ fn stored_reading_keys(result: &RunResult) -> Result<Preset> {
 fn ensure_only_reading_keys(settings: &Settings) -> Result<()> {
     let mut allowed = Settings { export: settings.export, ..Settings::default() };
     allowed.data.reading = settings.data.reading.clone();
+    allowed.data.meta.clone_from(&settings.data.meta);
     allowed.differences(settings).first().map_or(Ok(()), |(key, _)| Err(not_for_apply(key)))
 }
 

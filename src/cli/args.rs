@@ -31,8 +31,9 @@ pub enum CliCommand {
     Apply {
         /// A result.json, or the folder that holds it
         result: PathBuf,
-        /// A file with the result's columns, in any order; - for standard input
-        data: String,
+        /// A file with the result's columns, in any order, or several FCS files; - for standard input
+        #[arg(required = true)]
+        data: Vec<String>,
         /// Also write the suspect rows with their reasons, as suspects.csv has them
         #[arg(long, value_name = "FILE")]
         suspects: Option<PathBuf>,
@@ -62,7 +63,7 @@ pub enum CliCommand {
 #[derive(Args)]
 pub struct Sweep {
     /// A table to search in every trial, or a preset that ends in .toml
-    pub data: Option<String>,
+    pub data: Vec<String>,
     /// Take the preset's [quick] grid, which shows the shape sooner
     #[arg(long)]
     pub quick: bool,
@@ -73,11 +74,11 @@ pub struct Sweep {
 
 #[derive(Args, Default)]
 pub struct SearchArgs {
-    /// A table (CSV, Parquet, xlsx, NPY, NPZ, IDX or FCS), a folder of Parquet parts, - for standard input, or a preset that ends in .toml
-    pub data: Option<String>,
+    /// A table (CSV, Parquet, xlsx, NPY, NPZ, IDX, FCS, h5ad, 10x or mtx), several FCS files, a folder of them or of Parquet parts, - for standard input, or a preset that ends in .toml
+    pub data: Vec<String>,
     /// Take up the last saved run, or the one in FILE
     #[arg(long, value_name = "FILE", num_args = 0..=1)]
-    #[arg(conflicts_with_all = ["data", "preset", "method", "label", "label_file", "id", "columns", "exclude", "conditions", "adjust", "given", "like", "seed", "set"])]
+    #[arg(conflicts_with_all = ["data", "preset", "method", "label", "label_file", "meta", "id", "columns", "exclude", "conditions", "adjust", "given", "like", "seed", "set"])]
     pub resume: Option<Option<PathBuf>>,
 }
 
@@ -95,6 +96,9 @@ pub struct Options {
     /// A file with one label for each row
     #[arg(long, global = true, value_name = "FILE")]
     label_file: Option<String>,
+    /// A table with one row for each row of the data; its columns are carried along
+    #[arg(long, global = true, value_name = "FILE")]
+    pub meta: Option<String>,
     /// Columns that name the rows; they are carried along, not searched
     #[arg(long, global = true, value_name = "A,B")]
     id: Vec<String>,
@@ -136,6 +140,13 @@ pub struct Options {
     pub ascii: bool,
 }
 
+/// Puts the positional files, if there are any, in the place of the preset's own.
+pub fn set_paths(preset: &mut Preset, data: &[String]) -> Result<()> {
+    let Some((first, more)) = data.split_first() else { return Ok(()) };
+    preset.set_value("data.path", first.as_str().into())?;
+    preset.set_value("data.more_paths", more.to_vec().into())
+}
+
 impl Options {
     /// Applies every `--set`, in order.
     pub fn set_keys(&self, preset: &mut Preset) -> Result<()> {
@@ -169,24 +180,33 @@ impl Options {
         self.preset.is_some()
     }
 
-    /// The run that the options describe. `data` is the positional argument: a table or a preset.
-    pub fn spec(&self, data: Option<&str>) -> Result<JobSpec> {
+    /// The run that the options describe. `data` are the positional arguments: a table, several
+    /// FCS files, or a preset.
+    pub fn spec(&self, data: &[String]) -> Result<JobSpec> {
         self.sweep_spec(data, false)
     }
 
     /// Like [`spec`](Self::spec). If `is_quick`, the preset's `[quick]` grid replaces its sweep.
-    pub fn sweep_spec(&self, data: Option<&str>, is_quick: bool) -> Result<JobSpec> {
-        let (name, data) = match (self.preset.as_deref(), data) {
+    pub fn sweep_spec(&self, data: &[String], is_quick: bool) -> Result<JobSpec> {
+        if let [_, _, ..] = data
+            && let Some(file) = data.iter().find(|file| file.ends_with(".toml"))
+        {
+            let message = format!("beside a data file, give {} with --preset", quoted(file));
+            return Err(Error::input(message));
+        }
+        if data.iter().any(String::is_empty) {
+            return Err(Error::input("the name of the data file is empty"));
+        }
+        let (name, data) = match (self.preset.as_deref(), data.first().map(String::as_str)) {
             (Some(_), Some(file)) if file.ends_with(".toml") => {
                 return Err(Error::input(format!(
                     "{} and --preset are both presets; keep one",
                     quoted(file)
                 )));
             }
-            (None, Some(file)) if file.ends_with(".toml") => (Some(file), None),
-            (_, Some("")) => return Err(Error::input("the name of the data file is empty")),
-            (None, None) => (Some(builtin::DEMO), None),
-            given => given,
+            (None, Some(file)) if file.ends_with(".toml") => (Some(file), &[][..]),
+            (None, None) => (Some(builtin::DEMO), data),
+            (name, _) => (name, data),
         };
         let mut preset = name.map(Preset::open).transpose()?.unwrap_or_default();
         let path_in_preset = preset.settings.data.path.clone();
@@ -206,12 +226,10 @@ impl Options {
     }
 
     /// Options take precedence over the preset, and the preset over the defaults.
-    pub fn applied_to(&self, mut preset: Preset, data: Option<&str>) -> Result<Preset> {
-        if let Some(path) = data {
-            preset.set_value("data.path", path.into())?;
-        }
+    pub fn applied_to(&self, mut preset: Preset, data: &[String]) -> Result<Preset> {
+        set_paths(&mut preset, data)?;
         self.set_keys(&mut preset)?;
-        if let Some(file) = data.filter(|_| preset.settings.data.path.is_empty()) {
+        if let Some(file) = data.first().filter(|_| preset.settings.data.path.is_empty()) {
             return Err(Error::input(format!(
                 "{} and a model are both given; keep one",
                 quoted(file)
@@ -221,6 +239,7 @@ impl Options {
         let names = [
             ("data.label", &self.label),
             ("data.label_file", &self.label_file),
+            ("data.meta", &self.meta),
             ("data.adjust", &self.adjust),
         ];
         for (key, name) in names {

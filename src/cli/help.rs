@@ -11,7 +11,7 @@ use crate::methods::KINDS;
 use crate::view::GLOSSARY;
 
 #[rustfmt::skip]
-const EXAMPLES: [(&str, &str); 12] = [
+const EXAMPLES: [(&str, &str); 14] = [
     ("pursuit", "the demo, live"),
     ("pursuit data.csv --label kind --id name", "your own table; ? lists the keys"),
     ("pursuit --resume", "after a dropped connection"),
@@ -20,6 +20,8 @@ const EXAMPLES: [(&str, &str); 12] = [
     ("pursuit run x.csv --set data.transform=log", "for skewed measurements"),
     ("pursuit apply results new.csv --out new-scores.csv", "flag the same groups"),
     ("pursuit sweep --preset sample-size --out enough", "how many rows are enough?"),
+    ("pursuit run a.fcs b.fcs --preset cytometry", "raw FCS files, together"),
+    ("pursuit run x.npy --meta x.csv --preset embeddings", "vectors and their texts"),
     ("pursuit generate --preset sparse --out x.csv", "a planted signal"),
     ("pursuit presets imbalanced > mine.toml", "a preset to edit"),
     ("pursuit completions fish | source", "for this shell"),
@@ -81,6 +83,7 @@ fn adapt_option(option: Arg, subcommand: &str) -> Arg {
         ("run", "ascii") | ("sweep", "json") => option.hide(true),
         ("run" | "sweep", _)
         | ("apply" | "generate", "threads")
+        | ("apply", "meta")
         | ("generate", "preset" | "seed" | "set") => option,
         _ => option.hide(true),
     }

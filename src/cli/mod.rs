@@ -67,7 +67,7 @@ fn dispatch(Cli { command, input, options }: Cli) -> Result<u8> {
     let exec = || Exec::new(options.threads.map(usize::from));
     match command {
         None => return search(&input, true, &options, exec()?),
-        Some(_) if input.data.is_some() || input.resume.is_some() => {
+        Some(_) if !input.data.is_empty() || input.resume.is_some() => {
             return Err(Error::input("the command comes first, as in `pursuit run data.csv`"));
         }
         Some(CliCommand::Run(input)) => return search(&input, false, &options, exec()?),
@@ -100,7 +100,7 @@ fn search(input: &SearchArgs, wants_screen: bool, options: &Options, exec: Exec)
     };
     let mut spec = match &saved {
         Some(saved) => saved.spec()?,
-        None => options.spec(input.data.as_deref())?,
+        None => options.spec(&input.data)?,
     };
     if let Some(folder) = &options.out {
         store::folder::check(folder, &spec.preset.settings.data)?;

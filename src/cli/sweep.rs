@@ -69,13 +69,13 @@ pub fn sweep(args: &Sweep, options: &Options, exec: Exec) -> Result<u8> {
 
 /// With neither data nor a preset on the command line, a sweep in the folder is taken up again.
 fn choose_preset(args: &Sweep, options: &Options, folder: &Path) -> Result<JobSpec> {
-    if args.data.is_none()
+    if args.data.is_empty()
         && !options.names_preset()
         && let Some(preset) = stored_preset(folder)?
     {
-        return Ok(JobSpec::new(shown(folder), options.applied_to(preset, None)?));
+        return Ok(JobSpec::new(shown(folder), options.applied_to(preset, &[])?));
     }
-    options.sweep_spec(args.data.as_deref(), args.quick)
+    options.sweep_spec(&args.data, args.quick)
 }
 
 fn run_with_progress_line(folder: &SweepFolder) -> Result<()> {

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::labels::Labels;
-use crate::pipeline::{CarriedColumns, Expression, FilledCells, InputSummary, Pipeline};
+use crate::pipeline::{
+    CarriedColumn, CarriedColumns, Expression, FilledCells, InputSummary, Pipeline,
+};
 use crate::read::FileStamp;
 use crate::synthetic::PlantedModel;
 use crate::table::{ColumnKind, Table, TableRow};
@@ -56,11 +58,22 @@ impl Dataset {
         self.pipeline.outputs()
     }
 
+    /// The column of texts, if the rows are their embeddings.
+    pub fn texts(&self) -> Option<&CarriedColumn> {
+        self.carried.named(self.summary.embedding.as_ref()?.text.as_ref()?)
+    }
+
+    pub fn is_texts(&self, column: &CarriedColumn) -> bool {
+        self.texts().is_some_and(|texts| texts.name == column.name)
+    }
+
     pub fn column_kind(&self) -> ColumnKind {
         if self.summary.image.is_some() {
             ColumnKind::Pixels
         } else if self.pipeline.counts().is_some() {
             ColumnKind::Genes
+        } else if self.summary.embedding.is_some() {
+            ColumnKind::Coordinates
         } else {
             ColumnKind::Measurements
         }

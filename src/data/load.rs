@@ -8,7 +8,7 @@ use super::select;
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::pipeline::{self, CarriedColumns, DataSettings, Fitted, Pipeline};
-use crate::read::{self, FileStamp, source};
+use crate::read::{self, source};
 use crate::synthetic::{FIRST_HELD_OUT, PlantedModel};
 use crate::table::{FileRow, Table, TableRow};
 use crate::text::{counted, quoted};
@@ -48,10 +48,10 @@ pub fn from_matrix<T: Copy + Into<f64>>(
 
 fn from_file(settings: &DataSettings, stored: Option<&Pipeline>, exec: &Exec) -> Result<Dataset> {
     let in_file = |error: Error| error.at(settings.source_name());
-    let stamp = FileStamp::of(&settings.path);
+    let stamp = settings.stamp();
     let reading = exec.doing("reading the data");
-    let fitted = read::open(&settings.path, &settings.reading, &reading)
-        .and_then(|sheet| pipeline::fit(&sheet, settings, stored, &reading));
+    let fitted =
+        settings.open(&reading).and_then(|sheet| pipeline::fit(&sheet, settings, stored, &reading));
     let mut fitted = stamp.verify(fitted).map_err(in_file)?;
 
     let labels = labels_of(&fitted, settings, exec)?;

@@ -1,5 +1,6 @@
 //! Puts the parts of a finding's explanation together.
 
+use super::description::describe;
 use super::differences::{MAX_COLUMNS, by_effect_size, differences};
 use super::markers::markers;
 use super::{contrast, matching, rule};
@@ -34,18 +35,25 @@ pub fn explain(
     let ranked = most_extreme(finding, scores, finding.size + rule::NEAR_MISSES);
     let (members, near_misses) = ranked.split_at(finding.size);
     let named_members = members.iter().take(MAX_NAMED_MEMBERS);
-    let (rule, mixed_rule) = rule::best_rules(data, &is_member, near_misses, &ranked_columns);
     let mut explanation = Explanation {
         separation: contrast::separation(scores, &is_member),
-        columns: largest_shares(&contrasts, data.columns()),
+        columns: Vec::new(),
         differences: Vec::new(),
         markers,
         members_searched: Some(finding.size),
-        rule,
-        mixed_rule,
+        rule: None,
+        mixed_rule: None,
         matches: matching::best_match(data, &is_member),
         most_extreme: named_members.map(|&row| data.name_of(row)).collect(),
+        description: None,
     };
+    if data.summary.embedding.is_some() {
+        explanation.description = Some(describe(&is_member, data));
+        return Some((explanation, contrasts));
+    }
+    explanation.columns = largest_shares(&contrasts, data.columns());
+    (explanation.rule, explanation.mixed_rule) =
+        rule::best_rules(data, &is_member, near_misses, &ranked_columns);
     let in_rules = explanation.columns_in_rules();
     explanation.differences =
         differences(&comparisons, data.columns(), &ranked_columns, &in_rules, finding.size);

@@ -42,7 +42,7 @@ struct LevelRange {
 pub fn best_match(data: &Dataset, is_member: &[bool]) -> Option<Match> {
     let mut matches = Vec::new();
     for carried in &data.carried.columns {
-        if carried.role == ColumnRole::Label {
+        if carried.role == ColumnRole::Label || data.is_texts(carried) {
             continue;
         }
         let levels = &carried.levels().names;

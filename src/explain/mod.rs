@@ -5,6 +5,7 @@
 mod carried_tests;
 mod cluster_summary;
 mod contrast;
+mod description;
 mod differences;
 mod drift;
 mod explanation;
@@ -15,6 +16,7 @@ mod rule;
 mod rule_search;
 mod selection;
 mod suspects;
+mod telling;
 
 pub use cluster_summary::ClusterSummary;
 pub use drift::{RangeCounts, share_drift};

@@ -7,6 +7,7 @@ use crate::linalg::block_len;
 use crate::model::{OddCell, OutlierScorer};
 use crate::pipeline::Pipeline;
 use crate::table::{FileRow, TableRow};
+use crate::text::excerpt;
 
 /// A row whose `outlier_score` is above the scorer's threshold.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +22,8 @@ pub struct Suspect {
     /// was missing.
     pub value: f64,
     pub expected: f64,
+    /// The beginning of its text, if it is an embedding of one.
+    pub text: Option<String>,
 }
 
 /// The suspects among some rows.
@@ -46,7 +49,7 @@ impl Suspect {
         let OddCell { column, expected } = scorer.odd_cell(searched);
         let value = as_read(column);
         let expected = pipeline.value_after_change(column, value, expected - searched[column]);
-        Self { row, ids, score: scorer.score(searched), column, value, expected }
+        Self { row, ids, score: scorer.score(searched), column, value, expected, text: None }
     }
 }
 
@@ -59,6 +62,7 @@ impl Suspects {
     ) -> Result<(Self, Vec<f64>)> {
         let table = &data.table;
         let id_columns = data.carried.id_columns();
+        let texts = data.texts();
         let suspect = |row: TableRow| {
             let file_row = table.file_row(row);
             let ids = id_columns.iter().map(|column| data.carried.cell(column, file_row).into());
@@ -67,13 +71,12 @@ impl Suspects {
                 let value = before.frame.shortest_value(before.store.row(row.0)[column], column);
                 if data.is_filled(row, column) { f64::NAN } else { value }
             };
-            Suspect::new(
-                (file_row, ids.collect()),
-                &table.row(row),
-                as_read,
-                scorer,
-                &data.pipeline,
-            )
+            let text = texts.map(|texts| excerpt(data.carried.cell(texts, file_row)));
+            let named = (file_row, ids.collect());
+            Suspect {
+                text,
+                ..Suspect::new(named, &table.row(row), as_read, scorer, &data.pipeline)
+            }
         };
         let exec = exec.doing("looking for suspect rows");
         let parts =

@@ -375,7 +375,7 @@ impl Job {
     }
 }
 
-/// Whether the data are images or counts of which every method searches only the leading components. The
+/// Whether the data are images, counts or embeddings of which every method searches only the leading components. The
 /// prepared rows are then small, so the table need not make room for them.
 fn searches_few_components(settings: &Settings, data: &Dataset) -> bool {
     let keeps_few = |name: &String| {
@@ -389,6 +389,6 @@ fn searches_few_components(settings: &Settings, data: &Dataset) -> bool {
 
 /// Whether the rows are synthetic or in a regular file. A pipe gives its rows only once.
 pub(super) fn can_be_read_again(settings: &Settings) -> bool {
-    let path = &settings.data.path;
-    path.is_empty() || std::path::Path::new(path).is_file()
+    let is_file = |path: &&str| std::path::Path::new(path).is_file();
+    settings.data.path.is_empty() || settings.data.table_paths().iter().all(is_file)
 }

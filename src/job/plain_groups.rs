@@ -15,7 +15,7 @@ pub struct PlainGroups {
 }
 
 impl PlainGroups {
-    /// Synthetic rows, images and counts have none: their values mean little one by one.
+    /// Synthetic rows, images, counts and embeddings have none: their values mean little one by one.
     pub fn new(data: &Dataset, facts: &TableFacts) -> Self {
         if data.model.is_some() || data.column_kind().is_noisy() {
             return Self::default();

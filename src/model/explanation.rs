@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::description::Description;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Explanation {
     /// How far the members' scores lie from the rest's mean, in its standard deviations; `None`
@@ -26,6 +28,9 @@ pub struct Explanation {
     pub matches: Option<Match>,
     /// The ids or row numbers of the first few members.
     pub most_extreme: Vec<String>,
+    /// Of embeddings. It takes the place of the columns and the rules.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<Description>,
 }
 
 impl Explanation {

@@ -4,6 +4,7 @@
 
 mod cluster_map;
 mod clusters;
+pub mod description;
 mod direction;
 pub mod explanation;
 mod finding;

@@ -21,6 +21,7 @@ pub struct CarriedColumn {
     pub role: ColumnRole,
     pub cells: TextColumn,
     levels: OnceLock<Levels>,
+    has_words: OnceLock<bool>,
 }
 
 /// A column as a categorical variable.
@@ -41,6 +42,7 @@ impl CarriedColumns {
             role,
             cells: TextColumn::default(),
             levels: OnceLock::new(),
+            has_words: OnceLock::new(),
         };
         Self { columns: columns.map(column).collect(), sampled_rows: is_sample.then(Vec::new) }
     }
@@ -85,8 +87,8 @@ impl CarriedColumns {
     /// The column that names the rows best, if any does.
     pub fn ids(&self) -> Option<&CarriedColumn> {
         let is_mostly_distinct_text = |column: &&CarriedColumn| {
-            let has_words = || column.cells.iter().any(|cell| !is_number(cell));
-            (column.role == ColumnRole::Text || (column.role == ColumnRole::Date && has_words()))
+            (column.role == ColumnRole::Text
+                || (column.role == ColumnRole::Date && column.has_words()))
                 && 2 * column.levels().names.len() > column.cells.len()
         };
         let row_names = || {
@@ -120,6 +122,11 @@ pub fn is_whole_number(cell: &str) -> bool {
 }
 
 impl CarriedColumn {
+    /// The answer is kept, since naming any row asks for it, and a clock can have millions of cells.
+    fn has_words(&self) -> bool {
+        *self.has_words.get_or_init(|| self.cells.iter().any(|cell| !is_number(cell)))
+    }
+
     pub fn levels(&self) -> &Levels {
         self.levels.get_or_init(|| Levels::of(self.cells.iter()).with_dates_in_order())
     }

@@ -5,6 +5,7 @@ use faer::MatRef;
 use super::advice::Adviser;
 use super::batches::batch_name;
 use super::carried::CarriedColumns;
+use super::cofactor::with_cofactor;
 use super::collect::collect_table;
 use super::examples::{ExampleFinder, Examples};
 use super::expression::Expression;
@@ -104,7 +105,7 @@ fn read_raw_rows(plan: &mut ReadPlan<'_>, exec: &Exec) -> Result<(RawRows, Scan)
 fn fit_to_raw_rows(
     raw: &RawRows,
     plan: &ReadPlan<'_>,
-    scan: Scan,
+    mut scan: Scan,
     settings: &DataSettings,
     stored: Option<&Pipeline>,
     exec: &Exec,
@@ -131,6 +132,9 @@ fn fit_to_raw_rows(
         _ => {}
     }
     let table = passes.table(&pipeline)?;
+    let (settings, warning) = with_cofactor(settings, plan.sheet, pipeline.read_inputs(), &table);
+    let settings = &*settings;
+    scan.warnings.extend(warning);
     let mut fitted = Fitted::of_file(pipeline, table, scan, settings).transformed(
         raw,
         &plan.given_inputs(),
@@ -244,7 +248,7 @@ impl Fitted {
         summary.leave_out(incomplete, "for missing values");
 
         warnings.extend(missing.warnings(pipeline.imputer().is_some(), pipeline.inputs()));
-        if summary.image.is_none() && pipeline.counts().is_none() {
+        if summary.image.is_none() && summary.embedding.is_none() && pipeline.counts().is_none() {
             warnings
                 .extend(Adviser::new(&table, pipeline.read_inputs(), &carried).warnings(settings));
         }

@@ -11,7 +11,7 @@ use super::imputer::Imputer;
 use super::ranks::fit_ranks;
 use super::raw_rows::Passes;
 use super::roles::matching;
-use super::settings::{DataSettings, Dig, DigAction, TransformKind};
+use super::settings::{DataSettings, Dig, DigAction, MASS_COFACTOR, TransformKind};
 use super::steps::Pipeline;
 use super::transform::{Operation, Transform, select};
 use crate::error::{Error, Result};
@@ -100,7 +100,9 @@ impl Fitter<'_> {
             TransformKind::None => return Ok(()),
             TransformKind::Log => Operation::Log,
             TransformKind::Log1p => Operation::Log1p,
-            TransformKind::Asinh => Operation::Asinh { cofactor: settings.cofactor },
+            TransformKind::Asinh => {
+                Operation::Asinh { cofactor: settings.cofactor.or(MASS_COFACTOR) }
+            }
             TransformKind::Rank => {
                 let (transform, warning) = fit_ranks(self.pipeline, self.passes, &positions)?;
                 self.warnings.extend(warning);

@@ -41,7 +41,7 @@ impl<'a> NewRows<'a> {
         stamp: FileStamp,
         exec: &Exec,
     ) -> Result<Self> {
-        let sheet = stamp.verify(read::open(&settings.path, &settings.reading, exec))?;
+        let sheet = stamp.verify(settings.open_for(pipeline, exec))?;
         let normaliser = Normaliser::of(pipeline, &sheet)?;
         let dense_inputs =
             normaliser.as_ref().map_or(pipeline.read_inputs(), |own| &own.other_names);
@@ -82,6 +82,23 @@ impl<'a> NewRows<'a> {
         }
         rows.pipeline.frame = pipeline.frame.clone();
         Ok(rows)
+    }
+
+    /// Refuses a list with more items than the search saw, since it comes from another model.
+    /// `known` says whether the searched file had a column.
+    pub fn ensure_no_longer_list(&self, known: impl Fn(&str) -> bool) -> Result<()> {
+        for (list, items) in &self.sheet.lists {
+            let names = &self.sheet.names[items.clone()];
+            let searched = names.iter().filter(|name| known(name)).count();
+            if searched < names.len() {
+                return Err(Error::input(format!(
+                    "the lists in {} have {}, and those that were searched had {searched}",
+                    quoted(list),
+                    counted(names.len(), "number")
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// What messages call the file.

@@ -37,6 +37,9 @@ pub enum ColumnRole {
     Counter,
     #[serde(rename = "mostly empty")]
     MostlyEmpty,
+    /// A cytometer's channel of scatter, or of the shape of the pulse.
+    #[serde(rename = "not a marker")]
+    NotAMarker,
 
     /// A role in a stored result that only a later version knows.
     #[serde(other)]

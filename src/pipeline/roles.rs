@@ -5,11 +5,13 @@ use std::collections::HashSet;
 use wildmatch::WildMatch;
 
 use super::carried::CarriedColumn;
+use super::channels::is_marker;
 use super::coding::Categories;
 use super::column_stats::ColumnStats;
+use super::embedding::coordinates;
 use super::missing::MissingCounts;
 use super::role::ColumnRole;
-use super::settings::DataSettings;
+use super::settings::{Channels, DataSettings};
 use super::summary::UnsearchedColumn;
 use crate::error::{Error, Result};
 use crate::read::{ColumnType, Sheet};
@@ -39,7 +41,12 @@ pub fn matching(pattern: &str, names: &[String]) -> Vec<usize> {
 
 /// The same among a file's columns. It is an error of the preset's `key` if none fits.
 pub fn columns_named(pattern: &str, key: &str, sheet: &Sheet) -> Result<Vec<usize>> {
-    let columns = matching(pattern, &sheet.names);
+    let mut columns = matching(pattern, &sheet.names);
+    if columns.is_empty()
+        && let Some((_, items)) = sheet.lists.iter().find(|(list, _)| list == pattern)
+    {
+        columns.extend(items.clone());
+    }
     if columns.is_empty() { Err(sheet.no_such_column(pattern).at(key)) } else { Ok(columns) }
 }
 
@@ -48,6 +55,7 @@ impl Roles {
     /// overrule the guesses.
     pub fn new(sheet: &Sheet, head: &[ColumnStats], settings: &DataSettings) -> Result<Self> {
         let mut roles = Self::guessed(sheet, head);
+        roles.set_aside_for_recipes(sheet, settings);
         if !settings.columns.is_empty() {
             roles.keep_only(&settings.columns, sheet, head)?;
         }
@@ -94,7 +102,9 @@ impl Roles {
                     (Some(ColumnRole::Text), false)
                 }
                 ColumnType::Other => (Some(by_cells), false),
-                _ if sheet.image.is_some() => (Some(ColumnRole::Searched), false),
+                _ if sheet.image.is_some() || sheet.is_list_item(column) => {
+                    (Some(ColumnRole::Searched), false)
+                }
                 _ if are_counts && head[column].has_long_ids() => {
                     (Some(ColumnRole::Searched), false)
                 }
@@ -103,6 +113,22 @@ impl Roles {
         };
         let (roles, is_guess) = (0..sheet.names.len()).map(guess).unzip();
         Self { roles, is_guess, given: Vec::new(), given_numbers: Vec::new() }
+    }
+
+    /// Follows `data.channels` and `data.embedding`. A column is still searched if a pattern in
+    /// `data.columns` asks for it, which `*` does not.
+    fn set_aside_for_recipes(&mut self, sheet: &Sheet, settings: &DataSettings) {
+        let patterns = settings.columns.iter().filter(|pattern| *pattern != "*");
+        let asked_for: HashSet<_> = patterns.flat_map(|own| matching(own, &sheet.names)).collect();
+        let numeric = self.with_role(ColumnRole::Searched);
+        let coordinates = settings.embedding.then(|| coordinates(sheet, &numeric));
+        for column in numeric.into_iter().filter(|column| !asked_for.contains(column)) {
+            if settings.channels == Channels::Markers && !is_marker(sheet, column) {
+                self.set(column, ColumnRole::NotAMarker);
+            } else if coordinates.as_ref().is_some_and(|own| own.binary_search(&column).is_err()) {
+                self.set(column, ColumnRole::NotChosen);
+            }
+        }
     }
 
     /// Follows `data.columns`.
@@ -300,12 +326,15 @@ impl Roles {
         warnings
     }
 
-    pub fn nothing_to_search(&self, names: &[String]) -> Error {
+    pub fn nothing_to_search(&self, sheet: &Sheet) -> Error {
+        let names = &sheet.names;
         let describe = |(column, role): (usize, ColumnRole)| format!("{} ({role})", names[column]);
         let columns: Vec<_> = self.carried().into_iter().map(describe).collect();
-        Error::input(format!(
-            "there is no column of numbers to search, only [{}]",
-            some_of(&columns)
-        ))
+        let mut message =
+            format!("there is no column of numbers to search, only [{}]", some_of(&columns));
+        if let Some(lists) = sheet.warnings.iter().find(|own| own.is(WarningKind::ListColumn)) {
+            message += &format!("; {}", lists.message);
+        }
+        Error::input(message)
     }
 }

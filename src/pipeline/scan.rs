@@ -7,19 +7,22 @@ use std::collections::BTreeSet;
 
 use super::batches::SMALLEST_BATCH;
 use super::carried::CarriedColumns;
+use super::channels::raw_file_warning;
 use super::coding::{Categories, Coding};
 use super::collect::BlockSink;
 use super::column_stats::ColumnStats;
+use super::embedding;
 use super::examples::{ExampleFinder, Examples};
 use super::expression::Expression;
 use super::fit_categories::fit_categories;
 use super::fit_counts::{ColumnChoice, choose_columns};
 use super::missing::MissingCounts;
 use super::normaliser::Normaliser;
+use super::role::ColumnRole;
 use super::roles::{Roles, columns_named};
 use super::sample::SampleBudget;
 use super::sentinels::{SentinelDetector, Sentinels};
-use super::settings::DataSettings;
+use super::settings::{Channels, DataSettings};
 use super::steps::Pipeline;
 use super::summary::InputSummary;
 use super::totals::{TableEnd, TotalsDetector};
@@ -32,7 +35,7 @@ use crate::warning::{Warning, WarningKind};
 
 /// How a file is to be read.
 pub struct ReadPlan<'a> {
-    sheet: &'a Sheet,
+    pub sheet: &'a Sheet,
     settings: &'a DataSettings,
     roles: Roles,
     choice: ColumnChoice,
@@ -227,7 +230,7 @@ impl<'a> ReadPlan<'a> {
             return Ok(None);
         }
         if pipeline.inputs().len() == self.given_inputs().len() {
-            return Err(self.roles.nothing_to_search(&sheet.names));
+            return Err(self.roles.nothing_to_search(sheet));
         }
         let examples = finder.finish(counts.in_file)?;
         if self.budget.is_sampling() && examples.rows != self.examples {
@@ -235,7 +238,11 @@ impl<'a> ReadPlan<'a> {
             return Ok(None);
         }
 
+        let searched = self.roles.with_role(ColumnRole::Searched);
+        let embedding = embedding::recognise(sheet, &searched, &carried, settings)?;
+        warnings.extend(embedding.as_ref().and_then(|own| own.warning(&carried)));
         let mut summary = InputSummary {
+            embedding,
             format: sheet.form.clone(),
             rows: counts.in_file,
             non_rows: notes.non_rows,
@@ -281,8 +288,11 @@ impl<'a> ReadPlan<'a> {
         rare_categories: &BTreeSet<String>,
     ) -> Result<Vec<Warning>> {
         let mut warnings = self.sheet.warnings.clone();
-        // That the annotations of a matrix are carried along is no surprise.
-        if self.sheet.matrix.is_none() {
+        warnings.extend(raw_file_warning(self.sheet, self.settings));
+        // It is no surprise that a matrix's annotations, an embedding's texts or a cytometer's clock
+        // are carried along.
+        let is_recipe = self.settings.embedding || self.settings.channels == Channels::Markers;
+        if self.sheet.matrix.is_none() && !is_recipe {
             warnings.extend(self.roles.warnings(&self.sheet.names));
         }
         warnings.extend(self.choice.warnings.iter().cloned());

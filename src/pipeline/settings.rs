@@ -13,11 +13,17 @@ use crate::text::{printable, quoted, some_of};
 const DETECT_SENTINELS: &str = "auto";
 const NO_SENTINELS: &str = "none";
 
+/// The cofactor of asinh that is usual in mass cytometry.
+pub const MASS_COFACTOR: f64 = 5.0;
+
 /// docs/presets.md says what each key means. An empty text stands for "none".
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DataSettings {
     /// The file to read. Without one, the rows are drawn from the synthetic model.
     pub path: String,
+    /// Further FCS files, which are searched together with the first.
+    pub more_paths: Vec<String>,
+    pub meta: String,
     #[serde(flatten)]
     pub reading: ReadSettings,
     pub label: String,
@@ -26,6 +32,9 @@ pub struct DataSettings {
     pub id: Vec<String>,
     pub columns: Vec<String>,
     pub exclude: Vec<String>,
+    pub channels: Channels,
+    pub embedding: bool,
+    pub text: String,
     #[serde(rename = "where")]
     pub conditions: Vec<String>,
     pub missing: MissingPolicy,
@@ -35,7 +44,7 @@ pub struct DataSettings {
     pub min_counts: usize,
     pub transform: TransformKind,
     pub transform_columns: Vec<String>,
-    pub cofactor: f64,
+    pub cofactor: OrAuto<f64>,
     pub adjust: String,
     pub given: Vec<String>,
     pub dig: Vec<Dig>,
@@ -51,6 +60,8 @@ impl Default for DataSettings {
     fn default() -> Self {
         Self {
             path: String::new(),
+            more_paths: Vec::new(),
+            meta: String::new(),
             reading: ReadSettings::default(),
             label: String::new(),
             label_file: String::new(),
@@ -58,6 +69,9 @@ impl Default for DataSettings {
             id: Vec::new(),
             columns: Vec::new(),
             exclude: Vec::new(),
+            channels: Channels::All,
+            embedding: false,
+            text: String::new(),
             conditions: Vec::new(),
             missing: MissingPolicy::Auto,
             sentinels: vec![DETECT_SENTINELS.into()],
@@ -66,7 +80,7 @@ impl Default for DataSettings {
             min_counts: 0,
             transform: TransformKind::None,
             transform_columns: vec!["*".into()],
-            cofactor: 5.0,
+            cofactor: OrAuto::Given(MASS_COFACTOR),
             adjust: String::new(),
             given: Vec::new(),
             dig: Vec::new(),
@@ -122,13 +136,26 @@ impl DataSettings {
 
     /// What messages call the data.
     pub fn source_name(&self) -> String {
-        if self.path.is_empty() { "the synthetic data".into() } else { source::name(&self.path) }
+        match self.more_paths.len() {
+            _ if self.path.is_empty() => "the synthetic data".into(),
+            0 => source::name(&self.path),
+            more => format!("{} and {more} more", source::name(&self.path).trim_end_matches('/')),
+        }
     }
 
     /// The same name without its folders.
     pub fn short_name(&self) -> String {
         self.source_name().trim_end_matches('/').rsplit('/').next().unwrap_or_default().into()
     }
+}
+
+/// `data.channels`: which of a cytometer's channels are searched.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Channels {
+    All,
+    /// Scatter and the shape of the pulse are carried.
+    Markers,
 }
 
 /// `data.missing`: what becomes of a row with missing values.

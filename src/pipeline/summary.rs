@@ -19,6 +19,14 @@ pub struct InputSummary {
     pub unsearched: Vec<UnsearchedColumn>,
     /// The height and width, if each row is an image.
     pub image: Option<[usize; 2]>,
+    pub embedding: Option<Embedding>,
+}
+
+/// Says that the rows are embeddings, whose single coordinates explain nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Embedding {
+    /// The carried column that holds what was embedded.
+    pub text: Option<String>,
 }
 
 impl InputSummary {

@@ -3,7 +3,7 @@
 /// What opens when neither data nor a preset is given.
 pub const DEMO: &str = "imbalanced";
 
-const ALL: [(&str, &str); 23] = [
+const ALL: [(&str, &str); 25] = [
     ("imbalanced", include_str!("../../presets/imbalanced.toml")),
     ("sparse", include_str!("../../presets/sparse.toml")),
     ("few-columns", include_str!("../../presets/few-columns.toml")),
@@ -13,6 +13,8 @@ const ALL: [(&str, &str); 23] = [
     ("balanced", include_str!("../../presets/balanced.toml")),
     ("stretched", include_str!("../../presets/stretched.toml")),
     ("counts", include_str!("../../presets/counts.toml")),
+    ("cytometry", include_str!("../../presets/cytometry.toml")),
+    ("embeddings", include_str!("../../presets/embeddings.toml")),
     ("fashion-600", include_str!("../../presets/fashion-600.toml")),
     ("fashion-60000", include_str!("../../presets/fashion-60000.toml")),
     ("cure-fashion", include_str!("../../presets/cure-fashion.toml")),

@@ -45,6 +45,7 @@ pub fn key_that_invalidates_digs(before: &Settings, now: &Settings) -> Option<&'
         ("data.cofactor", uses_cofactor && old.cofactor != new.cofactor),
         ("data.adjust", old.adjust != new.adjust),
         ("data.given", old.given != new.given),
+        ("data.compensate", old.reading.compensate != new.reading.compensate),
         ("data.decimal", old.reading.decimal != new.reading.decimal),
         ("data.key", old.reading.key != new.reading.key),
         ("data.transpose", old.reading.transpose != new.reading.transpose),

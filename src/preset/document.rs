@@ -161,17 +161,24 @@ impl Preset {
         self
     }
 
-    /// Takes the `data` keys of `other`, unless this preset gives any itself.
-    pub(crate) fn or_data_of(mut self, other: &Settings) -> Self {
-        if !self.specifies_data {
+    /// Takes the `data` keys of `other`, unless this preset gives any itself. A recipe such as
+    /// `cytometry` has no rows of its own, so it takes them too and then sets its keys.
+    pub(crate) fn or_data_of(mut self, other: &Settings) -> Result<Self> {
+        let is_recipe = self.settings.lacks_its_file() && !other.data.path.is_empty();
+        if !self.specifies_data || is_recipe {
+            let mut own_keys = Settings::default().differences(&self.settings);
+            own_keys.retain(|(key, _)| key.starts_with("data."));
             self.settings.data = other.data.clone();
-            // This preset's own seed may draw other synthetic rows.
+            for (key, value) in own_keys {
+                self.settings.set(&key, value)?;
+            }
+            // This preset's own seed or keys may give other rows.
             if key_that_invalidates_digs(other, &self.settings).is_some() {
                 self.settings.data.dig.clear();
             }
             self.apply_default_count();
         }
-        self
+        Ok(self)
     }
 
     /// Adds the five ascent methods beside `auto`, unless this preset gives `methods` itself.

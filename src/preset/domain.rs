@@ -45,6 +45,7 @@ pub enum ValueType {
     Between(f64, f64),
     Text,
     Path,
+    Paths,
     Names,
     Numbers,
     /// A count, or a list of counts.
@@ -72,8 +73,8 @@ impl Domain {
 
     /// Whether a value is typed as free text, which may be empty.
     pub fn is_text(self) -> bool {
-        use ValueType::{Methods, Names, Numbers, Path, Text};
-        matches!(self.value_type, Text | Path | Names | Numbers | Methods)
+        use ValueType::{Methods, Names, Numbers, Path, Paths, Text};
+        matches!(self.value_type, Text | Path | Paths | Names | Numbers | Methods)
     }
 
     pub fn is_index(self) -> bool {
@@ -117,7 +118,9 @@ impl Domain {
         let text = text.trim();
         match self.value_type {
             ValueType::Text | ValueType::Path | ValueType::Index => parse_string(text),
-            ValueType::Names | ValueType::Methods => parse_list(text, parse_string),
+            ValueType::Names | ValueType::Paths | ValueType::Methods => {
+                parse_list(text, parse_string)
+            }
             ValueType::Numbers | ValueType::Digs | ValueType::Bounds => parse_list(text, parse_any),
             ValueType::Counts if text.contains(',') => parse_list(text, parse_any),
             _ => parse_any(text),
@@ -141,6 +144,7 @@ impl ValueType {
             Self::Between(least, most) => format!("a number from {least} to {most}"),
             Self::Text => "a name".into(),
             Self::Path => "a path".into(),
+            Self::Paths => "a list of paths".into(),
             Self::Names => "a list of names".into(),
             Self::Numbers => "a list of numbers".into(),
             Self::Counts => "a whole number from 1, or a list of them".into(),
@@ -164,6 +168,11 @@ impl ValueType {
                 Some(value.clone())
             }
             (Self::Path, Value::String(path)) => Some(absolute_path(path, folder)?.into()),
+            (Self::Paths, _) => {
+                let paths = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+                let paths = paths.iter().map(|path| Self::Path.convert(path, folder));
+                paths.collect::<Result<Option<_>>>()?.map(Value::Array)
+            }
             (Self::WordsOnly | Self::Method | Self::Index | Self::Path, _) => None,
             (Self::Flag, _) => value.as_bool().map(Value::Boolean),
             (Self::Count(least, most), _) => {

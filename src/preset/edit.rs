@@ -77,7 +77,7 @@ impl Settings {
     /// Whether both read the same file, or draw the same synthetic rows.
     fn has_same_rows_as(&self, other: &Self) -> bool {
         if !self.data.path.is_empty() {
-            return self.data.path == other.data.path;
+            return self.data.data_paths() == other.data.data_paths();
         }
         let source = |data: &DataSettings| DataSettings {
             dig: Vec::new(),

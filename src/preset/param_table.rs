@@ -76,6 +76,8 @@ pub static PARAMS: &[Param] = &[
 
     param("auto.effort", Restart, (Between(0.01, 100.0), &[]), |s| any_method(s, |kind, _| kind.family == Family::Auto),
         "Trades time for power. Four times the effort doubles the starts and the steps, and climbs on four times the rows."),
+    param("auto.split_nested", Restart, (Flag, &[]), |s| is_cytometry(s) && any_method(s, |kind, _| kind.family == Family::Auto),
+        "Cut an unproved finding that holds another down to the rest of its members, as gates divide cells."),
 
     param("truncated.columns", Live, (Count(1, 1000), &["auto"]), has_truncated,
         "How many columns the direction keeps. Auto climbs with 4, 8 and 16, and then keeps those in which the members differ.")
@@ -167,6 +169,10 @@ pub static PARAMS: &[Param] = &[
 
     param("data.path", Restart, (Path, &[]), reads_file,
         "The data file, relative to the preset; - is standard input."),
+    param("data.more_paths", Restart, (ValueType::Paths, &[]), |s| !s.data.more_paths.is_empty(),
+        "Further FCS files, or folders of them, to search together with data.path. The column `file` names each row's file."),
+    param("data.meta", Restart, (Path, &[]), |s| s.data.embedding || !s.data.meta.is_empty(),
+        "A table with one row for each row of the data, whose columns are carried along."),
     param("data.label", Restart, (Text, &[]), reads_file,
         "The column of labels. Labels colour and score; no search sees them."),
     param("data.label_file", Restart, (Path, &[]), reads_file,
@@ -179,6 +185,14 @@ pub static PARAMS: &[Param] = &[
         "Search only these columns, with the wildcards ? and *. A name in full is searched whatever it holds, even categories."),
     param("data.exclude", Restart, (Names, &[]), reads_file,
         "Columns to keep out of the search, with the wildcards ? and *."),
+    param("data.channels", Restart, (WordsOnly, &["all", "markers"]), is_cytometry,
+        "With markers, a cytometer's scatter and pulse widths are carried along, unless data.columns names them."),
+    param("data.compensate", Restart, (Flag, &[]), is_cytometry,
+        "Apply an FCS file's spillover matrix."),
+    param("data.embedding", Restart, (Flag, &[]), |s| s.data.embedding,
+        "Search only the embedding, such as a Parquet column of lists, and describe findings by their texts."),
+    param("data.text", Restart, (Text, &[]), |s| s.data.embedding || !s.data.text.is_empty(),
+        "The column of texts of which the rows are embeddings. By default it is the one with the longest phrases."),
     param("data.where", Restart, (Names, &[]), reads_file,
         "Search only the rows that meet all of these, such as site=A|B or age>=40."),
     param("data.adjust", Restart, (Text, &[]), reads_file,
@@ -195,8 +209,9 @@ pub static PARAMS: &[Param] = &[
         "For skewed measurements. Rank gives each column a Gaussian shape."),
     param("data.transform_columns", Restart, (Names, &[]), |s| s.data.transform != TransformKind::None,
         "The columns that are transformed, with the wildcards ? and *."),
-    param("data.cofactor", Restart, (Positive, &[]), |s| s.data.transform == TransformKind::Asinh,
-        "The c of asinh(x / c): about 5 for mass cytometry, and 150 for flow."),
+    param("data.cofactor", Restart, (Positive, &["auto"]), |s| s.data.transform == TransformKind::Asinh,
+        "The c of asinh(x / c): about 5 for mass cytometry, and 150 for flow. Auto suits the instrument.")
+        .word_means(WordContext::cofactor),
     param("data.missing", Restart, (WordsOnly, &["auto", "drop", "impute"]), reads_file,
         "Drop a row with a missing value, or fill it from the other columns. Auto drops, unless that loses over a tenth of the rows."),
     param("data.sentinels", Restart, (Names, &[]), reads_file,

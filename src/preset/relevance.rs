@@ -3,6 +3,7 @@
 
 use super::settings::Settings;
 use crate::methods::{Family, Features, Kind, MethodSettings};
+use crate::pipeline::{Channels, TransformKind};
 use crate::synthetic::ModelKind;
 
 pub fn always(_: &Settings) -> bool {
@@ -24,6 +25,14 @@ pub fn may_read_counts(settings: &Settings) -> bool {
 
 pub fn is_synthetic(settings: &Settings) -> bool {
     settings.data.path.is_empty()
+}
+
+/// Whether the run takes any step of the `cytometry` preset.
+pub fn is_cytometry(settings: &Settings) -> bool {
+    let data = &settings.data;
+    data.reading.compensate
+        || data.channels == Channels::Markers
+        || data.transform == TransformKind::Asinh
 }
 
 pub fn is_model(settings: &Settings, model: ModelKind) -> bool {

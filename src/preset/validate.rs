@@ -38,6 +38,11 @@ impl Settings {
         Ok(self.check_conflicts()?)
     }
 
+    /// Whether some key needs a data file, and none is named.
+    pub(super) fn lacks_its_file(&self) -> bool {
+        self.data.path.is_empty() && first_file_only_key(&self.data).is_some()
+    }
+
     pub(super) fn check_conflicts(&self) -> Checked {
         self.validate_methods()?;
         let data = &self.data;
@@ -117,6 +122,11 @@ fn first_file_only_key(data: &DataSettings) -> Option<&'static str> {
     let keys = [
         ("data.label", !data.label.is_empty()),
         ("data.label_file", !data.label_file.is_empty()),
+        ("data.more_paths", !data.more_paths.is_empty()),
+        ("data.meta", !data.meta.is_empty()),
+        ("data.compensate", data.reading.compensate),
+        ("data.embedding", data.embedding),
+        ("data.text", !data.text.is_empty()),
         ("data.id", !data.id.is_empty()),
         ("data.columns", !data.columns.is_empty()),
         ("data.exclude", !data.exclude.is_empty()),

@@ -3,6 +3,7 @@
 
 use crate::linalg::machine_memory;
 use crate::methods::{Family, MethodSettings};
+use crate::pipeline::FLOW_COFACTOR;
 
 /// What such a number can depend on.
 pub struct WordContext {
@@ -70,6 +71,11 @@ impl WordContext {
     /// `auto` tries several shares, and begins with equal halves.
     pub(super) fn cure_share(&self) -> f64 {
         0.5
+    }
+
+    /// The user goes on from the usual cofactor of flow cytometry.
+    pub(super) fn cofactor(&self) -> f64 {
+        FLOW_COFACTOR
     }
 
     pub(super) fn all_rows(&self) -> f64 {

@@ -42,6 +42,10 @@ pub fn detect(file: &TextFile, settings: &ReadSettings) -> Result<Dialect> {
     };
     let chosen = match settings.delimiter.given() {
         Some(delimiter) => try_delimiter(delimiter),
+        None if settings.is_text_table => {
+            // Texts are full of commas, so a single column is split at the mark that they lack.
+            try_delimiter(delimiter_of_header(file).unwrap_or(Delimiter::Tab))
+        }
         None => choose(MARKS.map(try_delimiter), try_delimiter(Delimiter::Space)),
     };
     let dialect = Dialect { delimiter: chosen.delimiter, has_quotes, width: chosen.width };
@@ -49,6 +53,14 @@ pub fn detect(file: &TextFile, settings: &ReadSettings) -> Result<Dialect> {
         return Ok(without_stray_quotes(file, dialect, skip).unwrap_or(dialect));
     }
     Ok(dialect)
+}
+
+/// The mark that splits the first line into the most cells. It is `None` for a single column.
+fn delimiter_of_header(file: &TextFile) -> Option<Delimiter> {
+    let width = |&mark: &Delimiter| {
+        file.split_at(mark).first(1).unwrap_or_default().first().map_or(0, StringRecord::len)
+    };
+    MARKS.into_iter().filter(|mark| width(mark) > 1).max_by_key(width)
 }
 
 /// The dialect in which quotes are ordinary characters, if the first records show that they are.

@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::io::{self, Read};
 use std::str::FromStr;
 
+use super::cytometer::{Cytometer, Detector};
 use super::non_rows::NonRows;
 use super::row::RowVisitor;
 use super::row_source::RowSource;
 use super::sheet::{ColumnType, Sheet, ensure_few_columns};
 use super::source::{Source, unreadable};
+use super::spillover::{Compensation, Spillover};
 use crate::error::{Error, Result};
 use crate::table::FileRow;
 use crate::text::{counted, quoted};
@@ -23,7 +25,11 @@ const DATA_START_FIELD: usize = 26;
 /// The most bytes of supplemental keywords that are read, which is as many as the others can have.
 const LONGEST_SUPPLEMENT: u64 = 100_000_000;
 /// The keywords under which the standard's versions and the makers store a spillover matrix.
-const SPILLOVER_KEYWORDS: [&str; 5] = ["$SPILLOVER", "SPILLOVER", "$SPILL", "SPILL", "$COMP"];
+const SPILLOVER_KEYWORDS: [&str; 4] = ["$SPILLOVER", "SPILLOVER", "$SPILL", "SPILL"];
+/// The matrix of FCS 3.0. It names no detectors, and writers differ on whether it has been applied.
+const UNNAMED_MATRIX_KEYWORD: &str = "$COMP";
+/// The format in words, if the matrix is applied.
+pub const COMPENSATED_FORM: &str = "FCS, compensated";
 /// The first words of what instruments call their clocks, in lower case. MACSQuant has `HDR-T`, and
 /// MoFlo stores the time in two halves.
 const CLOCK_NAMES: [&str; 4] = ["time", "hdr-t", "tlsw", "tmsw"];
@@ -36,6 +42,7 @@ struct Events {
     len: usize,
     is_big_endian: bool,
     channels: Vec<Channel>,
+    compensation: Option<Compensation>,
 }
 
 /// How one column's values are stored.
@@ -58,7 +65,16 @@ enum Amplifier {
 /// The file's keywords, in upper case, and their values. Those of channel n begin with `$Pn`.
 struct Keywords(HashMap<String, String>);
 
-pub fn open(source: Source) -> Result<Sheet> {
+pub fn begins_like_fcs(bytes: &[u8]) -> bool {
+    matches!(bytes, [b'F', b'C', b'S', b'2'..=b'3', b'.', _, b' ', b' ', ..])
+}
+
+pub fn is_fcs(source: &Source) -> Result<bool> {
+    Ok(begins_like_fcs(source.bytes()?.fill_buf().map_err(unreadable)?))
+}
+
+/// If `compensate` is set, the values are multiplied by the inverse of the file's spillover matrix.
+pub fn open(source: Source, compensate: bool) -> Result<Sheet> {
     let header = read_range(&source, 0, HEADER_LEN)?;
     // A writer may leave an offset blank, or zero, and give it as a keyword.
     let offset_in = |field: usize| -> u64 {
@@ -102,20 +118,21 @@ pub fn open(source: Source) -> Result<Sheet> {
     }
 
     let columns = (1..=channels.len()).map(|n| keywords.column(n)).collect();
-    let events = Events { source, start, len, is_big_endian, channels };
-    let mut sheet = Sheet::new("FCS", columns, Box::new(events));
+    let cytometer = keywords.cytometer(&channels);
+    let (compensation, doubt) = keywords.compensation(compensate, &cytometer)?;
+    let form = if compensation.is_some() { COMPENSATED_FORM } else { "FCS" };
+    let events = Events { source, start, len, is_big_endian, channels, compensation };
+    let mut sheet = Sheet::new(form, columns, Box::new(events));
     sheet.len = Some(len);
+    sheet.cytometer = Some(cytometer);
     if keywords.get("$NEXTDATA").is_ok_and(|next: u64| next > 0) {
         sheet.warn(
             WarningKind::OtherTables,
             "the file holds further data sets; only the first is read",
         );
     }
-    if SPILLOVER_KEYWORDS.iter().any(|key| keywords.text(key).is_some()) {
-        sheet.warn(
-            WarningKind::NotCompensated,
-            "the values are as recorded: the file's spillover matrix is not applied",
-        );
+    if let Some(doubt) = doubt {
+        sheet.warn(WarningKind::NotCompensated, format!("the values are as recorded: {doubt}"));
     }
     Ok(sheet)
 }
@@ -215,6 +232,48 @@ impl Keywords {
         (name.into(), column_type)
     }
 
+    fn cytometer(&self, channels: &[Channel]) -> Cytometer {
+        let detector = |(n, channel): (usize, &Channel)| Detector {
+            name: self.channel_text(n, "N").unwrap_or_default().into(),
+            top_of_scale: self.get(&format!("$P{n}R")).ok().map(|range| channel.measured(range)),
+        };
+        let model = self.text("$CYT").unwrap_or_default().into();
+        Cytometer { model, detectors: (1..).zip(channels).map(detector).collect() }
+    }
+
+    /// The compensation, if it `is_wanted` and the file has one, or else why the lack may matter.
+    fn compensation(
+        &self,
+        is_wanted: bool,
+        cytometer: &Cytometer,
+    ) -> Result<(Option<Compensation>, Option<&'static str>)> {
+        let matrix = SPILLOVER_KEYWORDS.iter().find_map(|key| Some((key, self.text(key)?)));
+        let has_unnamed_matrix = self.text(UNNAMED_MATRIX_KEYWORD).is_some();
+        if !is_wanted {
+            let has_any = matrix.is_some() || has_unnamed_matrix;
+            return Ok((None, has_any.then_some("the file's spillover matrix is not applied")));
+        }
+        let detectors: Vec<&str> = cytometer.detectors.iter().map(|own| &*own.name).collect();
+        let spillover = match matrix {
+            None => Spillover::Empty,
+            Some((key, text)) => Spillover::parse(text, &detectors).map_err(|error| {
+                Error::input(format!(
+                    "the spillover matrix in {key} cannot be applied: {error}; to search the values as recorded, add --set data.compensate=false"
+                ))
+            })?,
+        };
+        Ok(match spillover {
+            Spillover::Matrix(compensation) => (Some(compensation), None),
+            Spillover::AlreadyApplied => (None, None),
+            // Metals hardly spill over, so their files seldom have a matrix.
+            Spillover::Empty if cytometer.is_mass() => (None, None),
+            Spillover::Empty if has_unnamed_matrix => {
+                (None, Some("the matrix in $COMP names no detectors, and is not applied"))
+            }
+            Spillover::Empty => (None, Some("the file has no spillover matrix to compensate by")),
+        })
+    }
+
     /// How channel `n` is stored. Channels are counted from 1.
     fn channel(&self, n: usize) -> Result<Channel> {
         let key = |suffix: &str| format!("$P{n}{suffix}");
@@ -266,6 +325,11 @@ impl Channel {
             (None, 4) => f32::from_bits(bits as u32).into(),
             (None, _) => f64::from_bits(bits),
         };
+        self.measured(stored)
+    }
+
+    /// Undoes the amplifier.
+    fn measured(&self, stored: f64) -> f64 {
         match self.scale {
             Amplifier::Linear { gain } => stored / gain,
             Amplifier::Log { decades_per_unit, minimum } => {
@@ -280,6 +344,7 @@ impl RowSource for Events {
         let mut bytes = reader_from(&self.source, self.start)?;
         let mut event = vec![0; self.channels.iter().map(|channel| channel.size).sum()];
         let mut numbers = vec![0.0; self.channels.len()];
+        let mut buffer = Vec::new();
         for row in 0..self.len {
             bytes
                 .read_exact(&mut event)
@@ -290,6 +355,9 @@ impl RowSource for Events {
                 let (stored, later) = rest.split_at(channel.size);
                 *number = channel.value(stored, self.is_big_endian);
                 rest = later;
+            }
+            if let Some(compensation) = &self.compensation {
+                compensation.apply(&mut numbers, &mut buffer);
             }
             if visit(&&numbers[..]).map_err(|error| error.at(FileRow(row)))?.is_break() {
                 break;

@@ -7,10 +7,11 @@ use super::array::Array;
 use super::settings::ReadSettings;
 use super::sheet::{Sheet, ensure_few_columns};
 use super::source::{self, Source};
-use super::{archive, array_rows, delimited, fcs, parquet, parts, sparse, transpose};
+use super::{archive, array_rows, delimited, fcs, fcs_set, parquet, parts, sparse, transpose};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::text::quoted;
+use crate::warning::WarningKind;
 
 /// The formats that can be read.
 pub enum Format {
@@ -35,7 +36,7 @@ impl Format {
             [0x93, b'N', b'U', b'M', b'P', b'Y', ..] | [0, 0, 0x08..=0x0e, ..] => Ok(Self::Array),
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Ok(Self::Zip),
             [b'P', b'A', b'R', b'1', 0x15 | 0x16, ..] => Ok(Self::Parquet),
-            [b'F', b'C', b'S', b'2'..=b'3', b'.', _, b' ', b' ', ..] => Ok(Self::Fcs),
+            first if fcs::begins_like_fcs(first) => Ok(Self::Fcs),
             [0x89, b'H', b'D', b'F', ..] => Ok(Self::Hdf5),
             first if first.starts_with(b"%%MatrixMarket") => Ok(Self::MatrixMarket),
             [b'R', b'D', b'X' | b'A', b'2' | b'3', b'\n', ..] => convert_first(
@@ -72,18 +73,37 @@ fn convert_first(description: &str, command: &str) -> Result<Format> {
     Err(Error::input(format!("this is {description}; convert it with: {command}")))
 }
 
+/// Whether the path leads to one FCS file, which is not in an archive.
+pub fn is_fcs_file(path: &str, exec: &Exec) -> bool {
+    // A pipe would give its bytes only to this test.
+    Path::new(path).is_file()
+        && Source::open(path, exec).and_then(|source| fcs::is_fcs(&source)).unwrap_or(false)
+}
+
 /// Opens a file, a folder, or standard input if the path is `-`, and finds its columns.
 pub fn open(path: &str, settings: &ReadSettings, exec: &Exec) -> Result<Sheet> {
     let mut sheet = if let Some(files) = sparse::TenxFiles::find(Path::new(path))? {
         files.open(settings, exec)?
     } else if path != "-" && Path::new(path).is_dir() {
-        transposed_if_asked(parts::open(Path::new(path), exec)?, settings)?
+        transposed_if_asked(open_folder(path, settings, exec)?, settings)?
     } else {
         open_source(Source::open(path, exec)?, settings, false)?
     };
     ensure_few_columns(sheet.names.len())?;
+    if settings.compensate && sheet.cytometer.is_none() {
+        let message = "this is no FCS file, so its values are taken to be compensated already";
+        sheet.warn(WarningKind::NotCompensated, message);
+    }
     sheet.make_names_unique();
     Ok(sheet)
+}
+
+fn open_folder(path: &str, settings: &ReadSettings, exec: &Exec) -> Result<Sheet> {
+    if fcs_set::in_folder(Path::new(path)).is_empty() {
+        parts::open(Path::new(path), &settings.lists, exec)
+    } else {
+        fcs_set::open(&[path], settings, exec)
+    }
 }
 
 fn open_source(source: Source, settings: &ReadSettings, is_zipped: bool) -> Result<Sheet> {
@@ -97,8 +117,8 @@ fn open_source(source: Source, settings: &ReadSettings, is_zipped: bool) -> Resu
             }
             Contents::File(file) => open_zipped(file, settings),
         },
-        Format::Parquet => transposed_if_asked(parquet::open(&source)?, settings),
-        Format::Fcs => transposed_if_asked(fcs::open(source)?, settings),
+        Format::Parquet => transposed_if_asked(parquet::open(&source, &settings.lists)?, settings),
+        Format::Fcs => transposed_if_asked(fcs::open(source, settings.compensate)?, settings),
         Format::Hdf5 => sparse::open_hdf5(&source, settings),
         Format::MatrixMarket => sparse::open_mtx(source, settings),
         Format::Text => delimited::open(source, settings),

@@ -7,7 +7,6 @@ use std::ops::ControlFlow;
 
 use chrono::{DateTime, Utc};
 use parquet::column::reader::ColumnReader;
-use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 
@@ -15,32 +14,30 @@ use super::non_rows::NonRows;
 use super::notation::Notation;
 use super::notation_evidence::shared_unit;
 use super::pandas::{PandasNotes, RangeIndex};
-use super::parquet_column::{FlatColumn, ParquetResult, hexadecimal};
+use super::parquet_column::{LeafColumn, ParquetResult, damaged, hexadecimal};
+use super::parquet_list::{self, ListColumn};
 use super::row::{Row, RowVisitor};
 use super::row_source::RowSource;
-use super::sheet::{ColumnType, Sheet};
+use super::settings::WantedLists;
+use super::sheet::{ColumnType, Sheet, ensure_few_columns};
 use super::source::Source;
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::exec::panics::blaming_the_file;
 use crate::table::FileRow;
-use crate::text::some_of;
-use crate::warning::WarningKind;
-
-fn damaged(error: ParquetError) -> Error {
-    Error::input(format!("it cannot be read as Parquet: {error}"))
-}
 
 struct ParquetRows {
     reader: SerializedFileReader<File>,
-    columns: Vec<FlatColumn>,
+    columns: Vec<LeafColumn>,
+    /// The columns of their items follow the others.
+    lists: Vec<ListColumn>,
     /// It is a further column, after those that are stored.
     range_index: Option<RangeIndex>,
     notations: Vec<Notation>,
     exec: Exec,
 }
 
-pub fn open(source: &Source) -> Result<Sheet> {
+pub fn open(source: &Source, wanted: &WantedLists) -> Result<Sheet> {
     let reader =
         blaming_the_file(|| SerializedFileReader::new(source.seekable()?).map_err(damaged))?;
     let metadata = reader.metadata().file_metadata();
@@ -52,20 +49,29 @@ pub fn open(source: &Source) -> Result<Sheet> {
     let mut names_and_types = Vec::new();
     let mut lists = Vec::new();
     for (leaf, descriptor) in metadata.schema_descr().columns().iter().enumerate() {
-        let name = descriptor.path().string();
         if descriptor.max_rep_level() == 0 {
-            let column = FlatColumn::new(leaf, descriptor, &pandas);
-            names_and_types.push((name, column.column_type));
+            let column = LeafColumn::new(leaf, descriptor, &pandas);
+            names_and_types.push((descriptor.path().string(), column.column_type));
             columns.push(column);
         } else {
-            lists.push(name);
+            lists.push(ListColumn::new(leaf, descriptor, &reader));
         }
     }
-    if columns.is_empty() {
-        return Err(Error::input(format!(
-            "it has only lists, [{}]; give each item a column",
-            some_of(&lists)
-        )));
+    let flat_names: Vec<&str> = names_and_types.iter().map(|(name, _)| &**name).collect();
+    let (lists, unread) = parquet_list::choose(lists, wanted, &flat_names)?;
+    let list_warning = parquet_list::warning(&unread, !lists.is_empty());
+    let mut list_ranges = Vec::new();
+    for list in &lists {
+        let first = names_and_types.len();
+        ensure_few_columns(first + list.len)?;
+        names_and_types.extend(list.item_names().map(|name| (name, ColumnType::Numbers)));
+        list_ranges.push((list.name.clone(), first..first + list.len));
+    }
+    if names_and_types.is_empty() {
+        return Err(Error::input(match list_warning {
+            Some(warning) => format!("it has only lists; {}", warning.message),
+            None => "it has no columns".into(),
+        }));
     }
     let range_index = pandas.named_range(metadata.num_rows()).cloned();
     if let Some(RangeIndex { name: Some(name), .. }) = &range_index {
@@ -74,19 +80,15 @@ pub fn open(source: &Source) -> Result<Sheet> {
     let len = usize::try_from(metadata.num_rows()).ok();
     let notations = vec![Notation::POINT.clone(); names_and_types.len()];
     let mut rows =
-        ParquetRows { reader, columns, range_index, notations, exec: source.exec.clone() };
+        ParquetRows { reader, columns, lists, range_index, notations, exec: source.exec.clone() };
     rows.find_units()?;
 
     let notations = rows.notations.clone();
     let mut sheet = Sheet::new("Parquet", names_and_types, Box::new(rows));
     sheet.notations = notations;
     sheet.len = len;
-    if !lists.is_empty() {
-        sheet.warn(
-            WarningKind::ListColumn,
-            format!("columns of lists are not read: {}", some_of(&lists)),
-        );
-    }
+    sheet.lists = list_ranges;
+    sheet.warnings.extend(list_warning);
     Ok(sheet)
 }
 
@@ -99,7 +101,7 @@ impl ParquetRows {
         if head.is_empty() {
             return Ok(());
         }
-        let rows = Sheet::head_len(self.columns.len());
+        let rows = Sheet::head_len(self.notations.len());
         self.for_each_row(&mut |row| {
             for (column, cells) in &mut head {
                 cells.push(row.text(*column).into_owned());
@@ -119,7 +121,8 @@ impl ParquetRows {
     /// A reader for each column of a row group.
     fn column_readers(&self, row_group: usize) -> ParquetResult<Vec<ColumnReader>> {
         let group = self.reader.get_row_group(row_group)?;
-        self.columns.iter().map(|column| group.get_column_reader(column.leaf)).collect()
+        let leaves = self.columns.iter().chain(self.lists.iter().map(|list| &list.items));
+        leaves.map(|column| group.get_column_reader(column.leaf)).collect()
     }
 
     /// The next values of each column, from `first_row` on. There are none at the end of the row
@@ -130,10 +133,15 @@ impl ParquetRows {
         first_row: FileRow,
     ) -> Result<Vec<Vec<Field>>> {
         // A batch is as long as the file's head, so that reading the head decodes no more.
-        let rows = Sheet::head_len(self.columns.len());
-        let mut batch = Vec::with_capacity(readers.len() + 1);
+        let rows = Sheet::head_len(self.notations.len());
+        let mut batch = Vec::with_capacity(self.notations.len());
+        let (readers, list_readers) = readers.split_at_mut(self.columns.len());
         for (reader, column) in readers.iter_mut().zip(&self.columns) {
-            batch.push(blaming_the_file(|| column.read(reader, rows).map_err(damaged))?);
+            let (fields, _) = blaming_the_file(|| column.read(reader, rows).map_err(damaged))?;
+            batch.push(fields);
+        }
+        for (reader, list) in list_readers.iter_mut().zip(&self.lists) {
+            batch.extend(list.read(reader, rows, first_row)?);
         }
         let len = batch[0].len();
         if batch.iter().any(|fields| fields.len() != len) {

@@ -12,13 +12,21 @@ use parquet::schema::types::ColumnDescPtr;
 
 use super::pandas::{Frequency, PandasNotes, PandasType};
 use super::sheet::ColumnType;
+use crate::error::Error;
 
 pub type ParquetResult<T> = std::result::Result<T, ParquetError>;
 
 const NANOSECONDS_PER_SECOND: i64 = 1_000_000_000;
 
-/// A column that has one value a row, and not a list.
-pub struct FlatColumn {
+pub fn damaged(error: ParquetError) -> Error {
+    Error::input(format!("it cannot be read as Parquet: {error}"))
+}
+
+/// Some rows' values and, if they are the items of lists, each one's repetition level.
+pub type Values = (Vec<Field>, Vec<i16>);
+
+/// A leaf of the schema: a column with one value a row, or the items of a column of lists.
+pub struct LeafColumn {
     /// Its position among the leaves of the schema.
     pub leaf: usize,
     pub column_type: ColumnType,
@@ -36,7 +44,7 @@ enum Spelling {
     Interval,
 }
 
-impl FlatColumn {
+impl LeafColumn {
     pub fn new(leaf: usize, descriptor: &ColumnDescPtr, pandas: &PandasNotes) -> Self {
         use ConvertedType::{DATE, DECIMAL, INTERVAL, TIME_MICROS, TIME_MILLIS};
         use ConvertedType::{TIMESTAMP_MICROS, TIMESTAMP_MILLIS};
@@ -82,8 +90,8 @@ impl FlatColumn {
         Self { leaf, column_type, descriptor: descriptor.clone(), spelling }
     }
 
-    /// The next values, up to `rows` of them.
-    pub fn read(&self, reader: &mut ColumnReader, rows: usize) -> ParquetResult<Vec<Field>> {
+    /// The values of the next rows, up to `rows` of them.
+    pub fn read(&self, reader: &mut ColumnReader, rows: usize) -> ParquetResult<Values> {
         let column = &self.descriptor;
         match reader {
             ColumnReader::BoolColumnReader(reader) => {
@@ -115,28 +123,31 @@ impl FlatColumn {
         }
     }
 
-    /// Parquet stores only the values that are present. A row's definition level says if it has one.
+    /// Parquet stores only the values that are present. A definition level says if there is one.
     fn read_typed<T: DataType>(
         &self,
         reader: &mut ColumnReaderImpl<T>,
         rows: usize,
         convert: impl Fn(T::T) -> ParquetResult<Field>,
-    ) -> ParquetResult<Vec<Field>> {
+    ) -> ParquetResult<Values> {
         let mut levels = Vec::new();
+        let mut repetitions = Vec::new();
         let mut values = Vec::new();
-        let (rows_read, ..) = reader.read_records(rows, Some(&mut levels), None, &mut values)?;
+        let (rows_read, ..) =
+            reader.read_records(rows, Some(&mut levels), Some(&mut repetitions), &mut values)?;
+        let len = if self.descriptor.max_rep_level() == 0 { rows_read } else { repetitions.len() };
         let present = self.descriptor.max_def_level();
         let mut values = values.into_iter();
-        let mut fields = Vec::with_capacity(rows_read);
-        for row in 0..rows_read {
-            let is_present = levels.get(row).is_none_or(|&level| level == present);
+        let mut fields = Vec::with_capacity(len);
+        for index in 0..len {
+            let is_present = levels.get(index).is_none_or(|&level| level == present);
             if is_present && let Some(value) = values.next() {
                 fields.push(convert(value)?);
             } else {
                 fields.push(Field::Null);
             }
         }
-        Ok(fields)
+        Ok((fields, repetitions))
     }
 
     /// The value as text, if its type is written out here. One that is out of range is missing.

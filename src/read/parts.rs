@@ -16,6 +16,7 @@ use super::notation::Notation;
 use super::parquet;
 use super::row::{Row, RowVisitor};
 use super::row_source::RowSource;
+use super::settings::WantedLists;
 use super::sheet::{ColumnType, Sheet};
 use super::source::{Source, unreadable};
 use crate::error::{Error, Result};
@@ -58,7 +59,7 @@ fn add_parts(root: &Path, within: &Path, parts: &mut Vec<PathBuf>) -> Result<()>
             && File::open(&path).and_then(|mut file| file.read_exact(&mut magic)).is_ok();
         if !is_read || magic != *b"PAR1" {
             return Err(Error::input(format!(
-                "this is a folder, and {} in it cannot be read as a Parquet file; name one file, or a folder of nothing but a table's parts",
+                "this is a folder, and {} in it cannot be read as a Parquet file; name one file, a folder of FCS files, or a folder of nothing but a table's parts",
                 quoted(&part.to_string_lossy())
             )));
         }
@@ -68,7 +69,7 @@ fn add_parts(root: &Path, within: &Path, parts: &mut Vec<PathBuf>) -> Result<()>
 }
 
 /// A key by which `part-2` comes before `part-10`.
-fn numbers_padded(name: &str) -> Vec<u8> {
+pub fn numbers_padded(name: &str) -> Vec<u8> {
     const DIGITS: usize = 20;
     let mut key = Vec::new();
     for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
@@ -98,21 +99,23 @@ struct Parts {
     parts: Vec<PathBuf>,
     /// The columns of the first part, which every other must have too.
     names: Vec<String>,
+    lists: WantedLists,
     exec: Exec,
 }
 
 /// Where one part has a column of the table.
-enum Place {
+pub enum Place {
     Stored(usize),
-    InFolderName(String),
+    /// All of its rows have this cell, which its path gives.
+    Constant(String),
 }
 
-pub fn open(folder: &Path, exec: &Exec) -> Result<Sheet> {
+pub fn open(folder: &Path, lists: &WantedLists, exec: &Exec) -> Result<Sheet> {
     let parts = list(folder)?;
     let Some(first) = parts.first() else {
         return Err(Error::input("this is a folder with no file in it"));
     };
-    let mut sheet = open_part(folder, first, exec).map_err(|error| in_part(error, first))?;
+    let mut sheet = open_part(folder, first, lists, exec).map_err(|error| in_part(error, first))?;
     for (name, _) in partition_of(first) {
         if !sheet.names.contains(&name) {
             sheet.names.push(name);
@@ -122,13 +125,16 @@ pub fn open(folder: &Path, exec: &Exec) -> Result<Sheet> {
     sheet.form = format!("Parquet, in {}", counted(parts.len(), "part"));
     sheet.len = None;
     let names = sheet.names.clone();
-    sheet.rows = Box::new(Parts { folder: folder.into(), parts, names, exec: exec.clone() });
+    // Every part reads the lists that the first has chosen.
+    let list_names = sheet.lists.iter().map(|(name, _)| name.clone()).collect();
+    let lists = WantedLists { names: list_names, embedding: false };
+    sheet.rows = Box::new(Parts { folder: folder.into(), parts, names, lists, exec: exec.clone() });
     Ok(sheet)
 }
 
-fn open_part(folder: &Path, part: &Path, exec: &Exec) -> Result<Sheet> {
+fn open_part(folder: &Path, part: &Path, lists: &WantedLists, exec: &Exec) -> Result<Sheet> {
     let file = File::open(folder.join(part)).map_err(unreadable)?;
-    let mut sheet = parquet::open(&Source::of_file(file, &exec.silent()))?;
+    let mut sheet = parquet::open(&Source::of_file(file, &exec.silent()), lists)?;
     sheet.make_names_unique();
     Ok(sheet)
 }
@@ -141,7 +147,7 @@ impl Parts {
     fn places_in(&self, sheet: &Sheet, part: &Path) -> Result<Vec<Place>> {
         let mut places = HashMap::new();
         for (name, value) in partition_of(part) {
-            places.insert(name, Place::InFolderName(value));
+            places.insert(name, Place::Constant(value));
         }
         for (column, name) in sheet.names.iter().enumerate() {
             places.insert(name.clone(), Place::Stored(column));
@@ -164,14 +170,8 @@ impl Parts {
 
     /// Returns whether to go on to the next part.
     fn visit_part(&self, part: &Path, visit: RowVisitor<'_>) -> Result<ControlFlow<()>> {
-        let sheet = open_part(&self.folder, part, &self.exec)?;
-        let places = self.places_in(&sheet, part)?;
-        let mut flow = ControlFlow::Continue(());
-        sheet.rows.for_each_row(&mut |row| {
-            flow = visit(&PartRow { row, places: &places })?;
-            Ok(flow)
-        })?;
-        Ok(flow)
+        let sheet = open_part(&self.folder, part, &self.lists, &self.exec)?;
+        PartRow::visit_all(&sheet, &self.places_in(&sheet, part)?, visit)
     }
 }
 
@@ -187,30 +187,47 @@ impl RowSource for Parts {
     }
 }
 
-struct PartRow<'a> {
+/// A row of one part, with the columns of the whole table.
+pub struct PartRow<'a> {
     row: &'a dyn Row,
     places: &'a [Place],
+}
+
+impl PartRow<'_> {
+    /// Shows `visit` the rows of a part, and returns whether it wants more.
+    pub fn visit_all(
+        part: &Sheet,
+        places: &[Place],
+        visit: RowVisitor<'_>,
+    ) -> Result<ControlFlow<()>> {
+        let mut flow = ControlFlow::Continue(());
+        part.rows.for_each_row(&mut |row| {
+            flow = visit(&PartRow { row, places })?;
+            Ok(flow)
+        })?;
+        Ok(flow)
+    }
 }
 
 impl Row for PartRow<'_> {
     fn number(&self, column: usize) -> Result<f64> {
         match &self.places[column] {
             Place::Stored(own) => self.row.number(*own),
-            Place::InFolderName(value) => Notation::POINT.parse(value),
+            Place::Constant(value) => Notation::POINT.parse(value),
         }
     }
 
     fn limit(&self, column: usize) -> Option<f64> {
         match self.places[column] {
             Place::Stored(own) => self.row.limit(own),
-            Place::InFolderName(_) => None,
+            Place::Constant(_) => None,
         }
     }
 
     fn text(&self, column: usize) -> Cow<'_, str> {
         match &self.places[column] {
             Place::Stored(own) => self.row.text(*own),
-            Place::InFolderName(value) => value.into(),
+            Place::Constant(value) => value.into(),
         }
     }
 }

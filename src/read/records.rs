@@ -11,7 +11,7 @@ use super::chunker::{CHUNK_BYTES, Chunker, TextPosition};
 use super::parser::{Dialect, RecordParser};
 use super::record::Record;
 use super::settings::Delimiter;
-use super::source::{Source, unreadable};
+use super::source::{Bytes, Source, unreadable};
 use crate::error::{Error, Result};
 use crate::text::quoted;
 
@@ -120,15 +120,20 @@ impl TextFile {
         Records::File(Self { dialect, ..self.clone() })
     }
 
-    /// The decoded text, in chunks of `scale` times the usual size.
-    pub fn chunks(&self, scale: usize) -> Result<Chunker> {
+    /// A reader of the whole text, as UTF-8.
+    pub fn decoded(&self) -> Result<Bytes> {
         // A buffer as large as the source's own is filled directly, with no copy through that one.
         let decoder = DecodeReaderBytesBuilder::new()
             .encoding(Some(self.encoding))
             .bom_override(true)
             .build_with_buffer(self.source.bytes()?, vec![0; Source::BUFFER])
             .map_err(unreadable)?;
-        let text = Box::new(BufReader::with_capacity(Source::BUFFER, decoder));
+        Ok(Box::new(BufReader::with_capacity(Source::BUFFER, decoder)))
+    }
+
+    /// The decoded text, in chunks of `scale` times the usual size.
+    pub fn chunks(&self, scale: usize) -> Result<Chunker> {
+        let text = self.decoded()?;
         let quotes_after = self.dialect.has_quotes.then_some(self.dialect.delimiter.byte());
         Chunker::new(text, self.start, quotes_after, scale * CHUNK_BYTES)
     }

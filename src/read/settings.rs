@@ -25,6 +25,23 @@ pub struct ReadSettings {
     pub key: String,
     pub transpose: bool,
     pub missing_words: Vec<String>,
+    /// Whether an FCS file's spillover matrix is applied.
+    pub compensate: bool,
+    /// This and the next are no keys. They follow from what the file is opened for.
+    #[serde(skip)]
+    pub lists: WantedLists,
+    /// Whether the table may hold nothing but text, so that its numbers cannot show its delimiter.
+    #[serde(skip)]
+    pub is_text_table: bool,
+}
+
+/// Which of a Parquet file's columns of lists are read, each as a column for each item.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct WantedLists {
+    /// Names of lists, or of their items. Any other name is passed over.
+    pub names: Vec<String>,
+    /// Whether the list that looks most like an embedding is read too.
+    pub embedding: bool,
 }
 
 impl Default for ReadSettings {
@@ -41,6 +58,9 @@ impl Default for ReadSettings {
             key: String::new(),
             transpose: false,
             missing_words: Vec::new(),
+            compensate: false,
+            lists: WantedLists::default(),
+            is_text_table: false,
         }
     }
 }

@@ -1,8 +1,9 @@
 //! An open file of any format: named columns, and rows that can be read any number of times.
 
 use std::collections::{HashMap, HashSet};
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
+use super::cytometer::Cytometer;
 use super::notation::Notation;
 use super::row::Row;
 use super::row_source::RowSource;
@@ -30,6 +31,10 @@ pub struct Sheet {
     pub image: Option<[usize; 2]>,
     /// What the format says of its matrix, if it is one of those in `sparse`.
     pub matrix: Option<MatrixKind>,
+    /// The instrument, if the rows are the events of FCS files.
+    pub cytometer: Option<Cytometer>,
+    /// The columns of lists that are read, each with the columns that its items have become.
+    pub lists: Vec<(String, Range<usize>)>,
     /// The number of rows that the file declares, or an estimate from its size.
     pub len: Option<usize>,
     pub warnings: Vec<Warning>,
@@ -97,6 +102,8 @@ impl Sheet {
             notations: Vec::new(),
             image: None,
             matrix: None,
+            cytometer: None,
+            lists: Vec::new(),
             len: None,
             warnings: Vec::new(),
             rows,
@@ -105,6 +112,11 @@ impl Sheet {
 
     pub fn warn(&mut self, kind: WarningKind, message: impl Into<String>) {
         self.warnings.push(Warning::new(kind, message));
+    }
+
+    /// Whether the column is an item of a list.
+    pub fn is_list_item(&self, column: usize) -> bool {
+        self.lists.iter().any(|(_, items)| items.contains(&column))
     }
 
     pub fn notation(&self, column: usize) -> &Notation {
@@ -177,9 +189,9 @@ impl Sheet {
             some_of(&self.names),
             suggestion(name, &self.names)
         );
-        // The name may be in a header that was taken for a row.
+        // The name may be in a header that was taken for a row, or be that of a list.
         for warning in &self.warnings {
-            if warning.is(WarningKind::NoHeader) {
+            if warning.is(WarningKind::NoHeader) || warning.is(WarningKind::ListColumn) {
                 message += &format!("; {}", warning.message);
             }
         }

@@ -3,14 +3,14 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use super::parts;
 use super::sparse::TenxFiles;
+use super::{fcs_set, parts};
 use crate::error::{Error, Result};
 
 /// What the file system said about a file before it was first read.
 #[derive(Clone, Debug)]
 pub struct FileStamp {
-    path: String,
+    paths: Vec<String>,
     /// One for each part of a folder. There is none for standard input and other pipes, of which we
     /// read a copy that cannot change.
     states: Vec<FileState>,
@@ -34,7 +34,8 @@ impl FileState {
             _ if path == "-" => Vec::new(),
             folder if folder.is_dir() => {
                 let parts = parts::list(folder).unwrap_or_default();
-                parts.iter().filter_map(|part| Self::of(&folder.join(part))).collect()
+                let parts = parts.iter().map(|part| folder.join(part));
+                parts.chain(fcs_set::in_folder(folder)).filter_map(|file| Self::of(&file)).collect()
             }
             file => Self::of(file).into_iter().collect(),
         }
@@ -52,14 +53,17 @@ impl FileState {
 }
 
 impl FileStamp {
-    pub fn of(path: &str) -> Self {
-        Self { path: path.into(), states: FileState::of_all_files(path) }
+    /// One stamp for all the files that make a table.
+    pub fn of(paths: &[&str]) -> Self {
+        let states = paths.iter().flat_map(|path| FileState::of_all_files(path)).collect();
+        Self { paths: paths.iter().map(|&path| path.into()).collect(), states }
     }
 
     /// Passes on the outcome of reading the file, unless the file has changed since this stamp was
     /// taken. A change is reported in place of any other error, since it is the likely cause.
     pub fn verify<T>(&self, outcome: Result<T>) -> Result<T> {
-        if self.states.is_empty() || self.states == FileState::of_all_files(&self.path) {
+        let now = self.paths.iter().flat_map(|path| FileState::of_all_files(path));
+        if self.states.is_empty() || now.eq(self.states.iter().copied()) {
             return outcome;
         }
         Err(Error::input(

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::report::{Clustering, Finding, MethodReport, Reading, Report};
+use super::report::{COMPENSATE_KEY, Clustering, Finding, MethodReport, Reading, Report};
 use crate::error::{Error, Result};
 use crate::model::{
     self, Bounds, ClusterRule, Clusters, Direction, LabelAgreement, LinearScore, MethodResult,
@@ -44,8 +44,11 @@ impl Report {
         let coding = pipeline.coding();
         let is_coded = !coding.is_empty() || pipeline.given_inputs().next().is_some();
         let format = if is_coded { Self::FORMAT_WITH_CODING } else { format };
+        let has_recipe = pipeline.counts().is_some()
+            || result.reading_keys.contains_key(COMPENSATE_KEY)
+            || input.embedding.is_some();
         Self {
-            format: if pipeline.counts().is_some() { Self::FORMAT_WITH_COUNTS } else { format },
+            format: if has_recipe { Self::FORMAT_WITH_RECIPE } else { format },
             version: result.version.clone(),
             seed: result.seed,
             data_hash: result.data_hash.clone(),
@@ -72,6 +75,7 @@ impl Report {
                 imputer,
                 ranges: result.ranges.to_vec(),
                 image: input.image,
+                embedding: input.embedding.clone(),
                 frame: pipeline.frame.clone(),
             },
         }
@@ -107,6 +111,7 @@ impl Report {
                 non_rows: reading.non_rows,
                 unsearched: reading.carried,
                 image: reading.image,
+                embedding: reading.embedding,
             },
             reading_keys: reading.keys,
             pipeline: Arc::new(pipeline),

@@ -14,9 +14,9 @@ impl Report {
     pub(super) const FORMAT_WITH_IMPUTER: u32 = 2;
     /// With sentinels, categories or a regression on given columns.
     pub(super) const FORMAT_WITH_CODING: u32 = 3;
-    /// With normalised counts.
-    pub(super) const FORMAT_WITH_COUNTS: u32 = 4;
-    const NEWEST_FORMAT: u32 = Self::FORMAT_WITH_COUNTS;
+    /// With normalised counts, compensated values or embeddings.
+    pub(super) const FORMAT_WITH_RECIPE: u32 = 4;
+    const NEWEST_FORMAT: u32 = Self::FORMAT_WITH_RECIPE;
 
     pub(crate) fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         serde_json::to_writer_pretty(&mut *out, self)?;

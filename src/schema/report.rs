@@ -10,10 +10,13 @@ use crate::model::{
     Bounds, ClusterMap, ColumnRange, IndexValue, LinearScore, OutlierScorer, PlainGroup,
 };
 use crate::pipeline::{
-    Categories, GaussianModel, Normalisation, Sentinels, Transform, UnsearchedColumn,
+    Categories, Embedding, GaussianModel, Normalisation, Sentinels, Transform, UnsearchedColumn,
 };
 use crate::table::Frame;
 use crate::warning::Warning;
+
+/// Among a result's reading keys, it says that the values were compensated as they were read.
+pub(super) const COMPENSATE_KEY: &str = "data.compensate";
 
 /// The outcome of a run. Read a saved one with [`from_json`](Self::from_json), which checks it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -170,6 +173,9 @@ pub(crate) struct Reading {
     pub ranges: Vec<ColumnRange>,
     /// The height and width, if each row is an image.
     pub image: Option<[usize; 2]>,
+    /// It is there if the rows are embeddings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub embedding: Option<Embedding>,
     /// Rows are rounded to f32 in this frame before they are scored.
     pub frame: Option<Frame>,
 }
@@ -186,7 +192,9 @@ impl Report {
     /// the search. Weights are then for the transformed rows, and `pursuit apply` scores new ones.
     /// Never so for a report from [`search`](crate::search).
     pub fn has_transforms(&self) -> bool {
-        !self.transforms.is_empty() || self.reading.counts.is_some()
+        !self.transforms.is_empty()
+            || self.reading.counts.is_some()
+            || self.reading.keys.contains_key(COMPENSATE_KEY)
     }
 }
 

@@ -34,7 +34,8 @@ fn entries() -> impl DoubleEndedIterator<Item = &'static str> {
 /// Finds out, before a long run, whether its results could be saved in `folder`.
 pub fn check(folder: &Path, data: &DataSettings) -> Result<()> {
     let outputs: Vec<_> = entries().flat_map(|name| folder.join(name).canonicalize()).collect();
-    for input in [&data.path, &data.label_file].into_iter().flat_map(fs::canonicalize) {
+    let inputs = data.table_paths().into_iter().chain([&*data.label_file]);
+    for input in inputs.flat_map(fs::canonicalize) {
         if outputs.iter().any(|output| input.starts_with(output)) {
             return Err(Error::input(format!(
                 "{} is an input of this run; choose another folder for --out",

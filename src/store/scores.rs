@@ -15,6 +15,7 @@ use crate::pipeline::{ColumnRole, NewRows};
 use crate::read::{Block, TextColumn};
 use crate::result::RunResult;
 use crate::table::{FileRow, Table};
+use crate::text::excerpt;
 use crate::text::printable;
 use crate::warning::Warning;
 
@@ -125,6 +126,8 @@ impl<'a> ScoreWriter<'a> {
         let mut written = Written { members: vec![0; self.directions.len()], ..Written::default() };
         let ids = id_positions(self.result, &rows.carried_names());
         written.suspects.id_names = ids.iter().map(|&id| rows.carried_names()[id].into()).collect();
+        let texts = self.result.input.embedding.as_ref().and_then(|own| own.text.as_deref());
+        let texts = rows.carried_names().into_iter().position(|name| Some(name) == texts);
         // The header waits for the first rows, so that a file that fails at once prints nothing.
         let mut pending = Vec::new();
         self.write_header(&rows.carried_names(), &mut pending)?;
@@ -132,7 +135,8 @@ impl<'a> ScoreWriter<'a> {
         let format = |block: &Block, table: &Table, as_read: &Matrix<f64>| {
             let lines = block.file_rows.iter().copied().zip(0..);
             let text: Vec<_> = block.text.iter().collect();
-            let (outlier_scores, suspects) = self.outliers(block, table, as_read, &ids).unzip();
+            let (outlier_scores, suspects) =
+                self.outliers(block, table, as_read, &ids, texts).unzip();
             let formatted =
                 self.format(lines, &text, table, 0..table.len(), outlier_scores.as_deref())?;
             Ok((table.len(), formatted, suspects, RangeCounts::of(as_read, &self.result.ranges)))
@@ -159,13 +163,14 @@ impl<'a> ScoreWriter<'a> {
     }
 
     /// The `outlier_score` of each row of a block's table, and the suspects among them. `ids` are
-    /// the positions of the text columns that name the rows.
+    /// the positions of the text columns that name the rows, and `texts` is that of what was embedded.
     fn outliers(
         &self,
         block: &Block,
         table: &Table,
         as_read: &Matrix<f64>,
         ids: &[usize],
+        texts: Option<usize>,
     ) -> Option<(Vec<f64>, Vec<Suspect>)> {
         let scorer = self.result.outlier_scorer.as_ref()?;
         let (mut scores, mut suspects) = (Vec::new(), Vec::new());
@@ -177,7 +182,9 @@ impl<'a> ScoreWriter<'a> {
                 let ids = ids.iter().map(|&id| block.text[id].get(lines[index]).into()).collect();
                 let as_read = |column: usize| as_read.row(index)[column];
                 let row = (table.file_rows[index], ids);
-                suspects.push(Suspect::new(row, &searched, as_read, scorer, &self.result.pipeline));
+                let suspect = Suspect::new(row, &searched, as_read, scorer, &self.result.pipeline);
+                let text = texts.map(|texts| excerpt(block.text[texts].get(lines[index])));
+                suspects.push(Suspect { text, ..suspect });
             }
         });
         Some((scores, suspects))

@@ -55,7 +55,9 @@ impl Plan {
             for method in settings.methods {
                 methods.add(method);
             }
-            files.add(settings.data.path);
+            for path in settings.data.table_paths() {
+                files.add(path.into());
+            }
             files.add(settings.data.label_file);
         }
         plan.methods = methods.in_order;

@@ -6,6 +6,8 @@ pub enum ColumnKind {
     Pixels,
     /// Normalised counts, most of which are zero.
     Genes,
+    /// The axes of an embedding.
+    Coordinates,
 }
 
 impl ColumnKind {
@@ -13,5 +15,10 @@ impl ColumnKind {
     /// Only the leading components of such a table are searched, and no single cell is checked.
     pub fn is_noisy(self) -> bool {
         self != Self::Measurements
+    }
+
+    /// Whether a few of the columns can define a group.
+    pub fn has_meaningful_columns(self) -> bool {
+        matches!(self, Self::Measurements | Self::Genes)
     }
 }

@@ -127,6 +127,11 @@ impl State {
         let columns = match action {
             DigAction::Drop => {
                 let explanation = finding.explanation.as_ref();
+                if explanation.is_some_and(|own| own.description.is_some()) {
+                    return Err(Error::input(
+                        "no single coordinate explains a group of embeddings",
+                    ));
+                }
                 let Some(leading) =
                     explanation.and_then(|explanation| explanation.leading(1).pop())
                 else {

@@ -99,7 +99,7 @@ impl Picker {
         match source {
             RunSource::Saved(path) => SavedRun::read(&path)?.spec(),
             RunSource::Preset(name) => {
-                let preset = Preset::open(&name)?.or_data_of(current);
+                let preset = Preset::open(&name)?.or_data_of(current)?;
                 let mut spec = JobSpec::new(title, preset.or_with_indices());
                 if let Some(warning) = saved_run::other_version_warning(Path::new(&name)) {
                     spec.warnings.push(warning);

@@ -56,7 +56,7 @@ impl Explanation {
             let counts = self.counts_in_words(rule.precision, rule.recall, size);
             lines.push(format!("{} holds {counts}", joined(&rule.conditions, rule.any)));
         }
-        if lines.is_empty() {
+        if lines.is_empty() && self.description.is_none() {
             lines.push("none: no three thresholds on single columns pick them out".into());
         }
         lines
@@ -120,7 +120,7 @@ impl Explanation {
         self.marker(&column.name).map_or_else(|| column.in_short(), Marker::in_short)
     }
 
-    /// A header, and a line for each leading column.
+    /// A header, and a line for each leading column. Embeddings have neither.
     pub fn table(&self) -> Vec<[String; 4]> {
         self.table_of(usize::MAX)
     }
@@ -128,6 +128,9 @@ impl Explanation {
     /// The same for at most `count` columns, among which are those of the rule.
     pub fn table_of(&self, count: usize) -> Vec<[String; 4]> {
         let columns = self.leading(count);
+        if columns.is_empty() {
+            return Vec::new();
+        }
         let markers: Vec<_> =
             columns.iter().filter_map(|column| self.marker(&column.name)).collect();
         if !markers.is_empty() {

@@ -134,7 +134,10 @@ impl Ranking {
         let other_carried = data.carried.columns.iter().filter(|column| {
             column.role != ColumnRole::Label && id.is_none_or(|id| id.name != column.name)
         });
-        let other_carried: Vec<_> = other_carried.take(COLUMNS_LISTED).collect();
+        let mut other_carried: Vec<_> = other_carried.collect();
+        // The texts of embeddings say most, so they come first.
+        other_carried.sort_by_key(|column| !data.is_texts(column));
+        other_carried.truncate(COLUMNS_LISTED);
         let mut explaining = Vec::new();
         if let Some(explanation) = &self.finding.explanation {
             for column in explanation.leading(COLUMNS_LISTED) {

@@ -2,6 +2,7 @@
 //! report share.
 
 pub mod bounds;
+mod description;
 mod explanation;
 pub mod findings_table;
 pub mod inspect;

@@ -71,7 +71,9 @@ fn finding_paragraph(numbered: NumberedFinding<'_>, result: &RunResult) -> Strin
         }
     }
     lines.extend(finding.reasons().into_iter().map(|(kind, words)| (kind.heading(), words)));
-    if let Some(explanation) = &finding.explanation {
+    // The typical members stand in for the extreme ones.
+    if let Some(explanation) = finding.explanation.as_ref().filter(|own| own.description.is_none())
+    {
         let more = if finding.size > explanation.most_extreme.len() { ", ..." } else { "" };
         lines.push(("who", printable(&explanation.most_extreme.join(", ")) + more));
     }

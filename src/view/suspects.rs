@@ -2,27 +2,37 @@
 
 use std::sync::Arc;
 
+use super::description::in_quotes;
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::explain::{Suspect, Suspects};
 use crate::job::Job;
 use crate::model::OutlierScorer;
 use crate::result::RunResult;
-use crate::text::{counted, cut, padded, percent, printable, quoted, thousands, to_precision};
+use crate::text::{
+    counted, cut, excerpt, padded, percent, printable, quoted, thousands, to_precision,
+};
 
 /// A summary names this many suspects, and gives a row's name this many cells.
 const MOST_NAMED: usize = 5;
 const WIDEST_NAME: u16 = 24;
 
 impl Suspect {
-    /// Its first id, or else its number.
+    /// Its first id, or else its number. A text that its reason will quote is no id.
     pub fn name(&self) -> String {
         let id = self.ids.first().map(|id| id.trim()).filter(|id| !id.is_empty());
+        let id = id.filter(|id| self.text != Some(excerpt(id)));
         id.map_or_else(|| self.row.to_string(), printable)
     }
 
-    /// Such as "`year built` is 2207; rows like it have about 2005".
+    /// Such as "`year built` is 2207; rows like it have about 2005". An embedding has its text.
     pub fn reason(&self, result: &RunResult) -> String {
+        if result.input.embedding.is_some() {
+            return self
+                .text
+                .as_deref()
+                .map_or("its embedding is unlike the rest".into(), in_quotes);
+        }
         let column = quoted(&result.columns()[self.column]);
         if self.value.is_nan() {
             return format!("{column} is missing, and what was filled in does not fit the row");

@@ -28,6 +28,10 @@ pub const GLOSSARY: [(&str, &str); 9] = [
 /// What a line of [`Finding::reasons`] is about.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ReasonKind {
+    /// A typical member of a group of embeddings, and the words and values that set it apart.
+    Typical,
+    Words,
+    Values,
     Rule,
     /// The label or carried column that matches the members.
     Match,
@@ -37,6 +41,9 @@ pub enum ReasonKind {
 impl ReasonKind {
     pub fn heading(self) -> &'static str {
         match self {
+            Self::Typical => "typical",
+            Self::Words => "words",
+            Self::Values => "values",
             Self::Rule => "rule",
             Self::Match => "matches",
             Self::Doubt => "note",
@@ -60,6 +67,18 @@ impl Finding {
     pub(crate) fn reasons(&self) -> Vec<(ReasonKind, String)> {
         let mut lines = Vec::new();
         if let Some(explanation) = &self.explanation {
+            if let Some(description) = &explanation.description {
+                let typical = description.typical_in_words().into_iter();
+                lines.extend(typical.map(|words| (ReasonKind::Typical, words)));
+                if let Some(words) = description.telling_words_in_words() {
+                    lines.push((ReasonKind::Words, words));
+                }
+                if let Some(words) =
+                    description.telling_values_in_words(explanation.matches.as_ref())
+                {
+                    lines.push((ReasonKind::Values, words));
+                }
+            }
             for words in explanation.rules_in_words(self.size) {
                 lines.push((ReasonKind::Rule, words));
             }
@@ -143,6 +162,9 @@ impl RunResult {
             ));
         }
         lines.extend(self.unsearched_in_words());
+        if let Some(text) = input.embedding.as_ref().and_then(|own| own.text.as_ref()) {
+            lines.push(format!("described by the texts in {}", quoted(text)));
+        }
         let categories = self.pipeline.coding().categories();
         let in_words = |transform| transform_in_words(transform, categories);
         let mut changes = Vec::from_iter(self.pipeline.counts().map(|own| counts_in_words(own)));

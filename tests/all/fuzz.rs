@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
+use crate::embeddings::parquet_of_lists;
 use crate::forms::*;
 use crate::support::*;
 use crate::writers::{pandas_notes, typed_parquet};
@@ -58,10 +59,12 @@ fn samples() -> Vec<Vec<u8>> {
         typed_parquet(&pandas_notes(
             serde_json::json!({"name": "n", "start": 10, "stop": 30, "step": 1}),
         )),
+        fcs(&rows, "$DATATYPE/I/$BYTEORD/1,2/$SPILLOVER/2,FL1,FL2,1,0.2,0.1,1", |x| vec![x as u8]),
+        parquet_of_lists(&rows, &["a b"; 5].map(String::from)),
     ]
 }
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 15] = [
     "",
     "",
     "--set data.transpose=true",
@@ -71,6 +74,9 @@ const KEYS: [&str; 12] = [
     "--where a>=1|x --like 1",
     "--adjust a --set data.decimal=comma",
     "--given a",
+    "--preset cytometry",
+    "--preset embeddings",
+    "--preset embeddings --meta x",
     "--given b --columns *,a --set data.missing=impute",
     "--set data.quotes=false --set data.skip_below=2",
     "--set data.non_rows=keep --set data.sentinels=auto,*=1",

@@ -96,22 +96,28 @@ fn results_of_format_1_are_applied_with_their_transforms() {
 
 #[test]
 fn a_result_of_format_2_is_read_whole_and_fills_rows_as_it_did() {
-    is_read_whole_and_scores_as_it_did("result-2");
+    is_read_whole_and_scores_as_it_did("result-2", "table.csv");
 }
 
 #[test]
 fn a_result_of_format_3_keeps_its_sentinels_categories_and_given_effects() {
-    is_read_whole_and_scores_as_it_did("result-3");
+    is_read_whole_and_scores_as_it_did("result-3", "table.csv");
 }
 
-fn is_read_whole_and_scores_as_it_did(name: &str) {
+#[test]
+fn results_of_format_4_keep_their_compensation_and_their_descriptions() {
+    is_read_whole_and_scores_as_it_did("result-4-cytometry", "table.fcs");
+    is_read_whole_and_scores_as_it_did("result-4-embeddings", "table.parquet");
+}
+
+fn is_read_whole_and_scores_as_it_did(name: &str, table: &str) {
     let text = read(&format!("{name}/result.json"));
     let parsed = |text: &str| serde_json::from_str::<Value>(text).unwrap();
     assert!(holds_all_of(&parsed(&Report::from_json(&text).unwrap().to_json()), &parsed(&text)));
 
     let (folder, stored) = (Folder::new(), fixture(name));
     folder.write("stored.csv", read(&format!("{name}/scores.csv")));
-    folder.succeeds(&format!("apply {stored} {stored}/table.csv --out applied.csv"));
+    folder.succeeds(&format!("apply {stored} {stored}/{table} --out applied.csv"));
     let (applied, expected) = (folder.csv("applied.csv"), folder.csv("stored.csv"));
     assert_eq!(applied.len(), expected.len());
     for (line, expected) in applied.iter().zip(&expected) {

@@ -75,6 +75,13 @@ impl Folder {
         reader.deserialize().map(Result::unwrap).collect()
     }
 
+    /// The cells of a CSV file's column, below its name.
+    pub fn column(&self, file: &str, name: &str) -> Vec<String> {
+        let lines = self.csv(file);
+        let column = lines[0].iter().position(|own| own == name).unwrap();
+        lines[1..].iter().map(|line| line[column].clone()).collect()
+    }
+
     /// `args` are split at spaces.
     pub fn command(&self, args: &str) -> Command {
         let mut command = Command::new(PURSUIT);

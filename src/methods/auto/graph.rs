@@ -108,6 +108,23 @@ impl SampleGraph {
         Ok(communities)
     }
 
+    /// The nodes whose rows pass this test, if there are enough of them for a community.
+    pub fn community_of(
+        &self,
+        is_member: impl Fn(TableRow) -> bool,
+        context: &Context<'_>,
+    ) -> Result<Option<Community>> {
+        let nodes = self.nodes_where(is_member);
+        if nodes.len() < MIN_COMMUNITY_ROWS {
+            return Ok(None);
+        }
+        Ok(self.with_directions(vec![nodes], false, context)?.pop())
+    }
+
+    fn nodes_where(&self, is_member: impl Fn(TableRow) -> bool) -> Vec<usize> {
+        (0..self.table_rows.len()).filter(|&node| is_member(self.table_rows[node])).collect()
+    }
+
     fn with_directions(
         &self,
         groups: Vec<Vec<usize>>,
@@ -124,8 +141,7 @@ impl SampleGraph {
 
     /// The isolation of the nodes whose rows pass this test.
     pub fn isolation(&self, is_member: impl Fn(TableRow) -> bool) -> Isolation {
-        let nodes = (0..self.table_rows.len()).filter(|&node| is_member(self.table_rows[node]));
-        self.scorer.isolation(&nodes.collect::<Vec<_>>())
+        self.scorer.isolation(&self.nodes_where(is_member))
     }
 
     /// The cut above which lies the rare group that stands apart best, among those of at least this

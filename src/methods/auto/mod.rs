@@ -12,6 +12,7 @@ mod graph;
 mod interest;
 mod loadings;
 mod measure;
+mod nested;
 mod on_columns;
 mod overlap;
 mod plan;
@@ -60,7 +61,7 @@ const ICA_TOLERANCE: f64 = 1e-3;
 pub struct Auto {
     sample: Arc<SearchSample>,
     /// The same rows, column by column. It is `None` if directions must stay among the components:
-    /// for images, whose single pixels mean little, and where the user has chosen the rank.
+    /// for images and embeddings, whose single columns mean little, and where the user has chosen the rank.
     columns: Option<Arc<ColumnSample>>,
     outliers: Arc<OutlierFit>,
     tasks: Vec<Task>,
@@ -113,8 +114,8 @@ impl Auto {
         shuffled.shuffle(&mut context.stream("landmarks", 0));
         let outliers = OutlierFit::new(&shuffled, context)?;
         let effort = context.settings.auto.effort;
-        let may_choose_columns =
-            context.image.is_none() && !matches!(context.settings.prepare.rank, Rank::Top(_));
+        let may_choose_columns = context.column_kind.has_meaningful_columns()
+            && !matches!(context.settings.prepare.rank, Rank::Top(_));
         let draw_columns = || ColumnSample::new(&sample.table_rows, context.table, context.exec);
         let columns = may_choose_columns.then(draw_columns).transpose()?.map(Arc::new);
         let dims = columns.as_ref().map(|columns| columns.dims());
@@ -304,8 +305,17 @@ impl Method for Auto {
         let mut list = ranking::rank(&self.pool, context.settings.findings.distinct, context);
         list.truncate(count);
         let mut entries: Vec<_> = list.iter().map(|ranked| ranked.entry).collect();
-        // While the list still changes, most of this work would be lost.
-        if let Some(columns) = self.columns.as_ref().filter(|_| self.remaining(context) == 0) {
+        // While the list still changes, most of the work below would be lost.
+        let has_ended = self.remaining(context) == 0;
+        let mut rests = Vec::new();
+        if has_ended && context.settings.auto.split_nested {
+            let news = list.iter().take_while(|ranked| ranked.is_news).count();
+            rests = nested::rests(&entries[..news], &self.pool, context)?;
+        }
+        for (entry, rest) in entries.iter_mut().zip(&rests) {
+            *entry = rest.as_ref().unwrap_or(entry);
+        }
+        if let Some(columns) = self.columns.as_ref().filter(|_| has_ended) {
             entries = simpler::simplified(entries, &self.pool, columns, context)?;
         }
         let rank = context.prepared.rank();

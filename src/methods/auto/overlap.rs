@@ -66,7 +66,7 @@ impl Entry {
         parts.iter().any(|a| parts.iter().any(|b| make_it_up(a, b)))
     }
 
-    fn is_within(&self, other: &Self) -> bool {
+    pub fn is_within(&self, other: &Self) -> bool {
         self.shared_with(other) > NEARLY_ALL * self.size()
     }
 

@@ -75,12 +75,24 @@ impl Pool {
         Ok(())
     }
 
-    /// Measures the groups that the graph proposes.
+    /// Adds the groups that the graph proposes.
     pub fn add_communities(
         &mut self,
         communities: &[Community],
         context: &Context<'_>,
     ) -> Result<()> {
+        let entries = self.measure_communities(communities, context)?;
+        self.entries.extend(entries.into_iter().map(Arc::new));
+        Ok(())
+    }
+
+    /// The entries for those of the communities that a flat boundary can cut off.
+    pub fn measure_communities(
+        &self,
+        communities: &[Community],
+        context: &Context<'_>,
+    ) -> Result<Vec<Entry>> {
+        let mut measured = Vec::new();
         let finite: Vec<_> =
             communities.iter().filter(|own| own.direction.iter().all(|x| x.is_finite())).collect();
         for chunk in finite.chunks(chunk_len(context)) {
@@ -93,9 +105,9 @@ impl Pool {
                 context.exec.map(projections.iter().zip(chunk), |(projection, community)| {
                     Ok(measurer.of_community(projection, community))
                 })?;
-            self.entries.extend(entries.into_iter().flatten().map(Arc::new));
+            measured.extend(entries.into_iter().flatten());
         }
-        Ok(())
+        Ok(measured)
     }
 
     /// Adds the groups of the truncated ascent that are proved, or more than the columns' shapes and

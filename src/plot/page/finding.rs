@@ -68,6 +68,9 @@ impl FindingSection<'_> {
         let finding = self.numbered.finding;
         let Some(explanation) = &finding.explanation else { return String::new() };
         let columns = explanation.leading(COLUMNS_DRAWN);
+        if columns.is_empty() {
+            return String::new();
+        }
         let plots = members_against_the_rest(finding, &columns, &self.ranking.scores, data);
         let mut figures = String::new();
         for (column, svg) in columns.iter().zip(plots) {

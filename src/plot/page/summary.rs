@@ -84,8 +84,11 @@ fn finding_line(numbered: NumberedFinding<'_>, rows: usize) -> String {
     let mut lie = if finding.size == 1 { "It lies" } else { "They lie" };
     if let Some(explanation) = &finding.explanation {
         let traits = explanation.traits(COLUMNS_IN_A_LINE);
-        let traits: Vec<_> =
+        let mut traits: Vec<_> =
             traits.iter().map(|column| explanation.difference_in_short(column)).collect();
+        if let Some(description) = &explanation.description {
+            traits = description.in_short(COLUMNS_IN_A_LINE);
+        }
         if !traits.is_empty() {
             what += &prose(&format!(" with {}.", traits.join(", ")));
         }

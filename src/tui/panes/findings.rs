@@ -198,9 +198,14 @@ pub fn cursor_and_style(finding: &Finding, is_selected: bool) -> (char, Style) {
     }
 }
 
-/// The names of the three columns in which a finding's members differ most.
+/// The names of the three columns in which a finding's members differ most or, for
+/// embeddings, three words.
 fn leading_columns(finding: &Finding) -> Option<String> {
-    let columns = finding.explanation.as_ref()?.leading(3).into_iter();
+    let explanation = finding.explanation.as_ref()?;
+    if let Some(description) = &explanation.description {
+        return Some(description.in_short(3).join(", "));
+    }
+    let columns = explanation.leading(3).into_iter();
     let names: Vec<_> = columns.map(|column| printable(&column.name)).collect();
     Some(names.join(", "))
 }

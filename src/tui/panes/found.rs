@@ -135,11 +135,12 @@ fn figures(index: usize, found: &AssessedFinding, rows: usize, labels: &[String]
 
 /// The leading columns in which the members are high or low, as many as fit in `width`.
 fn traits(finding: &Finding, width: u16) -> String {
+    let Some(explanation) = &finding.explanation else { return String::new() };
+    let columns = explanation.traits(MOST_COLUMNS).into_iter();
+    let of_columns = columns.map(|own| format!("{} {}", own.side_in_words(), printable(&own.name)));
+    let of_texts = explanation.description.iter().flat_map(|own| own.in_short(MOST_COLUMNS));
     let mut text = String::new();
-    for column in
-        finding.explanation.iter().flat_map(|explanation| explanation.traits(MOST_COLUMNS))
-    {
-        let words = format!("{} {}", column.side_in_words(), printable(&column.name));
+    for words in of_columns.chain(of_texts) {
         if text.is_empty() {
             text = cut(&words, width);
         } else if text.width() + words.width() + 2 <= width.into() {

@@ -14,7 +14,7 @@ use crate::tui::theme::{BOLD, FAINT, MARK, SELECTED};
 /// A pane of this width shows whole keys. A narrower one shows only the part after the last dot.
 const WIDE_PANE: u16 = 36;
 /// The keys whose values are paths. Only the file's name is shown.
-const PATH_KEYS: [&str; 2] = ["data.path", "data.label_file"];
+const PATH_KEYS: [&str; 3] = ["data.path", "data.meta", "data.label_file"];
 /// A change of this key alone does not make the caption ask for a restart.
 const STOP_KEY: &str = "stop_at";
 
