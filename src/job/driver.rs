@@ -375,8 +375,8 @@ impl Job {
     }
 }
 
-/// Whether the data are images or counts of which every method searches only the leading components. The
-/// prepared rows are then small, so the table need not make room for them.
+/// Whether the data are images or counts of which every method searches only the leading components.
+/// The prepared rows are then small, so the table need not make room for them.
 fn searches_few_components(settings: &Settings, data: &Dataset) -> bool {
     let keeps_few = |name: &String| {
         settings.method(name).is_ok_and(|(kind, method_settings)| {
@@ -387,8 +387,8 @@ fn searches_few_components(settings: &Settings, data: &Dataset) -> bool {
     data.column_kind().is_noisy() && settings.methods.iter().all(keeps_few)
 }
 
-/// Whether the rows are synthetic or in a regular file. A pipe gives its rows only once.
+/// Whether the rows are synthetic or in a regular file or a folder. A pipe gives its rows only once.
 pub(super) fn can_be_read_again(settings: &Settings) -> bool {
     let path = &settings.data.path;
-    path.is_empty() || std::path::Path::new(path).is_file()
+    path.is_empty() || std::fs::metadata(path).is_ok_and(|about| about.is_file() || about.is_dir())
 }

@@ -50,13 +50,13 @@ impl SharedData {
     ) -> Self {
         Self {
             label_groups: Arc::new(LabelGroups::new(data.labels.as_ref())),
+            facts: TableFacts::new(data.column_kind()),
             data,
             seed: settings.seed,
             group_share: settings.data.synthetic.p,
             watched,
             prepared,
             whitened_for_tests: Mutex::default(),
-            facts: TableFacts::default(),
             plain: OnceLock::new(),
             ranges: OnceLock::new(),
             serial_warning: OnceLock::new(),

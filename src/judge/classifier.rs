@@ -8,7 +8,7 @@ use super::few_columns::ColumnChoice;
 use super::plain_share::{Members, PlainShare};
 use super::verdict::{Classification, Sides, SplitScore};
 use crate::linalg::products::{add_scaled, dot};
-use crate::model::{Bounds, Side, Verdict};
+use crate::model::{Bounds, Side, TestKind, Verdict};
 use crate::prepare::Prepared;
 use crate::table::Table;
 
@@ -143,6 +143,17 @@ impl Classifier<'_> {
             if is_plain_spike || !self.sides_cancel(&members, score.rank) {
                 split.sides = Sides::Upper;
                 classification = classify(split);
+            }
+        }
+
+        if classification.verdict != Verdict::Noise
+            && let Some(test) = self.facts.marker_test(self.table)
+        {
+            let Members { lower, upper } = score.members(classification.bounds);
+            let nats = test.nats(if upper.is_empty() { &lower } else { &upper }, self.table);
+            classification.evidence = classification.evidence.limited_by(TestKind::Markers, nats);
+            if !classification.evidence.is_significant() {
+                classification = split.as_noise(classification.evidence);
             }
         }
 

@@ -59,8 +59,8 @@ impl SearchSpace {
 pub struct Evidence {
     group: f64,
     shape: f64,
-    /// The test of ranks, where it must be passed too.
-    ranks: Option<f64>,
+    /// A further test that must be passed too, if it gives less evidence than these.
+    limit: Option<(TestKind, f64)>,
 }
 
 impl Evidence {
@@ -70,7 +70,7 @@ impl Evidence {
         let freedom = distribution.len() - space.means as f64;
         // With so many components, the rows can be given any score at all.
         if rank >= freedom {
-            return Self { group: 0.0, shape: 0.0, ranks: None };
+            return Self { group: 0.0, shape: 0.0, limit: None };
         }
         // A Bonferroni correction. Each test gets half of the level. Half of that goes to the full
         // rank, and a lower rank r gets 1/r(r + 1) of the other half, since those shares sum to 1.
@@ -82,13 +82,23 @@ impl Evidence {
         Self {
             group: group_test(distribution, bounds, rank, freedom) - correction,
             shape: shape_test(distribution, rank, freedom) - correction,
-            ranks: None,
+            limit: None,
         }
     }
 
     /// The evidence against the columns' own shapes too, which is no more than their ranks give.
     pub fn limited_by_ranks(self, space: SearchSpace) -> Self {
-        Self { ranks: space.choice.and_then(|choice| Some(choice.ranks?.nats)), ..self }
+        let ranks = space.choice.and_then(|choice| choice.ranks);
+        ranks.map_or(self, |ranks| self.limited_by(TestKind::Rank, ranks.nats))
+    }
+
+    /// The evidence if this further test must be passed too.
+    pub fn limited_by(self, test: TestKind, nats: f64) -> Self {
+        if nats < self.nats_with_sign() { Self { limit: Some((test, nats)), ..self } } else { self }
+    }
+
+    fn nats_with_sign(self) -> f64 {
+        self.limit.map_or(self.group.max(self.shape), |(_, nats)| nats)
     }
 
     /// A cheap check. If it is false, then so is [`shows_a_group`](Self::shows_a_group).
@@ -101,7 +111,7 @@ impl Evidence {
 
     /// −log p by the test that decides.
     pub fn nats(self) -> f64 {
-        self.group.max(self.shape).min(self.ranks.unwrap_or(f64::INFINITY)).max(0.0)
+        self.nats_with_sign().max(0.0)
     }
 
     /// The p-value. It is kept from underflowing to 0, which would claim certainty.
@@ -110,12 +120,10 @@ impl Evidence {
     }
 
     pub fn deciding_test(self) -> TestKind {
-        if self.ranks.is_some_and(|ranks| ranks < self.group.max(self.shape)) {
-            TestKind::Rank
-        } else if self.group >= self.shape {
-            TestKind::Group
-        } else {
-            TestKind::Shape
+        match self.limit {
+            Some((test, _)) => test,
+            None if self.group >= self.shape => TestKind::Group,
+            None => TestKind::Shape,
         }
     }
 

@@ -2,28 +2,49 @@
 
 use std::sync::OnceLock;
 
+use super::marker_test::MarkerTest;
 use super::plain::{PlainColumn, plain_columns};
 use super::repeats::Repeats;
 use super::twin::Twin;
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::table::Table;
+use crate::table::{ColumnKind, Table};
 
 /// The cache for one table. Every call must be given that same table.
-#[derive(Default)]
 pub struct TableFacts {
+    are_genes: bool,
     repeats: OnceLock<Repeats>,
     plain_columns: OnceLock<Vec<PlainColumn>>,
+    marker_test: OnceLock<MarkerTest>,
     twin: OnceLock<Twin>,
 }
 
 impl TableFacts {
+    pub fn new(kind: ColumnKind) -> Self {
+        Self {
+            are_genes: kind == ColumnKind::Genes,
+            repeats: OnceLock::new(),
+            plain_columns: OnceLock::new(),
+            marker_test: OnceLock::new(),
+            twin: OnceLock::new(),
+        }
+    }
+
     pub fn repeats(&self, table: &Table) -> &Repeats {
         self.repeats.get_or_init(|| Repeats::new(table))
     }
 
     pub fn plain_columns(&self, table: &Table) -> &[PlainColumn] {
+        // Every gene has a spike at zero, and to express some is what makes a type of cell.
+        if self.are_genes {
+            return &[];
+        }
         self.plain_columns.get_or_init(|| plain_columns(table, self.repeats(table)))
+    }
+
+    /// The further test that a group must pass, if the columns are genes.
+    pub fn marker_test(&self, table: &Table) -> Option<&MarkerTest> {
+        self.are_genes.then(|| self.marker_test.get_or_init(|| MarkerTest::new(table)))
     }
 
     /// It is made on all threads, so it must first be asked for outside of any parallel work.

@@ -9,6 +9,7 @@ mod evidence;
 mod facts;
 mod few_columns;
 mod judged;
+mod marker_test;
 mod notes;
 mod partition;
 mod plain;

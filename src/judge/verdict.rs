@@ -95,7 +95,7 @@ impl<'a> SplitScore<'a> {
         Classification { verdict, evidence, bounds, has_gap, gap_proof }
     }
 
-    fn as_noise(self, evidence: Evidence) -> Classification {
+    pub fn as_noise(self, evidence: Evidence) -> Classification {
         let bounds = match self.sides {
             Sides::Upper => Bounds::above(self.bounds.upper),
             Sides::Gaps | Sides::Either => self.bounds,

@@ -96,6 +96,8 @@ pub enum TestKind {
     /// The members are high or low together in several columns, whatever the shapes of those.
     #[serde(rename = "rank-bound")]
     Rank,
+    #[serde(rename = "marker-bound")]
+    Markers,
 }
 
 /// What kind of group a score shows, if any. docs/verdicts.md has the rules.

@@ -31,7 +31,7 @@ pub struct OutlierScorer {
     /// far beyond all others. Their weights apply to the unclipped row, and it fails one above 1.
     pub(crate) lone: Vec<SparseScore>,
     pub(crate) lone_weight: f64,
-    /// A row that scores above this is a suspect. A scorer that was stored without one flags none.
+    /// A row that scores above this is a suspect. A scorer without one flags none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) threshold: Option<f64>,
 }

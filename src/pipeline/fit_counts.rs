@@ -77,8 +77,9 @@ fn holds_counts(sheet: &Sheet, head: &HeadValues, settings: &DataSettings) -> bo
     match sheet.matrix {
         // Whoever names a transform wants it to act on the file's own numbers.
         _ if settings.transform != TransformKind::None => false,
+        // Counts that were corrected, normalised or logged have fractions, but keep their zeros.
         Some(MatrixKind::Genes) => {
-            head.are_counts() || (head.look_logged() && head.are_mostly_zero())
+            head.are_counts() || (!head.has_negatives() && head.are_mostly_zero())
         }
         // A matrix of zeros and ones is one of flags.
         Some(MatrixKind::Unknown) => {

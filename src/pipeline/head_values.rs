@@ -48,6 +48,10 @@ impl HeadValues {
         2 * self.zeros >= self.cells
     }
 
+    pub fn has_negatives(&self) -> bool {
+        self.has_negatives
+    }
+
     pub fn largest(&self) -> f64 {
         self.largest
     }

@@ -16,7 +16,7 @@ impl Report {
     pub(super) const FORMAT_WITH_CODING: u32 = 3;
     /// With normalised counts.
     pub(super) const FORMAT_WITH_COUNTS: u32 = 4;
-    const NEWEST_FORMAT: u32 = Self::FORMAT_WITH_COUNTS;
+    pub(crate) const NEWEST_FORMAT: u32 = Self::FORMAT_WITH_COUNTS;
 
     pub(crate) fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         serde_json::to_writer_pretty(&mut *out, self)?;

@@ -109,7 +109,7 @@ impl SavedFindings {
 impl SavedRun {
     const FIRST_FORMAT: u32 = 1;
     /// A later format differs only in that it holds a result of that format.
-    const NEWEST_FORMAT: u32 = 3;
+    const NEWEST_FORMAT: u32 = Report::NEWEST_FORMAT;
 
     /// A run as far as `snapshot`, whose user has asked for the settings `wanted`.
     pub fn new(title: &str, snapshot: &Snapshot, wanted: &Settings) -> Self {

@@ -391,8 +391,8 @@ fn a_bad_file_is_refused_with_the_cause_and_its_position() {
         ),
         (("1,".repeat(1_000_001) + "1\n").repeat(2).into(), &["1,000,002 columns", "limit"]),
         (gzipped(&npy("<f8", false, "99999999999999, 4", &[0; 40_000])), &["ends before that"]),
-        (b"\x89HDF\r\n".into(), &["h5ad", "anndata"]),
-        (b"%%MatrixMarket matrix".into(), &["mtx", "mmread"]),
+        (b"\x89HDF\r\n".into(), &["cannot be read as HDF5"]),
+        (b"%%MatrixMarket matrix".into(), &["line 1", "not a table of real numbers"]),
         (gzipped(b"RDX3\nX\n"), &["RData", "Rscript"]),
         (zipped(&[("README", b"a,b")]), &["no table", "`README`"]),
         (

@@ -8,6 +8,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
 use crate::forms::*;
+use crate::sparse::cells_fixture;
 use crate::support::*;
 use crate::writers::{pandas_notes, typed_parquet};
 
@@ -58,6 +59,11 @@ fn samples() -> Vec<Vec<u8>> {
         typed_parquet(&pandas_notes(
             serde_json::json!({"name": "n", "start": 10, "stop": 30, "step": 1}),
         )),
+        cells_fixture("csc.npz"),
+        cells_fixture("coordinate.mtx"),
+        cells_fixture("csc-gzip.h5ad"),
+        cells_fixture("anndata-0.6.h5ad"),
+        cells_fixture("10x-3.h5"),
     ]
 }
 

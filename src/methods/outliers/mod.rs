@@ -22,7 +22,7 @@ use crate::linalg::products::{add_scaled, column, narrowed, product, widened};
 use crate::linalg::{Matrix, Whitener, principal_axes};
 use crate::measures::quantile;
 use crate::model::{LinearScore, OutlierScorer};
-use crate::table::TableRow;
+use crate::table::{ColumnKind, TableRow};
 use checks::Checks;
 
 /// Standardised values are clipped to ± this, so that one wild cell does not make its row remote.
@@ -120,7 +120,9 @@ impl OutlierFit {
         // The share is rounded up by a row, since one row of a small table is more than it allows.
         let share = (UNFLAGGED_SHARE + 1.0 / scores.len() as f64).min(1.0);
         let threshold = quantile(&mut scores, share).ceil();
-        scorer.threshold = Some(threshold.max(SUSPECT_SCORES[0]).min(SUSPECT_SCORES[1]));
+        // A suspect is told by the one value that is wrong, and no single count is.
+        scorer.threshold = (context.column_kind != ColumnKind::Genes)
+            .then_some(threshold.max(SUSPECT_SCORES[0]).min(SUSPECT_SCORES[1]));
 
         let mut checks = Checks::default();
         if !context.column_kind.is_noisy() {

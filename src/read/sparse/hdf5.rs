@@ -55,15 +55,14 @@ pub fn root(source: &Source) -> Result<Group> {
     file.root_group().map_err(damaged)
 }
 
-fn unpack_lzf(filter: &FilterDescription, packed: &[u8], _item_size: usize) -> Hdf5Result<Vec<u8>> {
-    let invalid = || Hdf5Error::InvalidData("a chunk that LZF packed is damaged".into());
-    // h5py stores the size of a chunk as the filter's third parameter.
-    let size = filter.client_data.get(2).map(|&size| size as usize);
-    let mut bytes =
-        vec![0; size.filter(|&size| size <= DEFAULT_MAX_CHUNK_BYTES).ok_or_else(invalid)?];
-    let len = lzf_rust::decompress(packed, &mut bytes).map_err(|_| invalid())?;
-    bytes.truncate(len);
-    Ok(bytes)
+/// The filter's parameters do not always give the size of a chunk, so this allows for the largest.
+fn unpack_lzf(_: &FilterDescription, packed: &[u8], _item_size: usize) -> Hdf5Result<Vec<u8>> {
+    /// Three bytes stand for at most 264.
+    const MOST_EXPANSION: usize = 88;
+    let mut bytes = vec![0; (MOST_EXPANSION * packed.len()).min(DEFAULT_MAX_CHUNK_BYTES)];
+    let len = lzf_rust::decompress(packed, &mut bytes)
+        .map_err(|_| Hdf5Error::InvalidData("a chunk that LZF packed is damaged".into()))?;
+    Ok(bytes[..len].to_vec())
 }
 
 /// The NumPy type of an HDF5 type of real numbers. h5py writes booleans as an enumeration.
