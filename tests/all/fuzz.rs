@@ -9,6 +9,7 @@ use proptest::test_runner::RngSeed;
 
 use crate::embeddings::parquet_of_lists;
 use crate::forms::*;
+use crate::sparse::cells_fixture;
 use crate::support::*;
 use crate::writers::{pandas_notes, typed_parquet};
 
@@ -59,6 +60,11 @@ fn samples() -> Vec<Vec<u8>> {
         typed_parquet(&pandas_notes(
             serde_json::json!({"name": "n", "start": 10, "stop": 30, "step": 1}),
         )),
+        cells_fixture("csc.npz"),
+        cells_fixture("coordinate.mtx"),
+        cells_fixture("csc-gzip.h5ad"),
+        cells_fixture("anndata-0.6.h5ad"),
+        cells_fixture("10x-3.h5"),
         fcs(&rows, "$DATATYPE/I/$BYTEORD/1,2/$SPILLOVER/2,FL1,FL2,1,0.2,0.1,1", |x| vec![x as u8]),
         parquet_of_lists(&rows, &["a b"; 5].map(String::from)),
     ]
