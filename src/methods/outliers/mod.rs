@@ -120,9 +120,10 @@ impl OutlierFit {
         // The share is rounded up by a row, since one row of a small table is more than it allows.
         let share = (UNFLAGGED_SHARE + 1.0 / scores.len() as f64).min(1.0);
         let threshold = quantile(&mut scores, share).ceil();
+        let [lowest, highest] = SUSPECT_SCORES;
         // A suspect is told by the one value that is wrong, and no single count is.
         scorer.threshold = (context.column_kind != ColumnKind::Genes)
-            .then_some(threshold.max(SUSPECT_SCORES[0]).min(SUSPECT_SCORES[1]));
+            .then_some(threshold.max(lowest).min(highest));
 
         let mut checks = Checks::default();
         if !context.column_kind.is_noisy() {
