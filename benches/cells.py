@@ -87,7 +87,10 @@ def agree(_: Path, path: str) -> None:
     sc.tl.rank_genes_groups(cells, "first", groups=["1"], method="t-test", pts=True)
     theirs = sc.get.rank_genes_groups_df(cells, "1").set_index("names")
     ours = pd.DataFrame(markers(run, 1)).set_index("gene")
-    for own, other in [("log2_fold_change", "logfoldchanges"), ("members_expressing", "pct_nz_group")]:
+    for own, other in [
+        ("log2_fold_change", "logfoldchanges"),
+        ("members_expressing", "pct_nz_group"),
+    ]:
         print(f"{own} differs by at most {(ours[own] - theirs[other]).abs().max():.1g}")
 
     sc.pp.scale(cells, max_value=10)

@@ -50,7 +50,7 @@ impl SharedData {
     ) -> Self {
         Self {
             label_groups: Arc::new(LabelGroups::new(data.labels.as_ref())),
-            facts: TableFacts::new(data.column_kind()),
+            facts: TableFacts::new(data.column_kind(), &data.table),
             data,
             seed: settings.seed,
             group_share: settings.data.synthetic.p,

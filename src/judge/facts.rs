@@ -10,9 +10,13 @@ use crate::error::Result;
 use crate::exec::Exec;
 use crate::table::{ColumnKind, Table};
 
+/// A panel of fewer genes has only one or two markers for a type, which cannot pass the test of
+/// markers. It is judged as any other table is. By eye, between osmFISH's 33 and MERFISH's hundreds.
+const FEWEST_GENES_FOR_MARKERS: usize = 100;
+
 /// The cache for one table. Every call must be given that same table.
 pub struct TableFacts {
-    are_genes: bool,
+    has_many_genes: bool,
     repeats: OnceLock<Repeats>,
     plain_columns: OnceLock<Vec<PlainColumn>>,
     marker_test: OnceLock<MarkerTest>,
@@ -20,9 +24,9 @@ pub struct TableFacts {
 }
 
 impl TableFacts {
-    pub fn new(kind: ColumnKind) -> Self {
+    pub fn new(kind: ColumnKind, table: &Table) -> Self {
         Self {
-            are_genes: kind == ColumnKind::Genes,
+            has_many_genes: kind == ColumnKind::Genes && table.dims() >= FEWEST_GENES_FOR_MARKERS,
             repeats: OnceLock::new(),
             plain_columns: OnceLock::new(),
             marker_test: OnceLock::new(),
@@ -36,15 +40,15 @@ impl TableFacts {
 
     pub fn plain_columns(&self, table: &Table) -> &[PlainColumn] {
         // Every gene has a spike at zero, and to express some is what makes a type of cell.
-        if self.are_genes {
+        if self.has_many_genes {
             return &[];
         }
         self.plain_columns.get_or_init(|| plain_columns(table, self.repeats(table)))
     }
 
-    /// The further test that a group must pass, if the columns are genes.
+    /// The further test that a group must pass, if the columns are many genes.
     pub fn marker_test(&self, table: &Table) -> Option<&MarkerTest> {
-        self.are_genes.then(|| self.marker_test.get_or_init(|| MarkerTest::new(table)))
+        self.has_many_genes.then(|| self.marker_test.get_or_init(|| MarkerTest::new(table)))
     }
 
     /// It is made on all threads, so it must first be asked for outside of any parallel work.

@@ -132,7 +132,8 @@ fn entries(folder: &str) -> Vec<PathBuf> {
 
 /// The files in the working folder and in `data` whose names end like a table's.
 fn nearby_data() -> Vec<Choice> {
-    const ENDINGS: [&str; 9] = ["csv", "tsv", "txt", "dat", "parquet", "npy", "npz", "xlsx", "fcs"];
+    const ENDINGS: [&str; 12] =
+        ["csv", "tsv", "txt", "dat", "parquet", "npy", "npz", "xlsx", "fcs", "h5ad", "h5", "mtx"];
     let is_table = |path: &String| {
         path.to_lowercase()
             .trim_end_matches(".gz")

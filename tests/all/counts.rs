@@ -177,10 +177,12 @@ fn cells_with_too_few_counts_are_left_out() {
 }
 
 #[test]
-fn the_dashboard_shows_the_markers() {
+fn the_dashboard_shows_the_markers_and_resumes() {
     let (folder, _) = folder_of_cells();
-    let mut terminal = Terminal::open(&folder, "cells");
-    terminal.expect("fold change");
-    terminal.expect("MARK");
-    terminal.quit();
+    for args in ["cells", "--resume"] {
+        let mut terminal = Terminal::open(&folder, args);
+        terminal.expect("fold change");
+        terminal.expect("MARK");
+        terminal.quit();
+    }
 }

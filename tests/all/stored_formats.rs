@@ -105,7 +105,8 @@ fn a_result_of_format_3_keeps_its_sentinels_categories_and_given_effects() {
 }
 
 #[test]
-fn results_of_format_4_keep_their_compensation_and_their_descriptions() {
+fn results_of_format_4_keep_their_counts_compensation_and_descriptions() {
+    is_read_whole_and_scores_as_it_did("result-4-counts", "table.csv");
     is_read_whole_and_scores_as_it_did("result-4-cytometry", "table.fcs");
     is_read_whole_and_scores_as_it_did("result-4-embeddings", "table.parquet");
 }

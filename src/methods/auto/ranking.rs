@@ -9,7 +9,6 @@ use super::pool::Pool;
 use super::remainder::has_further_structure;
 use crate::methods::context::Context;
 use crate::model::Verdict;
-use crate::table::ColumnKind;
 use crate::tuning::{MIN_INTEREST, STRONG_INTEREST};
 
 /// This many findings are chosen by their interest alone, and then put in order of their proof.
@@ -65,7 +64,7 @@ pub fn rank<'a>(pool: &'a Pool, distinct: bool, context: &Context<'_>) -> Vec<Ra
         Verdict::Cluster | Verdict::Sparse | Verdict::Outliers => true,
         Verdict::Tail => has_further_structure || entry.on_columns.is_some(),
         // Cells that are neighbours but have no markers are no type.
-        Verdict::Noise if context.column_kind == ColumnKind::Genes => false,
+        Verdict::Noise if context.facts.marker_test(context.table).is_some() => false,
         Verdict::Noise => has_further_structure && entry.is_community,
     };
     let entries = pool.entries.iter().map(|entry| &**entry);
