@@ -39,7 +39,7 @@ def normalised(path: str | Path) -> Any:
 def leiden(path: str | Path) -> NDArray[np.int_]:
     cells = normalised(path)
     sc.pp.scale(cells, max_value=10)
-    sc.pp.pca(cells, n_comps=50)
+    sc.pp.pca(cells, n_comps=min(50, cells.n_vars - 1))
     sc.pp.neighbors(cells)
     sc.tl.leiden(cells, flavor="igraph", n_iterations=2, directed=False)
     return np.asarray(cells.obs["leiden"], dtype=int)
@@ -93,8 +93,9 @@ def agree(_: Path, path: str) -> None:
     ]:
         print(f"{own} differs by at most {(ours[own] - theirs[other]).abs().max():.1g}")
 
-    sc.pp.scale(cells, max_value=10)
-    clipped = cells.X * cells.var["std"].to_numpy() + cells.var["mean"].to_numpy()
+    # scanpy's max_value would also clip the rare zero that is 10 SD below a gene's mean.
+    sc.pp.scale(cells)
+    clipped = np.minimum(cells.X, 10) * cells.var["std"].to_numpy() + cells.var["mean"].to_numpy()
     errors = [
         np.abs(clipped @ own["weights"] + own["offset"] - run.scores[f"auto_{number}_score"]).max()
         for number, own in enumerate(run.result["methods"][0]["findings"], 1)

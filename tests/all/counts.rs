@@ -184,6 +184,6 @@ fn the_dashboard_shows_the_markers_and_resumes() {
         terminal.expect("fold change");
         terminal.expect("MARK");
         terminal.hang_up();
-        terminal.status_unread();
+        assert_eq!(terminal.status(), 129);
     }
 }
