@@ -183,6 +183,7 @@ fn the_dashboard_shows_the_markers_and_resumes() {
         let mut terminal = Terminal::open(&folder, args);
         terminal.expect("fold change");
         terminal.expect("MARK");
-        terminal.quit();
+        terminal.hang_up();
+        assert_eq!(terminal.status(), 129);
     }
 }
