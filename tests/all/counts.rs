@@ -184,6 +184,6 @@ fn the_dashboard_shows_the_markers_and_resumes() {
         terminal.expect("fold change");
         terminal.expect("MARK");
         terminal.hang_up();
-        assert_eq!(terminal.status(), 129);
+        terminal.status_unread();
     }
 }
