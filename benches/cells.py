@@ -5,6 +5,7 @@ benches/run cells agree FILE         our genes, scores and markers against scanp
 benches/run cells large              the time and memory of 100,000 simulated cells
 """
 
+import os
 import sys
 import tempfile
 import time
@@ -126,16 +127,21 @@ def simulate(path: Path, seed: int) -> NDArray[np.bool_]:
     return np.asarray(types == len(sizes) - 1)
 
 
-def measured(*command: str | Path) -> tuple[str, str]:
-    began = time.perf_counter()
+def cpu_of_children() -> float:
+    return os.times().children_user + os.times().children_system
+
+
+def measured(*command: str | Path) -> list[str]:
+    began, cpu_before = time.perf_counter(), cpu_of_children()
     peak = output(sys.executable, "-c", WATCHER, "0", *map(str, command)).split()[-1]
-    return f"{time.perf_counter() - began:.0f} s", f"{int(peak) * 1024 / 1e6:,.0f} MB"
+    times = [time.perf_counter() - began, cpu_of_children() - cpu_before]
+    return [*(f"{own:.0f} s" for own in times), f"{int(peak) * 1024 / 1e6:,.0f} MB"]
 
 
 def large(folder: Path) -> None:
     path = folder / "cells.h5ad"
     is_rare = simulate(path, seed=2)
-    line("Program", "Time", "Peak memory", "F1 of the rare type", header=True)
+    line("Program", "Time", "CPU time", "Peak memory", "F1 of the rare type", header=True)
     costs = measured("pursuit", "run", path, "--out", folder / "out")
     line("pursuit", *costs, Run({}, pd.read_csv(folder / "out/scores.csv")).in_words(is_rare))
     costs = measured(sys.executable, __file__, "save_leiden", path, folder / "clusters.npy")
