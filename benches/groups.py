@@ -39,11 +39,12 @@ def components(table: Labelled) -> Floats:
     return np.asarray(PCA(50, random_state=0).fit_transform(x) if x.shape[1] > 50 else x)
 
 
-def leiden(x: Floats, seed: int) -> Clusters:
+def leiden(x: Floats, seed: int, resolution: float = 1) -> Clusters:
     random.seed(seed)
     edges = np.transpose(kneighbors_graph(x, 15).nonzero())
     graph = igraph.Graph(len(x), edges.tolist()).simplify()
-    return np.array(graph.community_leiden("modularity", n_iterations=-1).membership)
+    found = graph.community_leiden("modularity", resolution=resolution, n_iterations=-1)
+    return np.array(found.membership)
 
 
 PEERS: dict[str, Callable[[Floats, int], Clusters]] = {

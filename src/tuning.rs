@@ -1,5 +1,5 @@
-//! The constants of `auto` and `truncated` that were tuned, each with what it does and where it comes
-//! from. Limits on memory, and tolerances for rounding, stand beside the code that they serve.
+//! The constants of `auto`, `truncated` and `tree` that were tuned, each with what it does and where it
+//! comes from. Limits on memory, and tolerances for rounding, stand beside the code that they serve.
 //!
 //! The origins are:
 //!
@@ -215,3 +215,64 @@ pub const MAX_SHARE_ON_GRAPH: f64 = 0.5;
 pub const MOST_SIMPLER_COLUMNS: usize = 16;
 pub const SIMPLER_JACCARD: f64 = 0.95;
 pub const SIMPLER_SEPARATION: f64 = 0.99;
+
+// The tree. "Design tables" are the real tables of `benches/run tree FOLDER design`, and "design
+// models" its noise and stretched clusters at seeds that the benchmark does not use.
+
+/// The root is searched on up to this many rows, and any other node on up to this many. By eye, for
+/// time.
+pub const ROOT_ROWS: usize = 8000;
+pub const NODE_ROWS: usize = 4000;
+/// The graph is cut into pieces at this resolution of modularity. Design tables, among 8 to 64.
+pub const PIECE_RESOLUTION: f64 = 16.0;
+/// Each piece is at first compared with this many of those that it touches. Design tables.
+pub const PIECE_NEIGHBOURS: usize = 5;
+/// Directions are sought among at most this many components, with this many rows for each. The
+/// default planted model needs as much.
+pub const MAX_NODE_RANK: usize = 400;
+pub const ROWS_PER_NODE_COMPONENT: usize = 4;
+/// The ascent has a start for each component, and a large step for every few, within these limits.
+/// CURE has this many starts and steps. By eye.
+pub const NODE_STARTS: [usize; 2] = [48, 192];
+pub const NODE_STEPS: [usize; 2] = [30, 100];
+pub const COMPONENTS_PER_NODE_STEP: usize = 3;
+pub const NODE_CURE_STARTS: usize = 16;
+pub const NODE_CURE_STEPS: usize = 60;
+/// A direction's scores are cut into pieces at valleys of this many nats. By eye.
+pub const SLICE_NATS: f64 = 4.0;
+
+/// The covariance within groups gets a ridge of this share of its mean variance, and this much more
+/// times components / rows. Design tables, on which a third or three times as much does as well.
+pub const WITHIN_RIDGE: f64 = 0.1;
+pub const RIDGE_PER_COMPONENT: f64 = 0.3;
+/// Two groups stay apart from this separation on. Design tables, among 1.4 to 2. It is just above
+/// that of the halves of a uniform distribution.
+pub const MIN_SEPARATION: f64 = 1.8;
+/// They need this much more unless two Gaussians gain this many nats over one. Design models: with
+/// a handicap of 0.5, a Gaussian cluster's tail was now and then a leaf.
+pub const GAUSSIAN_HANDICAP: f64 = 0.75;
+pub const MIN_GAIN: f64 = 8.0;
+
+/// The nats of a valley that prove groups of the graph, and groups along a direction that was searched
+/// for. Noise seldom had over 3 on the graph, and design tables with classes apart had over 10.
+pub const VALLEY_ON_GRAPH: f64 = 6.0;
+pub const VALLEY_ON_DIRECTION: f64 = 14.0;
+/// The clearance that proves groups, which is that of a Gaussian's halves. It needs a gain of
+/// `MIN_GAIN` and this much for each component. Design tables and models, and `penguins.csv`.
+pub const MIN_CLEARANCE: f64 = 1.3;
+pub const GAIN_PER_COMPONENT: f64 = 4.0;
+/// Two groups exchange rows for up to this many rounds, and keep the result if their gain grows by
+/// this factor. By eye, and `penguins.csv`.
+pub const EXCHANGE_ROUNDS: usize = 8;
+pub const EXCHANGE_GAIN_RATIO: f64 = 2.0;
+
+/// Up to this many sets of groups are tried for a split, until one misplaces no more than this share of
+/// a group in all. Its boundary has this multiple of `BOUNDARY_COST`. Design tables; none matters much.
+pub const DIVISION_TRIES: usize = 8;
+pub const SMALL_LOSS: f64 = 0.02;
+pub const DIVISION_COST: f64 = 0.3;
+/// To widen a boundary, rows are set aside that number this share of its smaller side. It is fitted
+/// again this often, and moves if its margin grows by this factor. Design models.
+pub const SET_ASIDE_SHARE: f64 = 0.25;
+pub const WIDENING_ROUNDS: usize = 3;
+pub const WIDER_MARGIN: f64 = 1.2;

@@ -79,6 +79,7 @@ pub enum WarningKind {
     StrayExamples,
     // About a whole run.
     Drift,
+    MissingNode,
     OtherVersion,
     SampledClusters,
     TooFewRows,

@@ -9,14 +9,14 @@ use super::output::{emit, note};
 use super::signals;
 use crate::error::{Error, Result};
 use crate::exec::Exec;
-use crate::explain::share_drift;
+use crate::explain::{leaf_drift, share_drift};
 use crate::pipeline::NewRows;
 use crate::preset::{Preset, Settings};
 use crate::result::RunResult;
 use crate::schema::Report;
 use crate::store::scores::{ScoreWriter, TextStyle, Written};
 use crate::store::{shown, suspects};
-use crate::text::{counted, percent, thousands};
+use crate::text::{counted, percent, quoted, thousands};
 
 pub fn apply(
     path: &Path,
@@ -147,22 +147,45 @@ fn report(result: &RunResult, written: &Written) {
         counted_findings()
             .filter_map(|(numbered, members)| share_drift(numbered, members, rows, result.rows)),
     );
+    let leaves = counted_leaves(result, written);
+    warnings.extend(
+        leaves
+            .iter()
+            .filter_map(|(title, new, old)| leaf_drift(title, (*new, rows), (*old, result.rows))),
+    );
     for warning in warnings {
         note(&format!("warning: {}", warning.message));
     }
-    for (numbered, members) in counted_findings() {
-        if numbered.finding.size > 0 {
-            note(&format!(
-                "{}: {} of {} ({}; it was {})",
-                numbered.title(),
-                thousands(members),
-                counted(rows, "row"),
-                percent(members, rows),
-                percent(numbered.finding.size, result.rows)
-            ));
-        }
+    let findings = counted_findings()
+        .map(|(numbered, members)| (numbered.title(), members, numbered.finding.size));
+    for (title, new, old) in findings.chain(leaves).filter(|&(_, _, old)| old > 0) {
+        note(&format!(
+            "{title}: {} of {} ({}; it was {})",
+            thousands(new),
+            counted(rows, "row"),
+            percent(new, rows),
+            percent(old, result.rows)
+        ));
     }
     if result.flags_suspects() {
         written.suspects.summary(result).iter().for_each(|line| note(line));
     }
+}
+
+/// The title of each leaf of each tree, with its size among the new rows and among the searched ones.
+fn counted_leaves(result: &RunResult, written: &Written) -> Vec<(String, usize, usize)> {
+    let mut leaves = Vec::new();
+    for method in &result.methods {
+        let (Some(tree), Some(old), Some(new)) =
+            (method.tree(), &method.clusters, written.cluster_sizes.get(&method.name))
+        else {
+            continue;
+        };
+        for (cluster, name) in tree.names_of_clusters().into_iter().enumerate() {
+            let name = name.map(|name| format!(" {}", quoted(name))).unwrap_or_default();
+            let title = format!("{} leaf {cluster}{name}", method.name);
+            leaves.push((title, new[cluster], old.sizes[cluster]));
+        }
+    }
+    leaves
 }

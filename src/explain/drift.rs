@@ -136,6 +136,18 @@ pub fn share_drift(
         })
 }
 
+/// A warning, if a tree's leaf has a very different share of the new rows than of the searched ones.
+/// Each is a count among some rows.
+pub fn leaf_drift(title: &str, new: (usize, usize), old: (usize, usize)) -> Option<Warning> {
+    let ratio = (new.0 as f64 / new.1 as f64) / (old.0 as f64 / old.1 as f64);
+    let nats = nats_of_change((new.0 as f64, new.1), (old.0 as f64, old.1));
+    (ratio.max(ratio.recip()) >= LEAST_SHARE_RATIO && nats >= LEAST_NATS).then(|| {
+        let (now, before) = (percent(new.0, new.1), percent(old.0, old.1));
+        let message = format!("drift in {title}: it has {now} of the new rows, and had {before}");
+        Warning::new(WarningKind::Drift, message)
+    })
+}
+
 /// The log-likelihood ratio of two shares against one. Each is a count among some rows.
 fn nats_of_change((new, new_rows): (f64, usize), (old, old_rows): (f64, usize)) -> f64 {
     let new_share = new_rows as f64 / (new_rows + old_rows) as f64;

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use super::score_histogram::ScoreHistogram;
 use super::shared_data::SharedData;
+use super::split_histograms::{SplitHistograms, split_histograms};
 use super::stored::StoredMethod;
 use crate::data::Dataset;
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::explain::{ClusterSummary, explain};
+use crate::explain::{ClusterSummary, explain, explain_tree};
 use crate::judge::{Candidate, Judged, MovedBounds, Partition, SignificanceTest, clusters, judge};
 use crate::linalg::products::column;
 use crate::measures::{
@@ -17,8 +18,8 @@ use crate::measures::{
 };
 use crate::model::explanation::Contrast;
 use crate::model::{
-    Bounds, Clusters, Finding, LabelAgreement, MethodResult, MethodState, Metrics, Origin,
-    TableScorer,
+    Bounds, ClusterRule, Clusters, Finding, LabelAgreement, MethodResult, MethodState, Metrics,
+    Origin, TableScorer,
 };
 use crate::prepare::Prepared;
 use crate::text::{counted, some_of};
@@ -60,6 +61,8 @@ pub struct Assessment {
     /// Each row's cluster. It is empty if there are no clusters.
     pub of_row: Arc<[u32]>,
     pub cluster_summary: Option<Arc<ClusterSummary>>,
+    /// It is empty unless the clusters are a tree's and the job is watched.
+    pub split_histograms: Arc<SplitHistograms>,
 }
 
 /// A finding, with the summaries that are made while its scores are in memory.
@@ -156,17 +159,29 @@ impl Assessment {
             ..Self::default()
         };
         if let Some(of_row) = extra.cluster_of_each_row(result, table, exec)? {
-            assessment.set_cluster_of_each_row(of_row, shared);
+            assessment.set_cluster_of_each_row(of_row, shared, exec)?;
         }
         Ok(assessment)
     }
 
-    fn set_cluster_of_each_row(&mut self, of_row: Vec<u32>, shared: &SharedData) {
+    fn set_cluster_of_each_row(
+        &mut self,
+        of_row: Vec<u32>,
+        shared: &SharedData,
+        exec: &Exec,
+    ) -> Result<()> {
         let groups = &shared.label_groups;
+        if let Some(tree) =
+            self.clusters.as_ref().and_then(Clusters::tree).filter(|_| shared.watched)
+        {
+            self.split_histograms =
+                split_histograms(tree, &of_row, &shared.data.table, groups, exec)?.into();
+        }
         let summary =
             ClusterSummary::new(&of_row, &groups.names, |row| groups.of_row(row), &shared.data);
         self.cluster_summary = Some(summary.into());
         self.of_row = of_row.into();
+        Ok(())
     }
 }
 
@@ -190,8 +205,11 @@ pub fn assess(
                 nmi: normalised_mutual_information(&of_row, &labels.of_row),
             });
         }
+        if let Some(ClusterRule::Tree(tree)) = &mut clustering.rule {
+            explain_tree(tree, &of_row, &shared.data, exec)?;
+        }
         assessment.clusters = Some(clustering);
-        assessment.set_cluster_of_each_row(of_row, shared);
+        assessment.set_cluster_of_each_row(of_row, shared, exec)?;
     }
     Ok(assessment)
 }

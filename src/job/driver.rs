@@ -368,6 +368,7 @@ impl Job {
             result.plain = Arc::clone(&self.shared.plain().groups);
             result.warnings.extend(self.shared.serial_warning());
         }
+        result.warnings.extend(methods.iter().filter_map(|method| method.missing_nodes_warning()));
         if let Some(warning) = result.too_few_rows() {
             result.warnings.push(warning);
         }

@@ -1,5 +1,6 @@
 //! One method within a job: its settings, its search, the record of its steps, and its findings.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -15,9 +16,11 @@ use crate::judge::MovedBounds;
 use crate::linalg::Rows;
 use crate::linalg::products::{column, dot};
 use crate::methods::{Attempt, Context, Kind, Method, MethodSettings};
-use crate::model::{MethodResult, MethodState, OutlierScorer};
+use crate::model::{MethodResult, MethodState, NodeId, OutlierScorer};
 use crate::prepare::{PrepareSettings, Prepared};
 use crate::preset::needs_restart;
+use crate::text::{printable, some_of};
+use crate::warning::{Warning, WarningKind};
 
 /// A method and all that it has done so far. It is one row of the comparison table.
 pub struct MethodRun {
@@ -180,6 +183,25 @@ impl MethodRun {
             more_findings: self.latest.more_findings,
             clusters: self.latest.clusters.clone(),
         }
+    }
+
+    /// A warning, if its tree has stopped growing and lacks a node that the settings name. A node
+    /// within one that was made a leaf is only out of sight.
+    pub(super) fn missing_nodes_warning(&self) -> Option<Warning> {
+        let tree = self.latest.clusters.as_ref()?.tree().filter(|_| !self.is_running())?;
+        let settings = &self.settings.tree;
+        let is_known = |id: &&NodeId| {
+            tree.nodes.contains_key(id)
+                || settings.leaves.iter().any(|leaf| leaf != *id && leaf.contains(id))
+        };
+        let missing: BTreeSet<_> = settings.edited_nodes().filter(|id| !is_known(id)).collect();
+        let missing: Vec<_> = missing.into_iter().map(NodeId::to_string).collect();
+        let message = format!(
+            "{} has no node {}, so what the settings say of it has no effect",
+            printable(&self.name),
+            some_of(&missing)
+        );
+        (!missing.is_empty()).then(|| Warning::new(WarningKind::MissingNode, message))
     }
 
     /// How it wants the rows prepared.
@@ -375,7 +397,7 @@ impl MethodRun {
                 if is_tested { Some(shared.whitened(prepared, &directions, exec)?) } else { None };
             let test =
                 whitened.as_deref().map(|rows| shared.significance_test(rows, request.thorough));
-            let partition = method.partition();
+            let partition = method.partition(&context);
             assessment = assess(&directions, partition, test, request, prepared, shared, exec)?;
             if request.count == run.settings.findings.count {
                 assessment.more_findings = method.strong_findings_after(request.count, &context);

@@ -16,6 +16,7 @@ mod plain_groups;
 mod score_histogram;
 mod shared_data;
 mod spec;
+mod split_histograms;
 mod stored;
 
 pub use assess::AssessedFinding;
@@ -26,4 +27,5 @@ pub use method_run::MethodRun;
 pub use outcome::Outcome;
 pub use score_histogram::ScoreHistogram;
 pub use spec::{JobSpec, Opened};
+pub use split_histograms::{SplitHistograms, split_histograms};
 pub use stored::{StoredMethod, StoredRun};

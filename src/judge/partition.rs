@@ -4,7 +4,7 @@ use faer::Mat;
 
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::model::{ClusterMap, ClusterRule, Clusters, LinearScore, MapInput, Pixels};
+use crate::model::{ClusterMap, ClusterRule, Clusters, LinearScore, MapInput, Pixels, Tree};
 use crate::network::Layer;
 use crate::prepare::Prepared;
 use crate::table::Table;
@@ -18,6 +18,8 @@ pub enum Partition {
     NetworkOnComponents { rank: usize, layers: Vec<Layer> },
     /// A network is given the row's pixels, and its highest output is the cluster.
     NetworkOnPixels { pixels: Pixels, layers: Vec<Layer> },
+    /// Each cluster is a leaf of a tree, whose scores are in the file's units already.
+    Tree(Tree),
     /// The cluster of each row, for a method whose rule is too large to store.
     Listed(Vec<u32>),
 }
@@ -31,6 +33,7 @@ pub fn clusters(
 ) -> Result<(Clusters, Vec<u32>)> {
     let rule = match partition {
         Partition::Listed(assignments) => return Ok(by_falling_size(None, assignments)),
+        Partition::Tree(tree) => ClusterRule::Tree(tree),
         Partition::Linear { directions, biases } => {
             ClusterRule::Highest(in_file_units(&directions, &biases, prepared))
         }
@@ -63,7 +66,8 @@ fn network_rule(input: MapInput, layers: Vec<Layer>) -> ClusterRule {
     ClusterRule::Network(ClusterMap { input, layers, outputs: (0..output_count).collect() })
 }
 
-/// Renumbers the clusters by falling size, and leaves out those that are empty.
+/// Renumbers the clusters by falling size, and leaves out those that are empty. Every leaf of a tree
+/// has rows, since each bound lies between two of them.
 fn by_falling_size(rule: Option<ClusterRule>, assignments: Vec<u32>) -> (Clusters, Vec<u32>) {
     let cluster_count = assignments.iter().max().map_or(0, |&last| last as usize + 1);
     let mut sizes = vec![0; cluster_count];
@@ -83,6 +87,12 @@ fn by_falling_size(rule: Option<ClusterRule>, assignments: Vec<u32>) -> (Cluster
             ClusterRule::Highest(order.iter().map(|&k| scores[k].clone()).collect())
         }
         ClusterRule::Network(map) => ClusterRule::Network(ClusterMap { outputs: order, ..map }),
+        ClusterRule::Tree(mut tree) => {
+            for cluster in tree.nodes.values_mut().filter_map(|node| node.cluster.as_mut()) {
+                *cluster = new_number[*cluster as usize];
+            }
+            ClusterRule::Tree(tree)
+        }
     });
     let assignments = assignments.into_iter().map(|k| new_number[k as usize]).collect();
     (Clusters { sizes, rule, agreement: None }, assignments)

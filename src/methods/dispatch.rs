@@ -11,6 +11,7 @@ use super::like::WithExamples;
 use super::method::Method;
 use super::settings::MethodSettings;
 use super::spectral::Spectral;
+use super::tree::TreeSearch;
 use super::truncated::Truncated;
 use crate::error::Result;
 use crate::prepare::{PrepareSettings, Rank, Scale};
@@ -38,8 +39,8 @@ impl Kind {
                 center: requested.center || requested.whiten || !settings.cure.intercept,
                 ..requested
             },
-            // The outlier score needs a unit. A common one changes nothing else, once whitened.
-            Family::Auto if requested.scale == Scale::None => {
+            // The outlier score and a tree's boundaries need a unit. A common one changes nothing else.
+            Family::Auto | Family::Tree if requested.scale == Scale::None => {
                 PrepareSettings { scale: Scale::Common, ..whitened }
             }
             // These baselines are usually run on all columns, without whitening.
@@ -59,6 +60,7 @@ impl Kind {
             Family::Truncated => Box::new(Truncated::start(context)?),
             Family::Cure => Box::new(Cure::start(context)?),
             Family::General => Box::new(GeneralCure::start(context)?),
+            Family::Tree => Box::new(TreeSearch::start(context)),
             Family::Pca => Box::new(Eigenvectors::pca(context)?),
             Family::Clusters(features) => Box::new(KMeans::start(features, context)?),
             Family::FastIca => Box::new(FastIca::start(context)?),

@@ -24,6 +24,8 @@ pub enum Family {
     Cure,
     /// General CURE, for any number of clusters.
     General,
+    /// Splits the rows again and again, for as long as there is evidence.
+    Tree,
     Pca,
     /// k-means on these features.
     Clusters(Features),
@@ -55,7 +57,7 @@ const fn kind(name: &'static str, family: Family) -> Kind {
 }
 
 /// Every method, in the order in which the help lists them.
-pub const KINDS: [Kind; 18] = [
+pub const KINDS: [Kind; 19] = [
     kind("auto", Family::Auto),
     kind("relu2", Family::Ascent { phi: Relu2, psi: Relu2 }),
     kind("kurtosis", Family::Ascent { phi: Kurtosis, psi: Abs }),
@@ -68,6 +70,7 @@ pub const KINDS: [Kind; 18] = [
     kind("davis-diaz-wang", Family::Spectral(SpectralVariant::DavisDiazWang)),
     kind("cure", Family::Cure),
     kind("cure-general", Family::General),
+    kind("tree", Family::Tree),
     kind("pca", Family::Pca),
     kind("kmeans", Family::Clusters(Features::Rows)),
     kind("pca-kmeans", Family::Clusters(Features::Principal)),
@@ -81,14 +84,15 @@ impl Kind {
         KINDS.into_iter().find(|kind| kind.name == name)
     }
 
-    /// Whether the method puts every row in a cluster.
-    pub fn clusters(self) -> bool {
-        self.family == Family::Cure || !self.finds_directions()
+    /// Whether the method must be told how many clusters to make.
+    pub fn takes_cluster_count(self) -> bool {
+        matches!(self.family, Family::Cure | Family::General | Family::Clusters(_))
     }
 
-    /// Whether the method searches for directions. The others' findings only illustrate clusters.
+    /// Whether the method searches for directions. The others' findings, if any, only illustrate
+    /// clusters.
     pub fn finds_directions(self) -> bool {
-        !matches!(self.family, Family::General | Family::Clusters(_))
+        !matches!(self.family, Family::General | Family::Tree | Family::Clusters(_))
     }
 
     /// Whether the method can use the examples that `--like` names.

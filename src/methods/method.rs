@@ -33,7 +33,7 @@ pub trait Method: Send {
     }
 
     /// Its clusters, if it makes any.
-    fn partition(&self) -> Option<Partition> {
+    fn partition(&self, _context: &Context<'_>) -> Option<Partition> {
         None
     }
 

@@ -18,13 +18,17 @@ mod general;
 mod like;
 mod outliers;
 mod spectral;
+mod tree;
 mod truncated;
 
 // What several methods share.
+mod boundary;
 mod centres;
+mod clipped;
 mod column_sample;
 pub mod index;
 mod kernel;
+mod loadings;
 mod projection;
 mod starts;
 pub mod typed;
@@ -34,3 +38,4 @@ pub use kinds::{Family, Features, KINDS, Kind};
 pub use method::Method;
 pub use settings::MethodSettings;
 pub use status::Attempt;
+pub use tree::settings::{NodeName, TreeSettings};

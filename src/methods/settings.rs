@@ -7,6 +7,7 @@ use super::auto::settings::AutoSettings;
 use super::baselines::settings::BaselineSettings;
 use super::cure::settings::CureSettings;
 use super::spectral::settings::SpectralSettings;
+use super::tree::settings::TreeSettings;
 use super::truncated::settings::TruncatedSettings;
 use super::typed::Constants;
 use crate::judge::FindingSettings;
@@ -22,6 +23,8 @@ pub struct MethodSettings {
     pub truncated: TruncatedSettings,
     pub spectral: SpectralSettings,
     pub cure: CureSettings,
+    #[serde(default)]
+    pub tree: TreeSettings,
     pub baselines: BaselineSettings,
     pub findings: FindingSettings,
     /// The values of the constants in the formulas `ascent.phi` and `ascent.psi`.

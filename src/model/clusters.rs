@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::cluster_map::ClusterMap;
 use super::direction::LinearScore;
 use super::table_scorer::TableScorer;
+use super::tree::Tree;
 use crate::error::Result;
 use crate::exec::{Exec, blocks};
 use crate::linalg::block_len;
@@ -35,6 +36,15 @@ pub enum ClusterRule {
     /// Each cluster has a score, and a row belongs to the one that is highest.
     Highest(Vec<LinearScore>),
     Network(ClusterMap),
+    /// Each cluster is a leaf.
+    Tree(Tree),
+}
+
+impl Clusters {
+    /// The tree whose leaves they are, if there is one.
+    pub fn tree(&self) -> Option<&Tree> {
+        if let Some(ClusterRule::Tree(tree)) = &self.rule { Some(tree) } else { None }
+    }
 }
 
 impl ClusterRule {
@@ -43,6 +53,7 @@ impl ClusterRule {
         match self {
             Self::Highest(scores) => TableScorer::new(scores, table).highest(range),
             Self::Network(map) => map.clusters(table, range),
+            Self::Tree(tree) => tree.clusters(table, range),
         }
     }
 

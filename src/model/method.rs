@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::clusters::{ClusterRule, Clusters};
 use super::finding::Finding;
+use super::tree::Tree;
 use crate::error::Error;
 use crate::names::name_of;
 
@@ -67,9 +68,15 @@ impl MethodResult {
         (1..).zip(&self.findings).map(numbered)
     }
 
+    pub fn tree(&self) -> Option<&Tree> {
+        self.clusters.as_ref()?.tree()
+    }
+
     /// Whether it has clusters whose borders are not flat, so that its findings only sketch them.
     pub fn has_curved_clusters(&self) -> bool {
-        let is_flat = |clusters: &Clusters| matches!(clusters.rule, Some(ClusterRule::Highest(_)));
+        let is_flat = |clusters: &Clusters| {
+            matches!(clusters.rule, Some(ClusterRule::Highest(_) | ClusterRule::Tree(_)))
+        };
         self.clusters.as_ref().is_some_and(|clusters| !is_flat(clusters))
     }
 

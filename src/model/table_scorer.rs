@@ -8,12 +8,28 @@ use super::direction::LinearScore;
 use crate::error::Result;
 use crate::exec::{Exec, vectorised};
 use crate::linalg::{block_len, columns_from_blocks};
-use crate::table::Table;
+use crate::table::{Table, TableRow};
 
 impl LinearScore {
     /// The score of every row of a table.
     pub(crate) fn of_table(&self, table: &Table, exec: &Exec) -> Result<Vec<f64>> {
         Ok(TableScorer::new([self], table).all(exec)?.remove(0))
+    }
+
+    /// The scores of some rows of a table.
+    pub(crate) fn of_table_rows(
+        &self,
+        table: &Table,
+        rows: &[TableRow],
+        exec: &Exec,
+    ) -> Result<Vec<f64>> {
+        /// Fetching a single row of a table that has spilled costs as much as scoring about this many.
+        const COST_OF_FETCHING: usize = 12;
+        if rows.len() * COST_OF_FETCHING < table.len() {
+            return self.of_table(&table.select(rows), exec);
+        }
+        let scores = self.of_table(table, exec)?;
+        Ok(rows.iter().map(|row| scores[row.0]).collect())
     }
 }
 

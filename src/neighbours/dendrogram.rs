@@ -17,6 +17,14 @@ pub struct Dendrogram {
     /// Where each cluster's nodes are in `order`.
     spans: Vec<Range<usize>>,
     parents: Vec<Option<usize>>,
+    /// For each cluster, the highest resolution of modularity at which its two parts are merged.
+    resolutions: Vec<f64>,
+}
+
+/// Two clusters that were made one.
+struct Merge {
+    parts: [usize; 2],
+    resolution: f64,
 }
 
 impl Dendrogram {
@@ -25,7 +33,9 @@ impl Dendrogram {
         let len = graph.len();
         let mut sizes = vec![1; len];
         let mut parents = vec![None; len + merges.len()];
-        for (cluster, &[a, b]) in (len..).zip(&merges) {
+        let mut resolutions = vec![f64::INFINITY; len];
+        for (cluster, &Merge { parts: [a, b], resolution }) in (len..).zip(&merges) {
+            resolutions.push(resolution);
             sizes.push(sizes[a] + sizes[b]);
             parents[a] = Some(cluster);
             parents[b] = Some(cluster);
@@ -45,7 +55,7 @@ impl Dendrogram {
         for node in 0..len {
             order[spans[node].start] = node;
         }
-        Self { order, spans, parents }
+        Self { order, spans, parents, resolutions }
     }
 
     /// The number of clusters, single nodes included.
@@ -59,6 +69,21 @@ impl Dendrogram {
 
     pub fn parent(&self, cluster: usize) -> Option<usize> {
         self.parents[cluster]
+    }
+
+    /// The clusters that are the communities at this resolution of modularity. They hold every node
+    /// once.
+    pub fn at_resolution(&self, resolution: f64) -> Vec<usize> {
+        let mut is_whole = vec![false; self.len()];
+        let mut communities = Vec::new();
+        for cluster in (0..self.len()).rev() {
+            let is_part = self.parents[cluster].is_some_and(|parent| is_whole[parent]);
+            is_whole[cluster] = is_part || self.resolutions[cluster] >= resolution;
+            if is_whole[cluster] && !is_part {
+                communities.push(cluster);
+            }
+        }
+        communities
     }
 
     /// The smallest cluster that holds both nodes. There is one if an edge joins them.
@@ -107,7 +132,8 @@ impl Agglomeration {
 
     /// Follows a chain of nearest clusters until two are each other's nearest, and merges those.
     /// Returns the pairs in the order of their merging.
-    fn merge_all(mut self) -> Vec<[usize; 2]> {
+    fn merge_all(mut self) -> Vec<Merge> {
+        let total_volume: f64 = self.volumes.iter().sum();
         let mut merges = Vec::new();
         let mut chain = Vec::new();
         let mut first = 0;
@@ -116,12 +142,13 @@ impl Agglomeration {
                 chain.push(first);
             }
             while let Some(last) = chain.pop() {
-                let Some(nearest) = self.nearest(last) else { continue };
+                let Some((nearest, closeness)) = self.nearest(last) else { continue };
                 // In exact arithmetic only the cluster before the last can be in the chain already.
                 if let Some(position) = chain.iter().rposition(|&cluster| cluster == nearest) {
                     chain.truncate(position);
                     self.merge(last, nearest);
-                    merges.push([last, nearest]);
+                    let resolution = closeness * total_volume / self.volumes[last];
+                    merges.push(Merge { parts: [last, nearest], resolution });
                 } else {
                     chain.extend([last, nearest]);
                 }
@@ -131,9 +158,10 @@ impl Agglomeration {
         merges
     }
 
-    /// The cluster that this one would best merge with, if it has any edge to another. Its edges
-    /// are brought up to date on the way, so that it has one for each cluster that it touches.
-    fn nearest(&mut self, cluster: usize) -> Option<usize> {
+    /// The cluster that this one would best merge with, if it has any edge to another, and their
+    /// link over that cluster's volume. Its edges are brought up to date on the way, so that it has
+    /// one for each cluster that it touches.
+    fn nearest(&mut self, cluster: usize) -> Option<(usize, f64)> {
         let mut touched = Vec::new();
         for (other, weight) in std::mem::take(&mut self.edges[cluster]) {
             let other = self.current(other);
@@ -147,7 +175,7 @@ impl Agglomeration {
         let with_link = |other: usize| (other, std::mem::take(&mut self.links[other]));
         self.edges[cluster] = touched.into_iter().map(with_link).collect();
         let closeness = self.edges[cluster].iter().map(|&(b, link)| (b, link / self.volumes[b]));
-        closeness.max_by(|a, b| a.1.total_cmp(&b.1).then(b.0.cmp(&a.0))).map(|(other, _)| other)
+        closeness.max_by(|a, b| a.1.total_cmp(&b.1).then(b.0.cmp(&a.0)))
     }
 
     /// The unmerged cluster that this one is part of. The path to it is halved for the next call.

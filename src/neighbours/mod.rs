@@ -5,7 +5,9 @@ mod communities;
 mod dendrogram;
 mod graph;
 mod metric;
+mod pieces;
 
 pub use cohesion::{CohesionScorer, Isolation};
 pub use communities::Communities;
 pub use metric::graph_in_learned_metric;
+pub use pieces::Pieces;

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::chart::{Chart, ChartAxis, point};
 use super::svg::{MEMBERS_COLOUR, REST_COLOUR, colour, document_with_heading, text};
 use crate::explain::{ClusterSummary, Image, downsampled_size, finding_images};
-use crate::job::{AssessedFinding, LabelGroups, TracePoint};
+use crate::job::{AssessedFinding, LabelGroups, ScoreHistogram, TracePoint};
 use crate::measures::extent;
-use crate::model::NumberedFinding;
+use crate::model::{Bounds, NumberedFinding, Split};
 use crate::text::thousands;
 use crate::view::inspect::ScatterPlot;
 
@@ -17,39 +17,61 @@ const HISTOGRAM_BARS: usize = 70;
 /// A longer trace is thinned to this many points.
 const MAX_TRACE_POINTS: usize = 1000;
 
-/// A histogram of the scores, stacked by label or, with no labels, by membership. A bar's height is
-/// the square root of its count, so that a few rows show beside thousands, and each group has its
-/// share of the bar.
+/// A histogram of a finding's scores.
 pub fn histogram(
     numbered: NumberedFinding<'_>,
     scores: &[f64],
     label_groups: &LabelGroups,
 ) -> String {
     let finding = numbered.finding;
-    let (low, high) = extent(scores.iter().copied());
+    let rows = scores.iter().enumerate().map(|(row, &score)| (score, label_groups.of_row(row), 1));
+    let sides = [if finding.size > 0 { "the rest" } else { "all rows" }, "members"];
+    let title = format!("Scores of {}", numbered.title());
+    stacked_histogram(&title, rows, finding.direction.bounds, sides, label_groups)
+}
+
+/// A histogram of the scores at a split of a tree.
+pub fn split_histogram(
+    title: &str,
+    split: &Split,
+    scores: &ScoreHistogram,
+    label_groups: &LabelGroups,
+) -> String {
+    let bins: Vec<_> = scores.histogram.bins().collect();
+    stacked_histogram(title, bins.into_iter(), split.bounds(), ["below", "above"], label_groups)
+}
+
+/// `rows` gives scores, each with a label group and the number of such rows. They are stacked by
+/// label or, with no labels, by the two `sides` of the bounds. A bar's height is the square root of
+/// its count, so that a few rows show beside thousands, and each group has its share of the bar.
+fn stacked_histogram(
+    title: &str,
+    rows: impl Iterator<Item = (f64, usize, u32)> + Clone,
+    bounds: Bounds,
+    sides: [&str; 2],
+    label_groups: &LabelGroups,
+) -> String {
+    let (low, high) = extent(rows.clone().map(|(score, ..)| score));
     let margin = (high - low) / 40.0;
     let x_axis = ChartAxis::new("score", (low - margin, high + margin));
 
     let has_labels = !label_groups.names.is_empty();
     let names: Vec<&str> = if has_labels {
         label_groups.names.iter().map(String::as_str).collect()
-    } else if finding.size > 0 {
-        vec!["the rest", "members"]
     } else {
-        vec!["all rows", "members"]
+        sides.to_vec()
     };
     let mut counts = vec![[0usize; HISTOGRAM_BARS]; names.len()];
-    for (row, &score) in scores.iter().enumerate() {
-        let group =
-            if has_labels { label_groups.of_row(row) } else { finding.is_member(score).into() };
+    for (score, label_group, count) in rows {
+        let group = if has_labels { label_group } else { bounds.is_member(score).into() };
         let bar = (x_axis.fraction(score) * HISTOGRAM_BARS as f64) as usize;
-        counts[group][bar.min(HISTOGRAM_BARS - 1)] += 1;
+        counts[group][bar.min(HISTOGRAM_BARS - 1)] += count as usize;
     }
 
     let totals: [usize; HISTOGRAM_BARS] =
         std::array::from_fn(|bar| counts.iter().map(|of_group| of_group[bar]).sum());
     let y_axis = square_root_axis(totals.into_iter().max().unwrap_or(1));
-    let mut chart = Chart::new(&format!("Scores of {}", numbered.title()), x_axis, y_axis);
+    let mut chart = Chart::new(title, x_axis, y_axis);
     let mut tops = [0.0; HISTOGRAM_BARS];
     for (group, counts) in counts.iter().enumerate() {
         let mut path = String::new();
@@ -66,7 +88,7 @@ pub fn histogram(
             chart.add_group_to_legend(fill, names[group]);
         }
     }
-    chart.add_bounds(finding.direction.bounds.finite(), [None, None]);
+    chart.add_bounds(bounds.finite(), [None, None]);
     chart.finish()
 }
 

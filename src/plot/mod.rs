@@ -6,3 +6,4 @@ pub mod figures;
 pub mod page;
 pub mod phases;
 mod svg;
+pub mod tree;

@@ -9,7 +9,7 @@ use super::param::{Effect, Param, split_variant};
 use super::param_table::check_value;
 use super::settings::{DottedTable, Settings};
 use crate::error::{Error, Result};
-use crate::methods::MethodSettings;
+use crate::methods::{MethodSettings, TreeSettings};
 use crate::pipeline::DataSettings;
 
 impl Settings {
@@ -61,7 +61,8 @@ impl Settings {
 
     /// Readies these settings for a restart from a run with the settings `before`. Bounds that were
     /// moved belong to that run's findings, so they go. The digs go if their numbers have changed,
-    /// and the examples go if they name rows of another table.
+    /// and the examples go if they name rows of another table. A tree's edits go if it may grow
+    /// otherwise, since they would then be about other groups.
     pub fn for_restart_after(mut self, before: &Self) -> Self {
         let has_same_rows = self.has_same_rows_as(before);
         if !has_same_rows || key_that_invalidates_digs(before, &self).is_some() {
@@ -71,7 +72,24 @@ impl Settings {
             self.data.like.clear();
         }
         self.bounds.clear();
-        self
+        if self.may_grow_other_trees_than(before) { self.without_tree_edits() } else { self }
+    }
+
+    fn may_grow_other_trees_than(&self, other: &Self) -> bool {
+        let shapes_trees = |key: &str| {
+            let key = split_variant(key).map_or(key, |(_, inner)| inner);
+            key == "seed" || key.starts_with("data.") || key.starts_with("prepare.")
+        };
+        other.differences(self).iter().any(|(key, _)| shapes_trees(key))
+    }
+
+    fn without_tree_edits(self) -> Self {
+        let mut edits = self.to_dotted();
+        edits.retain(|key, _| TreeSettings::EDIT_KEYS.iter().any(|edit| key.ends_with(edit)));
+        for (_, nodes) in &mut edits {
+            *nodes = Value::Array(Vec::new());
+        }
+        self.with(edits).unwrap_or(self)
     }
 
     /// Whether both read the same file, or draw the same synthetic rows.

@@ -17,8 +17,8 @@ use super::word_values::WordContext;
 use crate::error::{Error, Result};
 use crate::formula::Formula;
 use crate::judge::MOST_FINDINGS;
-use crate::methods::Family;
 use crate::methods::ascent::Batches;
+use crate::methods::{Family, TreeSettings};
 use crate::pipeline::TransformKind;
 use crate::synthetic::ModelKind;
 use crate::text::{quoted, suggestion};
@@ -79,6 +79,15 @@ pub static PARAMS: &[Param] = &[
     param("auto.split_nested", Restart, (Flag, &[]), |s| is_cytometry(s) && any_method(s, |kind, _| kind.family == Family::Auto),
         "Cut an unproved finding that holds another down to the rest of its members, as gates divide cells."),
 
+    param("tree.detail", Report, (Between(TreeSettings::MIN_DETAIL, TreeSettings::MAX_DETAIL), &[]), has_tree,
+        "Higher gives a finer tree, and lower a coarser one. A split needs a strength of 1 / detail, so above 1 noise may be split too."),
+    param("tree.leaves", Report, (Names, &[]), has_tree,
+        "Nodes that are not split, such as r01. Node r is the root; a 0 goes below a bound, and a 1 above."),
+    param("tree.splits", Report, (Names, &[]), has_tree,
+        "Nodes that are split whatever the evidence."),
+    param("tree.names", Report, (Names, &[]), has_tree,
+        "Names for nodes, such as r01=large. They reach the report and scores.csv."),
+
     param("truncated.columns", Live, (Count(1, 1000), &["auto"]), has_truncated,
         "How many columns the direction keeps. Auto climbs with 4, 8 and 16, and then keeps those in which the members differ.")
         .word_means(WordContext::truncated_columns),
@@ -120,8 +129,8 @@ pub static PARAMS: &[Param] = &[
         .word_means(WordContext::cure_starts),
     param("cure.intercept", Restart, (Flag, &[]), has_cure,
         "Fit an intercept. False is vanilla CURE, for balanced clusters."),
-    param("cure.clusters", Restart, (Count(2, 200), &[]), |s| any_method(s, |kind, _| kind.clusters()),
-        "How many clusters every clustering method makes. Cure itself makes only two."),
+    param("cure.clusters", Restart, (Count(2, 200), &[]), |s| any_method(s, |kind, _| kind.takes_cluster_count()),
+        "How many clusters every clustering method but tree makes. Cure itself makes only two."),
 
     param("spectral.steps", Live, (Count(1, 1000), &[]), has_spectral,
         "The most steps that maxskew and davis-diaz-wang take in each stage of a direction."),

@@ -58,6 +58,10 @@ pub fn has_truncated(settings: &Settings) -> bool {
     any_method(settings, |kind, _| kind.family == Family::Truncated)
 }
 
+pub fn has_tree(settings: &Settings) -> bool {
+    any_method(settings, |kind, _| kind.family == Family::Tree)
+}
+
 pub fn has_cure(settings: &Settings) -> bool {
     any_method(settings, |kind, _| kind.family == Family::Cure)
 }

@@ -47,8 +47,9 @@ impl Report {
         let has_recipe = pipeline.counts().is_some()
             || result.reading_keys.contains_key(COMPENSATE_KEY)
             || input.embedding.is_some();
+        let has_tree = result.methods.iter().any(|method| method.tree().is_some());
         Self {
-            format: if has_recipe { Self::FORMAT_WITH_RECIPE } else { format },
+            format: if has_recipe || has_tree { Self::FORMAT_WITH_RECIPE_OR_TREE } else { format },
             version: result.version.clone(),
             seed: result.seed,
             data_hash: result.data_hash.clone(),
@@ -216,20 +217,23 @@ impl Finding {
 impl Clustering {
     fn of(clusters: &Clusters) -> Self {
         let (error, nmi) = clusters.agreement.map(|own| (own.error, own.nmi)).unzip();
-        let (scores, map) = match clusters.rule.clone() {
-            Some(ClusterRule::Highest(scores)) => (Some(scores), None),
-            Some(ClusterRule::Network(map)) => (None, Some(map)),
-            None => (None, None),
+        let (scores, map, tree) = match clusters.rule.clone() {
+            Some(ClusterRule::Highest(scores)) => (Some(scores), None, None),
+            Some(ClusterRule::Network(map)) => (None, Some(map), None),
+            Some(ClusterRule::Tree(tree)) => (None, None, Some(tree)),
+            None => (None, None, None),
         };
         let metrics = metric_map([(ERROR, error), (NMI, nmi)]);
-        Self { sizes: clusters.sizes.clone(), metrics, scores, map }
+        Self { sizes: clusters.sizes.clone(), metrics, scores, map, tree }
     }
 
     fn into_model(self) -> Clusters {
         let metrics = self.metrics.get(ERROR).zip(self.metrics.get(NMI));
         Clusters {
             sizes: self.sizes,
-            rule: self.scores.map(ClusterRule::Highest).or(self.map.map(ClusterRule::Network)),
+            rule: (self.scores.map(ClusterRule::Highest))
+                .or(self.map.map(ClusterRule::Network))
+                .or(self.tree.map(ClusterRule::Tree)),
             agreement: metrics.map(|(&error, &nmi)| LabelAgreement { error, nmi }),
         }
     }

@@ -14,9 +14,9 @@ impl Report {
     pub(super) const FORMAT_WITH_IMPUTER: u32 = 2;
     /// With sentinels, categories or a regression on given columns.
     pub(super) const FORMAT_WITH_CODING: u32 = 3;
-    /// With normalised counts, compensated values or embeddings.
-    pub(super) const FORMAT_WITH_RECIPE: u32 = 4;
-    pub(crate) const NEWEST_FORMAT: u32 = Self::FORMAT_WITH_RECIPE;
+    /// With normalised counts, compensated values, embeddings or a tree.
+    pub(super) const FORMAT_WITH_RECIPE_OR_TREE: u32 = 4;
+    pub(crate) const NEWEST_FORMAT: u32 = Self::FORMAT_WITH_RECIPE_OR_TREE;
 
     pub(crate) fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         serde_json::to_writer_pretty(&mut *out, self)?;
@@ -49,6 +49,8 @@ impl Report {
             "the lists of its outlier_scorer do not match its columns, or each other"
         } else if ![0, dims].contains(&self.reading.ranges.len()) {
             "its ranges do not match its columns"
+        } else if !clusterings.clone().all(|clustering| clustering.has_sound_tree(dims)) {
+            "the nodes of its tree do not match its columns, its sizes, or each other"
         } else if !clusterings.all(Clustering::rule_matches_sizes) {
             "the scores or outputs of a clustering do not match its sizes"
         } else if self
@@ -88,6 +90,11 @@ impl Report {
 }
 
 impl Clustering {
+    /// Whether its tree, if it has one, takes rows of `dims` columns to the clusters that it lists.
+    fn has_sound_tree(&self, dims: usize) -> bool {
+        self.tree.as_ref().is_none_or(|tree| tree.accepts(dims, self.sizes.len()))
+    }
+
     /// Whether its rule, if it has one, gives exactly the clusters whose sizes it lists.
     fn rule_matches_sizes(&self) -> bool {
         let count = self.sizes.len();

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::explanation::Explanation;
 use crate::model::{
-    Bounds, ClusterMap, ColumnRange, IndexValue, LinearScore, OutlierScorer, PlainGroup,
+    Bounds, ClusterMap, ColumnRange, IndexValue, LinearScore, OutlierScorer, PlainGroup, Tree,
 };
 use crate::pipeline::{
     Categories, Embedding, GaussianModel, Normalisation, Sentinels, Transform, UnsearchedColumn,
@@ -89,10 +89,14 @@ pub struct Clustering {
     pub sizes: Vec<usize>,
     /// `clustering_error` and `nmi`, where there are labels.
     pub metrics: BTreeMap<String, f64>,
-    /// A row belongs to the cluster whose score is highest. `None` if the borders are not flat.
+    /// A row belongs to the cluster whose score is highest. `None` if the borders are not flat,
+    /// and for a tree.
     pub scores: Option<Vec<LinearScore>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) map: Option<ClusterMap>,
+    /// From format 4 on, the tree whose leaves they are.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) tree: Option<Tree>,
 }
 
 /// A direction in the data, with the bounds that split off its group.
@@ -178,6 +182,14 @@ pub(crate) struct Reading {
     pub embedding: Option<Embedding>,
     /// Rows are rounded to f32 in this frame before they are scored.
     pub frame: Option<Frame>,
+}
+
+impl Clustering {
+    /// If the clusters are the leaves of a tree, the one that a row ends in. The row has a value for
+    /// each of [`Report::columns`], in the same units as a finding's weights.
+    pub fn leaf_of(&self, row: &[f64]) -> Option<usize> {
+        self.tree.as_ref().map(|tree| tree.cluster_of(row) as usize)
+    }
 }
 
 impl Finding {

@@ -6,13 +6,13 @@ use std::path::Path;
 
 use super::scores::carried_names;
 use super::tables::escaped;
-use super::write_through;
+use super::{tree, write_through};
 use crate::explain::ClusterSummary;
 use crate::job::{AssessedFinding, Outcome, TracePoint};
 use crate::model::explanation::Marker;
-use crate::model::{MethodResult, NumberedFinding, stem};
+use crate::model::{MethodResult, NumberedFinding, Tree, stem};
 use crate::plot::figures;
-use crate::plot::page::{FindingSection, HtmlReport, MOST_SECTIONS};
+use crate::plot::page::{FindingSection, HtmlReport, MOST_SECTIONS, TreeFigures};
 use crate::view::inspect::{Ranking, ScatterPlot};
 
 /// What this file adds to a result folder: the folder of tables, the folder of plots, and the page.
@@ -32,7 +32,12 @@ pub fn write(outcome: &Outcome, folder: &Path) -> io::Result<()> {
         page.begin_method(method);
         if let Some(summary) = &record.assessment.cluster_summary {
             let picture = files.write_clusters(method, summary)?;
-            page.clusters(method, summary, picture.as_deref());
+            if let Some(tree) = method.tree() {
+                let figures = files.write_tree(method, tree, &record.assessment.of_row)?;
+                page.tree(method, &figures, picture.as_deref());
+            } else {
+                page.clusters(method, summary, picture.as_deref());
+            }
         }
         let findings = method.numbered_findings().zip(record.assessment.findings.iter());
         for (numbered, found) in findings.take(MOST_WITH_TABLES) {
@@ -82,6 +87,25 @@ impl Files<'_> {
         self.write_table(&name, &|out| means(summary, self.outcome, out))?;
         let Some(shape) = self.outcome.data.summary.image else { return Ok(None) };
         self.write_plot(&name, figures::means(&method.name, summary, shape)).map(Some)
+    }
+
+    /// Writes the table of a tree's nodes, its diagram and its heat map.
+    fn write_tree(
+        &self,
+        method: &MethodResult,
+        tree: &Tree,
+        of_row: &[u32],
+    ) -> io::Result<TreeFigures> {
+        let stem = stem(&method.name);
+        self.write_table(&format!("{stem}_nodes"), &|out| {
+            tree::nodes(method, self.outcome.escape, out)
+        })?;
+        let figures = tree::draw(method, tree, of_row, self.outcome).map_err(io::Error::other)?;
+        self.write_plot(&format!("{stem}_diagram"), figures.diagram.clone())?;
+        if let Some(heat_map) = &figures.heat_map {
+            self.write_plot(&format!("{stem}_heat_map"), heat_map.clone())?;
+        }
+        Ok(figures)
     }
 
     /// Writes a finding's members, weights and any markers, and returns the ranking of its members.

@@ -14,6 +14,7 @@ mod staging;
 pub mod suspects;
 pub mod sweep;
 mod tables;
+mod tree;
 
 use files::{replace_private, unique, write_through};
 pub use files::{shown, write_file};

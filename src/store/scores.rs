@@ -1,6 +1,6 @@
 //! `scores.csv`, for the rows searched and for new ones alike.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use crate::exec::blocks;
 use crate::explain::{RangeCounts, Suspect, Suspects};
 use crate::job::Outcome;
 use crate::linalg::{Matrix, block_len};
-use crate::model::{ClusterRule, Direction, OutlierScorer, TableScorer, stem};
+use crate::model::{ClusterRule, Direction, MethodResult, OutlierScorer, TableScorer, Tree, stem};
 use crate::pipeline::{ColumnRole, NewRows};
 use crate::read::{Block, TextColumn};
 use crate::result::RunResult;
@@ -41,9 +41,24 @@ impl TextStyle {
 pub struct ScoreWriter<'a> {
     result: &'a RunResult,
     directions: Vec<&'a Direction>,
-    /// The methods that get a column of clusters, by name.
-    clusters: Vec<(&'a str, ClusterSource<'a>)>,
+    clusters: Vec<ClusterColumn<'a>>,
     style: TextStyle,
+}
+
+/// A method's column of clusters.
+struct ClusterColumn<'a> {
+    method: &'a MethodResult,
+    source: ClusterSource<'a>,
+    /// The name of each cluster, if the user has named any node of the method's tree.
+    names: Option<Vec<Option<&'a str>>>,
+}
+
+/// What some lines add to the counts of a pass.
+struct Counts {
+    /// For each finding, how many of the rows are members.
+    members: Vec<usize>,
+    /// For each column of clusters, the cluster of each row.
+    clusters: Vec<Vec<u32>>,
 }
 
 enum ClusterSource<'a> {
@@ -59,6 +74,8 @@ pub struct Written {
     pub rows: usize,
     /// For each finding, how many of them are members.
     pub members: Vec<usize>,
+    /// For each method with clusters, by its name, how many of them are in each.
+    pub cluster_sizes: BTreeMap<String, Vec<usize>>,
     pub suspects: Suspects,
     pub ranges: RangeCounts,
     /// What the pass has noticed, such as how many rows could not be scored.
@@ -110,11 +127,14 @@ impl<'a> ScoreWriter<'a> {
         for (index, method) in result.methods.iter().enumerate() {
             let Some(own) = &method.clusters else { continue };
             // A run that version 0.1.0 saved has the sizes of its clusters, but no such list.
-            if let Some(of_row) = listed.get(index).filter(|of_row| !of_row.is_empty()) {
-                clusters.push((&*method.name, ClusterSource::Listed(of_row)));
-            } else if let Some(rule) = &own.rule {
-                clusters.push((&*method.name, ClusterSource::Rule(rule)));
-            }
+            let source = match (listed.get(index).filter(|of_row| !of_row.is_empty()), &own.rule) {
+                (Some(of_row), _) => ClusterSource::Listed(of_row),
+                (None, Some(rule)) => ClusterSource::Rule(rule),
+                (None, None) => continue,
+            };
+            let names = own.tree().map(Tree::names_of_clusters);
+            let names = names.filter(|names| names.iter().any(Option::is_some));
+            clusters.push(ClusterColumn { method, source, names });
         }
         let directions = result.findings().map(|finding| &finding.direction).collect();
         Self { result, directions, clusters, style }
@@ -141,13 +161,11 @@ impl<'a> ScoreWriter<'a> {
                 self.format(lines, &text, table, 0..table.len(), outlier_scores.as_deref())?;
             Ok((table.len(), formatted, suspects, RangeCounts::of(as_read, &self.result.ranges)))
         };
-        let read = rows.map_blocks(format, |(scored, (bytes, members), suspects, ranges)| {
+        let read = rows.map_blocks(format, |(scored, (bytes, counts), suspects, ranges)| {
             written.rows += scored;
             written.suspects.rows.extend(suspects.into_iter().flatten());
             written.ranges.add(ranges);
-            for (total, count) in written.members.iter_mut().zip(members) {
-                *total += count;
-            }
+            self.add_counts(counts, &mut written);
             let header = std::mem::take(&mut pending);
             write_error = out.write_all(&header).and_then(|()| out.write_all(&bytes)).err();
             if write_error.is_some() { Err(Error::cancelled()) } else { Ok(()) }
@@ -160,6 +178,19 @@ impl<'a> ScoreWriter<'a> {
         written.suspects.among = written.rows;
         written.suspects.sort();
         Ok(written)
+    }
+
+    fn add_counts(&self, counts: Counts, written: &mut Written) {
+        for (total, count) in written.members.iter_mut().zip(counts.members) {
+            *total += count;
+        }
+        for (ClusterColumn { method, .. }, of_row) in self.clusters.iter().zip(counts.clusters) {
+            let sizes = written.cluster_sizes.entry(method.name.clone()).or_default();
+            sizes.resize(method.clusters.as_ref().map_or(0, |own| own.sizes.len()), 0);
+            for cluster in of_row {
+                sizes[cluster as usize] += 1;
+            }
+        }
     }
 
     /// The `outlier_score` of each row of a block's table, and the suspects among them. `ids` are
@@ -195,7 +226,12 @@ impl<'a> ScoreWriter<'a> {
         for stem in self.result.numbered_findings().map(|numbered| numbered.stem()) {
             own.extend([format!("{stem}_score"), format!("{stem}_member")]);
         }
-        own.extend(self.clusters.iter().map(|(name, _)| format!("{}_cluster", stem(name))));
+        for ClusterColumn { method, names, .. } in &self.clusters {
+            own.push(format!("{}_cluster", stem(&method.name)));
+            if names.is_some() {
+                own.push(format!("{}_name", stem(&method.name)));
+            }
+        }
         if self.result.flags_suspects() {
             own.push("suspect".into());
         }
@@ -209,7 +245,7 @@ impl<'a> ScoreWriter<'a> {
         csv.flush()
     }
 
-    /// The text of some lines, and how many members each finding has among them. Each line is a
+    /// The text of some lines, and what they add to the counts. Each line is a
     /// row of the file with the index of its cells in `text`. Those that have numbers are the rows
     /// `table_rows` of `table`, which have these `outlier_scores`.
     fn format(
@@ -219,14 +255,14 @@ impl<'a> ScoreWriter<'a> {
         table: &Table,
         table_rows: Range<usize>,
         outlier_scores: Option<&[f64]>,
-    ) -> Result<(Vec<u8>, Vec<usize>)> {
+    ) -> Result<(Vec<u8>, Counts)> {
         let scorer = TableScorer::new(self.directions.iter().map(|own| &own.score), table);
         let scores = scorer.block(table_rows.clone());
         let directions = self.directions.iter().enumerate();
         let members =
             directions.clone().map(|(k, own)| own.bounds.count_members(scores.col_as_slice(k)));
         let clusters: Vec<_> = (self.clusters.iter())
-            .map(|(_, source)| match source {
+            .map(|column| match column.source {
                 ClusterSource::Rule(rule) => rule.assign(table, table_rows.clone()),
                 ClusterSource::Listed(of_row) => of_row[table_rows.clone()].to_vec(),
             })
@@ -242,20 +278,26 @@ impl<'a> ScoreWriter<'a> {
                 let score = scored.map(|index| scores[(index, k)]);
                 (score, score.map(|score| u8::from(direction.bounds.is_member(score))))
             };
+            let cluster_and_name = |(column, of_row): (&ClusterColumn<'a>, &Vec<u32>)| {
+                let cluster = scored.map(|index| of_row[index]);
+                let name =
+                    |names: &Vec<Option<&'a str>>| Some(self.style.cell(names[cluster? as usize]?));
+                (cluster, Vec::from_iter(column.names.as_ref().map(name)))
+            };
             let outlier_score = outlier_scores.map(|all| scored.map(|index| all[index]));
             let flag = |scorer: &OutlierScorer| Some(u8::from(scorer.is_suspect(outlier_score??)));
             let line = (
                 file_row.number(),
                 Vec::from_iter(text.iter().map(|column| self.style.cell(column.get(cell_index)))),
                 Vec::from_iter(directions.clone().map(score_and_member)),
-                Vec::from_iter(clusters.iter().map(|of_row| scored.map(|index| of_row[index]))),
+                Vec::from_iter(self.clusters.iter().zip(&clusters).map(cluster_and_name)),
                 Vec::from_iter(flagger.map(flag)),
                 Vec::from_iter(outlier_score),
             );
             csv.serialize(line).map_err(|error| Error::failure(error.to_string()))?;
         }
         let bytes = csv.into_inner().map_err(|error| Error::failure(error.to_string()))?;
-        Ok((bytes, members.collect()))
+        Ok((bytes, Counts { members: members.collect(), clusters }))
     }
 }
 

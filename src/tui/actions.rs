@@ -94,6 +94,7 @@ impl State {
             Action::Row(nudge) => self.step_row(nudge),
             Action::Plot(action) => self.plot(action),
             Action::Tour(action) => return Ok(self.steer_tour(action)),
+            Action::Tree(action) => return self.edit_tree(action),
             Action::Scroll(nudge, lines) => self.scroll(nudge, lines),
             Action::Inspect(action) => return self.inspect(action),
             Action::Choose(role) => return self.toggle_role(role),

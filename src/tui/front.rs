@@ -3,13 +3,23 @@
 use super::lists::after;
 use super::state::{State, View};
 
+impl View {
+    /// Whether it shows a method's results, of whichever kind.
+    pub fn is_results(self) -> bool {
+        matches!(self, Self::Results | Self::Tree)
+    }
+}
+
 impl State {
     /// The results are in front once the search of a file is over, unless the user has chosen.
     pub(super) fn settle_front(&mut self) {
-        if matches!(self.view, View::Overview | View::Results) {
+        if self.view == View::Overview || self.view.is_results() {
             let is_of_file = self.snapshot.as_ref().is_some_and(|now| now.is_of_file());
             let usual = if is_of_file && self.is_over() { View::Results } else { View::Overview };
-            self.view = self.chosen_front.unwrap_or(usual);
+            self.view = match self.chosen_front.unwrap_or(usual) {
+                View::Results if self.has_tree() => View::Tree,
+                front => front,
+            };
         }
     }
 
@@ -19,19 +29,19 @@ impl State {
     }
 
     pub(super) fn toggle_results(&mut self) {
-        self.choose_front(if self.view == View::Results { View::Overview } else { View::Results });
+        self.choose_front(if self.view.is_results() { View::Overview } else { View::Results });
     }
 
     /// Brings the methods and parameters into view, for a key that acts on them.
     pub(super) fn show_controls(&mut self) {
-        if self.view == View::Results {
+        if self.view.is_results() {
             self.choose_front(View::Overview);
         }
     }
 
     /// Goes round the views of the search. The results, if they are due, come before the first.
     pub(super) fn next_view(&mut self) {
-        if self.view == View::Results {
+        if self.view.is_results() {
             return self.choose_front(View::Overview);
         }
         self.chosen_front = None;

@@ -56,6 +56,7 @@ impl State {
             (View::Finding(Tab::Who), Some(snapshot)) => snapshot.result.rows,
             (View::Finding(Tab::Scatter), _) => return self.step_vertical_axis(nudge),
             (View::Row, _) => return self.scroll_row(nudge, lines),
+            (View::Tree, _) => return self.scroll_tree(nudge, lines),
             (View::Results, _) => {
                 // The noise at the end has one line, which stands for its first finding.
                 let count = self.method().map_or(0, |method| method.found.len());

@@ -59,6 +59,7 @@ pub enum Action {
     Row(Nudge),
     Plot(Plot),
     Tour(TourAction),
+    Tree(TreeAction),
     /// Scrolls by this many lines.
     Scroll(Nudge, usize),
     Inspect(Inspect),
@@ -98,6 +99,18 @@ pub enum TourAction {
     Turn(Nudge),
     NameColumn,
     Labels,
+}
+
+/// What a key does to a tree, or to its selected node.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TreeAction {
+    /// Makes the node a leaf.
+    Prune,
+    Split,
+    /// Leaves it to the evidence again.
+    Reset,
+    Name,
+    Detail(Nudge),
 }
 
 /// What a key does on a finding's page.
@@ -277,8 +290,24 @@ static TOUR_BINDINGS: &[Binding] = &[
     bind("z", None, "colour labels or members", &[(key('z'), tour(TourAction::Labels))]),
 ];
 
+const fn tree(action: TreeAction) -> Action {
+    Action::Tree(action)
+}
+
+#[rustfmt::skip]
+static TREE_BINDINGS: &[Binding] = &[
+    bind("up down", Some("choose"), "choose a node", SCROLL.keys),
+    bind("+ -", Some("split/leaf"), "split it, make it a leaf", &[
+        (key('+'), tree(TreeAction::Split)), (key('='), tree(TreeAction::Split)), (key('-'), tree(TreeAction::Prune))]),
+    bind("u", None, "undo either at this node", &[(key('u'), tree(TreeAction::Reset))]),
+    bind("enter", Some("name"), "give it a name", &[(Key::Plain(Enter), tree(TreeAction::Name))]),
+    bind("( )", Some("detail"), "a coarser, a finer tree", &[
+        (key('('), tree(TreeAction::Detail(LESS))), (key(')'), tree(TreeAction::Detail(MORE)))]),
+    bind("a", Some("search"), "show the search", &[(key('a'), Action::ShowResults)]),
+];
+
 /// Every table of keys, with its heading in the manual.
-pub static TABLES: [(&str, &[Binding]); 8] = [
+pub static TABLES: [(&str, &[Binding]); 9] = [
     ("Key", BINDINGS),
     ("On the results", RESULTS_BINDINGS),
     ("After `e`", FINDING_PAGE_BINDINGS),
@@ -287,6 +316,7 @@ pub static TABLES: [(&str, &[Binding]); 8] = [
     ("After `T`", TOUR_BINDINGS),
     ("After `!`", SUSPECTS_BINDINGS),
     ("After `d`", DATA_PAGE_BINDINGS),
+    ("On a tree", TREE_BINDINGS),
 ];
 
 /// The actions of the search that also work on every page.
@@ -313,6 +343,18 @@ const ON_THE_FINDING_PAGE: [Action; 6] = [
 ];
 const ON_THE_DATA_PAGE: [Action; 2] = [Action::ShowFinding, Action::Open];
 const ON_THE_ROW_PAGE: [Action; 2] = [Action::NumberRow, Action::ShowData];
+const ON_A_TREE: [Action; 10] = [
+    Action::Step,
+    Action::SwitchPane,
+    Action::NextMethod,
+    Action::ToggleMethod,
+    Action::NumberRow,
+    Action::ShowData,
+    Action::NextView,
+    Action::LogScale,
+    Action::NewSeed,
+    Action::Open,
+];
 const ON_THE_TOUR: [Action; 3] = [Action::Finding(MORE), Action::NextMethod, Action::ShowFinding];
 
 /// The bindings that work in `view`: its own, and then those of the search whose keys it leaves
@@ -320,6 +362,7 @@ const ON_THE_TOUR: [Action; 3] = [Action::Finding(MORE), Action::NextMethod, Act
 pub fn in_force(view: View) -> impl Iterator<Item = &'static Binding> {
     let (of_view, also_kept): (&[Binding], Option<&[Action]>) = match view {
         View::Results => (RESULTS_BINDINGS, None),
+        View::Tree => (TREE_BINDINGS, Some(&ON_A_TREE)),
         View::Finding(_) => (FINDING_PAGE_BINDINGS, Some(&ON_THE_FINDING_PAGE)),
         View::Data => (DATA_PAGE_BINDINGS, Some(&ON_THE_DATA_PAGE)),
         View::Row => (ROW_PAGE_BINDINGS, Some(&ON_THE_ROW_PAGE)),
@@ -369,6 +412,7 @@ mod tests {
         for view in [
             View::Overview,
             View::Results,
+            View::Tree,
             scatter,
             View::Data,
             View::Row,

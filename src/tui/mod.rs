@@ -21,6 +21,7 @@ mod terminal;
 mod theme;
 mod tour;
 mod touring;
+mod tree_editing;
 mod typing;
 
 pub use dashboard::{Launch, dashboard};

@@ -16,7 +16,7 @@ use crate::explain::Suspects;
 use crate::job::{AssessedFinding, JobSpec};
 use crate::methods::Family;
 use crate::methods::typed::constants_in;
-use crate::model::MethodResult;
+use crate::model::{MethodResult, NodeId};
 use crate::preset::{Nudge, PARAMS, Param, Settings};
 use crate::table::FileRow;
 use crate::view::inspect::{Answer, Axis, Focus, RowChoice};
@@ -66,6 +66,8 @@ pub struct State {
     pub label_picked_out: Option<usize>,
     pub row: RowPage,
     pub tour: Tour,
+    /// The node of a tree that the user has selected.
+    pub node: Option<NodeId>,
     pub overlay: Option<Overlay>,
     /// A message that is shown until the next key.
     pub notice: Option<String>,
@@ -87,6 +89,8 @@ pub enum View {
     Findings,
     /// The findings and their reasons. The keys of the search work here too.
     Results,
+    /// The results of a method that grows a tree.
+    Tree,
     /// This and those below are pages: they fill the screen, and have keys of their own.
     Finding(Tab),
     Data,
@@ -167,6 +171,8 @@ pub enum Asking {
     Up,
     /// A column to add to the tour's axes.
     TourColumn,
+    /// A name for the selected node of a tree.
+    NodeName,
 }
 
 /// What the main loop is to do.
@@ -226,6 +232,7 @@ impl State {
             label_picked_out: None,
             row: RowPage::new(RowChoice::Ranked(0), View::Overview),
             tour: Tour::default(),
+            node: None,
             overlay: None,
             notice: None,
         }
@@ -283,20 +290,21 @@ impl State {
             // A notice would hide the line that says where the findings come from.
             self.notice = None;
         }
-        if is_another_run || self.is_over() != was_over {
+        if is_another_run || (self.is_over() != was_over && self.view != View::Tree) {
             self.chosen_front = None;
         }
         if is_another_run {
             self.label_picked_out = None;
             self.cursor = 0;
             self.marked.clear();
+            self.node = None;
         }
         if is_another_run || !self.wanted.method_names().contains(&self.focus.method) {
             self.focus = first_focus(&self.wanted);
         }
         let view = self.view;
         self.settle();
-        if self.view == View::Results && view != View::Results {
+        if self.view.is_results() && !view.is_results() {
             // A notice about the search would hide the warnings about its results.
             self.notice = None;
         }

@@ -128,6 +128,11 @@ impl State {
             }
         }
         changes.push((self.key_of(param), value));
+        self.set_all(changes)
+    }
+
+    /// Sets these keys in turn.
+    pub(super) fn set_all(&mut self, changes: Vec<(String, Value)>) -> Result<Option<Request>> {
         let mut commands = Vec::new();
         for (key, value) in changes {
             if let Some(Request::Worker(more)) = self.set(key, value)? {

@@ -50,6 +50,7 @@ impl State {
             Asking::Value if param.accepts.is_index() => self.set_index(param, text),
             Asking::Value => self.set(self.key_of(param), param.read(&text)),
             Asking::Name => self.copy_method(trimmed),
+            Asking::NodeName => self.name_node(trimmed),
             Asking::Folder | Asking::Row | Asking::TourColumn if trimmed.is_empty() => Ok(None),
             Asking::Folder => Ok(Some(Request::Save(Some(home::expanded(trimmed))))),
             Asking::Row => self.open_row_numbered(trimmed).map(|()| None),

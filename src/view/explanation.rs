@@ -18,7 +18,7 @@ pub(super) fn in_sds(count: f64) -> String {
     format!("{count:.0$} SD", usize::from(count < 10.0))
 }
 
-fn joined(conditions: &[Condition], any: bool) -> String {
+pub(super) fn joined(conditions: &[Condition], any: bool) -> String {
     let parts: Vec<_> = conditions.iter().map(Condition::in_words).collect();
     parts.join(if any { " or " } else { " and " })
 }

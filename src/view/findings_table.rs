@@ -147,7 +147,7 @@ impl TableLine<'_> {
             Column::Overlap => format!("{:.3}", finding?.metrics.overlap?),
             Column::Gain => format!("{:.3}", finding?.metrics.gain?),
             Column::Error => {
-                let of_finding = finding?.metrics.error;
+                let of_finding = finding.and_then(|finding| finding.metrics.error);
                 let error = if is_first { self.method.clustering_error() } else { of_finding };
                 format!("{:.1}%", 100.0 * error?)
             }

@@ -12,6 +12,7 @@ pub mod row;
 pub mod sample;
 pub mod snapshot;
 pub mod suspects;
+pub mod tree;
 mod verdict;
 mod words;
 

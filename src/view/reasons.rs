@@ -1,5 +1,6 @@
 //! What `run` prints below its table: the findings in words, with the reasons for them.
 
+use super::tree;
 use crate::job::Outcome;
 use crate::model::{MethodResult, NumberedFinding};
 use crate::result::RunResult;
@@ -37,6 +38,7 @@ pub fn render(result: &RunResult, outcome: Option<&Outcome>) -> String {
     if !notes.is_empty() {
         paragraphs.push(notes);
     }
+    paragraphs.extend(result.methods.iter().filter_map(tree_paragraph));
     for sentence in result.methods.iter().filter_map(MethodResult::more_in_words) {
         paragraphs.push(format!("{sentence}\n"));
     }
@@ -50,7 +52,7 @@ pub fn render(result: &RunResult, outcome: Option<&Outcome>) -> String {
 fn clusters_paragraph(outcome: &Outcome, name: &str) -> Option<String> {
     let (method, record) = outcome.methods().find(|(method, _)| method.name == name)?;
     let summary = record.assessment.cluster_summary.as_ref()?;
-    if summary.clusters.len() <= 2 && !method.has_curved_clusters() {
+    if method.tree().is_some() || (summary.clusters.len() <= 2 && !method.has_curved_clusters()) {
         return None;
     }
     let mut text = format!("{}: {}\n", printable(name), method.clusters_in_words());
@@ -58,6 +60,22 @@ fn clusters_paragraph(outcome: &Outcome, name: &str) -> Option<String> {
         text += &format!("  {line}\n");
     }
     Some(text)
+}
+
+/// Draws a method's tree, if it has one.
+fn tree_paragraph(method: &MethodResult) -> Option<String> {
+    let lines = method.tree_lines();
+    let mut text = format!("{}: {}\n", printable(&method.name), method.outcome_in_words());
+    if lines.len() > 1 {
+        for line in tree::table(&lines) {
+            text += &format!("  {line}\n");
+        }
+        text.push('\n');
+        for (heading, meaning) in tree::KEY {
+            text += &format!("  {heading:8} {meaning}\n");
+        }
+    }
+    (!lines.is_empty()).then_some(text)
 }
 
 fn finding_paragraph(numbered: NumberedFinding<'_>, result: &RunResult) -> String {

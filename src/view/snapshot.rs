@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::error::Result;
 use crate::explain::ClusterSummary;
 use crate::job::history::{History, Race};
-use crate::job::{AssessedFinding, Job, MethodRun, StoredMethod, StoredRun};
+use crate::job::{AssessedFinding, Job, MethodRun, SplitHistograms, StoredMethod, StoredRun};
 use crate::methods::Attempt;
 use crate::model::{MethodResult, MethodState};
 use crate::preset::{Preset, Settings};
@@ -67,6 +67,7 @@ pub struct MethodView {
     /// Best first. On large data there are only the first few, until the run pauses or ends.
     pub found: Arc<[AssessedFinding]>,
     pub cluster_summary: Option<Arc<ClusterSummary>>,
+    pub split_histograms: Arc<SplitHistograms>,
     /// Each row's cluster. It is empty if there are no clusters.
     pub cluster_of_row: Arc<[u32]>,
     /// The clustering error against the labels. It is left out where it would mislead.
@@ -149,6 +150,7 @@ impl MethodView {
             attempts: method.attempts(),
             found: Arc::clone(&assessment.findings),
             cluster_summary: assessment.cluster_summary.clone(),
+            split_histograms: Arc::clone(&assessment.split_histograms),
             cluster_of_row: Arc::clone(&assessment.of_row),
             error: telling_error(&result, labels),
             name: result.name,
@@ -174,6 +176,7 @@ impl MethodView {
             attempts: Vec::new(),
             found: found.into(),
             cluster_summary: None,
+            split_histograms: Arc::default(),
             cluster_of_row: Arc::clone(&extra.listed_clusters),
             error: telling_error(result, labels),
         }

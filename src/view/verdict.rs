@@ -146,6 +146,9 @@ impl MethodResult {
         if let Some(error) = self.state.failure() {
             return format!("Failed: {error}");
         }
+        if self.tree().is_some_and(|tree| tree.nodes.len() == 1) {
+            return "Made no split, so all rows are in one cluster.".into();
+        }
         let clusters = self
             .clusters
             .as_ref()

@@ -54,6 +54,7 @@ mod sweep_versions;
 mod sweeps;
 mod terminal;
 mod touring;
+mod tree;
 mod unsized_terminal;
 mod version_0_1_0;
 mod version_0_2_0;

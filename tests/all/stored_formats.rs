@@ -111,6 +111,11 @@ fn results_of_format_4_keep_their_counts_compensation_and_descriptions() {
     is_read_whole_and_scores_as_it_did("result-4-embeddings", "table.parquet");
 }
 
+#[test]
+fn a_result_of_format_4_keeps_its_tree() {
+    is_read_whole_and_scores_as_it_did("result-4-tree", "table.csv");
+}
+
 fn is_read_whole_and_scores_as_it_did(name: &str, table: &str) {
     let text = read(&format!("{name}/result.json"));
     let parsed = |text: &str| serde_json::from_str::<Value>(text).unwrap();

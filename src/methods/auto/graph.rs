@@ -1,19 +1,19 @@
 //! The neighbour graph of `auto`'s sample. It proposes groups, and it measures and cuts the groups
 //! of every other source.
 
-use super::boundary::BoundaryFitter;
-use super::loadings::Loadings;
 use super::subgroups::subgroups;
 use crate::error::Result;
 use crate::judge::Occurrence;
 use crate::linalg::Matrix;
-use crate::linalg::products::multiply_into;
+use crate::methods::boundary::BoundaryFitter;
+use crate::methods::clipped::ClippedColumns;
 use crate::methods::context::Context;
+use crate::methods::loadings::Loadings;
 use crate::neighbours::{CohesionScorer, Communities, Isolation, graph_in_learned_metric};
 use crate::table::TableRow;
 use crate::tuning::{
-    COMMUNITIES, EXTRA_RARE_ROWS, GAP_COHESION, GRAPH_CLIP, GRAPH_RANK, LARGE_GROUP_SHARES,
-    LARGE_GROUPS, MAX_RARE_SHARE, MIN_COMMUNITY_ROWS,
+    COMMUNITIES, EXTRA_RARE_ROWS, GAP_COHESION, GRAPH_RANK, LARGE_GROUP_SHARES, LARGE_GROUPS,
+    MAX_RARE_SHARE, MIN_COMMUNITY_ROWS,
 };
 
 /// Scores that are closer than this differ by rounding alone, so no cut is put between them.
@@ -56,7 +56,8 @@ impl SampleGraph {
         if table_rows.is_empty() {
             table_rows.push(TableRow(0));
         }
-        let components = clipped_components(&table_rows, loadings, context)?;
+        let axes = loadings.leading_axes(context.prepared.rank().min(GRAPH_RANK));
+        let components = ClippedColumns::new(context).components(&table_rows, axes, context)?;
         let scorer = CohesionScorer::new(graph_in_learned_metric(&components, context.exec)?);
 
         let rank = components.dims();
@@ -197,36 +198,4 @@ impl SampleGraph {
             .max_by(|a, b| a.1.total_cmp(&b.1))?;
         Some(above.midpoint(below).into())
     }
-}
-
-/// The leading principal components of these rows, after their standardised values are clipped.
-/// Without clipping, a few wild cells would decide which distance is learned.
-fn clipped_components(
-    rows: &[TableRow],
-    loadings: &Loadings,
-    context: &Context<'_>,
-) -> Result<Matrix> {
-    let prepared = context.prepared;
-    let rank = prepared.rank().min(GRAPH_RANK);
-    let (centres, mut factors) = prepared.standard_units();
-    // A few codes would cut every class into a piece for each of their levels, so they are left out.
-    // If codes are most of the table, it is they that make its groups.
-    let plain = context.facts.plain_columns(context.table);
-    let codes: Vec<_> = plain.iter().filter(|own| own.is_code).map(|own| own.column).collect();
-    if 2 * codes.len() <= factors.len() {
-        for column in codes {
-            factors[column] = 0.0;
-        }
-    }
-
-    Matrix::from_blocks(rows.len(), rank, context.exec, |range, out| {
-        let mut clipped = Matrix::zeros(range.len(), factors.len());
-        for (clipped, &row) in clipped.iter_mut().zip(&rows[range]) {
-            for (j, value) in context.table.row(row).into_iter().enumerate() {
-                let standardised = (value - centres[j]) * factors[j];
-                clipped[j] = standardised.clamp(-GRAPH_CLIP, GRAPH_CLIP) as f32;
-            }
-        }
-        multiply_into(out, clipped.view(), loadings.leading_axes(rank));
-    })
 }

@@ -6,11 +6,9 @@
 //! will do, a finding is made `simpler`. docs/auto.md gives the reasons,
 //! and `crate::tuning` has the constants that were tuned.
 
-mod boundary;
 mod entry;
 mod graph;
 mod interest;
-mod loadings;
 mod measure;
 mod nested;
 mod on_columns;

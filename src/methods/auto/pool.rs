@@ -6,13 +6,13 @@ use faer::{Mat, MatRef};
 
 use super::entry::Entry;
 use super::graph::{Community, SampleGraph};
-use super::loadings::Loadings;
 use super::measure::Measurer;
 use super::sample::SearchSample;
 use crate::error::Result;
 use crate::judge::FewColumns;
 use crate::linalg::products::columns;
 use crate::methods::context::Context;
+use crate::methods::loadings::Loadings;
 use crate::methods::projection::{Projection, correlation, polish};
 use crate::methods::truncated::FittedGroup;
 use crate::model::Verdict;

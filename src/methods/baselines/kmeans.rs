@@ -188,7 +188,7 @@ impl Method for KMeans {
         context.distinct(state.candidates.clone(), count)
     }
 
-    fn partition(&self) -> Option<Partition> {
+    fn partition(&self, _: &Context<'_>) -> Option<Partition> {
         let Self::Clustering(state) = self else { return None };
         Some(state.partition.clone())
     }

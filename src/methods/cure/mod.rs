@@ -279,7 +279,7 @@ impl Method for Cure {
     }
 
     /// Cluster 0 always scores 0, and cluster 1 scores the distance above the leader's cut.
-    fn partition(&self) -> Option<Partition> {
+    fn partition(&self, _: &Context<'_>) -> Option<Partition> {
         let Candidate { vector, cut, .. } = self.leader.as_ref()?;
         let directions = Mat::from_fn(vector.len(), 2, |i, cluster| vector[i] * cluster as f32);
         Some(Partition::Linear { directions, biases: vec![0.0, -cut.unwrap_or(0.0)] })

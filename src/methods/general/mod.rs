@@ -240,7 +240,7 @@ impl Method for GeneralCure {
         context.distinct(leader.candidates.clone(), count)
     }
 
-    fn partition(&self) -> Option<Partition> {
+    fn partition(&self, _: &Context<'_>) -> Option<Partition> {
         Some(self.leader.as_ref()?.partition.clone())
     }
 }

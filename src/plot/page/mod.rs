@@ -5,8 +5,10 @@ mod finding;
 mod html;
 mod summary;
 mod suspects;
+mod tree;
 
 pub use finding::{FindingSection, MOST_SECTIONS};
+pub use tree::TreeFigures;
 
 use self::html::{element, table};
 use super::svg::escaped;
@@ -27,18 +29,25 @@ pub struct HtmlReport<'a> {
     result: &'a RunResult,
     /// The short blocks beside the answer, each as its heading and its HTML.
     blocks: Vec<(&'static str, String)>,
+    /// The diagram of the leading method's tree, which is a part of the answer.
+    leading_tree: String,
     /// All that is below the summary.
     body: String,
 }
 
 impl<'a> HtmlReport<'a> {
     pub fn new(title: &'a str, result: &'a RunResult) -> Self {
-        Self { title, result, blocks: summary::blocks(result), body: String::new() }
+        let blocks = summary::blocks(result);
+        Self { title, result, blocks, leading_tree: String::new(), body: String::new() }
+    }
+
+    fn is_leading(&self, method: &MethodResult) -> bool {
+        self.result.leading_method().is_some_and(|own| own.name == method.name)
     }
 
     /// Opens a method's part of the report. Only that of the summary's method starts unfolded.
     pub fn begin_method(&mut self, method: &MethodResult) {
-        let is_leading = self.result.leading_method().is_some_and(|own| own.name == method.name);
+        let is_leading = self.is_leading(method);
         self.body += &format!(
             "<details{open}><summary>{name} <span class='faint'>{outcome}</span></summary>\n",
             open = if is_leading { " open" } else { "" },
@@ -65,6 +74,17 @@ impl<'a> HtmlReport<'a> {
         );
     }
 
+    /// Adds a method's tree. `pictures` is the SVG of its leaves' mean images.
+    pub fn tree(&mut self, method: &MethodResult, figures: &TreeFigures, pictures: Option<&str>) {
+        if self.is_leading(method) {
+            self.leading_tree = tree::diagram(figures);
+        } else {
+            self.body += &tree::diagram(figures);
+        }
+        self.body += pictures.unwrap_or_default();
+        self.body += &tree::section(&method.tree_lines(), figures);
+    }
+
     /// Adds a finding's section, if it deserves one.
     pub fn finding(&mut self, section: &FindingSection<'_>, data: &Dataset) {
         if finding::has_section(section.numbered) {
@@ -85,7 +105,7 @@ impl<'a> HtmlReport<'a> {
 
     /// Returns the text of the file.
     pub fn finish(self) -> String {
-        let Self { title, result, blocks, body } = self;
+        let Self { title, result, blocks, leading_tree, body } = self;
         let mut rows = counted(result.rows, "row");
         if result.rows != result.input.rows {
             rows += &format!(" (of {})", thousands(result.input.rows));
@@ -106,7 +126,7 @@ impl<'a> HtmlReport<'a> {
             columns = counted(result.columns().len(), "column"),
             version = escaped(&result.version),
             seed = result.seed,
-            answer = summary::answer(result),
+            answer = summary::answer(result) + &leading_tree,
         )
     }
 }

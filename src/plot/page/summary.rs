@@ -2,6 +2,7 @@
 
 use super::finding::{MOST_SECTIONS, has_section};
 use super::html::{element, list, prose};
+use super::tree;
 use crate::model::{MethodResult, NumberedFinding};
 use crate::plot::svg::escaped;
 use crate::result::RunResult;
@@ -52,7 +53,8 @@ pub fn blocks(result: &RunResult) -> Vec<(&'static str, String)> {
     if !account.is_empty() {
         blocks.push(("What was read", list(account)));
     }
-    blocks.push(("How to read this", list(TERMS)));
+    let has_only_trees = result.methods.iter().all(|method| method.tree().is_some());
+    blocks.push(("How to read this", list(if has_only_trees { tree::TERMS } else { TERMS })));
     blocks
 }
 

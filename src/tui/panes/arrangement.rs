@@ -7,7 +7,7 @@ use ratatui::layout::{Layout, Rect};
 use super::page::Page;
 use super::{
     attempts, clusters, columns, convergence, data, findings, gallery, inspection, methods,
-    overlays, parameters, projection, race, results, row, status, suspects, tour,
+    overlays, parameters, projection, race, results, row, status, suspects, tour, tree,
 };
 use crate::job::history::ColumnTrail;
 use crate::methods::Family;
@@ -36,6 +36,7 @@ impl Scene for State {
                 View::Finding(tab) if self.snapshot.is_some() => inspection::draw(page, body, tab),
                 View::Data if self.snapshot.is_some() => data::draw(page, body),
                 View::Results if self.snapshot.is_some() => results::draw(page, body),
+                View::Tree if self.snapshot.is_some() => tree::draw_with_node(page, body),
                 View::Row if self.snapshot.is_some() => row::draw(page, body),
                 View::Tour if self.snapshot.is_some() => tour::draw(page, body),
                 View::Suspects if self.snapshot.is_some() => suspects::draw(page, body),
@@ -80,6 +81,7 @@ fn draw_search(page: &mut Page<'_>, body: Rect, is_large: bool) {
             findings::draw(page, left);
             projection::draw(page, right);
         }
+        _ if page.state.has_tree() => tree::draw_growing(page, charts),
         _ if matches!(page.state.family(), Some(Family::General)) => clusters::draw(page, charts),
         _ => draw_overview(page, charts, is_large, lists_findings),
     }

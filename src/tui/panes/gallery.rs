@@ -53,7 +53,7 @@ fn draw_tile(page: &mut Page<'_>, tile: Rect, name: &str, best: Option<&Assessed
         && let Some(scores) = &best.picture
     {
         let area = Rect { y: tile.y + 1, height: tile.height.saturating_sub(1), ..tile };
-        let chart = HistogramChart { finding: &best.finding, scores, area };
+        let chart = HistogramChart { bounds: best.finding.direction.bounds, scores, area };
         if let Some(factor) = chart.draw(page) {
             let note = Span::styled(magnification_note(factor), Style::reset().patch(FAINT));
             page.line(tile, 1, Line::from(note).right_aligned());

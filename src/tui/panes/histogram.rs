@@ -7,7 +7,7 @@ use super::layout::cell_at;
 use super::page::Page;
 use crate::job::ScoreHistogram;
 use crate::measures::ticks;
-use crate::model::Finding;
+use crate::model::Bounds;
 use crate::text::thousands;
 use crate::tui::theme::{EIGHTHS, FAINT, MARK};
 
@@ -16,9 +16,9 @@ const MAGNIFY_BELOW: f64 = 0.15;
 /// The fraction of the height that the tallest of them then reaches.
 const MAGNIFIED_HEIGHT: f64 = 0.6;
 
-/// A finding's histogram, with the area that it is drawn in.
+/// A histogram with its bounds, and the area that it is drawn in.
 pub struct HistogramChart<'a> {
-    pub finding: &'a Finding,
+    pub bounds: Bounds,
     pub scores: &'a ScoreHistogram,
     pub area: Rect,
 }
@@ -109,7 +109,7 @@ impl HistogramChart<'_> {
     }
 
     fn bound_columns(&self) -> Vec<u16> {
-        let bounds = self.finding.direction.bounds.finite();
+        let bounds = self.bounds.finite();
         bounds.into_iter().flatten().map(|bound| self.column_of(bound)).collect()
     }
 
@@ -122,7 +122,7 @@ impl HistogramChart<'_> {
             let count = f64::from(count);
             let bar = &mut bars[usize::from(self.column_of(score))];
             bar.by_label_group[group] += count;
-            if self.finding.is_member(score) {
+            if self.bounds.is_member(score) {
                 bar.members += count;
             } else {
                 bar.others += count;

@@ -17,6 +17,7 @@ mod inspection;
 mod layout;
 mod members;
 mod methods;
+mod node;
 mod overlays;
 mod page;
 mod parameters;
@@ -30,6 +31,7 @@ mod sparkline;
 mod status;
 mod suspects;
 mod tour;
+mod tree;
 mod why;
 
 pub use page::Page;

@@ -43,7 +43,8 @@ pub fn draw(page: &mut Page<'_>, area: Rect) {
         Layout::vertical([Length(top_lines.len() as u16), Fill(1), Length(1)]).areas(inner);
     page.lines(top, top_lines);
 
-    let chart = HistogramChart { finding, scores, area: middle.inner(Margin::new(1, 0)) };
+    let bounds = finding.direction.bounds;
+    let chart = HistogramChart { bounds, scores, area: middle.inner(Margin::new(1, 0)) };
     let magnification = chart.draw(page);
     chart.draw_axis(page, axis.inner(Margin::new(1, 0)));
 
@@ -112,7 +113,7 @@ fn append_if_it_fits(text: &mut String, more: &str, pane: Rect) {
 
 /// The label groups with their names. If there are more than two, those with the most members come
 /// first, in case not all of them fit.
-fn legend_entries(scores: &ScoreHistogram, label_groups: &[String]) -> Vec<(usize, String)> {
+pub fn legend_entries(scores: &ScoreHistogram, label_groups: &[String]) -> Vec<(usize, String)> {
     let names = label_groups.iter().take(scores.members.len()).cloned();
     let mut entries: Vec<_> = names.enumerate().collect();
     if entries.len() > 2 {

@@ -122,11 +122,15 @@ fn most_important_message(state: &State) -> (String, Style) {
     }
     // Once the user selects another parameter, its help is of more use than news of the run.
     let is_first_param = state.param == crate::preset::PARAMS[0].key;
-    if (is_first_param || state.view == View::Results)
+    if (is_first_param || state.view.is_results())
         && let Some(snapshot) = &state.snapshot
         && let Some(text) = about_result(&snapshot.result)
     {
         return (text, MARK);
+    }
+    if state.view == View::Tree {
+        let meaning = "A rule picks a node out among the rows of the node that it was split from.";
+        return (meaning.into(), FAINT);
     }
     if state.view == View::Results {
         let meaning =
@@ -182,6 +186,7 @@ fn prompt(page: &mut Page<'_>, area: Rect, asking: Asking, typed: &str) {
             format!("Copy {} as", state.focus.method),
             format!("a name, or enter for {}", state.name_for_copy()),
         ),
+        Asking::NodeName => ("Name the node".into(), "any text, or none".into()),
         Asking::Folder => ("Save in".into(), "a folder".into()),
         Asking::Row => ("Show row".into(), "its number in the file, from 1".into()),
         Asking::Across => ("Across:".into(), column_hint(state, typed)),
@@ -234,7 +239,9 @@ pub fn footer(page: &mut Page<'_>, area: Rect) {
             .collect(),
     };
     // When room is short, hints are dropped in this order. A finished run has no use for "pause".
-    let dropped_first: &[&str] = if page.state.view == View::Results {
+    let dropped_first: &[&str] = if page.state.view == View::Tree {
+        &["pause", "pane", "view", "open", "restart", "data", "choose", "search"]
+    } else if page.state.view == View::Results {
         &["pause", "change", "pane", "view", "open", "restart", "data", "save"]
     } else if page.state.way_back().is_some() {
         &["pause", "restart", "open", "data", "tour", "like"]

@@ -16,7 +16,7 @@ const TOLERANCE: f64 = 0.005;
 /// A step that does not lower the loss is halved, at most this often.
 const MAX_HALVINGS: i32 = 7;
 
-/// Some white rows, ready to have boundaries fitted among them.
+/// Some centred white rows, ready to have boundaries fitted among them.
 pub struct BoundaryFitter {
     /// Each has a 1 at its end, for the offset b.
     rows: Matrix,

@@ -1,0 +1,148 @@
+//! Searches one node for groups: on the neighbour graph, by the ascent, and by CURE.
+//!
+//! Each source only proposes pieces. They are all merged and judged in the same way.
+
+use std::sync::Arc;
+
+use faer::Mat;
+use rand::seq::index;
+
+use super::grouping::Grouping;
+use super::merging::{merge, pair};
+use super::space::{Components, Space};
+use super::valley::slices;
+use crate::choice::OrAuto;
+use crate::error::Result;
+use crate::linalg::products::{column, dot, product};
+use crate::measures::ranking;
+use crate::methods::ascent::run::{AscentRun, Objective};
+use crate::methods::context::Context;
+use crate::methods::cure::Cure;
+use crate::methods::cure::settings::CureSettings;
+use crate::methods::method::Method;
+use crate::methods::settings::MethodSettings;
+use crate::model::SplitSource;
+use crate::neighbours::{Pieces, graph_in_learned_metric};
+use crate::prepare::{PrepareInput, PrepareSettings, Prepared, Rank, Scale};
+use crate::table::{ColumnKind, Table, TableRow};
+use crate::tuning::{
+    COMPONENTS_PER_NODE_STEP, GRAPH_RANK, MIN_COMMUNITY_ROWS, NODE_CURE_STARTS, NODE_CURE_STEPS,
+    NODE_STARTS, NODE_STEPS, PIECE_NEIGHBOURS, PIECE_RESOLUTION, ROWS_PER_NODE_COMPONENT,
+};
+
+/// The groups among these rows. If none are proved, they are the nearest to it that any source has.
+pub fn find_groups(
+    rows: &[TableRow],
+    components: &Components,
+    context: &Context<'_>,
+) -> Result<Option<Grouping>> {
+    if rows.len() < 2 * MIN_COMMUNITY_ROWS {
+        return Ok(None);
+    }
+    let on_graph = from_graph(components.space(rows, GRAPH_RANK, context)?, context)?;
+    if on_graph.as_ref().is_some_and(|own| own.strength() >= 1.0) {
+        return Ok(on_graph);
+    }
+    let rank = rows.len() / ROWS_PER_NODE_COMPONENT;
+    let Some(white) = components.space(rows, usize::MAX, context)?.whitened(rank, context)? else {
+        return Ok(None);
+    };
+    let white = Arc::new(white);
+    let mut found = Vec::new();
+    for direction in by_ascent(&white, context)? {
+        found.extend(from_direction(&direction, &white, SplitSource::Ascent, context)?);
+    }
+    if let Some(direction) = by_cure(&white, context)? {
+        found.extend(from_direction(&direction, &white, SplitSource::Cure, context)?);
+    }
+    found.extend(on_graph);
+    match found.into_iter().max_by(|a, b| a.strength().total_cmp(&b.strength())) {
+        Some(best) => Ok(Some(best)),
+        None => halves(white, context),
+    }
+}
+
+fn from_graph(space: Space, context: &Context<'_>) -> Result<Option<Grouping>> {
+    let graph = graph_in_learned_metric(&space.rows, context.exec)?;
+    let pieces = Pieces::new(&graph, PIECE_RESOLUTION, MIN_COMMUNITY_ROWS);
+    let mut neighbours = Vec::new();
+    for (piece, touching) in pieces.touching.iter().enumerate() {
+        neighbours.extend(touching.iter().take(PIECE_NEIGHBOURS).map(|&other| pair(piece, other)));
+    }
+    neighbours.sort_unstable();
+    neighbours.dedup();
+    let members = merge(pieces.nodes, neighbours, &space, context.exec)?;
+    Grouping::new(members, space.into(), SplitSource::Graph, context.exec)
+}
+
+/// The groups that lie between the valleys of the scores along a direction.
+fn from_direction(
+    direction: &[f32],
+    white: &Arc<Space>,
+    source: SplitSource,
+    context: &Context<'_>,
+) -> Result<Option<Grouping>> {
+    let pieces = slices(product(white.rows.view(), column(direction)).col_as_slice(0));
+    if pieces.len() < 2 {
+        return Ok(None);
+    }
+    let neighbours = (1..pieces.len()).map(|piece| [piece - 1, piece]).collect();
+    let members = merge(pieces, neighbours, white, context.exec)?;
+    Grouping::new(members, Arc::clone(white), source, context.exec)
+}
+
+/// The rows on each side of their mean along the first principal component.
+fn halves(white: Arc<Space>, context: &Context<'_>) -> Result<Option<Grouping>> {
+    let (lower, upper) = (0..white.rows.len()).partition(|&row| white.rows.row(row)[0] < 0.0);
+    let members = [lower, upper].into_iter().filter(|own: &Vec<_>| !own.is_empty()).collect();
+    Grouping::new(members, white, SplitSource::Component, context.exec)
+}
+
+/// The directions of rare groups. The starts are rows, drawn from the farther half.
+fn by_ascent(white: &Space, context: &Context<'_>) -> Result<Vec<Vec<f32>>> {
+    let rows = &white.rows;
+    let squares: Vec<_> = rows.iter().map(|z| dot(z, z)).collect();
+    let mut farther_half = ranking(&squares);
+    farther_half.truncate(rows.len() / 2);
+    farther_half.retain(|&row| squares[row] > 0.0);
+    let count = rows.dims().clamp(NODE_STARTS[0], NODE_STARTS[1]).min(farther_half.len());
+    let chosen =
+        index::sample(&mut context.stream("starts", 0), farther_half.len(), count).into_vec();
+    let starts = Mat::from_fn(rows.dims(), count, |i, j| rows.row(farther_half[chosen[j]])[i]);
+    let steps = (rows.dims() / COMPONENTS_PER_NODE_STEP).clamp(NODE_STEPS[0], NODE_STEPS[1]);
+    let ascent =
+        AscentRun::begin(Objective::RARE_GROUPS, rows.clone().into(), starts, steps, context)?;
+    let directions = ascent.finish(context)?;
+    Ok((0..directions.ncols()).map(|j| directions.col_as_slice(j).to_vec()).collect())
+}
+
+/// The direction that CURE reaches with its default settings but fewer starts and steps, unless all of
+/// its fits collapse.
+fn by_cure(white: &Space, context: &Context<'_>) -> Result<Option<Vec<f32>>> {
+    let table = Table::from_matrix(white.rows.clone());
+    let input = PrepareInput {
+        table: &table,
+        columns: &vec![String::new(); table.dims()],
+        kind: ColumnKind::Measurements,
+        unclipped_sds: &[],
+        degrees_of_freedom: table.len() - 1,
+    };
+    let preparation =
+        PrepareSettings { scale: Scale::Common, rank: Rank::Full, ..Default::default() };
+    let prepared = Prepared::fit(input, preparation, &context.exec.unwatched())?;
+    let cure = CureSettings {
+        starts: OrAuto::Given(NODE_CURE_STARTS),
+        steps: NODE_CURE_STEPS,
+        ..CureSettings::default()
+    };
+    let settings = MethodSettings { cure, ..context.settings.clone() };
+    let context = Context { prepared: &prepared, table: &table, settings: &settings, ..*context };
+    let mut cure = Cure::start(&context)?;
+    while cure.stop(&context).is_none() {
+        cure.step(&context)?;
+    }
+    Ok(cure.status().leader.map(|leader| {
+        let weights = prepared.weights(column(leader));
+        weights.col_as_slice(0).iter().map(|&weight| weight as f32).collect()
+    }))
+}
