@@ -1,8 +1,8 @@
 //! What 10x Genomics' Cell Ranger writes: a matrix of genes by cells, as a folder or an HDF5 file.
 
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
+use csv::{ReaderBuilder, StringRecord, Trim};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use hdf5_reader::group::Group;
 
@@ -98,8 +98,7 @@ impl TenxFiles {
         };
         let features = features_of(&lines(&self.features)?);
         let barcodes = lines(&self.barcodes)?;
-        let barcodes: TextColumn =
-            barcodes.iter().flat_map(|line| line.split('\t').next()).collect();
+        let barcodes: TextColumn = barcodes.iter().flat_map(|line| line.get(0)).collect();
 
         let in_matrix = |error: Error| error.at(name(&self.matrix));
         let file = source(&self.matrix).and_then(MtxFile::open).map_err(in_matrix)?;
@@ -123,25 +122,22 @@ impl TenxFiles {
     }
 }
 
-/// The lines that are not blank.
-fn lines_of(source: &Source) -> Result<TextColumn> {
-    let mut lines = TextColumn::default();
+/// The cells of each line that is not blank. R writes them in quotes.
+fn lines_of(source: &Source) -> Result<Vec<StringRecord>> {
     let mut decoder = DecodeReaderBytesBuilder::new();
     let text = decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(source.bytes()?);
-    for line in BufReader::new(text).lines() {
-        let line = line.map_err(unreadable)?;
-        if !line.trim().is_empty() {
-            lines.push(&line);
-        }
-    }
-    Ok(lines)
+    let mut reader = ReaderBuilder::new();
+    reader.delimiter(b'\t').has_headers(false).flexible(true).trim(Trim::All);
+    let lines = reader.from_reader(text).into_records();
+    let lines = lines.filter(|line| !line.as_ref().is_ok_and(|cells| cells.as_slice().is_empty()));
+    lines.map(|line| line.map_err(|error| unreadable(error.into()))).collect()
 }
 
 /// A line has a feature's id, then its name, and from version 3 on its type.
-fn features_of(lines: &TextColumn) -> Features {
+fn features_of(lines: &[StringRecord]) -> Features {
     let mut features = Features { names: TextColumn::default(), types: TextColumn::default() };
-    for line in lines.iter() {
-        let mut cells = line.split('\t').map(str::trim);
+    for line in lines {
+        let mut cells = line.iter();
         let id = cells.next().unwrap_or_default();
         features.names.push(cells.next().filter(|name| !name.is_empty()).unwrap_or(id));
         features.types.push(cells.next().unwrap_or(GENES));
@@ -216,9 +212,9 @@ fn into_sheet(
     types.sort_unstable();
     types.dedup();
     let wanted = match &*settings.key {
-        "" if types.contains(&GENES) => GENES,
-        "" => features.types.iter().next().unwrap_or(GENES),
-        key if types.contains(&key) => key,
+        // With no genes among them, these may be no types at all, but notes such as chromosomes.
+        "" => types.contains(&GENES).then_some(GENES),
+        key if types.contains(&key) => Some(key),
         key => return Err(unknown_key("type of feature", key, &types)),
     };
     let annotated = AnnotatedMatrix {
@@ -230,6 +226,7 @@ fn into_sheet(
         of_rows: Vec::new(),
     };
     let mut sheet = annotated.into_sheet(false, exec)?;
+    let Some(wanted) = wanted else { return Ok(sheet) };
     let columns = sheet.types.iter_mut().zip(&mut sheet.names).zip(features.types.iter());
     for ((column_type, name), feature_type) in columns {
         // An antibody often has its gene's name, which must stay that of the column that is read.
