@@ -44,7 +44,8 @@ impl Error {
         self.cause == Cause::Input
     }
 
-    pub(crate) fn is_cancelled(&self) -> bool {
+    /// Whether the work was ended by [`Control::cancel`](crate::Control::cancel).
+    pub fn is_cancelled(&self) -> bool {
         self.cause == Cause::Cancelled
     }
 }

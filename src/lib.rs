@@ -1,27 +1,36 @@
 //! Finds the small group hiding in a wide table, by gradient-based projection pursuit.
 //!
 //! ```
-//! use pursuit::{Preset, faer::{ColRef, Mat}, search};
+//! use pursuit::{Control, Preset, Table, analyse};
 //!
-//! // 400 rows of two columns. Every tenth row is shifted in the second.
-//! let shift = |i: usize, j: usize| if j == 1 && i % 10 == 0 { 9.0 } else { 0.0 };
-//! let rows = Mat::from_fn(400, 2, |i, j| ((i * (7 + 4 * j)) as f64).sin() + shift(i, j));
+//! // Every tenth of 400 parts is too heavy.
+//! let wobble = |i: u32, rate: u32| f64::from(i * rate).sin();
+//! let weight = |i: u32| wobble(i, 11) + if i % 10 == 0 { 9.0 } else { 0.0 };
+//! let parts = Table::default()
+//!     .text("part", (0..400).map(|i| format!("P{i}")))
+//!     .numbers("length", (0..400).map(|i| wobble(i, 7)))
+//!     .numbers("weight", (0..400).map(weight));
 //!
-//! let report = search(rows.as_ref(), &Preset::default())?;
-//! let best = &report.methods[0].findings[0];
-//! let scores = &rows * ColRef::from_slice(&best.weights);
-//! let members = (0..400).filter(|&i| best.is_member(scores[i] + best.offset));
-//! assert!(members.eq((0..400).step_by(10)));
+//! let control = Control::default().threads(2);
+//! let analysis = analyse(parts, &Preset::default(), &control)?;
+//! let members = &analysis.scores(&control)?.findings[0].members;
+//! assert!((0..400).all(|i| members[i] == (i % 10 == 0)));
+//! assert_eq!(analysis.report().explanations()?[0].columns[0], "weight");
+//!
+//! let new_parts = Table::default().numbers("weight", [0.2, 9.1]).numbers("length", [0.0, 0.3]);
+//! assert_eq!(analysis.report().score(new_parts, &control)?.findings[0].members, [false, true]);
 //! # Ok::<(), pursuit::Error>(())
 //! ```
 //!
-//! [`Preset::set`] chooses other methods and settings, and [`Index`] is for an index of your own.
+//! [`analyse`] takes a file's path too, and does all that `pursuit run` does. [`search`] takes a bare
+//! matrix as it is. [`Preset::set`] chooses other methods and settings, and [`Index`] is for an index of
+//! your own.
 //!
 //! The `cli` feature, on by default, adds the command line and the dashboard. With
 //! `default-features = false` the library builds with none of their dependencies.
 
 #![warn(missing_docs)]
-// The worker and the exports serve the command line alone.
+// Sweeps, saved runs and snapshots serve the command line alone.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // Each module uses only those above it; docs/architecture.md says what each is for.
@@ -63,20 +72,18 @@ mod schema;
 
 mod job;
 
-#[cfg(feature = "cli")]
 mod view;
 
 #[cfg(feature = "cli")]
 mod worker;
 
-#[cfg(feature = "cli")]
 mod sweep;
 
-#[cfg(feature = "cli")]
 mod plot;
 
-#[cfg(feature = "cli")]
 mod store;
+
+mod library;
 
 #[cfg(feature = "cli")]
 mod tui;
@@ -93,32 +100,12 @@ pub use faer;
 #[cfg(feature = "cli")]
 pub use cli::main;
 pub use error::Error;
+pub use library::{
+    Analysis, ClusterLabels, Control, Explanation, FindingScores, Input, Scores, Suspect, Table,
+    analyse, search,
+};
 pub use methods::index::{Index, register_index};
 pub use model::{IndexValue, LinearScore, OutlierScorer, PlainGroup};
 pub use preset::Preset;
 pub use schema::{Clustering, Finding, MethodReport, Report};
 pub use warning::Warning;
-
-/// Runs the preset's methods on `rows`, an f32 or f64 matrix with a row for each observation, on
-/// all cores. A row with a NaN is left out, with a warning. Of the preset's `[data]`, only `like`,
-/// which counts rows from 1, and `p` are read.
-///
-/// # Errors
-/// If the preset's keys do not fit together, or no method can run on these rows.
-pub fn search<T: Copy + Into<f64>>(
-    rows: faer::MatRef<'_, T>,
-    preset: &Preset,
-) -> Result<Report, Error> {
-    let mut preset = preset.clone();
-    let given = std::mem::take(&mut preset.settings.data);
-    preset.settings.data.like = given.like;
-    preset.settings.data.synthetic.p = given.synthetic.p;
-    preset.validate()?;
-    let data = data::from_matrix(rows, &preset.settings.data)?;
-    let exec = exec::Exec::new(None)?;
-    let mut job = job::Job::on(data.into(), Vec::new(), preset, false, &exec)?;
-    job.run("searching", &exec)?;
-    let result = job.outcome(&exec)?.result;
-    result.ensure_a_method_ran()?;
-    Ok(Report::of(&result))
-}

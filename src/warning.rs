@@ -78,6 +78,7 @@ pub enum WarningKind {
     RepeatedRows,
     StrayExamples,
     // About a whole run.
+    ChangedTable,
     Drift,
     MissingNode,
     OtherVersion,

@@ -1,6 +1,5 @@
 //! `pursuit apply`: scores new rows with a saved result.
 
-use std::collections::HashSet;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
@@ -9,14 +8,13 @@ use super::output::{emit, note};
 use super::signals;
 use crate::error::{Error, Result};
 use crate::exec::Exec;
-use crate::explain::{leaf_drift, share_drift};
-use crate::pipeline::NewRows;
-use crate::preset::{Preset, Settings};
+use crate::job::{CountedGroup, RowScorer, ScoringPass, Tally};
+use crate::preset::Settings;
 use crate::result::RunResult;
 use crate::schema::Report;
-use crate::store::scores::{ScoreWriter, TextStyle, Written};
+use crate::store::scores::{self, TextStyle};
 use crate::store::{shown, suspects};
-use crate::text::{counted, percent, quoted, thousands};
+use crate::text::{counted, percent, thousands};
 
 pub fn apply(
     path: &Path,
@@ -45,7 +43,7 @@ pub fn apply(
         let message = "it flags no suspects; search again with auto for --suspects";
         return Err(Error::input(message).at(shown(path)));
     }
-    let mut preset = stored_reading_keys(&result).map_err(|error| error.at(shown(path)))?;
+    let mut preset = result.reading_preset().map_err(|error| error.at(shown(path)))?;
     options.set_keys(&mut preset)?;
     ensure_only_reading_keys(&preset.settings)?;
     set_paths(&mut preset, data)?;
@@ -54,31 +52,23 @@ pub fn apply(
     }
     let settings = &preset.settings;
 
-    let known: HashSet<&str> = result.column_roles().map(|(name, _)| name).collect();
-    let rows = NewRows::open(&result.pipeline, &settings.data, settings.data.stamp(), exec)
-        .and_then(|rows| rows.ensure_no_longer_list(|name| known.contains(name)).map(|()| rows))
-        .map_err(|error| error.at(settings.data.source_name()))?;
-    for warning in &rows.warnings {
+    let (pass, warnings) = ScoringPass::of_new_rows(&result, &settings.data, exec)?;
+    for warning in warnings {
         note(&format!("warning: {}", warning.message));
-    }
-    for method in result.methods_without_a_rule() {
-        note(&format!(
-            "warning: the clusters of {method} cannot extend to new rows, and are left out"
-        ));
     }
 
     let style = TextStyle { escape_formulas: settings.export.escape, printable: is_terminal(out) };
-    let mut written = None;
+    let mut tally = None;
     emit(out, |out| {
-        written = Some(ScoreWriter::new(&result, &[], style).write_new_rows(&rows, out)?);
+        tally = Some(scores::write(&pass, style, out)?);
         Ok(())
     })?;
     // There is nothing to report if the reader of a pipe left early.
-    let Some(written) = written else { return Ok(()) };
-    report(&result, &written);
+    let Some(tally) = tally else { return Ok(()) };
+    report(&pass.scorer, &tally);
     if let Some(out) = suspects_out {
         let style = TextStyle { printable: is_terminal(out), ..style };
-        emit(out, |out| suspects::write(&written.suspects, &result, style, out))?;
+        emit(out, |out| suspects::write(&tally.suspects, &result, style, out))?;
     }
     Ok(())
 }
@@ -105,17 +95,6 @@ fn read_result(path: &Path) -> Result<RunResult> {
     Report::from_json(&encoding_rs::UTF_8.decode(&bytes).0)?.into_result()
 }
 
-/// A preset that reads a file as the result's own file was read.
-fn stored_reading_keys(result: &RunResult) -> Result<Preset> {
-    let mut preset = Preset::default();
-    for (key, value) in &result.reading_keys {
-        let value =
-            toml::Value::try_from(value).map_err(|error| Error::input(error.to_string()))?;
-        preset.set_value(key, value)?;
-    }
-    Ok(preset)
-}
-
 /// Any other key would be ignored, so it is refused.
 fn ensure_only_reading_keys(settings: &Settings) -> Result<()> {
     let mut allowed = Settings { export: settings.export, ..Settings::default() };
@@ -139,53 +118,22 @@ fn is_terminal(out: &Path) -> bool {
 
 /// Warns of drift, sets each group's share of the new rows beside its share of the rows that it was
 /// found in, and names the worst suspects.
-fn report(result: &RunResult, written: &Written) {
-    let rows = written.rows;
-    let counted_findings = || result.numbered_findings().zip(written.members.iter().copied());
-    let mut warnings = [written.warnings.clone(), written.ranges.warnings(result)].concat();
-    warnings.extend(
-        counted_findings()
-            .filter_map(|(numbered, members)| share_drift(numbered, members, rows, result.rows)),
-    );
-    let leaves = counted_leaves(result, written);
-    warnings.extend(
-        leaves
-            .iter()
-            .filter_map(|(title, new, old)| leaf_drift(title, (*new, rows), (*old, result.rows))),
-    );
-    for warning in warnings {
+fn report(scorer: &RowScorer<'_>, tally: &Tally) {
+    let result = scorer.result;
+    for warning in tally.warnings(scorer) {
         note(&format!("warning: {}", warning.message));
     }
-    let findings = counted_findings()
-        .map(|(numbered, members)| (numbered.title(), members, numbered.finding.size));
-    for (title, new, old) in findings.chain(leaves).filter(|&(_, _, old)| old > 0) {
+    let groups = tally.groups(scorer).into_iter().filter(|group| group.searched_size > 0);
+    for CountedGroup { title, size, searched_size } in groups {
         note(&format!(
             "{title}: {} of {} ({}; it was {})",
-            thousands(new),
-            counted(rows, "row"),
-            percent(new, rows),
-            percent(old, result.rows)
+            thousands(size),
+            counted(tally.rows, "row"),
+            percent(size, tally.rows),
+            percent(searched_size, result.rows)
         ));
     }
     if result.flags_suspects() {
-        written.suspects.summary(result).iter().for_each(|line| note(line));
+        tally.suspects.summary(result).iter().for_each(|line| note(line));
     }
-}
-
-/// The title of each leaf of each tree, with its size among the new rows and among the searched ones.
-fn counted_leaves(result: &RunResult, written: &Written) -> Vec<(String, usize, usize)> {
-    let mut leaves = Vec::new();
-    for method in &result.methods {
-        let (Some(tree), Some(old), Some(new)) =
-            (method.tree(), &method.clusters, written.cluster_sizes.get(&method.name))
-        else {
-            continue;
-        };
-        for (cluster, name) in tree.names_of_clusters().into_iter().enumerate() {
-            let name = name.map(|name| format!(" {}", quoted(name))).unwrap_or_default();
-            let title = format!("{} leaf {cluster}{name}", method.name);
-            leaves.push((title, new[cluster], old.sizes[cluster]));
-        }
-    }
-    leaves
 }

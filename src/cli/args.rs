@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand};
 use crate::error::{Error, Result};
 use crate::job::JobSpec;
 use crate::preset::{Preset, builtin};
+use crate::store::folder::preset_in;
 use crate::store::saved_run::other_version_warning;
 use crate::sweep::Shard;
 use crate::text::{printable, quoted};
@@ -74,7 +75,7 @@ pub struct Sweep {
 
 #[derive(Args, Default)]
 pub struct SearchArgs {
-    /// A table (CSV, Parquet, xlsx, NPY, NPZ, IDX, FCS, h5ad, 10x or mtx), several FCS files, a folder of them or of Parquet parts, - for standard input, or a preset that ends in .toml
+    /// A table (CSV, Parquet, xlsx, h5ad, 10x, mtx, NPY, NPZ, IDX or FCS), several FCS files, a folder of them or of Parquet parts, - for standard input, a preset that ends in .toml, or a result folder to search again
     pub data: Vec<String>,
     /// Take up the last saved run, or the one in FILE
     #[arg(long, value_name = "FILE", num_args = 0..=1)]
@@ -197,7 +198,11 @@ impl Options {
         if data.iter().any(String::is_empty) {
             return Err(Error::input("the name of the data file is empty"));
         }
-        let (name, data) = match (self.preset.as_deref(), data.first().map(String::as_str)) {
+        // A result folder stands for its preset.
+        let of_result = data.first().and_then(|first| preset_in(Path::new(first)));
+        let first =
+            of_result.as_deref().and_then(Path::to_str).or(data.first().map(String::as_str));
+        let (name, data) = match (self.preset.as_deref(), first.filter(|_| data.len() == 1)) {
             (Some(_), Some(file)) if file.ends_with(".toml") => {
                 return Err(Error::input(format!(
                     "{} and --preset are both presets; keep one",
@@ -205,7 +210,7 @@ impl Options {
                 )));
             }
             (None, Some(file)) if file.ends_with(".toml") => (Some(file), &[][..]),
-            (None, None) => (Some(builtin::DEMO), data),
+            (None, None) if data.is_empty() => (Some(builtin::DEMO), data),
             (name, _) => (name, data),
         };
         let mut preset = name.map(Preset::open).transpose()?.unwrap_or_default();

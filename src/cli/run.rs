@@ -9,7 +9,7 @@ use crate::job::{JobSpec, Opened, Outcome};
 use crate::result::RunResult;
 use crate::schema::Report;
 use crate::store;
-use crate::view::{findings_table, reasons};
+use crate::view::summary;
 
 /// Searches or resumes, then prints the result and saves it. Returns whether anyone read the output.
 pub fn run(spec: &JobSpec, options: &Options, exec: Exec) -> Result<bool> {
@@ -33,21 +33,15 @@ pub fn run(spec: &JobSpec, options: &Options, exec: Exec) -> Result<bool> {
              --json prints a result that `pursuit apply` reads",
         )),
     };
-    // A few rows of any synthetic sample are far out by chance, which is no news.
-    let of_file = outcome.as_ref().filter(|outcome| !options.json && outcome.data.model.is_none());
-    let suspects = of_file.map(Outcome::suspects).transpose()?.flatten();
+    let render = || summary::render(&spec.title, &result, outcome.as_ref());
+    let summary = (!options.json).then(render).transpose()?;
     line.clear();
-    let was_read = print(|out| {
-        if options.json {
-            return Report::of(&result).write_json(out);
-        }
-        let table = findings_table::render(&spec.title, &result);
-        write!(out, "{table}{}", reasons::render(&result, outcome.as_ref()))?;
-        suspects
-            .map_or(Ok(()), |suspects| writeln!(out, "\n{}", suspects.summary(&result).join("\n")))
+    let was_read = print(|out| match summary {
+        Some(text) => out.write_all(text.as_bytes()),
+        None => Report::of(&result).write_json(out),
     })?;
-    if let Some(where_saved) = saved? {
-        note(&where_saved);
+    if let Some(saved) = saved? {
+        note(&saved.message);
     }
     result.ensure_a_method_ran()?;
     Ok(was_read)

@@ -17,12 +17,13 @@ use crate::preset::Preset;
 use crate::result::RunResult;
 
 /// All that a result folder is written from.
+#[derive(Clone)]
 pub struct Outcome {
     pub result: RunResult,
     /// The preset that replays to this result.
     pub preset: Preset,
     /// One for each of the result's methods.
-    records: Vec<MethodRecord>,
+    records: Arc<[MethodRecord]>,
     pub data: Arc<Dataset>,
     pub label_groups: Arc<LabelGroups>,
     /// Whether cells that a spreadsheet would run as formulas are escaped.
@@ -30,9 +31,9 @@ pub struct Outcome {
     /// The threads that do the work of saving it.
     pub exec: Exec,
     /// The suspects and the `outlier_score` of each row of the table, once they have been asked for.
-    outliers: OnceLock<(Suspects, Vec<f64>)>,
+    outliers: Arc<OnceLock<(Suspects, Vec<f64>)>>,
     /// The suspects among all rows of a streamed file, once a pass has scored those.
-    pub streamed_suspects: OnceLock<Suspects>,
+    pub(super) streamed_suspects: Arc<OnceLock<Suspects>>,
 }
 
 /// What is known of a method beyond its result.
@@ -42,8 +43,13 @@ pub struct MethodRecord {
 }
 
 impl Outcome {
+    /// The same outcome, whose further work is done on these threads.
+    pub fn on(&self, exec: &Exec) -> Self {
+        Self { exec: exec.clone(), ..self.clone() }
+    }
+
     pub fn methods(&self) -> impl Iterator<Item = (&MethodResult, &MethodRecord)> {
-        self.result.methods.iter().zip(&self.records)
+        self.result.methods.iter().zip(&*self.records)
     }
 
     /// The suspects, if the result flags any: among all rows if they have been scored, and else among
@@ -106,13 +112,13 @@ impl Job {
         Ok(Outcome {
             result,
             preset: self.replayable(),
-            records,
+            records: records.into(),
             data: Arc::clone(self.data()),
             label_groups: Arc::clone(self.label_groups()),
             escape: self.settings().export.escape,
             exec: exec.clone(),
-            outliers: OnceLock::new(),
-            streamed_suspects: OnceLock::new(),
+            outliers: Arc::default(),
+            streamed_suspects: Arc::default(),
         })
     }
 

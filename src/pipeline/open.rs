@@ -10,7 +10,8 @@ use crate::read::{self, FILE_COLUMN, FileStamp, ReadSettings, Sheet, WantedLists
 impl DataSettings {
     /// The files and folders that hold the rows.
     pub fn data_paths(&self) -> Vec<&str> {
-        [&self.path].into_iter().chain(&self.more_paths).map(String::as_str).collect()
+        let file = Some(&self.path).filter(|_| self.held.is_none());
+        file.into_iter().chain(&self.more_paths).map(String::as_str).collect()
     }
 
     /// Those, and the file of `data.meta`.
@@ -49,9 +50,11 @@ impl DataSettings {
 
     fn open_with(&self, lists: WantedLists, names_the_file: bool, exec: &Exec) -> Result<Sheet> {
         let reading = ReadSettings { lists, ..self.reading.clone() };
-        let is_set =
-            !self.more_paths.is_empty() || (names_the_file && read::is_fcs_file(&self.path, exec));
-        let sheet = if is_set {
+        let sheet = if let Some(held) = &self.held {
+            read::open_held(held, &reading, exec)?
+        } else if !self.more_paths.is_empty()
+            || (names_the_file && read::is_fcs_file(&self.path, exec))
+        {
             read::open_together(&self.data_paths(), &reading, exec)?
         } else {
             read::open(&self.path, &reading, exec)?

@@ -302,12 +302,13 @@ impl Roles {
     }
 
     /// Names the columns that are carried though the user did not ask for that.
-    pub fn warnings(&self, names: &[String]) -> Vec<Warning> {
+    pub fn warnings(&self, names: &[String], is_news: impl Fn(usize) -> bool) -> Vec<Warning> {
         use ColumnRole::{Counter, Date, Identifier, MostlyEmpty, RowNames, Text};
         let carried = self.carried();
         let mut warnings = Vec::new();
         let mut warn = |kind, roles: &[ColumnRole], reason: &str, may_be_wrong: bool| {
-            let columns = carried.iter().filter(|(_, role)| roles.contains(role));
+            let columns =
+                carried.iter().filter(|(column, role)| roles.contains(role) && is_news(*column));
             let columns: Vec<_> = columns.map(|&(column, _)| &names[column]).collect();
             if !columns.is_empty() {
                 let mut message =

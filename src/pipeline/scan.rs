@@ -28,7 +28,7 @@ use super::summary::InputSummary;
 use super::totals::{TableEnd, TotalsDetector};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
-use crate::read::{self, NonRowPolicy, Selection, Sheet};
+use crate::read::{self, ColumnType, NonRowPolicy, Selection, Sheet};
 use crate::table::FileRow;
 use crate::text::{counted, some_of, thousands};
 use crate::warning::{Warning, WarningKind};
@@ -293,7 +293,12 @@ impl<'a> ReadPlan<'a> {
         // are carried along.
         let is_recipe = self.settings.embedding || self.settings.channels == Channels::Markers;
         if self.sheet.matrix.is_none() && !is_recipe {
-            warnings.extend(self.roles.warnings(&self.sheet.names));
+            // Nor is it for the index of a data frame.
+            let is_index = |column: usize| {
+                matches!(self.sheet.types[column], ColumnType::Id | ColumnType::RowNames)
+            };
+            let is_news = |column| self.settings.held.is_none() || !is_index(column);
+            warnings.extend(self.roles.warnings(&self.sheet.names, is_news));
         }
         warnings.extend(self.choice.warnings.iter().cloned());
         if counts.failing_conditions() > 0 {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::choice::OrAuto;
 use crate::error::{Error, Result};
 use crate::model::Direction;
-use crate::read::{ReadSettings, source};
+use crate::read::{Held, ReadSettings, source};
 use crate::synthetic::SyntheticSettings;
 use crate::text::{printable, quoted, some_of};
 
@@ -21,6 +21,9 @@ pub const MASS_COFACTOR: f64 = 5.0;
 pub struct DataSettings {
     /// The file to read. Without one, the rows are drawn from the synthetic model.
     pub path: String,
+    /// A table that a program holds. If there is one, `path` is only what messages call it.
+    #[serde(skip)]
+    pub held: Option<Held>,
     /// Further FCS files, which are searched together with the first.
     pub more_paths: Vec<String>,
     pub meta: String,
@@ -60,6 +63,7 @@ impl Default for DataSettings {
     fn default() -> Self {
         Self {
             path: String::new(),
+            held: None,
             more_paths: Vec::new(),
             meta: String::new(),
             reading: ReadSettings::default(),

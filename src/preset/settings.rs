@@ -76,7 +76,10 @@ impl Settings {
     pub fn with(&self, values: DottedTable) -> Result<Self> {
         let mut all = self.to_dotted();
         all.extend(values);
-        nest(all).try_into().map_err(|error: toml::de::Error| Error::input(error.message()))
+        let mut settings: Self =
+            nest(all).try_into().map_err(|error: toml::de::Error| Error::input(error.message()))?;
+        settings.data.held.clone_from(&self.data.held);
+        Ok(settings)
     }
 
     /// The keys whose values differ in `other`, with those values. `methods` comes last, because it

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::archive::{Contents, ZippedFile};
 use super::array::Array;
+use super::held::{self, Held};
 use super::settings::ReadSettings;
 use super::sheet::{Sheet, ensure_few_columns};
 use super::source::{self, Source};
@@ -82,13 +83,28 @@ pub fn is_fcs_file(path: &str, exec: &Exec) -> bool {
 
 /// Opens a file, a folder, or standard input if the path is `-`, and finds its columns.
 pub fn open(path: &str, settings: &ReadSettings, exec: &Exec) -> Result<Sheet> {
-    let mut sheet = if let Some(files) = sparse::TenxFiles::find(Path::new(path))? {
+    let sheet = if let Some(files) = sparse::TenxFiles::find(Path::new(path))? {
         files.open(settings, exec)?
     } else if path != "-" && Path::new(path).is_dir() {
         transposed_if_asked(open_folder(path, settings, exec)?, settings)?
     } else {
         open_source(Source::open(path, exec)?, settings, false)?
     };
+    checked(sheet, settings)
+}
+
+/// The same for a table that a program holds.
+pub fn open_held(held: &Held, settings: &ReadSettings, exec: &Exec) -> Result<Sheet> {
+    let sheet = match held.0.matrix {
+        _ if held.0.columns.is_empty() => return Err(Error::input("it has no columns")),
+        Some(kind) => sparse::open_held(held, kind, settings.transpose, exec)?,
+        None => transposed_if_asked(held::open(held, settings, exec), settings)?,
+    };
+    checked(sheet, settings)
+}
+
+/// Does what a sheet of any format needs.
+fn checked(mut sheet: Sheet, settings: &ReadSettings) -> Result<Sheet> {
     ensure_few_columns(sheet.names.len())?;
     if settings.compensate && sheet.cytometer.is_none() {
         let message = "this is no FCS file, so its values are taken to be compensated already";

@@ -28,6 +28,9 @@ mod filter;
 mod format;
 mod head;
 mod header;
+// Its types are public only by way of `internals`.
+#[allow(missing_docs)]
+mod held;
 mod label_file;
 mod line_kinds;
 mod matrix;
@@ -68,7 +71,8 @@ pub use block::Block;
 pub use blocks::{PassNotes, Selection, for_each_batch};
 pub use cytometer::Cytometer;
 pub use fcs_set::{FILE_COLUMN, open as open_together};
-pub use format::{is_fcs_file, open};
+pub use format::{is_fcs_file, open, open_held};
+pub use held::{Held, HeldCells, HeldNumbers, HeldTable, NumberRows};
 pub use label_file::labels;
 pub use matrix::matrix_blocks;
 pub use meta::with_meta;

@@ -64,7 +64,9 @@ pub fn open(source: &Source, wanted: &WantedLists) -> Result<Sheet> {
     for list in &lists {
         let first = names_and_types.len();
         ensure_few_columns(first + list.len)?;
-        names_and_types.extend(list.item_names().map(|name| (name, ColumnType::Numbers)));
+        names_and_types.extend(
+            parquet_list::item_names(&list.name, list.len).map(|name| (name, ColumnType::Numbers)),
+        );
         list_ranges.push((list.name.clone(), first..first + list.len));
     }
     if names_and_types.is_empty() {

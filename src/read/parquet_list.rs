@@ -73,20 +73,6 @@ impl ListColumn {
         Ok(lengths)
     }
 
-    /// The names of its columns: `embedding_0`, `embedding_1` and so on.
-    pub fn item_names(&self) -> impl Iterator<Item = String> {
-        (0..self.len).map(|item| format!("{}_{item}", self.name))
-    }
-
-    /// Whether `name` is its own, or is a name or a pattern for its items.
-    fn is_named_by(&self, name: &str) -> bool {
-        let is_number = |text: &str| {
-            !text.is_empty() && text.chars().all(|c| c.is_ascii_digit() || c == '*' || c == '?')
-        };
-        let suffix = name.strip_prefix(&self.name);
-        suffix.is_some_and(|own| own.is_empty() || own.strip_prefix('_').is_some_and(is_number))
-    }
-
     /// The next lists, up to `rows` of them, as a column for each item. A missing or empty list
     /// gives missing cells.
     pub fn read(
@@ -116,6 +102,20 @@ impl ListColumn {
         }
         Ok(columns)
     }
+}
+
+/// The names of a list's columns: `embedding_0`, `embedding_1` and so on.
+pub fn item_names(list: &str, len: usize) -> impl Iterator<Item = String> {
+    (0..len).map(move |item| format!("{list}_{item}"))
+}
+
+/// Whether `name` is the list's own, or is a name or a pattern for its items.
+pub fn is_named_by(list: &str, name: &str) -> bool {
+    let is_number = |text: &str| {
+        !text.is_empty() && text.chars().all(|c| c.is_ascii_digit() || c == '*' || c == '?')
+    };
+    let suffix = name.strip_prefix(list);
+    suffix.is_some_and(|own| own.is_empty() || own.strip_prefix('_').is_some_and(is_number))
 }
 
 /// A list's name is its path without the two levels that writers wrap its items in.
@@ -149,7 +149,8 @@ pub fn choose(
     let candidates = lists.iter().filter(|list| wanted.embedding && list.len > 0);
     let embedding = candidates.rev().max_by_key(merit).map(|list| list.items.leaf);
     let is_wanted = |list: &ListColumn| {
-        let names_it = |name: &String| list.is_named_by(name) && !flat_names.contains(&&**name);
+        let names_it =
+            |name: &String| is_named_by(&list.name, name) && !flat_names.contains(&&**name);
         Some(list.items.leaf) == embedding || wanted.names.iter().any(names_it)
     };
     let (chosen, others): (Vec<_>, Vec<_>) = lists.into_iter().partition(is_wanted);

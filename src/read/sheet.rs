@@ -44,6 +44,7 @@ pub struct Sheet {
 /// What the format says that a column holds.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ColumnType {
+    /// Numbers of any type.
     Numbers,
     /// Numbers in a matrix whose columns are all of one kind, such as genes.
     Matrix,
@@ -69,6 +70,7 @@ pub enum MatrixKind {
     Genes,
     /// The axes of an embedding, such as principal components.
     Coordinates,
+    /// The format does not say.
     Unknown,
 }
 

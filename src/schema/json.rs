@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::report::{Clustering, Reading, Report};
 use crate::error::{Error, Result};
+use crate::result::RunResult;
 
 impl Report {
     /// A result has the lowest format that can hold it, so that earlier versions read all that they
@@ -36,6 +37,12 @@ impl Report {
         let report: Self = from_versioned_json(text, "result", Self::NEWEST_FORMAT)?;
         report.validate()?;
         Ok(report)
+    }
+
+    /// The result that it is a view of. A program may have changed its fields, so they are checked.
+    pub(crate) fn checked_result(&self) -> Result<RunResult> {
+        self.validate()?;
+        self.clone().into_result()
     }
 
     /// Checks that the lengths of its lists fit together. Otherwise scoring could go out of range,

@@ -200,8 +200,8 @@ impl Finding {
 }
 
 impl Report {
-    /// Whether the command line transformed the rows, as by `data.transform` or `--given`, before
-    /// the search. Weights are then for the transformed rows, and `pursuit apply` scores new ones.
+    /// Whether the rows were transformed before the search, as by `data.transform` or `data.given`.
+    /// Weights are then for the transformed rows, and [`score`](Self::score) takes new ones there.
     /// Never so for a report from [`search`](crate::search).
     pub fn has_transforms(&self) -> bool {
         !self.transforms.is_empty()

@@ -25,7 +25,20 @@ pub fn write(outcome: &Outcome, folder: &Path) -> io::Result<()> {
     let [tables, plots, page_path] = ENTRIES.map(|name| folder.join(name));
     fs::create_dir(&tables)?;
     fs::create_dir(&plots)?;
-    let files = Files { outcome, tables: &tables, plots: &plots };
+    fs::write(
+        page_path,
+        write_parts(&Files { outcome, tables: Some(&tables), plots: Some(&plots) })?,
+    )
+}
+
+/// The text of `report.html`. Nothing is written.
+pub fn page(outcome: &Outcome) -> io::Result<String> {
+    write_parts(&Files { outcome, tables: None, plots: None })
+}
+
+/// Writes the tables and the plots, and returns the page that shows them.
+fn write_parts(files: &Files<'_>) -> io::Result<String> {
+    let outcome = files.outcome;
     let title = outcome.preset.settings.data.short_name();
     let mut page = HtmlReport::new(&title, &outcome.result);
     for (method, record) in outcome.methods() {
@@ -53,14 +66,15 @@ pub fn write(outcome: &Outcome, folder: &Path) -> io::Result<()> {
     if let Some(suspects) = outcome.suspects().map_err(io::Error::other)? {
         page.suspects(suspects);
     }
-    fs::write(page_path, page.finish())
+    Ok(page.finish())
 }
 
 /// Writes an outcome's tables and plots. Each plot's SVG is also returned, for the page.
 struct Files<'a> {
     outcome: &'a Outcome,
-    tables: &'a Path,
-    plots: &'a Path,
+    /// With no folders, only the page is made.
+    tables: Option<&'a Path>,
+    plots: Option<&'a Path>,
 }
 
 impl Files<'_> {
@@ -69,11 +83,14 @@ impl Files<'_> {
         name: &str,
         write: &dyn Fn(&mut dyn Write) -> io::Result<()>,
     ) -> io::Result<()> {
-        write_through(&File::create(self.tables.join(format!("{name}.csv")))?, write)
+        let Some(folder) = self.tables else { return Ok(()) };
+        write_through(&File::create(folder.join(format!("{name}.csv")))?, write)
     }
 
     fn write_plot(&self, name: &str, svg: String) -> io::Result<String> {
-        fs::write(self.plots.join(format!("{name}.svg")), &svg)?;
+        if let Some(folder) = self.plots {
+            fs::write(folder.join(format!("{name}.svg")), &svg)?;
+        }
         Ok(svg)
     }
 

@@ -6,18 +6,20 @@ use std::path::{Path, PathBuf};
 
 use super::files::{shown, write_error, write_through};
 use super::staging::Staged;
-use super::{findings, scores, suspects, tables};
+use super::{findings, held_table, scores, suspects, tables};
 use crate::error::{Error, Result};
 use crate::job::Outcome;
 use crate::pipeline::DataSettings;
+use crate::read::Held;
 use crate::schema::Report;
+use crate::warning::Warning;
 
 type Writer = fn(&Outcome, &mut dyn Write) -> io::Result<()>;
 
 const RESULT: &str = "result.json";
+const PRESET: &str = "preset.toml";
 
-const FILES: [(&str, Writer); 5] = [
-    ("preset.toml", |outcome, out| out.write_all(outcome.preset.to_toml().as_bytes())),
+const FILES: [(&str, Writer); 4] = [
     ("trace.csv", tables::trace),
     ("scores.csv", scores::of_the_run),
     // It follows the scores, whose pass over a streamed file finds the suspects among all rows.
@@ -28,7 +30,10 @@ const FILES: [(&str, Writer); 5] = [
 /// The names of all files and subfolders of a result. `result.json` arrives last and leaves first,
 /// so a folder that has it is complete.
 fn entries() -> impl DoubleEndedIterator<Item = &'static str> {
-    findings::ENTRIES.into_iter().chain(FILES.map(|(name, _)| name))
+    [held_table::FOLDER, PRESET]
+        .into_iter()
+        .chain(findings::ENTRIES)
+        .chain(FILES.map(|(name, _)| name))
 }
 
 /// Finds out, before a long run, whether its results could be saved in `folder`.
@@ -56,8 +61,19 @@ pub fn check(folder: &Path, data: &DataSettings) -> Result<()> {
     Ok(())
 }
 
-/// Saves in `folder`, or in a new one under the working folder. Returns a line that says where.
-pub fn save(outcome: &Outcome, folder: Option<&Path>) -> Result<String> {
+/// The preset of the result in `folder`, if it holds one.
+pub fn preset_in(folder: &Path) -> Option<PathBuf> {
+    Some(folder.join(PRESET)).filter(|preset| preset.is_file() && folder.join(RESULT).is_file())
+}
+
+pub struct Saved {
+    /// A line that says where.
+    pub message: String,
+    pub warnings: Vec<Warning>,
+}
+
+/// Saves in `folder`, or in a new one under the working folder.
+pub fn save(outcome: &Outcome, folder: Option<&Path>) -> Result<Saved> {
     let folder = match folder {
         Some(folder) => {
             check(folder, &outcome.preset.settings.data)?;
@@ -66,26 +82,42 @@ pub fn save(outcome: &Outcome, folder: Option<&Path>) -> Result<String> {
         None => create_numbered(Path::new(""), "pursuit")
             .map_err(|error| write_error(Path::new("a new folder here"), error))?,
     };
-    let backup = write_result(&folder, outcome).map_err(|error| write_error(&folder, error))?;
+    let mut warnings = Vec::new();
+    let backup = write_result(&folder, outcome, &mut warnings)
+        .map_err(|error| write_error(&folder, error))?;
     let mut message = format!("saved in {}", shown(&folder));
     if let Some(backup) = backup {
         message += &format!("; the result that was there is now in {}", shown(&backup));
     }
-    Ok(message)
+    Ok(Saved { message, warnings })
 }
 
 /// Returns where the earlier result went, if there was one.
-fn write_result(folder: &Path, outcome: &Outcome) -> io::Result<Option<PathBuf>> {
+fn write_result(
+    folder: &Path,
+    outcome: &Outcome,
+    warnings: &mut Vec<Warning>,
+) -> io::Result<Option<PathBuf>> {
     let staged = Staged::folder_in(folder)?;
-    for (name, write) in FILES {
-        let file = File::create(staged.temporary.path().join(name))?;
-        write_through(&file, |out| write(outcome, out))?;
-        file.sync_all()?;
+    let hidden = staged.temporary.path();
+    let write_file = |name: &str, write: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
+        let file = File::create(hidden.join(name))?;
+        write_through(&file, write)?;
+        file.sync_all()
+    };
+    let mut preset = outcome.preset.clone();
+    if let Some(Held(table)) = &outcome.preset.settings.data.held {
+        preset.settings.data = held_table::write(table, outcome, hidden)?;
+        warnings.extend(held_table::change_warning(&preset.settings.data, outcome, hidden)?);
     }
-    findings::write(outcome, staged.temporary.path())?;
+    write_file(PRESET, &|out| out.write_all(preset.to_toml().as_bytes()))?;
+    for (name, write) in FILES {
+        write_file(name, &|out| write(outcome, out))?;
+    }
+    findings::write(outcome, hidden)?;
     staged.commit(|hidden| {
         let backup = move_to_backup(folder)?;
-        for name in entries() {
+        for name in entries().filter(|name| hidden.path().join(name).exists()) {
             fs::rename(hidden.path().join(name), folder.join(name))?;
         }
         Ok(backup)

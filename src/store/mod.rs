@@ -6,8 +6,9 @@
 //! tables and plots.
 
 mod files;
-mod findings;
+pub mod findings;
 pub mod folder;
+mod held_table;
 pub mod saved_run;
 pub mod scores;
 mod staging;

@@ -224,7 +224,7 @@ impl Dashboard<'_> {
         let done = self.save_sender.clone();
         std::thread::spawn(move || {
             let _guard = ONE_AT_A_TIME.lock();
-            done.send(contained(|| folder::save(&outcome, out.as_deref())))
+            done.send(contained(|| Ok(folder::save(&outcome, out.as_deref())?.message)))
         });
     }
 

@@ -43,19 +43,25 @@ impl Condition {
 }
 
 impl Explanation {
+    /// The conditions of each rule in words, with its precision and its recall.
+    pub fn rules(&self) -> impl Iterator<Item = (String, f64, f64)> {
+        let of_numbers = self.rule.iter().map(|rule| {
+            let conditions: Vec<_> = rule.thresholds.iter().map(Threshold::condition).collect();
+            (joined(&conditions, rule.any), rule.precision, rule.recall)
+        });
+        let mixed = self.mixed_rule.iter();
+        of_numbers.chain(
+            mixed.map(|rule| (joined(&rule.conditions, rule.any), rule.precision, rule.recall)),
+        )
+    }
+
     /// Each rule that picks out the members, with how well it does, or else a line that there is
     /// none. The finding has `size` members.
     pub fn rules_in_words(&self, size: usize) -> Vec<String> {
-        let mut lines = Vec::new();
-        if let Some(rule) = &self.rule {
-            let conditions: Vec<_> = rule.thresholds.iter().map(Threshold::condition).collect();
-            let counts = self.counts_in_words(rule.precision, rule.recall, size);
-            lines.push(format!("{} holds {counts}", joined(&conditions, rule.any)));
-        }
-        if let Some(rule) = &self.mixed_rule {
-            let counts = self.counts_in_words(rule.precision, rule.recall, size);
-            lines.push(format!("{} holds {counts}", joined(&rule.conditions, rule.any)));
-        }
+        let in_words = |(rule, precision, recall)| {
+            format!("{rule} holds {}", self.counts_in_words(precision, recall, size))
+        };
+        let mut lines: Vec<_> = self.rules().map(in_words).collect();
         if lines.is_empty() && self.description.is_none() {
             lines.push("none: no three thresholds on single columns pick them out".into());
         }

@@ -11,6 +11,7 @@ pub mod reasons;
 pub mod row;
 pub mod sample;
 pub mod snapshot;
+pub mod summary;
 pub mod suspects;
 pub mod tree;
 mod verdict;

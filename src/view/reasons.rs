@@ -78,7 +78,7 @@ fn tree_paragraph(method: &MethodResult) -> Option<String> {
     (!lines.is_empty()).then_some(text)
 }
 
-fn finding_paragraph(numbered: NumberedFinding<'_>, result: &RunResult) -> String {
+pub fn finding_paragraph(numbered: NumberedFinding<'_>, result: &RunResult) -> String {
     let finding = numbered.finding;
     let mut lines = Vec::new();
     if let Some(explanation) = &finding.explanation {

@@ -1,6 +1,7 @@
 //! One test binary, which drives the real program: as a command, in a pty, and over SSH.
 
 mod algorithm;
+mod analysis;
 mod apply;
 mod auto;
 mod chunks;

@@ -12,11 +12,13 @@ mod hdf5;
 mod hdf5_file;
 mod hdf5_matrix;
 mod hdf5_text;
+mod held_matrix;
 mod mtx;
 mod npz;
 mod stored;
 mod tenx;
 
 pub use hdf5_file::open as open_hdf5;
+pub use held_matrix::open as open_held;
 pub use npz::{is_sparse_npz, open as open_npz};
 pub use tenx::{TenxFiles, open_mtx};
