@@ -142,6 +142,16 @@ fn a_saved_run_of_format_1_resumes() {
 }
 
 #[test]
+fn a_saved_run_of_format_4_resumes_with_its_markers() {
+    let folder = Folder::with_fixtures("result-4-counts", &["table.csv", "saved.json"]);
+    let saved = folder.json("saved.json");
+    assert_eq!(saved["format"], 4);
+    let first_marker = |result: &Value| best(result)["explanation"]["markers"][0]["gene"].clone();
+    assert_eq!(first_marker(&saved["reached"]["report"]), "G0");
+    assert_eq!(first_marker(&folder.run("--resume saved.json")), "G0");
+}
+
+#[test]
 fn a_learnt_map_of_format_1_is_applied() {
     let (folder, stored) = (Folder::new(), fixture("result-1-maps"));
     folder.write("stored.csv", read("result-1-maps/scores.csv"));
