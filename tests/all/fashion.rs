@@ -59,7 +59,14 @@ fn every_preset_runs_from_an_empty_folder() {
     let folder = Folder::new();
     for line in text(&folder.succeeds("presets").stdout).lines() {
         let name = line.split(' ').next().unwrap();
-        let result = folder.run(&format!("--preset {name} --set stop_at=1 --set findings.count=1"));
+        let file = match name {
+            "counts" => format!("{FIXTURES}/result-4-counts/table.csv"),
+            "cytometry" => format!("{FIXTURES}/result-4-cytometry/table.fcs"),
+            "embeddings" => format!("{FIXTURES}/result-4-embeddings/table.parquet"),
+            _ => String::new(),
+        };
+        let result =
+            folder.run(&format!("{file} --preset {name} --set stop_at=1 --set findings.count=1"));
         let mut methods = result["methods"].as_array().unwrap().iter();
         assert!(methods.all(|method| method["steps"] == 1), "{name}");
     }
