@@ -5,15 +5,13 @@ with rows `X` and labels `y`, and FOLDER/classes the whole data sets. No method 
 """
 
 import random
-import sys
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 import igraph
 import numpy as np
 from classes import Labelled, held_out, in_folder
 from numpy.typing import NDArray
-from program import Finding, line, members, search
+from program import Finding, data_folder, line, members, run_parts, search
 from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.decomposition import PCA
 from sklearn.neighbors import kneighbors_graph
@@ -99,16 +97,13 @@ def repeats(tables: Iterable[Labelled]) -> None:
 
 
 def main() -> None:
-    if len(sys.argv) < 2:
-        raise SystemExit(__doc__)
-    folder = Path(sys.argv[1])
+    folder = data_folder(__doc__)
     parts: dict[str, Callable[[], None]] = {
         "design": lambda: compare("Design", in_folder(folder / "groups")),
         "held-out": lambda: compare("Held out", held_out(folder / "classes")),
         "repeats": lambda: repeats(in_folder(folder / "groups")),
     }
-    for name in sys.argv[2:] or parts:
-        parts[name]()
+    run_parts(parts)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +74,19 @@ def in_scratch_folders(*parts: Callable[[Path], None]) -> None:
     for name in sys.argv[1:2] or named:
         with tempfile.TemporaryDirectory() as folder:
             named[name](Path(folder))
+
+
+def data_folder(usage: str | None) -> Path:
+    """The folder that the first argument names."""
+    if len(sys.argv) < 2:
+        raise SystemExit(usage)
+    return Path(sys.argv[1])
+
+
+def run_parts(parts: Mapping[str, Callable[[], None]]) -> None:
+    """Runs the parts that the arguments after the folder name, or else all."""
+    for name in sys.argv[2:] or parts:
+        parts[name]()
 
 
 def spread(values: ArrayLike) -> str:

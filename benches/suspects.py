@@ -5,7 +5,6 @@ and is judged on the NPZ files of FOLDER/groups.
 """
 
 import csv
-import sys
 import tempfile
 import warnings
 from collections.abc import Iterable
@@ -15,7 +14,7 @@ import classes
 import numpy as np
 import tables
 from mistakes import KINDS, Spoilt
-from program import line, output
+from program import data_folder, line, output, run_parts
 from sklearn.ensemble import IsolationForest
 from sklearn.metrics import average_precision_score
 from sklearn.neighbors import LocalOutlierFactor
@@ -89,10 +88,8 @@ def gaussian() -> None:
 
 
 def main() -> None:
-    if len(sys.argv) < 2:
-        raise SystemExit(__doc__)
     warnings.filterwarnings("ignore", "Duplicate values")
-    folder = Path(sys.argv[1])
+    folder = data_folder(__doc__)
     parts = {
         "design": lambda: compare("Design", (table.x for table in tables.in_folder(folder))),
         "held-out": lambda: compare(
@@ -100,8 +97,7 @@ def main() -> None:
         ),
         "gaussian": gaussian,
     }
-    for name in sys.argv[2:] or parts:
-        parts[name]()
+    run_parts(parts)
 
 
 if __name__ == "__main__":

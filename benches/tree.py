@@ -8,7 +8,6 @@ FOLDER/files penguins.csv and olive.csv. No method sees a label.
 import csv
 import math
 import resource
-import sys
 import tempfile
 from collections.abc import Callable, Iterable
 from itertools import product
@@ -18,7 +17,7 @@ import numpy as np
 from classes import NO_CLASS, Labelled, held_out, in_folder
 from groups import Clusters, components, leiden, mean_f1
 from numpy.random import Generator
-from program import line, output, run, timed
+from program import data_folder, line, output, run, run_parts, timed
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import pdist
 from scipy.stats import ortho_group
@@ -195,9 +194,7 @@ def scale() -> None:
 
 
 def main() -> None:
-    if len(sys.argv) < 2:
-        raise SystemExit(__doc__)
-    folder = Path(sys.argv[1])
+    folder = data_folder(__doc__)
     parts: dict[str, Callable[[], None]] = {
         "design": lambda: compare("Design", in_folder(folder / "groups")),
         "held-out": lambda: compare("Held out", held_out(folder / "classes")),
@@ -206,8 +203,7 @@ def main() -> None:
         "files": lambda: files(folder / "files"),
         "scale": scale,
     }
-    for name in sys.argv[2:] or parts:
-        parts[name]()
+    run_parts(parts)
 
 
 if __name__ == "__main__":

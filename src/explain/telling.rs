@@ -6,6 +6,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::selection::SelectionCounts;
 use crate::data::Dataset;
+use crate::judge::binomial_log_ratio;
 use crate::model::description::{Shares, TellingValue, TellingWord};
 use crate::pipeline::ColumnRole;
 use crate::table::TableRow;
@@ -103,12 +104,8 @@ fn most_telling<T: Ord>(
 /// member. Unlike χ², it holds for rare words (Dunning, 1993).
 fn g_statistic(having: SelectionCounts, all: SelectionCounts) -> f64 {
     let share_of_members = all.members / all.rows;
-    let term = |observed: f64, expected: f64| {
-        if observed > 0.0 { observed * (observed / expected).ln() } else { 0.0 }
-    };
     let terms = |part: SelectionCounts| {
-        term(part.members, part.rows * share_of_members)
-            + term(part.rows - part.members, part.rows * (1.0 - share_of_members))
+        binomial_log_ratio(part.members, part.rows - part.members, share_of_members)
     };
     2.0 * (terms(having) + terms(all - having))
 }

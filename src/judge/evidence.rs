@@ -94,10 +94,11 @@ impl Evidence {
 
     /// The evidence if this further test must be passed too.
     pub fn limited_by(self, test: TestKind, nats: f64) -> Self {
-        if nats < self.nats_with_sign() { Self { limit: Some((test, nats)), ..self } } else { self }
+        if nats < self.deciding_nats() { Self { limit: Some((test, nats)), ..self } } else { self }
     }
 
-    fn nats_with_sign(self) -> f64 {
+    /// It is negative if the corrections outweigh the evidence.
+    fn deciding_nats(self) -> f64 {
         self.limit.map_or(self.group.max(self.shape), |(_, nats)| nats)
     }
 
@@ -111,7 +112,7 @@ impl Evidence {
 
     /// −log p by the test that decides.
     pub fn nats(self) -> f64 {
-        self.nats_with_sign().max(0.0)
+        self.deciding_nats().max(0.0)
     }
 
     /// The p-value. It is kept from underflowing to 0, which would claim certainty.

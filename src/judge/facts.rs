@@ -39,7 +39,7 @@ impl TableFacts {
     }
 
     pub fn plain_columns(&self, table: &Table) -> &[PlainColumn] {
-        // Every gene has a spike at zero, and to express some is what makes a type of cell.
+        // Every gene has a spike at zero, but the cells that express it may be a type, so it is not plain.
         if self.has_many_genes {
             return &[];
         }

@@ -62,7 +62,7 @@ pub fn choose_columns(
     let head = HeadValues::of(sheet, &library)?;
     let exec = exec.doing("measuring the columns");
     let (chosen, choice) = if settings.counts.or(holds_counts(sheet, &head, settings)) {
-        fit_counts(sheet, &CountColumns::new(library, sheet)?, &candidates, settings, &exec)?
+        fit_counts(sheet, &CountColumns::new(library, &head), &candidates, settings, &exec)?
     } else if head.are_mostly_zero() && candidates.len() > settings.genes {
         by_variance(sheet, &candidates, settings, &exec)?
     } else {

@@ -28,7 +28,7 @@ impl HeadValues {
         Ok(values)
     }
 
-    pub fn add(&mut self, number: f64) {
+    fn add(&mut self, number: f64) {
         self.cells += 1;
         self.zeros += usize::from(number == 0.0);
         self.has_fractions |= number.fract() != 0.0;

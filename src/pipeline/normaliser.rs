@@ -17,12 +17,13 @@ use crate::warning::{Warning, WarningKind};
 pub struct CountColumns {
     /// Their positions in the file.
     pub positions: Vec<usize>,
-    pub are_logged: bool,
+    are_logged: bool,
 }
 
 impl CountColumns {
-    pub fn new(positions: Vec<usize>, sheet: &Sheet) -> Result<Self> {
-        Ok(Self { are_logged: HeadValues::of(sheet, &positions)?.look_logged(), positions })
+    /// `head` is of the same columns.
+    pub fn new(positions: Vec<usize>, head: &HeadValues) -> Self {
+        Self { positions, are_logged: head.look_logged() }
     }
 
     /// The count that a stored value stands for, up to a factor that the whole cell shares.
@@ -109,7 +110,8 @@ impl Normaliser {
         let mut warnings = Vec::from_iter(absence_warning(&absent, counts.genes.len(), sheet)?);
         let absent_genes = counts.library.iter().filter(|(name, _)| !index_of.contains_key(name));
         let absent_share: f64 = absent_genes.map(|(_, &share)| f64::from(share)).sum();
-        let library = CountColumns::new(positions, sheet)?;
+        let head = HeadValues::of(sheet, &positions)?;
+        let library = CountColumns::new(positions, &head);
         warnings.extend(library.warning());
         Ok(Self {
             library,
