@@ -4,8 +4,10 @@ use crossterm::event::KeyCode;
 
 use super::keymap::{self, Action, Key};
 use super::lists::{after, beside};
+use super::overlay::{Asking, Overlay};
 use super::picker::Picker;
-use super::state::{Asking, Overlay, Pane, Request, Sort, State, Tab, View};
+use super::state::{Request, State};
+use super::views::{Pane, Tab, View};
 use crate::error::Result;
 use crate::preset::Nudge;
 use crate::worker::Command;
@@ -146,27 +148,6 @@ impl State {
         } else {
             self.say_that_there_are_no_labels();
         }
-    }
-
-    /// Sorts by the next column that the table has.
-    fn next_sort(&mut self) {
-        let mut sorts = vec![Sort::Preset];
-        if let Some(snapshot) = &self.snapshot {
-            if snapshot.has_truth {
-                sorts.push(Sort::Overlap);
-            }
-            if self.has_labels() {
-                sorts.push(Sort::Gain);
-            }
-            if snapshot.methods.iter().any(|method| method.error.is_some()) {
-                sorts.push(Sort::Error);
-            }
-        }
-        if self.index_helps() {
-            sorts.push(Sort::Index);
-        }
-        sorts.extend([Sort::Time, Sort::Name]);
-        self.sort = after(&sorts, &self.sort);
     }
 
     /// Lists the warnings, and the errors of the methods that have failed.

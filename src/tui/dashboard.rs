@@ -7,7 +7,8 @@ use crossbeam_channel::{Receiver, Sender, at, never, select_biased, unbounded};
 use signal_hook::consts::SIGINT;
 
 use super::input::Input;
-use super::state::{Overlay, Request, State};
+use super::overlay::Overlay;
+use super::state::{Request, State};
 use super::terminal::{Ending, Terminal};
 use super::touring::TICK;
 use crate::error::{Error, Result};

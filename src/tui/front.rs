@@ -1,14 +1,8 @@
 //! Which screen is in front when no page is open: the search, or its results.
 
 use super::lists::after;
-use super::state::{State, View};
-
-impl View {
-    /// Whether it shows a method's results, of whichever kind.
-    pub fn is_results(self) -> bool {
-        matches!(self, Self::Results | Self::Tree)
-    }
-}
+use super::state::State;
+use super::views::View;
 
 impl State {
     /// The results are in front once the search of a file is over, unless the user has chosen.

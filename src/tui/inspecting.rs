@@ -6,7 +6,8 @@ use toml::Value;
 
 use super::keymap::{Choose, Inspect};
 use super::lists::{after, scrolled};
-use super::state::{Request, State, Tab, View};
+use super::state::{Request, State};
+use super::views::{Tab, View};
 use crate::error::{Error, Result};
 use crate::pipeline::{ColumnRole, Dig, DigAction};
 use crate::preset::Nudge;

@@ -7,7 +7,7 @@ use crossterm::event::KeyCode::{
     self, BackTab, Char, Down, End, Enter, Home, Left, PageDown, PageUp, Right, Tab, Up,
 };
 
-use super::state::{self, View};
+use super::views::{self, View};
 use crate::pipeline::DigAction;
 use crate::preset::Nudge;
 use crate::view::bounds::BoundMove;
@@ -370,7 +370,7 @@ pub fn in_force(view: View) -> impl Iterator<Item = &'static Binding> {
         View::Tour => (TOUR_BINDINGS, Some(&ON_THE_TOUR)),
         View::Overview | View::Race | View::Histograms | View::Findings => (&[], None),
     };
-    let of_tab = if view == View::Finding(state::Tab::Scatter) { SCATTER_BINDINGS } else { &[] };
+    let of_tab = if view == View::Finding(views::Tab::Scatter) { SCATTER_BINDINGS } else { &[] };
     let works_here = move |binding: &&Binding| {
         let is_taken = |key| of_view.iter().flat_map(|own| own.keys).any(|(own, _)| own == key);
         let is_kept = |action| {
@@ -408,7 +408,7 @@ mod tests {
 
     #[test]
     fn no_key_is_bound_twice_or_is_part_of_an_arrow() {
-        let scatter = View::Finding(state::Tab::Scatter);
+        let scatter = View::Finding(views::Tab::Scatter);
         for view in [
             View::Overview,
             View::Results,

@@ -2,7 +2,8 @@
 
 use super::keymap::Plot;
 use super::lists::{after, beside};
-use super::state::{Asking, Overlay, State};
+use super::overlay::{Asking, Overlay};
+use super::state::State;
 use crate::error::{Error, Result};
 use crate::preset::Nudge;
 use crate::text::{quoted, suggestion};

@@ -3,7 +3,8 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::lists::{beside, scrolled};
-use super::state::{RowPage, State, Tab, View};
+use super::state::State;
+use super::views::{RowPage, Tab, View};
 use crate::error::{Error, Result};
 use crate::preset::Nudge;
 use crate::table::FileRow;

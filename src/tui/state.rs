@@ -3,21 +3,18 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
-
-use toml::Value;
 
 use super::lists::beside;
-use super::picker::Picker;
+use super::overlay::Overlay;
 use super::tour::Tour;
+use super::views::{Pane, RowPage, Sort, View};
 use crate::error::Error;
 use crate::exec::Progress;
 use crate::explain::Suspects;
 use crate::job::{AssessedFinding, JobSpec};
 use crate::methods::Family;
-use crate::methods::typed::constants_in;
 use crate::model::{MethodResult, NodeId};
-use crate::preset::{Nudge, PARAMS, Param, Settings};
+use crate::preset::{Nudge, PARAMS, Settings};
 use crate::table::FileRow;
 use crate::view::inspect::{Answer, Axis, Focus, RowChoice};
 use crate::view::snapshot::{MethodView, Snapshot, SnapshotOrigin};
@@ -73,108 +70,6 @@ pub struct State {
     pub notice: Option<String>,
 }
 
-/// The pane in which the up and down keys move.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Pane {
-    Parameters,
-    Methods,
-}
-
-/// What the main part of the screen shows.
-#[derive(Clone, Copy, PartialEq)]
-pub enum View {
-    Overview,
-    Race,
-    Histograms,
-    Findings,
-    /// The findings and their reasons. The keys of the search work here too.
-    Results,
-    /// The results of a method that grows a tree.
-    Tree,
-    /// This and those below are pages: they fill the screen, and have keys of their own.
-    Finding(Tab),
-    Data,
-    Row,
-    Tour,
-    Suspects,
-}
-
-/// The row that is shown whole, or was last.
-#[derive(Clone)]
-pub struct RowPage {
-    pub choice: RowChoice,
-    pub opened_from: View,
-    /// How far it is scrolled.
-    pub first_line: usize,
-    /// How far it can be scrolled. The pane sets this, since it depends on how the text was wrapped.
-    pub furthest_first_line: Arc<AtomicUsize>,
-}
-
-impl RowPage {
-    pub fn new(choice: RowChoice, opened_from: View) -> Self {
-        Self {
-            choice,
-            opened_from,
-            first_line: 0,
-            furthest_first_line: Arc::new(usize::MAX.into()),
-        }
-    }
-}
-
-/// What a finding's page shows: its explanation, its rows, or a scatter plot.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Tab {
-    Why,
-    Who,
-    Scatter,
-}
-
-/// The order of the comparison table.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Sort {
-    Preset,
-    Overlap,
-    Gain,
-    Error,
-    Index,
-    Time,
-    Name,
-}
-
-/// What is open over the panes, and takes the keys.
-#[derive(Clone)]
-pub enum Overlay {
-    Help,
-    Message {
-        title: &'static str,
-        lines: Vec<String>,
-    },
-    Picker(Picker),
-    /// A line being typed.
-    Prompt(Asking, String),
-}
-
-/// What a prompt asks for.
-#[derive(Clone, Copy)]
-pub enum Asking {
-    /// A value for the selected parameter.
-    Value,
-    /// A name for a copy of the selected method.
-    Name,
-    /// A folder to save in.
-    Folder,
-    /// The number of a row to show.
-    Row,
-    /// A column for the scatter plot's horizontal axis.
-    Across,
-    /// A column for its vertical axis.
-    Up,
-    /// A column to add to the tour's axes.
-    TourColumn,
-    /// A name for the selected node of a tree.
-    NodeName,
-}
-
 /// What the main loop is to do.
 pub enum Request {
     Worker(Vec<Command>),
@@ -184,14 +79,6 @@ pub enum Request {
     Interrupt,
     Suspend,
     Repaint,
-}
-
-/// A line of the comparison table. A method that has never been on has no view.
-#[derive(Clone)]
-pub struct Line<'a> {
-    pub name: String,
-    pub on: bool,
-    pub view: Option<&'a MethodView>,
 }
 
 impl State {
@@ -241,17 +128,6 @@ impl State {
     /// The family of the selected method.
     pub fn family(&self) -> Option<Family> {
         self.wanted.method(&self.focus.method).ok().map(|(kind, _)| kind.family)
-    }
-
-    /// Whether the table of methods shows their indices. Different indices cannot be compared, so on
-    /// a file it does only if there are several methods, and all climb the same one.
-    pub fn index_helps(&self) -> bool {
-        let Some(snapshot) = self.snapshot.as_ref().filter(|now| now.is_of_file()) else {
-            return true;
-        };
-        let firsts = snapshot.result.methods.iter().filter_map(|method| method.findings.first());
-        let names: Vec<_> = firsts.map(|first| &first.index.name).collect();
-        names.len() > 1 && names.iter().all(|name| *name == names[0])
     }
 
     pub fn origin(&self) -> Option<SnapshotOrigin> {
@@ -393,7 +269,7 @@ impl State {
         methods.iter().find(|method| method.name == self.focus.method)
     }
 
-    fn view_of(&self, name: &str) -> Option<&MethodView> {
+    pub(super) fn view_of(&self, name: &str) -> Option<&MethodView> {
         self.snapshot.as_ref()?.methods.iter().find(|method| method.name == name)
     }
 
@@ -405,97 +281,6 @@ impl State {
     /// The selected finding with its index, or the last one if there are not that many.
     pub fn finding(&self) -> Option<(usize, &AssessedFinding)> {
         self.method()?.found.iter().enumerate().take(self.focus.finding + 1).next_back()
-    }
-
-    /// The comparison table: the methods that have run, sorted, and then those that could.
-    pub fn table(&self) -> Vec<Line<'_>> {
-        let mut names = Vec::new();
-        if let Some(snapshot) = &self.snapshot {
-            names.extend(snapshot.methods.iter().map(|method| method.name.clone()));
-        }
-        names.extend(self.wanted.methods.iter().cloned());
-        names.extend(self.wanted.method_names());
-        let mut lines: Vec<Line<'_>> = Vec::new();
-        for name in names {
-            if !lines.iter().any(|line| line.name == name) {
-                let on = self.wanted.methods.contains(&name);
-                lines.push(Line { on, view: self.view_of(&name), name });
-            }
-        }
-        let merit = |line: &Line<'_>| self.sort.merit(line).unwrap_or(f64::MIN);
-        match self.sort {
-            Sort::Preset => {}
-            Sort::Name => lines.sort_by_key(|line| (line.view.is_none(), line.name.clone())),
-            _ => lines.sort_by(|a, b| merit(b).total_cmp(&merit(a))),
-        }
-        lines
-    }
-
-    /// The parameters that bear on the selected method.
-    pub fn params(&self) -> Vec<Param> {
-        let alone = Settings { methods: vec![self.focus.method.clone()], ..(*self.wanted).clone() };
-        let mut params: Vec<_> =
-            PARAMS.iter().filter(|param| (param.matters)(&alone)).cloned().collect();
-        // The constants of the two formulas are listed after the second formula.
-        if let Some(psi) = params.iter().position(|param| param.key == "ascent.psi")
-            && let Ok((_, settings)) = alone.method(&self.focus.method)
-        {
-            let mut constants = BTreeSet::new();
-            for formula in [&settings.ascent.phi, &settings.ascent.psi] {
-                constants.extend(constants_in(formula).unwrap_or_default());
-            }
-            params.splice(psi + 1..psi + 1, constants.iter().map(|name| Param::constant(name)));
-        }
-        params
-    }
-
-    pub fn selected_param(&self) -> Param {
-        let params = self.params();
-        params
-            .iter()
-            .find(|param| param.key == self.param)
-            .or(params.first())
-            .unwrap_or(&PARAMS[0])
-            .clone()
-    }
-
-    /// What a copy of the selected method is called unless the user names it.
-    pub fn name_for_copy(&self) -> String {
-        let known = self.wanted.method_names();
-        (2..)
-            .map(|number| format!("{}-{number}", self.focus.method))
-            .find(|name| !known.contains(name))
-            .unwrap_or_default()
-    }
-
-    /// The key that `param` edits: a variant's own while one is selected, else the shared one.
-    pub fn key_of(&self, param: &Param) -> String {
-        if self.wanted.variant.contains_key(&self.focus.method) && param.is_method_key() {
-            format!("variant.{}.{}", self.focus.method, param.key)
-        } else {
-            param.key.to_string()
-        }
-    }
-
-    /// The value of `param` for the selected method, among the flattened settings `values`.
-    pub fn value_of(&self, param: &Param, values: &toml::Table) -> Value {
-        values.get(&self.key_of(param)).or(values.get(&*param.key)).cloned().unwrap_or("".into())
-    }
-}
-
-impl Sort {
-    /// The number that a line is sorted by, where higher comes first.
-    fn merit(self, line: &Line<'_>) -> Option<f64> {
-        let method = line.view?;
-        let first = &method.found.first()?.finding;
-        match self {
-            Self::Overlap => first.metrics.overlap,
-            Self::Gain => first.metrics.gain,
-            Self::Error => Some(-method.error?),
-            Self::Index => Some(first.index.value),
-            Self::Time => Some(-method.seconds),
-            Self::Preset | Self::Name => None,
-        }
     }
 }
 

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use toml::Value;
 
 use super::lists::beside;
-use super::state::{Asking, Overlay, Pane, Request, State};
+use super::overlay::{Asking, Overlay};
+use super::state::{Request, State};
+use super::views::Pane;
 use crate::error::{Error, Result};
 use crate::formula::Formula;
 use crate::methods::typed::constants_in;
@@ -154,6 +156,15 @@ impl State {
             None => methods.push(name.clone()),
         }
         self.set("methods".into(), methods.into())
+    }
+
+    /// What a copy of the selected method is called unless the user names it.
+    pub fn name_for_copy(&self) -> String {
+        let known = self.wanted.method_names();
+        (2..)
+            .map(|number| format!("{}-{number}", self.focus.method))
+            .find(|name| !known.contains(name))
+            .unwrap_or_default()
     }
 
     /// Adds a variant that is like the selected method, and selects it.

@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use super::keymap::TourAction;
 use super::lists::beside;
-use super::state::{Asking, Overlay, Request, State, View};
+use super::overlay::{Asking, Overlay};
+use super::state::{Request, State};
 use super::tour::{Picture, Stop, Tour};
+use super::views::View;
 use crate::model::MethodState;
 use crate::preset::Nudge;
 use crate::view::inspect::Answer;

@@ -4,7 +4,9 @@ use toml::Value;
 
 use super::keymap::TreeAction;
 use super::lists::scrolled;
-use super::state::{Asking, Overlay, Request, State, View};
+use super::overlay::{Asking, Overlay};
+use super::state::{Request, State};
+use super::views::View;
 use crate::error::{Error, Result};
 use crate::methods::{Family, NodeName, TreeSettings};
 use crate::model::{MethodResult, NodeId};

@@ -3,8 +3,10 @@
 use crossterm::event::KeyCode;
 
 use super::lists::beside;
+use super::overlay::{Asking, Overlay};
 use super::picker::Picker;
-use super::state::{Asking, Overlay, Request, State, View};
+use super::state::{Request, State};
+use super::views::View;
 use crate::error::Result;
 use crate::home;
 use crate::preset::Nudge;

@@ -12,8 +12,9 @@ use super::{
 use crate::job::history::ColumnTrail;
 use crate::methods::Family;
 use crate::tui::screen::Scene;
-use crate::tui::state::{State, View};
+use crate::tui::state::State;
 use crate::tui::theme::Theme;
+use crate::tui::views::View;
 
 /// From this size on, the overview has room for every pane.
 const LARGE_WIDTH: u16 = 100;

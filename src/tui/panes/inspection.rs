@@ -6,7 +6,7 @@ use ratatui::layout::{Layout, Rect};
 
 use super::page::Page;
 use super::{findings, members, projection, scatter, why};
-use crate::tui::state::Tab;
+use crate::tui::views::Tab;
 
 /// Draws the list, the tab, and the finding's histogram if there is room beside the tab.
 pub fn draw(page: &mut Page<'_>, body: Rect, tab: Tab) {

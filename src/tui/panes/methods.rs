@@ -10,8 +10,10 @@ use super::page::Page;
 use super::sparkline::StepChart;
 use crate::model::MethodState;
 use crate::text::{cut, padded, printable, short, thousands};
-use crate::tui::state::{Line, Pane, Sort, State};
+use crate::tui::method_table::Line;
+use crate::tui::state::State;
 use crate::tui::theme::{ACCENT, BOLD, FAINT, SELECTED};
+use crate::tui::views::{Pane, Sort};
 use crate::view::snapshot::MethodView;
 
 const MIN_NAME_WIDTH: usize = 7;

@@ -11,8 +11,8 @@ use super::layout::{first_visible, scroll_hint};
 use super::page::Page;
 use crate::text::{cut, padded, printable};
 use crate::tui::keymap::in_force;
+use crate::tui::overlay::Overlay;
 use crate::tui::picker::Picker;
-use crate::tui::state::Overlay;
 use crate::tui::theme::{ACCENT, BOLD, FAINT, SELECTED};
 use crate::view::GLOSSARY;
 

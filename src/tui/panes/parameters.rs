@@ -8,8 +8,8 @@ use super::layout::{first_visible, scroll_hint};
 use super::page::Page;
 use crate::preset::{Effect, PARAMS, Param, display};
 use crate::text::{cut, padded};
-use crate::tui::state::Pane;
 use crate::tui::theme::{BOLD, FAINT, MARK, SELECTED};
+use crate::tui::views::Pane;
 
 /// A pane of this width shows whole keys. A narrower one shows only the part after the last dot.
 const WIDE_PANE: u16 = 36;

@@ -12,8 +12,8 @@ use super::page::Page;
 use crate::job::ScoreHistogram;
 use crate::model::Finding;
 use crate::text::{counted, cut, percent, printable};
-use crate::tui::state::View;
 use crate::tui::theme::{FAINT, MARK};
+use crate::tui::views::View;
 
 /// Draws the finding's notes and the legend at the top, and the histogram below them.
 pub fn draw(page: &mut Page<'_>, area: Rect) {

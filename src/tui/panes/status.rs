@@ -10,8 +10,10 @@ use crate::model::MethodResult;
 use crate::result::RunResult;
 use crate::text::{counted, cut, printable, thousands};
 use crate::tui::keymap::in_force;
-use crate::tui::state::{Asking, Overlay, Pane, State, Tab, View};
+use crate::tui::overlay::{Asking, Overlay};
+use crate::tui::state::State;
 use crate::tui::theme::{ACCENT, BOLD, FAINT, MARK, SELECTED};
+use crate::tui::views::{Pane, Tab, View};
 use crate::view::snapshot::{Snapshot, SnapshotOrigin};
 use crate::warning::Warning;
 

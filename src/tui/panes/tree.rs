@@ -11,8 +11,8 @@ use super::node;
 use super::page::Page;
 use crate::methods::TreeSettings;
 use crate::text::{counted, cut, padded, thousands};
-use crate::tui::state::View;
 use crate::tui::theme::{FAINT, MARK, SELECTED};
+use crate::tui::views::View;
 use crate::view::tree::TreeLine;
 
 /// The border and the headings take this many lines, and the border and its margins this many cells.
