@@ -2,10 +2,8 @@
 //! code, and spikes such as zero, a cap or a value that was filled in.
 
 use super::repeats::{Occurrence, Repeats};
-use crate::table::{Table, TableRow};
+use crate::table::{MOST_LEVELS, Table, TableRow};
 
-/// A column with at most this many distinct values is a code.
-const MAX_CODE_VALUES: usize = 10;
 /// A spike holds at least this many rows, and this share of them.
 const MIN_SPIKE_ROWS: usize = 10;
 const MIN_SPIKE_SHARE: f64 = 0.01;
@@ -102,7 +100,7 @@ impl Tally {
             .map(|x| x.to_bits())
             .collect();
         part.sort_unstable();
-        if part.len() > MAX_CODE_VALUES && part.windows(2).all(|pair| pair[0] != pair[1]) {
+        if part.len() > MOST_LEVELS && part.windows(2).all(|pair| pair[0] != pair[1]) {
             return None;
         }
         sample.sort_unstable_by(f32::total_cmp);
@@ -117,9 +115,9 @@ impl Tally {
         };
         let mut spikes: Vec<_> = (0..runs.len()).filter(is_spike).map(|i| runs[i]).collect();
         spikes.sort_by_key(|run| std::cmp::Reverse(run.len()));
-        spikes.truncate(MAX_CODE_VALUES);
+        spikes.truncate(MOST_LEVELS);
 
-        let levels = (runs.len() <= MAX_CODE_VALUES).then(Vec::new);
+        let levels = (runs.len() <= MOST_LEVELS).then(Vec::new);
         let spikes: Vec<_> = spikes.iter().map(|run| PlainValue::uncounted(run[0])).collect();
         let may_be_plain = levels.is_some() || !spikes.is_empty();
         may_be_plain.then_some(Self { column, levels, spikes, inverse_distances: 0.0 })
@@ -129,7 +127,7 @@ impl Tally {
         if let Some(levels) = &mut self.levels {
             match levels.iter().position(|level| level.stored == stored) {
                 Some(level) => levels[level].add(row),
-                None if levels.len() < MAX_CODE_VALUES => {
+                None if levels.len() < MOST_LEVELS => {
                     levels.push(PlainValue { stored, count: 1, example: TableRow(row) })
                 }
                 None => self.levels = None,

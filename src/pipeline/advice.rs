@@ -6,11 +6,11 @@ use std::collections::HashMap;
 use super::advice_sample::{AdviceSample, centred, mean, percentiles};
 use super::carried::{CarriedColumn, CarriedColumns};
 use super::coding::category_of;
-use super::column_stats::{FEWEST_ROWS_PER_LEVEL, MOST_LEVELS};
+use super::column_stats::FEWEST_ROWS_PER_LEVEL;
 use super::role::ColumnRole;
 use super::settings::{DataSettings, TransformKind};
 use super::transposed;
-use crate::table::Table;
+use crate::table::{MOST_LEVELS, Table};
 use crate::text::{MOST_PASTED, counted, pasteable_list, quoted, some_of, thousands};
 use crate::warning::{Warning, WarningKind};
 

@@ -6,8 +6,6 @@ use super::role::ColumnRole;
 use crate::error::Result;
 use crate::read::{ColumnType, Notation, Sheet, is_missing};
 
-/// A column with at most this many distinct values may be a code.
-pub const MOST_LEVELS: usize = 10;
 /// In a table with fewer rows a level than this, any column has few levels.
 pub const FEWEST_ROWS_PER_LEVEL: usize = 4;
 

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 
 use super::batches::SMALLEST_BATCH;
 use super::coding::{Categories, category_of, ensure_new_names};
-use super::column_stats::{ColumnStats, MOST_LEVELS};
+use super::column_stats::ColumnStats;
 use super::role::ColumnRole;
 use super::roles::Roles;
 use super::settings::DataSettings;
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::read::{self, Selection, Sheet};
+use crate::table::MOST_LEVELS;
 use crate::text::{pasteable, quoted};
 
 /// Each category costs as much as a column of the file, so a column may have at most this many.

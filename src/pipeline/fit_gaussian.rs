@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use faer::Mat;
 
-use super::column_stats::{FEWEST_ROWS_PER_LEVEL, MOST_LEVELS};
+use super::column_stats::FEWEST_ROWS_PER_LEVEL;
 use super::gaussian_model::{ColumnGroup, GaussianModel};
 use super::imputer::count_missing;
 use super::raw_rows::Passes;
@@ -16,6 +16,7 @@ use crate::exec::{Exec, blocks};
 use crate::linalg::Matrix;
 use crate::linalg::products::{inverse_root, mean_outer_product, product};
 use crate::measures::median;
+use crate::table::MOST_LEVELS;
 
 /// The model is fitted to a sample of about this many cells, which take 16 MB, within these limits
 /// on its rows. The most rows give each variance to about 1%.

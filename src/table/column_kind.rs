@@ -1,5 +1,10 @@
 //! What a table's columns stand for, which decides how much is made of each by itself.
 
+/// A column with at most this many distinct values may be a flag or a code. The pipeline warns of
+/// such columns and the judge discounts their groups, so the two must agree. By eye: it takes in
+/// digits, and ratings up to ten.
+pub const MOST_LEVELS: usize = 10;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ColumnKind {
     Measurements,

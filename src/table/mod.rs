@@ -8,7 +8,7 @@ mod frame;
 mod numbers;
 mod row_numbers;
 
-pub use column_kind::ColumnKind;
+pub use column_kind::{ColumnKind, MOST_LEVELS};
 pub use frame::{Frame, LARGEST, too_large};
 pub use numbers::Table;
 pub use row_numbers::{FileRow, TableRow};
