@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
 
+use super::inputs::Inputs;
 use crate::error::{Error, Result};
 use crate::job::JobSpec;
-use crate::preset::{Preset, builtin};
-use crate::store::folder::preset_in;
+use crate::preset::Preset;
 use crate::store::saved_run::other_version_warning;
 use crate::sweep::Shard;
 use crate::text::{printable, quoted};
@@ -181,50 +181,22 @@ impl Options {
         self.preset.is_some()
     }
 
-    /// The run that the options describe. `data` are the positional arguments: a table, several
-    /// FCS files, or a preset.
-    pub fn spec(&self, data: &[String]) -> Result<JobSpec> {
-        self.sweep_spec(data, false)
+    /// The preset and the data files that `--preset` and the positional `arguments` name.
+    pub fn inputs<'a>(&self, arguments: &'a [String]) -> Result<Inputs<'a>> {
+        Inputs::new(arguments, self.preset.as_deref())
     }
 
-    /// Like [`spec`](Self::spec). If `is_quick`, the preset's `[quick]` grid replaces its sweep.
-    pub fn sweep_spec(&self, data: &[String], is_quick: bool) -> Result<JobSpec> {
-        if let [_, _, ..] = data
-            && let Some(file) = data.iter().find(|file| file.ends_with(".toml"))
-        {
-            let message = format!("beside a data file, give {} with --preset", quoted(file));
-            return Err(Error::input(message));
-        }
-        if data.iter().any(String::is_empty) {
-            return Err(Error::input("the name of the data file is empty"));
-        }
-        // A result folder stands for its preset.
-        let of_result = data.first().and_then(|first| preset_in(Path::new(first)));
-        let first =
-            of_result.as_deref().and_then(Path::to_str).or(data.first().map(String::as_str));
-        let (name, data) = match (self.preset.as_deref(), first.filter(|_| data.len() == 1)) {
-            (Some(_), Some(file)) if file.ends_with(".toml") => {
-                return Err(Error::input(format!(
-                    "{} and --preset are both presets; keep one",
-                    quoted(file)
-                )));
-            }
-            (None, Some(file)) if file.ends_with(".toml") => (Some(file), &[][..]),
-            (None, None) if data.is_empty() => (Some(builtin::DEMO), data),
-            (name, _) => (name, data),
-        };
-        let mut preset = name.map(Preset::open).transpose()?.unwrap_or_default();
+    /// The run that the options make of these inputs.
+    pub fn spec(&self, Inputs { preset, preset_name, files }: Inputs<'_>) -> Result<JobSpec> {
         let path_in_preset = preset.settings.data.path.clone();
-        if is_quick {
-            preset = preset.with_quick_grid();
-        }
-        let preset = self.applied_to(preset, data)?;
-        let title = match name {
+        let preset = self.applied_to(preset, files)?;
+        let title = match &preset_name {
             Some(name) if preset.settings.data.path == path_in_preset => printable(name),
             _ => preset.settings.data.short_name(),
         };
         let mut spec = JobSpec::new(title, preset);
-        if let Some(warning) = name.and_then(|name| other_version_warning(Path::new(name))) {
+        if let Some(warning) = preset_name.and_then(|name| other_version_warning(Path::new(&name)))
+        {
             spec.warnings.push(warning);
         }
         Ok(spec)

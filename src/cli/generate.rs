@@ -24,7 +24,7 @@ pub fn generate(
     let Some(path) = options.out.as_deref() else {
         return Err(Error::input("generate needs --out FILE, or --out - for standard output"));
     };
-    let settings = options.spec(&[])?.preset.settings;
+    let settings = options.spec(options.inputs(&[])?)?.preset.settings;
     if !settings.data.path.is_empty() {
         return Err(Error::input(
             "generate needs a preset with a data.model; this one reads a file",

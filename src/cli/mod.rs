@@ -4,6 +4,7 @@ mod apply;
 mod args;
 mod generate;
 mod help;
+mod inputs;
 mod output;
 mod run;
 mod signals;
@@ -100,7 +101,7 @@ fn search(input: &SearchArgs, wants_screen: bool, options: &Options, exec: Exec)
     };
     let mut spec = match &saved {
         Some(saved) => saved.spec()?,
-        None => options.spec(&input.data)?,
+        None => options.spec(options.inputs(&input.data)?)?,
     };
     if let Some(folder) = &options.out {
         store::folder::check(folder, &spec.preset.settings.data)?;

@@ -75,7 +75,11 @@ fn choose_preset(args: &Sweep, options: &Options, folder: &Path) -> Result<JobSp
     {
         return Ok(JobSpec::new(shown(folder), options.applied_to(preset, &[])?));
     }
-    options.sweep_spec(&args.data, args.quick)
+    let mut inputs = options.inputs(&args.data)?;
+    if args.quick {
+        inputs.preset = inputs.preset.with_quick_grid();
+    }
+    options.spec(inputs)
 }
 
 fn run_with_progress_line(folder: &SweepFolder) -> Result<()> {
