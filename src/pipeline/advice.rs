@@ -10,12 +10,15 @@ use super::column_stats::FEWEST_ROWS_PER_LEVEL;
 use super::role::ColumnRole;
 use super::settings::{DataSettings, TransformKind};
 use super::transposed;
+use super::value_summary::ValueSummary;
 use crate::table::{MOST_LEVELS, Table};
 use crate::text::{MOST_PASTED, counted, pasteable_list, quoted, some_of, thousands};
 use crate::warning::{Warning, WarningKind};
 
 /// With fewer rows, percentiles and correlations are too rough to advise by.
 const FEWEST_ROWS: usize = 40;
+/// The table holds f32, so a value comes back with a relative error of up to about this.
+const F32_ERROR: f64 = 1e-6;
 
 /// Looks at a table before any transform.
 pub struct Adviser<'a> {
@@ -60,28 +63,25 @@ impl<'a> Adviser<'a> {
 
     /// Suggests the preset for counts, if there are many columns of whole numbers with long tails.
     fn counts(&self) -> Option<Warning> {
-        /// A table of this many columns may be of genes, if many of its cells are zero.
+        /// A table of this many columns may be of genes, if most of its cells are zero.
         const FEWEST_SPARSE_COLUMNS: usize = 20;
         /// So may a table of this many, even if none is.
         const FEWEST_DENSE_COLUMNS: usize = 100;
         /// Ratings and codes do not reach this multiple of their median.
         const LONG_TAIL: f64 = 8.0;
-        let all = self.sample.columns.concat();
-        // The table holds f32, which leaves an error in the last digits of a large count.
-        let is_count = |value: &f64| {
-            *value > -0.5 && (value - value.round()).abs() <= 1e-6 * value.abs().max(1.0)
-        };
-        let positive: Vec<f64> = all.iter().copied().filter(|&value| value > 0.5).collect();
-        let is_sparse = 4 * positive.len() <= 3 * all.len();
-        let fewest_columns = if is_sparse { FEWEST_SPARSE_COLUMNS } else { FEWEST_DENSE_COLUMNS };
-        if self.searched.len() < fewest_columns || positive.is_empty() || !all.iter().all(is_count)
-        {
+        let mut values: Vec<f64> =
+            self.sample.columns.iter().flatten().copied().map(snapped_to_whole).collect();
+        let summary = ValueSummary::of(&values);
+        let fewest_columns =
+            if summary.are_mostly_zero() { FEWEST_SPARSE_COLUMNS } else { FEWEST_DENSE_COLUMNS };
+        values.retain(|&value| value > 0.0);
+        if !summary.are_counts() || self.searched.len() < fewest_columns || values.is_empty() {
             return None;
         }
-        let [median] = percentiles(&positive, [50]);
+        let [median] = percentiles(&values, [50]);
         let message =
             "the columns look like counts; if they are of genes in cells, add --preset counts";
-        let has_long_tail = positive.iter().any(|&value| value >= LONG_TAIL * median);
+        let has_long_tail = summary.largest() >= LONG_TAIL * median;
         has_long_tail.then(|| Warning::new(WarningKind::Counts, message))
     }
 
@@ -145,7 +145,7 @@ impl<'a> Adviser<'a> {
 
     /// A zero comes back from f32 up to this far to either side.
     fn rounding(&self, column: usize) -> f64 {
-        1e-6 * self.table.frame.shift[column].abs()
+        F32_ERROR * self.table.frame.shift[column].abs()
     }
 
     /// The options that take the logarithm of at least these columns, and that no row refuses.
@@ -267,6 +267,12 @@ impl<'a> Adviser<'a> {
         };
         Some(mean(&Vec::from_iter(self.sample.columns.iter().map(adjusted_r_squared))))
     }
+}
+
+/// The nearest whole number if only the rounding to f32 lies between them, and otherwise the value.
+fn snapped_to_whole(value: f64) -> f64 {
+    let is_whole = (value - value.round()).abs() <= F32_ERROR * value.abs().max(1.0);
+    if is_whole { value.round() } else { value }
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {

@@ -5,11 +5,11 @@
 use std::sync::Arc;
 
 use super::counts::{Gene, Normalisation};
-use super::head_values::HeadValues;
 use super::normaliser::{CountColumns, has_enough};
 use super::roles::Roles;
 use super::settings::{DataSettings, TransformKind};
 use super::steps::Pipeline;
+use super::value_summary::ValueSummary;
 use super::variable_genes::{Moments, normalised_dispersions};
 use crate::error::{Error, Result};
 use crate::exec::Exec;
@@ -59,7 +59,7 @@ pub fn choose_columns(
         return Ok(ColumnChoice { counts: stored.counts().cloned(), warnings: Vec::new() });
     }
     let library = roles.library(sheet);
-    let head = HeadValues::of(sheet, &library)?;
+    let head = ValueSummary::of_head(sheet, &library)?;
     let exec = exec.doing("measuring the columns");
     let (chosen, choice) = if settings.counts.or(holds_counts(sheet, &head, settings)) {
         fit_counts(sheet, &CountColumns::new(library, &head), &candidates, settings, &exec)?
@@ -73,7 +73,7 @@ pub fn choose_columns(
 }
 
 /// The rule of `data.counts = "auto"`, for a format that holds a matrix.
-fn holds_counts(sheet: &Sheet, head: &HeadValues, settings: &DataSettings) -> bool {
+fn holds_counts(sheet: &Sheet, head: &ValueSummary, settings: &DataSettings) -> bool {
     match sheet.matrix {
         // Whoever names a transform wants it to act on the file's own numbers.
         _ if settings.transform != TransformKind::None => false,

@@ -28,7 +28,6 @@ mod fit_gaussian;
 mod fit_regression;
 mod fit_transforms;
 mod gaussian_model;
-mod head_values;
 mod imputer;
 mod missing;
 mod new_rows;
@@ -48,6 +47,7 @@ mod summary;
 mod totals;
 mod transform;
 mod transposed;
+mod value_summary;
 mod variable_genes;
 
 pub use carried::{CarriedColumn, CarriedColumns, Levels};

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::counts::Normalisation;
-use super::head_values::HeadValues;
 use super::steps::Pipeline;
+use super::value_summary::ValueSummary;
 use crate::error::{Error, Result};
 use crate::exec::Exec;
 use crate::linalg::{Matrix, SparseRow};
@@ -22,7 +22,7 @@ pub struct CountColumns {
 
 impl CountColumns {
     /// `head` is of the same columns.
-    pub fn new(positions: Vec<usize>, head: &HeadValues) -> Self {
+    pub fn new(positions: Vec<usize>, head: &ValueSummary) -> Self {
         Self { positions, are_logged: head.look_logged() }
     }
 
@@ -110,7 +110,7 @@ impl Normaliser {
         let mut warnings = Vec::from_iter(absence_warning(&absent, counts.genes.len(), sheet)?);
         let absent_genes = counts.library.iter().filter(|(name, _)| !index_of.contains_key(name));
         let absent_share: f64 = absent_genes.map(|(_, &share)| f64::from(share)).sum();
-        let head = HeadValues::of(sheet, &positions)?;
+        let head = ValueSummary::of_head(sheet, &positions)?;
         let library = CountColumns::new(positions, &head);
         warnings.extend(library.warning());
         Ok(Self {

@@ -1,4 +1,4 @@
-//! Tells counts from their logs and from other numbers, by the first rows of a file.
+//! Tells counts from their logs and from other numbers.
 
 use crate::error::Result;
 use crate::read::Sheet;
@@ -8,7 +8,7 @@ const LARGEST_LOG: f64 = 20.0;
 
 /// What the numbers in some columns are like.
 #[derive(Default)]
-pub struct HeadValues {
+pub struct ValueSummary {
     cells: usize,
     zeros: usize,
     has_fractions: bool,
@@ -16,8 +16,17 @@ pub struct HeadValues {
     largest: f64,
 }
 
-impl HeadValues {
-    pub fn of(sheet: &Sheet, columns: &[usize]) -> Result<Self> {
+impl ValueSummary {
+    pub fn of(numbers: &[f64]) -> Self {
+        let mut values = Self::default();
+        for &number in numbers {
+            values.add(number);
+        }
+        values
+    }
+
+    /// Summarises these columns in the first rows of a file.
+    pub fn of_head(sheet: &Sheet, columns: &[usize]) -> Result<Self> {
         let mut values = Self::default();
         sheet.for_each_head_row(&mut |row| {
             // A cell that cannot be read is reported by the pass that follows.
