@@ -10,6 +10,7 @@ use super::explanation::{Match, Rule};
 use super::node_id::NodeId;
 use super::table_scorer::TableScorer;
 use crate::table::Table;
+use crate::tuning::{VALLEY_ON_DIRECTION, VALLEY_ON_GRAPH};
 
 /// It has a root, and both children of every node that is split.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,6 +59,13 @@ pub enum SplitSource {
     Cure,
     /// The first principal component, which is the last resort for a split that is forced.
     Component,
+}
+
+impl SplitSource {
+    /// The nats that prove a valley. A search for a direction can find one in noise, so it needs more.
+    pub(crate) fn needed_valley(self) -> f64 {
+        if self == Self::Graph { VALLEY_ON_GRAPH } else { VALLEY_ON_DIRECTION }
+    }
 }
 
 /// How far apart the two closest groups are that a split separates, along their own discriminant.

@@ -156,12 +156,13 @@ impl Split {
             SplitSource::Cure => "CURE",
             SplitSource::Component => "the first principal component",
         };
+        let is_clear = self.evidence.valley >= self.source.needed_valley();
+        let valley = if is_clear { "a clear valley" } else { "no clear valley" };
         format!(
-            "strength {}; the closest groups on its two sides are {:.1} SD apart, with {:.0} nats \
-             for a valley between them; from {source}",
+            "strength {}; the closest groups on its two sides are {:.1} SD apart, with {valley} \
+             between them; from {source}",
             self.evidence_in_short(),
             2.0 * self.evidence.separation,
-            self.evidence.valley,
         )
     }
 }

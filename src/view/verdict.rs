@@ -170,16 +170,43 @@ impl MethodResult {
         if count(&[Claim::Untested]) == self.findings.len() {
             return None;
         }
-        let mut parts = vec![match count(&[Claim::Group]) {
-            0 => "no clear group".into(),
-            groups => counted(groups, "clear group"),
-        }];
-        if let sets @ 1.. = count(&[Claim::Outliers]) {
-            parts.push(format!("{} of outliers", counted(sets, "set")));
-        }
-        if let tails @ 1.. = count(&[Claim::Tail, Claim::Unproven]) {
-            parts.push(format!("{} with no gap to the other rows", counted(tails, "tail")));
-        }
-        Some(format!("Found {}.", parts.join(", and ")))
+        let tails = count(&[Claim::Tail, Claim::Unproven]);
+        Some(headline(count(&[Claim::Group]), count(&[Claim::Outliers]), tails))
+    }
+}
+
+/// The clear groups come first and alone, since they are the answer.
+fn headline(groups: usize, outlier_sets: usize, tails: usize) -> String {
+    let mut lesser = Vec::new();
+    if outlier_sets > 0 {
+        lesser.push(format!("{} of outliers", counted(outlier_sets, "set")));
+    }
+    if tails > 0 {
+        lesser.push(format!("{} with no gap to the other rows", counted(tails, "tail")));
+    }
+    let (clear, link) = match groups {
+        0 => ("no clear group".into(), "only"),
+        _ => (counted(groups, "clear group"), "plus"),
+    };
+    if lesser.is_empty() {
+        format!("Found {clear}.")
+    } else {
+        format!("Found {clear}, {link} {}.", lesser.join(" and "))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::headline;
+
+    #[test]
+    fn the_headline_sets_the_clear_groups_apart_from_the_rest() {
+        assert_eq!(headline(0, 0, 0), "Found no clear group.");
+        assert_eq!(headline(2, 0, 0), "Found 2 clear groups.");
+        assert_eq!(headline(0, 1, 0), "Found no clear group, only 1 set of outliers.");
+        assert_eq!(
+            headline(4, 2, 4),
+            "Found 4 clear groups, plus 2 sets of outliers and 4 tails with no gap to the other rows."
+        );
     }
 }

@@ -207,6 +207,16 @@ fn names_reach_every_export_and_stay_text() {
 }
 
 #[test]
+fn the_report_says_whether_a_split_has_a_clear_valley() {
+    let folder = labelled_folder();
+    folder.succeeds(&format!("run x.csv {TREE} --set tree.splits=r1 --out out"));
+    let page = folder.read("out/report.html");
+    assert!(page.contains("SD apart, with a clear valley between them"));
+    let forced = page.split("forced; ").nth(1).unwrap().split(';').next().unwrap();
+    assert!(forced.ends_with("with no clear valley between them"), "{forced}");
+}
+
+#[test]
 fn apply_gives_the_same_leaves_and_says_how_their_shares_have_changed() {
     let folder = labelled_folder();
     folder.succeeds(&format!("run x.csv {TREE} --set tree.names=r01=odd --out out"));

@@ -12,9 +12,7 @@ use super::space::Space;
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::model::{SplitEvidence, SplitSource};
-use crate::tuning::{
-    GAIN_PER_COMPONENT, MIN_CLEARANCE, MIN_GAIN, VALLEY_ON_DIRECTION, VALLEY_ON_GRAPH,
-};
+use crate::tuning::{GAIN_PER_COMPONENT, MIN_CLEARANCE, MIN_GAIN};
 
 /// Without proof, a strength is at most this, or nearer to 1 as the proof is nearer. By eye: one press
 /// of the key for a finer tree still leaves noise whole.
@@ -103,11 +101,11 @@ impl Grouping {
         let needed_gain = MIN_GAIN + GAIN_PER_COMPONENT * self.space.rows.dims() as f64;
         let gain = separation.gain_over_one_gaussian() / needed_gain;
         let clearance = separation.clearance() / MIN_CLEARANCE;
-        let valley = self.evidence[&pair].valley;
+        let valley = self.evidence[&pair].valley / self.source.needed_valley();
         if self.source == SplitSource::Graph {
-            (valley / VALLEY_ON_GRAPH).max(clearance.min(gain))
+            valley.max(clearance.min(gain))
         } else {
-            (valley / VALLEY_ON_DIRECTION).max(clearance).min(gain)
+            valley.max(clearance).min(gain)
         }
     }
 
