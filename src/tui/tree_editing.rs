@@ -61,10 +61,20 @@ impl State {
         self.wanted.method(&self.focus.method).map(|(_, own)| own.tree).unwrap_or_default()
     }
 
+    /// Whether the tree on the screen has every edit. Keys can come faster than the worker answers.
+    fn shows_every_edit(&self) -> bool {
+        let shown = self.snapshot.as_ref().map(|now| now.settings.method(&self.focus.method));
+        matches!(shown, Some(Ok((_, own))) if own.tree == self.tree_settings())
+    }
+
     pub(super) fn edit_tree(&mut self, action: TreeAction) -> Result<Option<Request>> {
         let (node, is_split) = self.selected_node()?;
         let mut settings = self.tree_settings();
         let was_made_a_leaf = settings.leaves.contains(&node);
+        // A key is refused only if the node will stay as it is shown. A leaf may yet be split for as
+        // long as the search goes on.
+        let stays_split = is_split && self.shows_every_edit();
+        let stays_a_leaf = !is_split && self.shows_every_edit() && self.is_over();
         let notice = match action {
             TreeAction::Name => {
                 let name = settings.name_of(&node).unwrap_or_default().into();
@@ -76,26 +86,25 @@ impl State {
                 settings.detail = nudged_detail(settings.detail, nudge);
                 format!("tree.detail = {}.", settings.detail)
             }
-            TreeAction::Prune if !is_split => "It is a leaf already.".into(),
+            TreeAction::Prune if was_made_a_leaf || stays_a_leaf => "It is a leaf already.".into(),
             TreeAction::Prune => {
-                settings.splits.retain(|other| *other != node);
-                settings.leaves.retain(|other| *other != node);
+                settings.leave_to_evidence(&node);
                 settings.leaves.push(node.clone());
                 format!("Node {node} is now a leaf; u undoes that.")
             }
-            TreeAction::Split if is_split && !was_made_a_leaf => "It is split already.".into(),
-            TreeAction::Split if settings.splits.contains(&node) && self.is_over() => {
+            TreeAction::Split if stays_split => "It is split already.".into(),
+            TreeAction::Split
+                if stays_a_leaf && !was_made_a_leaf && settings.splits.contains(&node) =>
+            {
                 "It cannot be split: its rows are too few, or all alike.".into()
             }
             TreeAction::Split => {
-                settings.splits.retain(|other| *other != node);
-                settings.leaves.retain(|other| *other != node);
+                settings.leave_to_evidence(&node);
                 settings.splits.push(node.clone());
                 format!("Splitting node {node}, whatever the evidence; u undoes that.")
             }
             TreeAction::Reset => {
-                settings.splits.retain(|other| *other != node);
-                settings.leaves.retain(|other| *other != node);
+                settings.leave_to_evidence(&node);
                 format!("The evidence decides whether node {node} is split.")
             }
         };

@@ -6,7 +6,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use ratatui::buffer::Buffer;
 
-use crate::support::Folder;
+use crate::support::{Folder, planted, to_csv};
 
 const TINY: &str = "data = { rows = 50, dims = 3 }";
 
@@ -163,6 +163,26 @@ fn among_many_labels_only_a_clustering_is_given_an_error() {
         assert!(text.contains(" gain "));
         assert_eq!(text.contains(" error "), has_error, "{method}");
     }
+}
+
+#[test]
+fn an_edit_of_a_tree_counts_even_if_the_screen_does_not_show_the_last_one_yet() {
+    let folder = Folder::new();
+    folder.write("x.csv", to_csv(&planted(200, 3)));
+    let path = folder.path("x.csv");
+    let mut dashboard = finished(&format!("methods = ['tree']\ndata = {{ path = {path:?} }}"));
+    let shows = |dashboard: &DashboardHarness, text| lines(dashboard).concat().contains(text);
+    type_keys(&mut dashboard, "-");
+    assert!(shows(&dashboard, "There is no split."));
+
+    // No update is taken between these two keys, so the root is still shown as a leaf.
+    dashboard.press(letter('u'));
+    dashboard.press(letter('-'));
+    assert!(shows(&dashboard, "Node r is now a leaf"));
+    dashboard.wait_for_worker();
+    assert!(shows(&dashboard, "There is no split."));
+    dashboard.press(letter('-'));
+    assert!(shows(&dashboard, "It is a leaf already."));
 }
 
 #[test]

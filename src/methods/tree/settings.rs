@@ -43,6 +43,12 @@ impl TreeSettings {
         self.names.iter().rfind(|own| own.node == *node).map(|own| &*own.name)
     }
 
+    /// Takes a node out of `leaves` and `splits`.
+    pub fn leave_to_evidence(&mut self, node: &NodeId) {
+        self.leaves.retain(|other| other != node);
+        self.splits.retain(|other| other != node);
+    }
+
     /// Every node that is named in any of the [`EDIT_KEYS`](Self::EDIT_KEYS).
     pub fn edited_nodes(&self) -> impl Iterator<Item = &NodeId> {
         self.leaves.iter().chain(&self.splits).chain(self.names.iter().map(|own| &own.node))
