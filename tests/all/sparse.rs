@@ -135,15 +135,19 @@ fn the_cells_of_a_10x_matrix_are_the_rows_and_its_genes_keep_their_names() {
         folder.write(&format!("old/{}", name.replace("features", "genes")), &text);
         let in_quotes =
             format!("\"{}\"\n", text.trim_end().replace('\t', "\"\t\"").replace('\n', "\"\n\""));
-        folder.write(&format!("r/{name}"), if name == "matrix.mtx" { &text } else { &in_quotes });
+        let as_r_writes = if name == "matrix.mtx" { &text } else { &in_quotes };
+        folder.write(&format!("r/{name}"), as_r_writes);
         folder.write(
             &format!("notes/{name}"),
             text.replacen("Gene Expression", "chr1", 5).replace("Gene Expression", "chr2"),
         );
+        folder.write(&format!("commas/{name}"), text.replace('\t', ","));
+        folder.write(&format!("semicolons/{name}"), as_r_writes.replace('\t', ";"));
         folder.write(&format!("geo/GSM1_{name}"), text.replace('\n', "\r\n"));
     }
     let (genes, expected) = dense(&folder);
-    for name in ["10x-2.h5", "10x-3.h5", "new", "old", "r", "notes", "geo", "new/matrix.mtx.gz"] {
+    let folders = ["new", "old", "r", "notes", "commas", "semicolons", "geo"];
+    for name in folders.into_iter().chain(["10x-2.h5", "10x-3.h5", "new/matrix.mtx.gz"]) {
         let (columns, table) = read(&folder, name);
         assert_eq!(columns, genes, "{name}");
         assert_eq!(column(&table, "barcode"), column(&expected, "obs_names"), "{name}");

@@ -93,11 +93,10 @@ impl TenxFiles {
     pub fn open(&self, settings: &ReadSettings, exec: &Exec) -> Result<Sheet> {
         let name = |path: &Path| quoted(&path.file_name().unwrap_or_default().to_string_lossy());
         let source = |path: &Path| Source::open(&path.to_string_lossy(), exec);
-        let lines = |path: &Path| {
-            source(path).and_then(|own| lines_of(&own)).map_err(|error| error.at(name(path)))
-        };
-        let features = features_of(&lines(&self.features)?);
-        let barcodes = lines(&self.barcodes)?;
+        let features = source(&self.features).and_then(|own| feature_lines(&own));
+        let features = features_of(&features.map_err(|error| error.at(name(&self.features)))?);
+        let barcodes = source(&self.barcodes).and_then(|own| lines_of(&own, b'\t'));
+        let barcodes = barcodes.map_err(|error| error.at(name(&self.barcodes)))?;
         let barcodes: TextColumn = barcodes.iter().flat_map(|line| line.get(0)).collect();
 
         let in_matrix = |error: Error| error.at(name(&self.matrix));
@@ -123,14 +122,27 @@ impl TenxFiles {
 }
 
 /// The cells of each line that is not blank. R writes them in quotes.
-fn lines_of(source: &Source) -> Result<Vec<StringRecord>> {
+fn lines_of(source: &Source, delimiter: u8) -> Result<Vec<StringRecord>> {
     let mut decoder = DecodeReaderBytesBuilder::new();
     let text = decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(source.bytes()?);
     let mut reader = ReaderBuilder::new();
-    reader.delimiter(b'\t').has_headers(false).flexible(true).trim(Trim::All);
+    reader.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
     let lines = reader.from_reader(text).into_records();
     let lines = lines.filter(|line| !line.as_ref().is_ok_and(|cells| cells.as_slice().is_empty()));
     lines.map(|line| line.map_err(|error| unreadable(error.into()))).collect()
+}
+
+/// The cells of each line of `features.tsv`. A spreadsheet may have saved it with commas or
+/// semicolons. One of those is taken for the delimiter if no line has a tab, and every line has it.
+fn feature_lines(source: &Source) -> Result<Vec<StringRecord>> {
+    let lines = lines_of(source, b'\t')?;
+    let is_in_every_line = |delimiter: &u8| {
+        lines.iter().all(|line| line.len() == 1 && line[0].as_bytes().contains(delimiter))
+    };
+    match [b',', b';'].into_iter().find(is_in_every_line) {
+        Some(delimiter) => lines_of(source, delimiter),
+        None => Ok(lines),
+    }
 }
 
 /// A line has a feature's id, then its name, and from version 3 on its type.
