@@ -8,6 +8,11 @@ pub struct Vote {
 }
 
 impl Vote {
+    /// A row that counts as much as any other.
+    pub fn unweighted(score: f64, is_above: bool) -> Self {
+        Self::new(score, is_above, 1)
+    }
+
     /// A row of a small group counts for more, so that no such group is given up for a few strays.
     pub fn new(score: f64, is_above: bool, group_size: usize) -> Self {
         let weight = (group_size as f64).sqrt().recip();
@@ -19,13 +24,16 @@ impl Vote {
 pub fn best_bound(votes: impl Iterator<Item = Vote>) -> Option<f64> {
     let mut votes: Vec<_> = votes.collect();
     votes.sort_by(|a, b| a.score.total_cmp(&b.score));
+    // The weight on the wrong side is the sum of the signed weights below the point, plus a constant.
     let mut weight_below = 0.0;
-    let mut best = (f64::INFINITY, None);
+    let mut least_weight = f64::INFINITY;
+    let mut best = None;
     for pair in votes.windows(2) {
         weight_below += pair[0].weight;
-        if pair[0].score < pair[1].score && weight_below < best.0 {
-            best = (weight_below, Some(pair[0].score.midpoint(pair[1].score)));
+        if pair[0].score < pair[1].score && weight_below < least_weight {
+            least_weight = weight_below;
+            best = Some(pair[0].score.midpoint(pair[1].score));
         }
     }
-    best.1
+    best
 }

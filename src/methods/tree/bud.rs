@@ -104,12 +104,14 @@ impl Bud {
 
         // These are the scores that `apply` will give, so every row goes the same way there.
         let mut scores = score.of_table_rows(context.table, &self.rows, context.exec)?;
-        if 2 * scores.iter().filter(|&&y| y > bound).count() > scores.len() {
-            for number in
-                score.weights.iter_mut().chain(&mut scores).chain([&mut score.offset, &mut bound])
-            {
+        let has_most_above = 2 * scores.iter().filter(|&&y| y > bound).count() > scores.len();
+        if has_most_above {
+            // The smaller side goes above the bound, as the members of a finding do.
+            for number in score.weights.iter_mut().chain(&mut scores) {
                 *number = -*number;
             }
+            score.offset = -score.offset;
+            bound = -bound;
             sides.reverse();
         }
         let mut below = Vec::new();
@@ -143,6 +145,7 @@ impl Search {
         context: &Context<'_>,
     ) -> Result<Option<(LinearScore, f64)>> {
         let mut rows = Vec::new();
+        // For each of those rows, whether its group belongs above the bound, and that group's size.
         let mut memberships = Vec::new();
         for (groups, is_above) in sides.iter().zip([false, true]) {
             for group in groups.iter().map(|&group| &self.grouping.groups[group]) {

@@ -22,7 +22,14 @@ pub struct Division {
     pub sides: [Vec<usize>; 2],
     /// Its normal in the grouping's space.
     pub direction: Vec<f32>,
-    /// Where it cuts the scores of the rows that it was fitted to.
+}
+
+/// A boundary that is tried, among the white rows of a [`Divider`].
+struct Boundary {
+    /// The groups that have most of their rows below it, and those above.
+    sides: [Vec<usize>; 2],
+    normal: Vec<f32>,
+    /// Where it cuts the rows' scores along the normal.
     bound: f64,
     /// The sum, over the groups, of the share of their rows that is on the wrong side.
     loss: f64,
@@ -53,35 +60,35 @@ pub fn divide(grouping: &Grouping, groups: &[usize], exec: &Exec) -> Result<Opti
         grouping.junctions(groups).into_iter().flat_map(|own| own.sides).collect();
     // The two sides of the last junction are one division.
     sets.pop();
-    let mut best: Option<Division> = None;
+    let mut best: Option<Boundary> = None;
     for set in sets.iter().rev().take(DIVISION_TRIES) {
-        let Some(mut division) = divider.fit(set) else { continue };
-        if division.sides[1].len() != set.len()
-            || set.iter().any(|own| !division.sides[1].contains(own))
-        {
-            division = divider.fit(&division.sides[1]).unwrap_or(division);
+        let Some(mut boundary) = divider.fit(set) else { continue };
+        let above = &boundary.sides[1];
+        let has_set_above = above.len() == set.len() && set.iter().all(|own| above.contains(own));
+        if !has_set_above {
+            boundary = divider.fit(above).unwrap_or(boundary);
         }
-        if best.as_ref().is_none_or(|best| division.loss < best.loss) {
-            best = Some(division);
+        if best.as_ref().is_none_or(|best| boundary.loss < best.loss) {
+            best = Some(boundary);
         }
         if best.as_ref().is_some_and(|best| best.loss <= SMALL_LOSS) {
             break;
         }
     }
-    let Some(division) = best else { return Ok(None) };
-    let direction = widen(&divider.white, &division.direction, division.bound, exec)?;
-    let direction = product(whitening.as_ref(), column(&direction)).col_as_slice(0).to_vec();
-    Ok(Some(Division { direction, ..division }))
+    let Some(Boundary { sides, normal, bound, .. }) = best else { return Ok(None) };
+    let normal = widen(&divider.white, &normal, bound, exec)?;
+    let direction = product(whitening.as_ref(), column(&normal)).col_as_slice(0).to_vec();
+    Ok(Some(Division { sides, direction }))
 }
 
 impl Divider<'_> {
-    /// The boundary that best separates `set` from the other groups. Its direction is among the white
-    /// rows. Returns `None` if it leaves all groups on one side.
-    fn fit(&self, set: &[usize]) -> Option<Division> {
+    /// The boundary that best separates `set` from the other groups. Returns `None` if it leaves
+    /// all groups on one side.
+    fn fit(&self, set: &[usize]) -> Option<Boundary> {
         let is_in_set: Vec<_> = self.group_of.iter().map(|group| set.contains(group)).collect();
         let rows: Vec<_> = (0..is_in_set.len()).filter(|&row| is_in_set[row]).collect();
-        let direction = self.fitter.normal(&rows);
-        let scores = product(self.white.view(), column(&direction));
+        let normal = self.fitter.normal(&rows);
+        let scores = product(self.white.view(), column(&normal));
         let scores = scores.col_as_slice(0);
         let labelled = scores.iter().zip(&self.group_of).zip(is_in_set);
         let bound = best_bound(labelled.map(|((&score, &group), is_above)| {
@@ -92,12 +99,12 @@ impl Divider<'_> {
         for (&score, &group) in scores.iter().zip(&self.group_of) {
             counts_above[group] += f64::from(f64::from(score) > bound);
         }
-        let mut division = Division { sides: Default::default(), direction, bound, loss: 0.0 };
+        let mut boundary = Boundary { sides: Default::default(), normal, bound, loss: 0.0 };
         for &group in self.groups {
             let share = counts_above[group] / self.grouping.groups[group].len() as f64;
-            division.sides[usize::from(share > 0.5)].push(group);
-            division.loss += share.min(1.0 - share);
+            boundary.sides[usize::from(share > 0.5)].push(group);
+            boundary.loss += share.min(1.0 - share);
         }
-        division.sides.iter().all(|side| !side.is_empty()).then_some(division)
+        boundary.sides.iter().all(|side| !side.is_empty()).then_some(boundary)
     }
 }

@@ -12,7 +12,8 @@ use crate::tuning::{EXCHANGE_GAIN_RATIO, EXCHANGE_ROUNDS, MIN_COMMUNITY_ROWS};
 pub fn exchange_rows(lower: &Group, upper: &Group, space: &Space) -> Option<[Group; 2]> {
     let mut separation = Separation::new(lower, upper, space);
     let mut members = [lower.members.clone(), upper.members.clone()];
-    let mut best = (EXCHANGE_GAIN_RATIO * separation.gain_over_one_gaussian().max(0.0), None);
+    let mut best = None;
+    let mut gain_to_beat = EXCHANGE_GAIN_RATIO * separation.gain_over_one_gaussian().max(0.0);
     for _ in 0..EXCHANGE_ROUNDS {
         let mut next = [Vec::new(), Vec::new()];
         for (&row, is_upper) in members.iter().flatten().zip(separation.nearer_sides()) {
@@ -25,9 +26,10 @@ pub fn exchange_rows(lower: &Group, upper: &Group, space: &Space) -> Option<[Gro
         let groups = members.clone().map(|own| Group::new(own, space));
         separation = Separation::new(&groups[0], &groups[1], space);
         let gain = separation.gain_over_one_gaussian();
-        if gain > best.0 && separation.strength() >= 1.0 {
-            best = (gain, Some(groups));
+        if gain > gain_to_beat && separation.strength() >= 1.0 {
+            gain_to_beat = gain;
+            best = Some(groups);
         }
     }
-    best.1
+    best
 }

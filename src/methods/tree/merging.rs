@@ -49,15 +49,17 @@ pub fn merge(
     let groups = pieces.into_iter().map(|members| Group::new(members, space)).enumerate();
     let mut merging = Merging { space, groups: groups.collect(), links: BTreeMap::new(), exec };
     merging.measure(neighbours)?;
-    let mut best = (f64::NEG_INFINITY, merging.members());
+    let mut best = merging.members();
+    let mut best_strength = f64::NEG_INFINITY;
     while merging.groups.len() > 1 {
         let Some((pair, strength)) = merging.weakest_pair()? else { return Ok(merging.members()) };
-        if strength > best.0 {
-            best = (strength, merging.members());
+        if strength > best_strength {
+            best_strength = strength;
+            best = merging.members();
         }
         merging.join(pair)?;
     }
-    Ok(best.1)
+    Ok(best)
 }
 
 impl Merging<'_> {

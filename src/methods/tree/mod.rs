@@ -61,13 +61,14 @@ impl TreeSearch {
         let mut leaves = 0;
         while let Some(id) = pending.pop_front() {
             let mut node = Node { name: settings.name_of(&id).map(Into::into), ..Node::default() };
-            let has_room = leaves as usize + pending.len() + 1 < MAX_LEAVES;
+            // Each pending node will be at least one leaf, and a split makes two of this one.
+            let has_room = leaves as usize + pending.len() + 2 <= MAX_LEAVES;
             if let Some(split) =
                 self.splits.get(&id).filter(|_| has_room && !settings.leaves.contains(&id))
             {
-                let forced = split.evidence.strength * settings.detail < 1.0;
-                if !forced || settings.splits.contains(&id) {
-                    node.split = Some(Split { forced, ..split.clone() });
+                let is_weak = split.evidence.strength * settings.detail < 1.0;
+                if !is_weak || settings.splits.contains(&id) {
+                    node.split = Some(Split { forced: is_weak, ..split.clone() });
                     pending.extend(id.children());
                 }
             }

@@ -102,8 +102,8 @@ impl Separation {
     /// two standard errors. A tail begins at the cut, so an exponential one has only 1.
     pub fn clearance(&self) -> f64 {
         let sides = self.scores.iter().zip([false, true]);
-        let votes =
-            sides.flat_map(|(own, is_above)| own.iter().map(move |&y| Vote::new(y, is_above, 1)));
+        let votes = sides
+            .flat_map(|(own, is_above)| own.iter().map(move |&y| Vote::unweighted(y, is_above)));
         let Some(cut) = best_bound(votes) else { return 0.0 };
         let of_group = |((mean, sd), scores): ((f64, f64), &Vec<f64>)| {
             let clearance = ((mean - cut).abs() / sd).min(MAX_SEPARATION);
@@ -135,6 +135,7 @@ impl Separation {
     }
 }
 
+/// It is 0 at a distance of 1, and 1 at the least distance that keeps two groups apart.
 fn strength_of(distance: f64) -> f64 {
     (distance - 1.0) / (MIN_SEPARATION - 1.0)
 }

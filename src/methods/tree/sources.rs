@@ -30,7 +30,8 @@ use crate::tuning::{
     NODE_STARTS, NODE_STEPS, PIECE_NEIGHBOURS, PIECE_RESOLUTION, ROWS_PER_NODE_COMPONENT,
 };
 
-/// The groups among these rows. If none are proved, they are the nearest to it that any source has.
+/// The groups among these rows. If no source has proof, they are the strongest that any has proposed,
+/// so that the user can still force a split.
 pub fn find_groups(
     rows: &[TableRow],
     components: &Components,
@@ -105,11 +106,13 @@ fn by_ascent(white: &Space, context: &Context<'_>) -> Result<Vec<Vec<f32>>> {
     let mut farther_half = ranking(&squares);
     farther_half.truncate(rows.len() / 2);
     farther_half.retain(|&row| squares[row] > 0.0);
-    let count = rows.dims().clamp(NODE_STARTS[0], NODE_STARTS[1]).min(farther_half.len());
+    let [fewest_starts, most_starts] = NODE_STARTS;
+    let count = rows.dims().clamp(fewest_starts, most_starts).min(farther_half.len());
     let chosen =
         index::sample(&mut context.stream("starts", 0), farther_half.len(), count).into_vec();
     let starts = Mat::from_fn(rows.dims(), count, |i, j| rows.row(farther_half[chosen[j]])[i]);
-    let steps = (rows.dims() / COMPONENTS_PER_NODE_STEP).clamp(NODE_STEPS[0], NODE_STEPS[1]);
+    let [fewest_steps, most_steps] = NODE_STEPS;
+    let steps = (rows.dims() / COMPONENTS_PER_NODE_STEP).clamp(fewest_steps, most_steps);
     let ascent =
         AscentRun::begin(Objective::RARE_GROUPS, rows.clone().into(), starts, steps, context)?;
     let directions = ascent.finish(context)?;

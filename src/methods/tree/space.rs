@@ -123,8 +123,7 @@ fn column_steps(table: &Table) -> Vec<f64> {
         let runs: Vec<_> = values.chunk_by(|a, b| a == b).collect();
         let mut sum = 0.0;
         for (place, run) in runs.iter().enumerate().filter(|(_, run)| run.len() > 1) {
-            let around =
-                runs[place.saturating_sub(1)..].iter().take(if place == 0 { 2 } else { 3 });
+            let around = runs[place.saturating_sub(1)..runs.len().min(place + 2)].iter();
             let gaps = around.map(|other| (other[0] - run[0]).abs()).filter(|&gap| gap > 0.0);
             sum += run.len() as f64 * f64::from(gaps.reduce(f32::min).unwrap_or(0.0));
         }

@@ -103,7 +103,8 @@ fn deepest_valley(sorted: &[f64]) -> Option<usize> {
     // A few far rows could not be a group, and must not make every window wider than the groups.
     let low = sorted[MIN_COMMUNITY_ROWS / 2];
     let range = sorted[sorted.len() - 1 - MIN_COMMUNITY_ROWS / 2] - low;
-    let mut deepest = (SLICE_NATS, None);
+    let mut deepest = None;
+    let mut nats_to_beat = SLICE_NATS;
     for share in WINDOW_WIDTHS {
         let width = share * range;
         let step = width / STEPS_PER_WINDOW as f64;
@@ -120,10 +121,11 @@ fn deepest_valley(sorted: &[f64]) -> Option<usize> {
             let nats =
                 windows[place].nats_below([&windows[..place], &windows[place + 1..]].map(densest));
             let below = sorted.partition_point(|&y| y < centre(place));
-            if nats > deepest.0 && below.min(sorted.len() - below) >= MIN_COMMUNITY_ROWS {
-                deepest = (nats, Some(below));
+            if nats > nats_to_beat && below.min(sorted.len() - below) >= MIN_COMMUNITY_ROWS {
+                nats_to_beat = nats;
+                deepest = Some(below);
             }
         }
     }
-    deepest.1
+    deepest
 }

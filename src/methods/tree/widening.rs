@@ -53,10 +53,11 @@ pub fn widen(rows: &Matrix, direction: &[f32], bound: f64, exec: &Exec) -> Resul
     let first = Cut::new(product(rows.view(), column(direction)).col_as_slice(0), bound);
     let count_above = (0..rows.len()).filter(|&row| first.is_above(row)).count();
     let near_count = (SET_ASIDE_SHARE * count_above.min(rows.len() - count_above) as f64) as usize;
-    let mut best = (WIDER_MARGIN * first.margin(near_count), direction.to_vec());
     if near_count < MIN_COMMUNITY_ROWS {
-        return Ok(best.1);
+        return Ok(direction.to_vec());
     }
+    let mut best_direction = direction.to_vec();
+    let mut margin_to_beat = WIDER_MARGIN * first.margin(near_count);
     let (white, whitening) = rewhiten(rows, RIDGE, exec)?;
     let mut cut = first;
     for _ in 0..WIDENING_ROUNDS {
@@ -70,13 +71,14 @@ pub fn widen(rows: &Matrix, direction: &[f32], bound: f64, exec: &Exec) -> Resul
         let normal = BoundaryFitter::new(&kept_rows, &vec![1.0; white.dims()]).normal(&above);
         let scores = product(white.view(), column(&normal));
         let scores = scores.col_as_slice(0);
-        let votes = kept.iter().map(|&row| Vote::new(scores[row].into(), cut.is_above(row), 1));
+        let votes = kept.iter().map(|&row| Vote::unweighted(scores[row].into(), cut.is_above(row)));
         let Some(bound) = best_bound(votes) else { break };
         cut = Cut::new(scores, bound);
-        if cut.margin(near_count) > best.0 {
-            let direction = product(whitening.transpose(), column(&normal));
-            best = (cut.margin(near_count), direction.col_as_slice(0).to_vec());
+        if cut.margin(near_count) > margin_to_beat {
+            margin_to_beat = cut.margin(near_count);
+            best_direction =
+                product(whitening.transpose(), column(&normal)).col_as_slice(0).to_vec();
         }
     }
-    Ok(best.1)
+    Ok(best_direction)
 }
