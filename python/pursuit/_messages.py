@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ._keywords import with_keywords
+
 Progress = Callable[[str, float | None], object]
 
 # A short search shows no progress. After this many seconds, a screen is redrawn as often as it is
@@ -29,7 +31,7 @@ def warn(messages: Iterable[tuple[str, str]]) -> None:
     while frame.f_back and Path(frame.f_code.co_filename).parent == Path(__file__).parent:
         frame, level = frame.f_back, level + 1
     for code, message in messages:
-        warnings.warn(PursuitWarning(message, code), stacklevel=level)
+        warnings.warn(PursuitWarning(with_keywords(message), code), stacklevel=level)
 
 
 class _ProgressLine:

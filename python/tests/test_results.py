@@ -1,5 +1,6 @@
 """A result: its parts, its folder, and new rows."""
 
+import ast
 import html
 import pickle
 import re
@@ -11,6 +12,7 @@ import pandas as pd
 import pursuit
 import pytest
 from conftest import ROOT, assert_same_scores, planted, read_scores, succeeds
+from pursuit._keywords import with_keywords
 
 pytestmark = pytest.mark.filterwarnings("ignore::pursuit.PursuitWarning")
 
@@ -151,6 +153,30 @@ def test_a_plain_table_raises_no_warning_and_a_gap_does():
     with pytest.warns(pursuit.PursuitWarning) as caught:
         pursuit.search(table)
     assert [(own.message.code, own.filename) for own in caught] == [("missing-values", __file__)]
+
+
+def test_a_warning_suggests_a_keyword_that_can_be_pasted():
+    table = pd.DataFrame(planted()[0], columns=list("abcdef"))
+    table["it's, coded"] = np.arange(len(table)) * 7 % 3
+    with pytest.warns(pursuit.PursuitWarning) as caught:
+        pursuit.search(table, method="pca")
+    [message] = [str(own.message) for own in caught if own.message.code == "few-levels"]
+    suggested = re.search(r"add exclude=(.*) or given=", message)[1]
+    result = pursuit.search(table, method="pca", exclude=ast.literal_eval(suggested))
+    assert result.columns == list("abcdef")
+
+
+@pytest.mark.parametrize(
+    "of_command, of_package",
+    [
+        ("add --preset counts", "add preset='counts'"),
+        ("add --columns '*,a b'; or not", "add columns='*,a b'; or not"),
+        ("`--given x` is odd", "`--given x` is odd"),
+        ("try --set a.b=log --set c='d e=9'", "try set={'a.b': 'log', 'c': 'd e=9'}"),
+    ],
+)
+def test_options_are_reworded_as_keywords(of_command, of_package):
+    assert with_keywords(of_command) == of_package
 
 
 def test_in_jupyter_it_is_the_report_and_text_stays_text():
