@@ -122,6 +122,12 @@ def test_the_folder_of_an_earlier_version_opens(name):
         assert finding.members.sum() == finding.size
 
 
+def test_the_suspects_of_a_stored_folder_are_read():
+    suspects = pursuit.load(ROOT / "tests/fixtures/result-1-suspects").suspects
+    assert list(suspects.index) == ["P17"]
+    assert (suspects["column"].item(), suspects["value"].item()) == ("x3", 95)
+
+
 def test_new_rows_are_scored_by_name_with_a_warning_of_drift():
     table = pd.DataFrame(np.exp(planted()[0]), columns=list("abcdef"))
     result = pursuit.search(table, set={"data.transform": "log"})

@@ -237,3 +237,17 @@ pub fn last() -> Result<PathBuf> {
         None => Err(Error::input(format!("there is no saved run in {}", shown(&folder()?)))),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A finished run resumes alike without these two, so no test of the program would miss them.
+    #[test]
+    fn a_run_of_version_0_2_0_says_how_complete_its_findings_are() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/0.2.0/saved.json");
+        let reached = SavedRun::read(Path::new(path)).unwrap().reached.unwrap();
+        assert_eq!(reached.findings_step, Some(reached.step));
+        assert_eq!(reached.has_all_findings, Some(true));
+    }
+}

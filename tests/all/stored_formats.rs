@@ -1,7 +1,7 @@
 //! What a release stored opens whole in every later one. Fixtures are added, never changed.
 
 use pursuit::{Preset, Report};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::pty::Terminal;
 use crate::support::*;
@@ -116,10 +116,44 @@ fn a_result_of_format_4_keeps_its_tree() {
     is_read_whole_and_scores_as_it_did("result-4-tree", "table.csv");
 }
 
+#[test]
+fn a_result_keeps_its_plain_groups_mixed_rule_and_suspects() {
+    is_read_whole_and_scores_as_it_did("result-1-suspects", "table.csv");
+    let result = read_and_rewritten("result-1-suspects");
+    assert_eq!(result["plain"], json!([{ "column": "flag", "value": 1.0, "size": 27 }]));
+    assert_eq!(result["reading"]["non_rows"], 1);
+    assert_eq!(result["outlier_scorer"]["threshold"], 8.0);
+    assert_eq!(
+        findings(&result)[1]["explanation"]["mixed_rule"]["conditions"],
+        json!([
+            { "column": "x3", "test": "above", "value": 0.4 },
+            { "column": "site", "test": "is", "value": "D" },
+        ])
+    );
+
+    let (folder, stored) = (Folder::new(), fixture("result-1-suspects"));
+    folder.succeeds(&format!("apply {stored} {stored}/table.csv --suspects suspects.csv"));
+    assert_eq!(folder.read("suspects.csv"), read("result-1-suspects/suspects.csv"));
+}
+
+#[test]
+fn a_result_of_a_table_in_memory_is_searched_again_from_its_folder() {
+    is_read_whole_and_scores_as_it_did("result-1-held", "searched-table/table.parquet");
+    let stored = read_and_rewritten("result-1-held");
+    assert_eq!(stored["methods"][0]["more_findings"], 1);
+    let again = Folder::new().run(&fixture("result-1-held"));
+    assert_eq!(again["data_hash"], stored["data_hash"]);
+}
+
+/// A fixture's `result.json`, as this version writes it once it has read it.
+fn read_and_rewritten(name: &str) -> Value {
+    let report = Report::from_json(&read(&format!("{name}/result.json"))).unwrap();
+    serde_json::from_str(&report.to_json()).unwrap()
+}
+
 fn is_read_whole_and_scores_as_it_did(name: &str, table: &str) {
-    let text = read(&format!("{name}/result.json"));
-    let parsed = |text: &str| serde_json::from_str::<Value>(text).unwrap();
-    assert!(holds_all_of(&parsed(&Report::from_json(&text).unwrap().to_json()), &parsed(&text)));
+    let written = serde_json::from_str(&read(&format!("{name}/result.json"))).unwrap();
+    assert!(holds_all_of(&read_and_rewritten(name), &written));
 
     let (folder, stored) = (Folder::new(), fixture(name));
     folder.write("stored.csv", read(&format!("{name}/scores.csv")));

@@ -1,19 +1,13 @@
 //! What version 0.2.0 was the first to store still opens whole. tests/fixtures/0.2.0/README.md says
 //! how each file there was written.
 
+use pursuit::Preset;
 use serde_json::Value;
 
 use crate::support::*;
 
 const VERSION: &str = "0.2.0";
 const SAVED: &str = "saved.json";
-
-/// The cells under `heading` in a CSV file.
-fn column(folder: &Folder, name: &str, heading: &str) -> Vec<String> {
-    let lines = folder.csv(name);
-    let position = lines[0].iter().position(|own| own == heading).expect(heading);
-    lines[1..].iter().map(|line| line[position].clone()).collect()
-}
 
 #[test]
 fn its_saved_run_gives_its_findings_and_each_rows_cluster_even_if_the_replay_differs() {
@@ -33,7 +27,7 @@ fn its_saved_run_gives_its_findings_and_each_rows_cluster_even_if_the_replay_dif
     }
     let listed = numbers(&reached["listed_clusters"][1]);
     let listed: Vec<_> = listed.iter().map(f64::to_string).collect();
-    assert_eq!(column(&folder, "out/scores.csv", "spectral_kernel_cluster"), listed);
+    assert_eq!(folder.column("out/scores.csv", "spectral_kernel_cluster"), listed);
 }
 
 #[test]
@@ -59,8 +53,62 @@ fn its_sweep_is_gathered_whole_with_each_trials_version() {
     let said = text(&folder.succeeds("sweep --out sweep").stderr);
     assert!(said.contains("4 of 4 trials in sweep (0 new)"), "{said}");
     for heading in &folder.csv("stored.csv")[0] {
-        let stored = column(&folder, "stored.csv", heading);
-        assert_eq!(column(&folder, "sweep/results.csv", heading), stored, "{heading}");
+        let stored = folder.column("stored.csv", heading);
+        assert_eq!(folder.column("sweep/results.csv", heading), stored, "{heading}");
     }
-    assert_eq!(column(&folder, "sweep/results.csv", "version"), [VERSION; 4]);
+    assert_eq!(folder.column("sweep/results.csv", "version"), [VERSION; 4]);
+}
+
+#[test]
+fn its_presets_keep_every_key_that_it_added() {
+    let added: [(&str, &[&str]); 5] = [
+        (
+            "table",
+            &[
+                "meta = \"/tmp/fixture-keys/meta.csv\"",
+                "skip_below = 0",
+                "non_rows = \"keep\"",
+                "quotes = false",
+                "sentinels = [\"x3=95\"]",
+                "given = [\"site\"]",
+                "split_nested = true",
+            ],
+        ),
+        (
+            "cytometry",
+            &[
+                "more_paths = [\"/tmp/fixture-keys/b.fcs\"]",
+                "compensate = true",
+                "channels = \"markers\"",
+                "cofactor = \"auto\"",
+            ],
+        ),
+        ("embeddings", &["embedding = true", "text = \"text\""]),
+        ("counts", &["counts = true", "genes = 12", "min_counts = 5"]),
+        (
+            "model",
+            &[
+                "model = \"few-columns\"",
+                "group_columns = 6",
+                "shift = 2.5",
+                "factors = 1",
+                "shape = \"heavy\"",
+                "columns = 6",
+                "steps = 5",
+                "starts = 8",
+                "detail = 2.0",
+                "leaves = [\"r0\"]",
+                "splits = [\"r\"]",
+                "names = [\"r1=rare\"]",
+            ],
+        ),
+    ];
+    for (name, lines) in added {
+        let stored =
+            std::fs::read_to_string(format!("{FIXTURES}/presets-{VERSION}/{name}.toml")).unwrap();
+        let rewritten = Preset::from_toml(&stored).unwrap().to_toml();
+        for line in stored.lines().chain(lines.iter().copied()) {
+            assert!(rewritten.lines().any(|kept| kept == line), "{name}: {line}");
+        }
+    }
 }
