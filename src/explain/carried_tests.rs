@@ -1,15 +1,12 @@
 //! The tests on carried categories, booleans and dates that a rule may use.
 
-use super::selection::SelectionCounts;
+use super::selection::{MIN_STANDARD_ERRORS, SelectionCounts};
 use crate::data::Dataset;
 use crate::model::explanation::{Condition, Test};
 use crate::pipeline::{CarriedColumn, ColumnRole};
 
 /// Only this many are tried, those that by themselves go best with being a member.
 const MOST_TRIED: usize = 6;
-/// The correlation of an unrelated test has a standard error of 1/√rows. One that is tried must be
-/// this many from zero.
-const MIN_STANDARD_ERRORS: f64 = 3.5;
 /// A column with more values than this names rows more than it groups them.
 const MAX_CATEGORIES: usize = 200;
 

@@ -1,15 +1,12 @@
 //! Finds the value of a label or of a carried column that best predicts who the members are.
 
-use super::selection::SelectionCounts;
+use super::selection::{MIN_STANDARD_ERRORS, SelectionCounts};
 use crate::data::Dataset;
 use crate::model::explanation::Match;
 use crate::pipeline::ColumnRole;
 
 /// A match whose correlation with being a member is lower than this is not reported.
 const MIN_CORRELATION: f64 = 0.4;
-/// The correlation of an unrelated column has a standard error of 1/√rows. A match must be this
-/// many standard errors above zero.
-const MIN_STANDARD_ERRORS: f64 = 3.5;
 /// A column with more values than this, such as a date or a counter, may also match by a range.
 const MAX_CATEGORIES: usize = 12;
 /// How many members a match needs. By chance, one member often has a value to itself, and two

@@ -3,8 +3,8 @@
 
 use super::carried_tests::{CarriedTest, promising_tests};
 use super::rule_search::{
-    CandidateRule, Connective, MIN_CORRELATION, MIN_IMPROVEMENT, RuleCondition, RuleSearch,
-    SampledRow,
+    CANDIDATE_COLUMNS, CandidateRule, Connective, MIN_CORRELATION, MIN_IMPROVEMENT, RuleCondition,
+    RuleSearch, SampledRow,
 };
 use super::selection::SelectionCounts;
 use crate::data::Dataset;
@@ -17,8 +17,6 @@ pub const NEAR_MISSES: usize = 3000;
 /// It also holds up to this many members, and as many of the remaining rows. A larger sample would
 /// place the thresholds more exactly, and take longer.
 const SAMPLED_ROWS: usize = 3000;
-/// Only the columns in which the members differ most are tried.
-const CANDIDATE_COLUMNS: usize = 12;
 
 /// What conditions can be about: some searched columns, and after them some carried ones.
 struct Candidates<'a> {

@@ -10,6 +10,8 @@ use crate::table::TableRow;
 const MAX_CONDITIONS: usize = 3;
 /// A rule with a lower correlation would mislead, and is not reported.
 pub const MIN_CORRELATION: f64 = 0.7;
+/// Only the columns in which the members differ most are tried.
+pub const CANDIDATE_COLUMNS: usize = 12;
 /// How much each further condition must add to the correlation.
 pub const MIN_IMPROVEMENT: f64 = 0.02;
 

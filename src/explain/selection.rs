@@ -2,6 +2,10 @@
 
 use std::ops::{Add, Sub};
 
+/// The correlation of an unrelated selection has a standard error of 1/√rows. One that is reported,
+/// or tried in a rule, must be this many standard errors from zero.
+pub const MIN_STANDARD_ERRORS: f64 = 3.5;
+
 /// How many rows a selection has, and how many of them are members. A sampled row can stand for
 /// several, so the counts are weighted.
 #[derive(Clone, Copy, Default)]

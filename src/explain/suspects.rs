@@ -9,6 +9,9 @@ use crate::pipeline::Pipeline;
 use crate::table::{FileRow, TableRow};
 use crate::text::excerpt;
 
+/// Scoring a row takes long enough that even a small table is worth sharing among the threads.
+const ROWS_PER_TASK: usize = 512;
+
 /// A row whose `outlier_score` is above the scorer's threshold.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Suspect {
@@ -100,6 +103,3 @@ impl Suspects {
         self.rows.sort_by(|a, b| b.score.total_cmp(&a.score));
     }
 }
-
-/// Scoring a row takes long enough that even a small table is worth sharing among the threads.
-const ROWS_PER_TASK: usize = 512;

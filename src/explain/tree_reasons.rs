@@ -1,7 +1,9 @@
 //! Gives each split of a tree its rule, and each node the label that matches it.
 
 use super::matching::best_match;
-use super::rule_search::{CandidateRule, Connective, MIN_CORRELATION, RuleSearch, SampledRow};
+use super::rule_search::{
+    CANDIDATE_COLUMNS, CandidateRule, Connective, MIN_CORRELATION, RuleSearch, SampledRow,
+};
 use super::selection::SelectionCounts;
 use crate::data::{Dataset, Labels};
 use crate::error::Result;
@@ -14,8 +16,6 @@ use crate::table::TableRow;
 
 /// A rule is sought on up to this many rows of each side of a split, and then measured on all.
 const SAMPLED_ROWS: usize = 2000;
-/// Only the columns in which the two sides differ most are tried.
-const CANDIDATE_COLUMNS: usize = 12;
 
 /// A rule whose conditions are about these columns of the table.
 struct FittedRule {

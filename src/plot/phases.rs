@@ -2,7 +2,7 @@
 //!
 //! Lengths are in pixels. Within a panel, the origin is the top left corner of the plot area.
 
-use super::svg::{colour, document, text};
+use super::svg::{CHARACTER_WIDTH, colour, document, text};
 use crate::sweep::figure::{Curve, Drawing, Guide, GuideKind, Ruler};
 use crate::text::cut;
 
@@ -69,7 +69,6 @@ fn panel(drawing: &Drawing) -> String {
 /// The ticks, labels and titles of both axes, and the horizontal grid lines.
 fn axes(drawing: &Drawing) -> String {
     const MAX_X_LABEL: u16 = 14;
-    const CHARACTER_WIDTH: f64 = 7.0;
     let mut svg = String::new();
 
     let label_lengths = drawing.x.ticks.iter().map(|(_, label)| label.chars().count());

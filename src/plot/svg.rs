@@ -15,6 +15,9 @@ pub const REST_COLOUR: &str = "#a9b1b8";
 /// The attributes of the line at a finding's bound, or at a rule's threshold.
 pub const THRESHOLD_STROKE: &str = "stroke='#222' stroke-dasharray='4 3'";
 
+/// A little more than the mean width of a character, so that columns of text do not touch.
+pub const CHARACTER_WIDTH: f64 = 7.0;
+
 /// The colour of a group of rows, or of a curve.
 pub fn colour(group: usize) -> &'static str {
     COLOURS[group % COLOURS.len()]

@@ -2,7 +2,9 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::svg::{MEMBERS_COLOUR, REST_COLOUR, colour, document_with_heading, escaped, text};
+use super::svg::{
+    CHARACTER_WIDTH, MEMBERS_COLOUR, REST_COLOUR, colour, document_with_heading, escaped, text,
+};
 use crate::explain::ColumnProfile;
 use crate::text::{cut, percent, thousands, to_precision};
 use crate::view::tree::TreeLine;
@@ -11,8 +13,6 @@ use crate::view::tree::TreeLine;
 const MARGIN: f64 = 12.0;
 const LINE_HEIGHT: f64 = 22.0;
 const INDENT: f64 = 20.0;
-/// A little more than the mean width of a character, so that columns of text do not touch.
-const CHARACTER_WIDTH: f64 = 7.0;
 /// Text is lowered by this much to be centred on its line.
 const TO_BASELINE: f64 = 4.0;
 /// The bar of a node that has all rows is this long.

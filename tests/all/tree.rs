@@ -32,13 +32,6 @@ fn descend(result: &Value, row: &[f64]) -> usize {
     }
 }
 
-/// The cells of a CSV file's column.
-fn column(folder: &Folder, file: &str, name: &str) -> Vec<String> {
-    let lines = folder.csv(file);
-    let place = lines[0].iter().position(|own| own == name).unwrap();
-    lines[1..].iter().map(|line| line[place].clone()).collect()
-}
-
 /// 400 Gaussian rows. The first 100 are far out in `x1`, and the next 20 less far in `x2`.
 fn three_groups(seed: u64) -> Rows {
     let mut rows = gaussian(400, 4, seed);
@@ -189,10 +182,10 @@ fn names_reach_every_export_and_stay_text() {
     assert!(text(&output.stdout).contains("=1+<script>") && !output.stdout.contains(&0x1b));
 
     // A leaf with no name of its own has that of the nearest node above it.
-    let names = column(&folder, "out/scores.csv", "tree_name");
+    let names = folder.column("out/scores.csv", "tree_name");
     assert_eq!([&names[0], &names[100]], ["", "odd"]);
     assert!(names[120].starts_with("'=1+<script>&\""), "{}", names[120]);
-    assert!(column(&folder, "out/findings/tree_nodes.csv", "name").contains(&names[120]));
+    assert!(folder.column("out/findings/tree_nodes.csv", "name").contains(&names[120]));
 
     let page = folder.read("out/report.html");
     assert!(page.contains("=1+&lt;script&gt;&amp;") && !page.contains("<script>"));
@@ -232,7 +225,7 @@ fn apply_gives_the_same_leaves_and_says_how_their_shares_have_changed() {
     assert!(notes.contains("warning: drift in tree leaf 2"), "{notes}");
     let result = folder.json("out/result.json");
     let expected: Vec<_> = rows.iter().map(|row| descend(&result, row).to_string()).collect();
-    assert_eq!(column(&folder, "new-scores.csv", "tree_cluster"), expected);
+    assert_eq!(folder.column("new-scores.csv", "tree_cluster"), expected);
 }
 
 #[test]
@@ -311,7 +304,7 @@ fn keys_edit_the_tree_and_the_saved_preset_replays_them() {
 
     let saved = folder.json("out/result.json");
     assert_eq!((sizes(&saved).len(), sizes(&saved)[0]), (3, 300.0));
-    assert_eq!(column(&folder, "out/scores.csv", "tree_name")[..100], ["distant"; 100]);
+    assert_eq!(folder.column("out/scores.csv", "tree_name")[..100], ["distant"; 100]);
     assert_eq!(timeless(folder.run("out/preset.toml")), timeless(saved));
 }
 
