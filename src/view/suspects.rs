@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use unicode_width::UnicodeWidthStr;
+
 use super::description::in_quotes;
 use crate::error::Result;
 use crate::exec::Exec;
@@ -71,7 +73,7 @@ impl Suspects {
         let worst = self.rows.iter().take(MOST_NAMED);
         let names: Vec<_> =
             worst.clone().map(|suspect| cut(&suspect.name(), WIDEST_NAME)).collect();
-        let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
+        let width = names.iter().map(|name| name.width()).max().unwrap_or(0);
         let mut lines = vec![format!("Suspects: {}.", self.headline(result))];
         for (name, suspect) in names.iter().zip(worst) {
             lines.push(format!("  {}  {}", padded(name, width), suspect.reason(result)));
