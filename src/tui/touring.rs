@@ -7,7 +7,7 @@ use super::keymap::TourAction;
 use super::lists::beside;
 use super::overlay::{Asking, Overlay};
 use super::state::{Request, State};
-use super::tour::{Picture, Stop, Tour};
+use super::tour::{Picture, Tour, TourStop};
 use super::views::View;
 use crate::model::MethodState;
 use crate::preset::Nudge;
@@ -51,7 +51,7 @@ impl State {
         self.tour.ticks_at_rest += 1;
         if self.tour.ticks_at_rest >= TICKS_AT_A_STOP {
             self.tour.ticks_at_rest = 0;
-            let next = Stop::next_finding(&picture.stop.findings, picture.stop.index);
+            let next = TourStop::next_finding(&picture.stop.findings, picture.stop.index);
             self.tour.lap += usize::from(next.is_none());
             self.focus.finding = next.unwrap_or(0);
             self.aim_tour();
@@ -80,7 +80,7 @@ impl State {
         {
             return;
         }
-        let stop = Stop::new(&sample, self.searched_columns(), &method.found, index, lap);
+        let stop = TourStop::new(&sample, self.searched_columns(), &method.found, index, lap);
         self.tour.picture = match (self.tour.picture.take(), stop) {
             (_, None) => None,
             (Some(mut picture), Some(stop)) if Arc::ptr_eq(&picture.sample, &sample) => {

@@ -26,14 +26,14 @@ pub struct Bud {
 }
 
 /// The result of a search on a sample of some node's rows.
-struct Search {
+struct SearchedSample {
     sample: Vec<TableRow>,
     grouping: Grouping,
 }
 
 /// Some of the groups of a search.
 struct KnownGroups {
-    search: Arc<Search>,
+    search: Arc<SearchedSample>,
     groups: Vec<usize>,
 }
 
@@ -68,7 +68,7 @@ impl Bud {
         let sample = self.sample(size, context);
         let Some(grouping) = find_groups(&sample, components, context)? else { return Ok(None) };
         let groups = grouping.all_groups();
-        let known = KnownGroups { search: Search { sample, grouping }.into(), groups };
+        let known = KnownGroups { search: SearchedSample { sample, grouping }.into(), groups };
         self.separate(&known, components, context)
     }
 
@@ -135,7 +135,7 @@ impl Bud {
     }
 }
 
-impl Search {
+impl SearchedSample {
     /// The score with these weights, and the bound that best separates the groups of the two `sides`.
     /// Among their rows, the score has a mean of 0 and a standard deviation of 1.
     fn cut(

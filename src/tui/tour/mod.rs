@@ -5,4 +5,4 @@ mod plane;
 mod stop;
 
 pub use picture::{Picture, Tour};
-pub use stop::Stop;
+pub use stop::TourStop;

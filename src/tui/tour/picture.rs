@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::plane::{Plane, direction_of};
-use super::stop::Stop;
+use super::stop::TourStop;
 use crate::measures::extent;
 use crate::view::sample::RowSample;
 
@@ -33,7 +33,7 @@ pub struct Tour {
 pub struct Picture {
     pub sample: Arc<RowSample>,
     /// Where it is going, or has arrived.
-    pub stop: Arc<Stop>,
+    pub stop: Arc<TourStop>,
     pub is_turning: bool,
     /// Whether it has reached the stop's plane, and has not been turned away from it.
     pub is_at_stop: bool,
@@ -43,7 +43,7 @@ pub struct Picture {
 impl Picture {
     /// A picture at its stop or, if it `makes_an_entrance`, on its way there from the plane of the
     /// first two columns.
-    pub fn new(sample: Arc<RowSample>, stop: Stop, makes_an_entrance: bool) -> Self {
+    pub fn new(sample: Arc<RowSample>, stop: TourStop, makes_an_entrance: bool) -> Self {
         let first_columns = || {
             let mut columns = column_directions(&sample);
             Plane::spanned(&columns.next()?, &columns.next()?)

@@ -14,7 +14,7 @@ use crate::view::sample::RowSample;
 const AXES_OF_FINDING: usize = 4;
 const AXES_OF_SECOND_FINDING: usize = 2;
 
-pub struct Stop {
+pub struct TourStop {
     pub findings: Arc<[AssessedFinding]>,
     /// The index of the finding that lies across.
     pub index: usize,
@@ -29,7 +29,7 @@ pub struct Stop {
     pub is_member: Vec<bool>,
 }
 
-impl Stop {
+impl TourStop {
     /// There is none if the finding's scores are constant, or if no column differs from them.
     pub fn new(
         sample: &RowSample,
