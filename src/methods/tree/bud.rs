@@ -26,14 +26,14 @@ pub struct Bud {
 }
 
 /// The result of a search on a sample of some node's rows.
-struct Search {
+struct SearchedSample {
     sample: Vec<TableRow>,
     grouping: Grouping,
 }
 
 /// Some of the groups of a search.
 struct KnownGroups {
-    search: Arc<Search>,
+    search: Arc<SearchedSample>,
     groups: Vec<usize>,
 }
 
@@ -68,7 +68,7 @@ impl Bud {
         let sample = self.sample(size, context);
         let Some(grouping) = find_groups(&sample, components, context)? else { return Ok(None) };
         let groups = grouping.all_groups();
-        let known = KnownGroups { search: Search { sample, grouping }.into(), groups };
+        let known = KnownGroups { search: SearchedSample { sample, grouping }.into(), groups };
         self.separate(&known, components, context)
     }
 
@@ -104,12 +104,14 @@ impl Bud {
 
         // These are the scores that `apply` will give, so every row goes the same way there.
         let mut scores = score.of_table_rows(context.table, &self.rows, context.exec)?;
-        if 2 * scores.iter().filter(|&&y| y > bound).count() > scores.len() {
-            for number in
-                score.weights.iter_mut().chain(&mut scores).chain([&mut score.offset, &mut bound])
-            {
+        let has_most_above = 2 * scores.iter().filter(|&&y| y > bound).count() > scores.len();
+        if has_most_above {
+            // The smaller side goes above the bound, as the members of a finding do.
+            for number in score.weights.iter_mut().chain(&mut scores) {
                 *number = -*number;
             }
+            score.offset = -score.offset;
+            bound = -bound;
             sides.reverse();
         }
         let mut below = Vec::new();
@@ -133,7 +135,7 @@ impl Bud {
     }
 }
 
-impl Search {
+impl SearchedSample {
     /// The score with these weights, and the bound that best separates the groups of the two `sides`.
     /// Among their rows, the score has a mean of 0 and a standard deviation of 1.
     fn cut(
@@ -143,6 +145,7 @@ impl Search {
         context: &Context<'_>,
     ) -> Result<Option<(LinearScore, f64)>> {
         let mut rows = Vec::new();
+        // For each of those rows, whether its group belongs above the bound, and that group's size.
         let mut memberships = Vec::new();
         for (groups, is_above) in sides.iter().zip([false, true]) {
             for group in groups.iter().map(|&group| &self.grouping.groups[group]) {
