@@ -118,6 +118,15 @@ impl Exec {
         self.pool.install(work)
     }
 
+    /// Runs both, at the same time if a thread is free. It suits work that is not all parallel itself.
+    pub fn join<A: Send, B: Send>(
+        &self,
+        first: impl FnOnce() -> A + Send,
+        second: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        self.pool.join(first, second)
+    }
+
     /// Runs `foreground` on the caller's thread while the pool runs `background`. With one thread,
     /// `background` runs first.
     pub fn overlap<B: Send, F>(

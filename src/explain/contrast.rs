@@ -1,8 +1,11 @@
 //! Compares the members with the rest, column by column.
 
 use crate::data::Dataset;
+use crate::error::Result;
+use crate::exec::{Exec, blocks, shares, vectorised};
+use crate::linalg::{Rows, block_len};
 use crate::model::explanation::Contrast;
-use crate::model::{Finding, Side};
+use crate::model::{Bounds, Finding, Side};
 use crate::table::Table;
 
 /// The sides of the bounds that a score can lie on, in rising order.
@@ -12,6 +15,9 @@ const UPPER: usize = Side::Upper as usize;
 
 /// A larger separation means that the rest's spread is only rounding error.
 const MAX_SEPARATION: f64 = 1e4;
+
+/// A finding, with the score of every row of the table.
+pub type ScoredFinding<'a> = (&'a Finding, &'a [f64]);
 
 /// The members against the rest in one column.
 pub struct ColumnComparison {
@@ -41,28 +47,74 @@ struct SideMeans {
     rest_sds: Vec<f64>,
 }
 
-impl SideMeans {
-    /// `sides` has an entry for each row of the table.
-    fn new(table: &Table, sides: &[u8]) -> Self {
+/// For each side of a finding's bounds: how many rows lie there, and each column's sum and sum of
+/// squares over them, in stored units.
+#[derive(Clone)]
+struct SideSums {
+    counts: [f64; 3],
+    sums: [Vec<f64>; 3],
+    squares: [Vec<f64>; 3],
+}
+
+impl SideSums {
+    /// The sums of each finding, from one pass over the table.
+    fn of_each(findings: &[ScoredFinding<'_>], table: &Table, exec: &Exec) -> Result<Vec<Self>> {
         let dims = table.dims();
-        let mut counts = [0.0; 3];
-        let mut sums = [vec![0.0; dims], vec![0.0; dims], vec![0.0; dims]];
-        let mut squares = sums.clone();
-        table.store.for_each_row(
-            0..sides.len(),
-            #[inline(always)]
-            |row, values| {
-                let side = usize::from(sides[row]);
-                counts[side] += 1.0;
-                for (sum, &x) in sums[side].iter_mut().zip(values) {
-                    *sum += f64::from(x);
+        let zeros = || [(); 3].map(|()| vec![0.0; dims]);
+        let empty =
+            vec![Self { counts: [0.0; 3], sums: zeros(), squares: zeros() }; findings.len()];
+        let parts = exec.map(shares(table.len(), 1024, 8), |share| {
+            let mut part = empty.clone();
+            let mut scratch = Vec::new();
+            for range in blocks(share, block_len(dims)) {
+                let values = table.store.values(range.clone(), &mut scratch);
+                for (own, &(finding, scores)) in part.iter_mut().zip(findings) {
+                    own.add_rows(values, &scores[range.clone()], finding.direction.bounds);
                 }
-                for (sum, &x) in squares[side].iter_mut().zip(values) {
-                    *sum += f64::from(x).powi(2);
+            }
+            Ok(part)
+        })?;
+        let mut totals = empty;
+        for part in parts {
+            for (total, part) in totals.iter_mut().zip(&part) {
+                total.add(part);
+            }
+        }
+        Ok(totals)
+    }
+
+    fn add_rows(&mut self, values: &[f32], scores: &[f64], bounds: Bounds) {
+        let rows = values.chunks_exact(self.sums[BETWEEN].len());
+        vectorised(
+            #[inline(always)]
+            || {
+                for (row, &score) in rows.zip(scores) {
+                    let side = bounds.side(score) as usize;
+                    self.counts[side] += 1.0;
+                    let totals = self.sums[side].iter_mut().zip(&mut self.squares[side]);
+                    for ((sum, square), &x) in totals.zip(row) {
+                        *sum += f64::from(x);
+                        *square += f64::from(x) * f64::from(x);
+                    }
                 }
             },
         );
+    }
 
+    fn add(&mut self, other: &Self) {
+        for side in [LOWER, BETWEEN, UPPER] {
+            self.counts[side] += other.counts[side];
+            for column in 0..self.sums[side].len() {
+                self.sums[side][column] += other.sums[side][column];
+                self.squares[side][column] += other.squares[side][column];
+            }
+        }
+    }
+}
+
+impl SideMeans {
+    fn new(SideSums { counts, sums, squares }: &SideSums, table: &Table) -> Self {
+        let dims = table.dims();
         let frame = &table.frame;
         let count = |side: usize| -> f64 { counts[side] };
         let stored_mean = |side: usize, j: usize| sums[side][j] / count(side).max(1.0);
@@ -99,23 +151,38 @@ impl SideMeans {
     }
 }
 
-/// Compares the members with the rest in every column.
-pub fn compare_columns(finding: &Finding, scores: &[f64], data: &Dataset) -> Vec<ColumnComparison> {
-    let direction = &finding.direction;
-    let sides: Vec<u8> = scores.iter().map(|&score| direction.bounds.side(score) as u8).collect();
+/// For each finding, compares the members with the rest in every column.
+pub fn compare_columns(
+    findings: &[ScoredFinding<'_>],
+    data: &Dataset,
+    exec: &Exec,
+) -> Result<Vec<Vec<ColumnComparison>>> {
+    let searched = SideSums::of_each(findings, &data.table, exec)?;
+    // The means are reported as the file has them, before any transform.
+    let reported = match &data.untransformed {
+        Some(table) => SideSums::of_each(findings, table, exec)?,
+        None => searched.clone(),
+    };
+    let mut of_findings = Vec::new();
+    for (((finding, _), searched), reported) in findings.iter().zip(&searched).zip(&reported) {
+        let searched = SideMeans::new(searched, &data.table);
+        let reported = SideMeans::new(reported, data.before_transforms());
+        of_findings.push(comparisons(finding, &searched, &reported));
+    }
+    Ok(of_findings)
+}
 
+fn comparisons(
+    finding: &Finding,
+    searched: &SideMeans,
+    means: &SideMeans,
+) -> Vec<ColumnComparison> {
     // The score is linear, so the members' distance in score is a sum over the columns.
-    let searched = SideMeans::new(&data.table, &sides);
-    let weights = direction.score.weights.iter().enumerate();
+    let weights = finding.direction.score.weights.iter().enumerate();
     let contributions: Vec<f64> =
         weights.map(|(column, weight)| weight * searched.total_distance(column)).collect();
     let total = contributions.iter().sum::<f64>().max(1e-100);
 
-    // The means are reported as the file has them, before any transform.
-    let means = match &data.untransformed {
-        Some(table) => SideMeans::new(table, &sides),
-        None => searched,
-    };
     let has_upper = means.upper_count > 0.0;
     let has_both = has_upper && means.lower_count > 0.0;
     let contrast = |j: usize| Contrast {

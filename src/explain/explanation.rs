@@ -1,11 +1,13 @@
 //! Puts the parts of a finding's explanation together.
 
+use super::contrast::{ColumnComparison, ScoredFinding};
 use super::description::describe;
 use super::differences::{MAX_COLUMNS, by_effect_size, differences};
 use super::markers::markers;
 use super::{contrast, matching, rule};
 use crate::data::Dataset;
-use crate::exec::blocks;
+use crate::error::Result;
+use crate::exec::{Exec, blocks};
 use crate::model::Finding;
 use crate::model::explanation::{ColumnContrast, Contrast, Explanation};
 use crate::table::TableRow;
@@ -15,21 +17,38 @@ const MAX_NAMED_MEMBERS: usize = 5;
 /// A column is named only if it contributes at least this fraction of what the first one does.
 const MIN_RELATIVE_SHARE: f64 = 0.01;
 
-/// Returns the explanation, and the contrast of every column. There is nothing to explain if no
-/// row is a member, or if all are.
+/// An explanation, with the contrast of every column.
+pub type Explained = (Explanation, Vec<Contrast>);
+
+/// Explains each finding. There is nothing to explain if no row is a member, or if all are.
 pub fn explain(
+    findings: &[ScoredFinding<'_>],
+    data: &Dataset,
+    exec: &Exec,
+) -> Result<Vec<Option<Explained>>> {
+    let splits_the_rows =
+        |(finding, scores): &ScoredFinding<'_>| (1..scores.len()).contains(&finding.size);
+    let splitting: Vec<_> = findings.iter().copied().filter(splits_the_rows).collect();
+    if splitting.is_empty() {
+        return Ok(vec![None; findings.len()]);
+    }
+    let mut comparisons = contrast::compare_columns(&splitting, data, exec)?.into_iter();
+    let tasks = findings.iter().map(|own| (own, splits_the_rows(own).then(|| comparisons.next())));
+    exec.map(tasks, |(&(finding, scores), comparisons)| {
+        Ok(comparisons.flatten().map(|own| explain_one(finding, scores, &own, data)))
+    })
+}
+
+fn explain_one(
     finding: &Finding,
     scores: &[f64],
+    comparisons: &[ColumnComparison],
     data: &Dataset,
-) -> Option<(Explanation, Vec<Contrast>)> {
-    if finding.size == 0 || finding.size == scores.len() {
-        return None;
-    }
+) -> Explained {
     let is_member: Vec<bool> = scores.iter().map(|&score| finding.is_member(score)).collect();
-    let comparisons = contrast::compare_columns(finding, scores, data);
     let contrasts: Vec<Contrast> = comparisons.iter().map(|column| column.contrast).collect();
     let (marker_columns, markers): (Vec<_>, _) = markers(&is_member, data).into_iter().unzip();
-    let mut ranked_columns = by_effect_size(&comparisons);
+    let mut ranked_columns = by_effect_size(comparisons);
     ranked_columns.retain(|column| !marker_columns.contains(column));
     ranked_columns.splice(0..0, marker_columns);
     let ranked = most_extreme(finding, scores, finding.size + rule::NEAR_MISSES);
@@ -49,15 +68,15 @@ pub fn explain(
     };
     if data.summary.embedding.is_some() {
         explanation.description = Some(describe(&is_member, data));
-        return Some((explanation, contrasts));
+        return (explanation, contrasts);
     }
     explanation.columns = largest_shares(&contrasts, data.columns());
     (explanation.rule, explanation.mixed_rule) =
         rule::best_rules(data, &is_member, near_misses, &ranked_columns);
     let in_rules = explanation.columns_in_rules();
     explanation.differences =
-        differences(&comparisons, data.columns(), &ranked_columns, &in_rules, finding.size);
-    Some((explanation, contrasts))
+        differences(comparisons, data.columns(), &ranked_columns, &in_rules, finding.size);
+    (explanation, contrasts)
 }
 
 /// The columns with the largest shares of the separation, largest first.

@@ -22,7 +22,7 @@ mod tree_reasons;
 
 pub use cluster_summary::ClusterSummary;
 pub use drift::{RangeCounts, leaf_drift, share_drift};
-pub use explanation::{explain, most_extreme};
+pub use explanation::{Explained, explain, most_extreme};
 pub use image::{Image, downsampled_size, finding_images};
 pub use leaf_profiles::{ColumnProfile, leading_profiles};
 pub use suspects::{Suspect, Suspects};

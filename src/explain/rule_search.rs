@@ -4,6 +4,7 @@
 //! sample of the rows, and after each addition the earlier ones are chosen again to suit it.
 
 use super::selection::SelectionCounts;
+use crate::measures::rising;
 use crate::table::TableRow;
 
 /// A longer rule would be hard to take in.
@@ -119,9 +120,10 @@ impl RuleSearch {
         }
         self.values = values;
         for candidate in 0..count {
-            let order = argsort(added.chunks(count).map(|row| row[candidate].1));
+            let order = rising(added.chunks(count).map(|row| row[candidate].1));
+            let indices = order.into_iter().map(|(_, index)| index as usize);
             self.sorted
-                .push(order.map(|index| (added[index * count + candidate].0, index)).collect());
+                .push(indices.map(|index| (added[index * count + candidate].0, index)).collect());
         }
     }
 
@@ -233,21 +235,6 @@ impl RuleSearch {
         let threshold = roundest_between(split.low, split.high);
         Some((RuleCondition { candidate, above, threshold }, best_correlation))
     }
-}
-
-/// The indices of the values, from the lowest value to the highest.
-///
-/// Each value and its index are packed into one integer, which sorts twice as fast as a pair.
-fn argsort(values: impl Iterator<Item = f32>) -> impl Iterator<Item = usize> {
-    let pack = |(value, index): (f32, i64)| {
-        // Flipping the other bits of a negative float makes the integers sort as the floats do.
-        let bits = value.to_bits() as i32;
-        let sortable = bits ^ ((bits >> 31) & i32::MAX);
-        (i64::from(sortable) << 32) | index
-    };
-    let mut keys: Vec<i64> = values.zip(0..).map(pack).collect();
-    keys.sort_unstable();
-    keys.into_iter().map(|key| key as u32 as usize)
 }
 
 /// The number with the fewest significant digits in the middle 80 % of the interval.

@@ -57,12 +57,8 @@ impl Suspect {
 }
 
 impl Suspects {
-    /// The suspects among the rows of the table, and the `outlier_score` of each of those.
-    pub fn of_table(
-        scorer: &OutlierScorer,
-        data: &Dataset,
-        exec: &Exec,
-    ) -> Result<(Self, Vec<f64>)> {
+    /// The suspects among the rows of the table.
+    pub fn of_table(scorer: &OutlierScorer, data: &Dataset, exec: &Exec) -> Result<Self> {
         let table = &data.table;
         let id_columns = data.carried.id_columns();
         let texts = data.texts();
@@ -82,21 +78,14 @@ impl Suspects {
             }
         };
         let exec = exec.doing("looking for suspect rows");
-        let parts =
-            exec.map(blocks(0..table.len(), block_len(table.dims()).min(ROWS_PER_TASK)), |rows| {
-                let mut scores = Vec::new();
-                table.store.for_each_row(rows.clone(), |_, row| {
-                    scores.push(scorer.score(&table.frame.widen(row)))
-                });
-                let flagged = rows.zip(&scores).filter(|(_, score)| scorer.is_suspect(**score));
-                let suspects: Vec<_> = flagged.map(|(row, _)| suspect(TableRow(row))).collect();
-                Ok((suspects, scores))
+        let parts = exec
+            .map(blocks(0..table.len(), block_len(table.dims()).min(ROWS_PER_TASK)), |rows| {
+                Ok(scorer.suspects(table, rows).into_iter().map(suspect).collect::<Vec<_>>())
             })?;
-        let (rows, scores): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
         let id_names = id_columns.iter().map(|column| column.name.clone()).collect();
-        let mut suspects = Self { rows: rows.concat(), among: table.len(), id_names };
+        let mut suspects = Self { rows: parts.concat(), among: table.len(), id_names };
         suspects.sort();
-        Ok((suspects, scores.concat()))
+        Ok(suspects)
     }
 
     pub fn sort(&mut self) {

@@ -10,7 +10,7 @@ use super::stored::StoredMethod;
 use crate::data::Dataset;
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::explain::{ClusterSummary, explain, explain_tree};
+use crate::explain::{ClusterSummary, Explained, explain, explain_tree};
 use crate::judge::{Candidate, Judged, MovedBounds, Partition, SignificanceTest, clusters, judge};
 use crate::linalg::products::column;
 use crate::measures::{
@@ -77,11 +77,15 @@ pub struct AssessedFinding {
 }
 
 impl AssessedFinding {
-    fn new(mut finding: Finding, scores: &[f64], is_explained: bool, shared: &SharedData) -> Self {
+    fn new(
+        mut finding: Finding,
+        scores: &[f64],
+        explained: Option<Explained>,
+        shared: &SharedData,
+    ) -> Self {
         let mut contrasts = Vec::new();
         finding.explanation = None;
-        if is_explained && let Some(explained) = explain(&finding, scores, &shared.data) {
-            let (explanation, of_columns) = explained;
+        if let Some((explanation, of_columns)) = explained {
             finding.explanation = Some(explanation);
             contrasts = of_columns;
             if let Some(note) = stray_examples(&finding, scores, &shared.data) {
@@ -106,7 +110,8 @@ impl AssessedFinding {
         if finding.is_noise() {
             finding.test = None;
         }
-        Ok(Self::new(finding, &scores, true, shared))
+        let explained = explain(&[(&finding, &scores)], &shared.data, exec)?.remove(0);
+        Ok(Self::new(finding, &scores, explained, shared))
     }
 }
 
@@ -142,8 +147,11 @@ impl Assessment {
             // The members are counted again, since `explain` indexes rows by their number.
             let size = stored.direction.bounds.count_members(&scores);
             let recounted = Finding { size, ..stored.clone() };
-            let mut found =
-                AssessedFinding::new(recounted, &scores, index < MOST_EXPLAINED, shared);
+            let mut explained = None;
+            if index < MOST_EXPLAINED {
+                explained = explain(&[(&recounted, &scores)], &shared.data, exec)?.remove(0);
+            }
+            let mut found = AssessedFinding::new(recounted, &scores, explained, shared);
             let new_explanation = found.finding.explanation.take();
             found.finding = stored.clone();
             // A method that was still running was saved before its findings were explained.
@@ -231,18 +239,23 @@ fn assess_directions(
             test.test(&mut judged, exec)?;
         }
         let held_out = held_out_scores(&judged, data, exec)?;
-        let numbered = judged.into_iter().zip(held_out).zip(findings.len()..);
-        let assessed = exec.map(numbered, |((judged, held_out), index)| {
-            let Judged { mut finding, scores, .. } = judged;
-            finding.metrics = metrics(&finding, &scores, &held_out, data);
+        exec.map(judged.iter_mut().zip(held_out), |(Judged { finding, scores, .. }, held_out)| {
+            finding.metrics = metrics(finding, scores, &held_out, data);
             // Noise loses its members only after the metrics are taken, so that a weak method's
             // split can still be compared with the others'.
             if finding.is_noise() {
                 finding.direction.bounds = Bounds::NONE;
                 finding.size = 0;
             }
-            let is_explained = request.thorough && index < MOST_EXPLAINED;
-            Ok(AssessedFinding::new(finding, &scores, is_explained, shared))
+            Ok(())
+        })?;
+        let wanted =
+            if request.thorough { MOST_EXPLAINED.saturating_sub(findings.len()) } else { 0 };
+        let scored = judged.iter().take(wanted).map(|own| (&own.finding, &own.scores[..]));
+        let mut explained = explain(&Vec::from_iter(scored), data, exec)?;
+        explained.resize(judged.len(), None);
+        let assessed = exec.map(judged.into_iter().zip(explained), |(judged, explained)| {
+            Ok(AssessedFinding::new(judged.finding, &judged.scores, explained, shared))
         })?;
         findings.extend(assessed);
     }

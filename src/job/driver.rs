@@ -336,6 +336,14 @@ impl Job {
         self.shared.plain()
     }
 
+    /// Works out side by side what a result says of the columns, so that it need not do so in turn.
+    pub(super) fn describe_columns(&self, exec: &Exec) {
+        if self.stored.is_none() && self.settings.shared.findings.test {
+            let shared = &self.shared;
+            exec.join(|| shared.ranges(), || shared.serial_warning());
+        }
+    }
+
     /// The result of these methods, with their findings as they were last assessed. For a streamed
     /// file, its sizes are those in the sample.
     pub fn result_of(&self, methods: &[&MethodRun]) -> RunResult {

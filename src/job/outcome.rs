@@ -30,8 +30,8 @@ pub struct Outcome {
     pub escape: bool,
     /// The threads that do the work of saving it.
     pub exec: Exec,
-    /// The suspects and the `outlier_score` of each row of the table, once they have been asked for.
-    outliers: Arc<OnceLock<(Suspects, Vec<f64>)>>,
+    /// The suspects among the rows of the table, once they have been asked for.
+    suspects: Arc<OnceLock<Suspects>>,
     /// The suspects among all rows of a streamed file, once a pass has scored those.
     pub(super) streamed_suspects: Arc<OnceLock<Suspects>>,
 }
@@ -55,26 +55,13 @@ impl Outcome {
     /// The suspects, if the result flags any: among all rows if they have been scored, and else among
     /// those of the table.
     pub fn suspects(&self) -> Result<Option<&Suspects>> {
-        if !self.result.flags_suspects() {
-            return Ok(None);
+        let scorer = self.result.outlier_scorer.as_ref();
+        let Some(scorer) = scorer.filter(|_| self.result.flags_suspects()) else { return Ok(None) };
+        if let Some(known) = self.streamed_suspects.get().or(self.suspects.get()) {
+            return Ok(Some(known));
         }
-        match self.streamed_suspects.get() {
-            Some(suspects) => Ok(Some(suspects)),
-            None => Ok(self.outliers()?.map(|(suspects, _)| suspects)),
-        }
-    }
-
-    /// The `outlier_score` of each row of the table, if the result has a scorer.
-    pub fn outlier_scores(&self) -> Result<Option<&[f64]>> {
-        Ok(self.outliers()?.map(|(_, scores)| &scores[..]))
-    }
-
-    fn outliers(&self) -> Result<Option<&(Suspects, Vec<f64>)>> {
-        if let (None, Some(scorer)) = (self.outliers.get(), &self.result.outlier_scorer) {
-            let outliers = Suspects::of_table(scorer, &self.data, &self.exec)?;
-            self.outliers.get_or_init(|| outliers);
-        }
-        Ok(self.outliers.get())
+        let suspects = Suspects::of_table(scorer, &self.data, &self.exec)?;
+        Ok(Some(self.suspects.get_or_init(|| suspects)))
     }
 }
 
@@ -97,6 +84,7 @@ impl Job {
             methods.push(method);
         }
 
+        self.describe_columns(exec);
         let mut result = self.result_of(&methods);
         if let Some(file) = &self.data().streamed {
             let settings = &self.settings().data;
@@ -117,7 +105,7 @@ impl Job {
             label_groups: Arc::clone(self.label_groups()),
             escape: self.settings().export.escape,
             exec: exec.clone(),
-            outliers: Arc::default(),
+            suspects: Arc::default(),
             streamed_suspects: Arc::default(),
         })
     }

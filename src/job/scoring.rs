@@ -13,7 +13,7 @@ use crate::pipeline::{ColumnRole, DataSettings, NewRows};
 use crate::preset::Preset;
 use crate::read::{Block, TextColumn};
 use crate::result::RunResult;
-use crate::table::{FileRow, Table};
+use crate::table::{FileRow, Table, TableRow};
 use crate::text::excerpt;
 use crate::warning::{Warning, WarningKind};
 
@@ -140,13 +140,13 @@ impl<'a> ScoringPass<'a> {
         let (table, scorer) = (&data.table, &self.scorer);
         let mut tally = Tally::new(scorer);
         tally.suspects = outcome.suspects()?.cloned().unwrap_or_default();
-        let outlier_scores = outcome.outlier_scores()?;
+        let outlier_scorer = outcome.result.outlier_scorer.as_ref();
         let first_table_row = |row: usize| table.file_rows.partition_point(|own| own.0 < row);
         let lines_per_block = block_len(table.dims());
         for lines in blocks(0..data.summary.rows, BLOCKS_AT_ONCE * lines_per_block) {
             let made = exec.map(blocks(lines, lines_per_block), |lines| {
                 let rows = first_table_row(lines.start)..first_table_row(lines.end);
-                let outlier_scores = outlier_scores.map(|all| all[rows.clone()].to_vec());
+                let outlier_scores = outlier_scorer.map(|own| own.of_table(table, rows.clone()));
                 let scored = scorer.score(table, rows, outlier_scores);
                 // Every row of the file is held, so its cells are at its own position.
                 let lines = lines.map(|row| (FileRow(row), row)).collect();
@@ -208,20 +208,19 @@ fn outliers(
     texts: Option<usize>,
 ) -> Option<(Vec<f64>, Vec<Suspect>)> {
     let scorer = result.outlier_scorer.as_ref()?;
-    let (mut scores, mut suspects) = (Vec::new(), Vec::new());
-    let lines: Vec<_> = block.numeric_indices().collect();
-    table.store.for_each_row(0..table.len(), |index, stored| {
-        let searched = table.frame.widen(stored);
-        scores.push(scorer.score(&searched));
+    let scores = scorer.of_table(table, 0..table.len());
+    let mut suspects = Vec::new();
+    for (index, line) in block.numeric_indices().enumerate() {
         if scorer.is_suspect(scores[index]) {
-            let ids = ids.iter().map(|&id| block.text[id].get(lines[index]).into()).collect();
+            let ids = ids.iter().map(|&id| block.text[id].get(line).into()).collect();
             let as_read = |column: usize| as_read.row(index)[column];
             let row = (table.file_rows[index], ids);
+            let searched = table.row(TableRow(index));
             let suspect = Suspect::new(row, &searched, as_read, scorer, &result.pipeline);
-            let text = texts.map(|texts| excerpt(block.text[texts].get(lines[index])));
+            let text = texts.map(|texts| excerpt(block.text[texts].get(line)));
             suspects.push(Suspect { text, ..suspect });
         }
-    });
+    }
     Some((scores, suspects))
 }
 

@@ -1,6 +1,6 @@
 //! What the tests need to know of a table. Each part is worked out when it is first asked for.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::marker_test::MarkerTest;
 use super::plain::{PlainColumn, plain_columns};
@@ -16,16 +16,18 @@ const FEWEST_GENES_FOR_MARKERS: usize = 100;
 
 /// The cache for one table. Every call must be given that same table.
 pub struct TableFacts {
+    kind: ColumnKind,
     has_many_genes: bool,
     repeats: OnceLock<Repeats>,
     plain_columns: OnceLock<Vec<PlainColumn>>,
     marker_test: OnceLock<MarkerTest>,
-    twin: OnceLock<Twin>,
+    twin: OnceLock<Arc<Twin>>,
 }
 
 impl TableFacts {
     pub fn new(kind: ColumnKind, table: &Table) -> Self {
         Self {
+            kind,
             has_many_genes: kind == ColumnKind::Genes && table.dims() >= FEWEST_GENES_FOR_MARKERS,
             repeats: OnceLock::new(),
             plain_columns: OnceLock::new(),
@@ -34,13 +36,19 @@ impl TableFacts {
         }
     }
 
+    /// The cache for a sample of this one's table. The two share their twin, if it has been made.
+    pub fn for_sample(&self, sample: &Table) -> Self {
+        Self { twin: self.twin.clone(), ..Self::new(self.kind, sample) }
+    }
+
     pub fn repeats(&self, table: &Table) -> &Repeats {
         self.repeats.get_or_init(|| Repeats::new(table))
     }
 
     pub fn plain_columns(&self, table: &Table) -> &[PlainColumn] {
-        // Every gene has a spike at zero, but the cells that express it may be a type, so it is not plain.
-        if self.has_many_genes {
+        // Every gene has a spike at zero, and every pixel at the background. The rows that leave it
+        // may be a type, so it is not plain.
+        if self.has_many_genes || self.kind == ColumnKind::Pixels {
             return &[];
         }
         self.plain_columns.get_or_init(|| plain_columns(table, self.repeats(table)))
@@ -57,6 +65,6 @@ impl TableFacts {
             return Ok(twin);
         }
         let twin = Twin::new(table, exec)?;
-        Ok(self.twin.get_or_init(|| twin))
+        Ok(self.twin.get_or_init(|| twin.into()))
     }
 }

@@ -17,21 +17,33 @@ use crate::warning::{Warning, WarningKind};
 /// that it picks out alone, is at least this.
 pub const NEARLY_ONE_COLUMN: f64 = 0.9;
 
-/// A note if the column that is most correlated with the score explains the finding by itself.
-pub fn one_column_note(
-    judged: &Judged,
-    split: SplitScore<'_>,
+/// For each finding, a note if one column explains it by itself.
+pub fn one_column_notes(
+    findings: &[&Judged],
     table: &Table,
     names: &[String],
     exec: &Exec,
-) -> Result<Option<Warning>> {
-    if table.dims() < 2 {
-        return Ok(None);
+) -> Result<Vec<Option<Warning>>> {
+    if table.dims() < 2 || findings.is_empty() {
+        return Ok(vec![None; findings.len()]);
     }
-    let correlations = table.correlations(&judged.scores, exec)?;
+    let scores: Vec<_> = findings.iter().map(|judged| &judged.scores[..]).collect();
+    let correlations = table.correlations(&scores, exec)?;
+    exec.map(findings.iter().zip(&correlations), |(judged, correlations)| {
+        Ok(one_column_note(judged, correlations, table, names))
+    })
+}
+
+/// A note if the column that is most correlated with the score explains the finding by itself.
+fn one_column_note(
+    judged: &Judged,
+    correlations: &[f64],
+    table: &Table,
+    names: &[String],
+) -> Option<Warning> {
     let strongest =
         correlations.iter().enumerate().max_by(|(_, a), (_, b)| a.abs().total_cmp(&b.abs()));
-    let Some((column, correlation)) = strongest else { return Ok(None) };
+    let (column, correlation) = strongest?;
 
     // The column is signed so that it rises with the score.
     let mut values = table.store.column(column);
@@ -40,7 +52,7 @@ pub fn one_column_note(
         *value *= sign;
     }
     let distribution = ScoreDistribution::of(&values);
-    let column_bounds = bounds_with_same_shares(&distribution, split);
+    let column_bounds = bounds_with_same_shares(&distribution, judged);
     let is_member_of_both = |&(&value, &score): &(&f32, &f64)| {
         judged.finding.is_member(score)
             && column_bounds.is_member(distribution.z_score(value.into()))
@@ -50,14 +62,16 @@ pub fn one_column_note(
     let explains = correlation.abs() >= NEARLY_ONE_COLUMN
         || shared as f64 >= NEARLY_ONE_COLUMN * judged.finding.size as f64;
     let message = format!("column {} alone picks out nearly these rows", quoted(&names[column]));
-    Ok(explains.then(|| Warning::new(WarningKind::OneColumn, message)))
+    explains.then(|| Warning::new(WarningKind::OneColumn, message))
 }
 
-/// Bounds on a column that cut off the same share of the rows at each end as `split` does. Each is
-/// moved outwards by a bin, so that values which are tied at a quantile are no members.
-fn bounds_with_same_shares(column: &ScoreDistribution, split: SplitScore<'_>) -> Bounds {
-    let parts = split.distribution.parts(split.bounds);
-    let [lower_share, _, upper_share] = parts.map(|part| part.count / split.distribution.len());
+/// Bounds on a column that cut off the same share of the rows at each end as the finding's do. Each
+/// is moved outwards by a bin, so that values which are tied at a quantile are no members.
+fn bounds_with_same_shares(column: &ScoreDistribution, judged: &Judged) -> Bounds {
+    let Judged { finding, scores, .. } = judged;
+    let upper_count = Bounds::above(finding.direction.bounds.upper).count_members(scores);
+    let [lower_share, upper_share] =
+        [finding.size - upper_count, upper_count].map(|count| count as f64 / scores.len() as f64);
     let quantile = |share: f64| column.z_of_rank(share * column.len());
     let mut bounds = Bounds::NONE;
     if lower_share > 0.0 {

@@ -6,7 +6,7 @@ use super::classifier::{Classified, Classifier, Score};
 use super::evidence::SearchSpace;
 use super::few_columns::ColumnChoice;
 use super::judged::Judged;
-use super::notes::{one_column_note, repeated_rows_note};
+use super::notes::{one_column_notes, repeated_rows_note};
 use super::repeats::Occurrence;
 use super::stability::stability;
 use super::verdict::SplitScore;
@@ -43,7 +43,7 @@ impl SignificanceTest<'_> {
                 entry.insert(whitened.leverages(rank, exec)?);
             }
         }
-        exec.map(findings, |judged| {
+        exec.map(&mut *findings, |judged| {
             if judged.choice.is_none() {
                 return self.test_one(judged, &leverages_by_rank[&judged.finding.rank], exec);
             }
@@ -56,6 +56,21 @@ impl SignificanceTest<'_> {
                 exec,
             )
         })?;
+        if self.thorough {
+            self.add_one_column_notes(findings, exec)?;
+        }
+        Ok(())
+    }
+
+    /// It is done for all findings at once, since it takes a pass over the whole table.
+    fn add_one_column_notes(self, findings: &mut [Judged], exec: &Exec) -> Result<()> {
+        let is_significant = |judged: &Judged| !judged.finding.is_noise();
+        let significant: Vec<_> = findings.iter().filter(|judged| is_significant(judged)).collect();
+        let notes = one_column_notes(&significant, self.classifier.table, self.columns, exec)?;
+        for (judged, note) in findings.iter_mut().filter(|judged| is_significant(judged)).zip(notes)
+        {
+            judged.finding.notes.splice(0..0, note);
+        }
         Ok(())
     }
 
@@ -109,12 +124,10 @@ impl SignificanceTest<'_> {
                 self.seed,
                 exec,
             )?);
-            let notes = [
-                one_column_note(judged, split, table, self.columns, exec)?,
-                repeated_rows_note(judged, split, evidence, repeats)
-                    .filter(|_| without_blocks.is_none()),
-            ];
-            judged.finding.notes = notes.into_iter().flatten().collect();
+            if without_blocks.is_none() {
+                let note = repeated_rows_note(judged, split, evidence, repeats);
+                judged.finding.notes.extend(note);
+            }
         }
         judged.put_minority_above();
         Ok(())

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::exec::{Exec, stream};
 use crate::linalg::Matrix;
 use crate::linalg::products::{add_scaled, column, normalise, product};
-use crate::measures::normal_quantile;
+use crate::measures::{normal_quantile, rising};
 use crate::table::Table;
 use crate::tuning::{TWIN_DISTANCE_RATIO, TWIN_NATS, TWIN_NATS_PER_COMPONENT, TWIN_SHARE_RATIO};
 
@@ -44,14 +44,10 @@ impl Twin {
         let quantile = |half_rank: usize| (half_rank as f64 + 1.0) / (2 * source.len()) as f64;
         let score_of_half_rank: Vec<_> =
             (0..2 * source.len() - 1).map(|half| normal_quantile(quantile(half)) as f32).collect();
-        let mut columns =
+        let columns =
             exec.map(0..dims, |j| Ok(RankedColumn::new(&source, j, &score_of_half_rank)))?;
         // A sample lacks the farthest values, and they would then seem to be more than a shape.
-        table.store.for_each_row(0..table.len(), |_, row| {
-            for (column, &value) in columns.iter_mut().zip(row) {
-                column.extremes = [column.extremes[0].min(value), column.extremes[1].max(value)];
-            }
-        });
+        let [least, greatest] = extremes(table);
         for (i, row) in source.iter_mut().enumerate() {
             for (cell, column) in row.iter_mut().zip(&columns) {
                 *cell = column.normal_scores[i];
@@ -67,11 +63,15 @@ impl Twin {
                 add_scaled(row, sign, source.row(random.random_range(0..source.len())));
             }
         }
-        let orders = exec.map(0..dims, |j| Ok(rising(&rows, j)))?;
+        let orders = exec.map(0..dims, |j| Ok(rising(rows.iter().map(|row| row[j]))))?;
         let len = rows.len();
         for (j, (order, column)) in orders.iter().zip(&columns).enumerate() {
             for (rank, &(_, row)) in order.iter().enumerate() {
-                rows.row_mut(row as usize)[j] = column.value_of_rank(rank, len);
+                rows.row_mut(row as usize)[j] = match rank {
+                    0 => least[j],
+                    _ if rank == len - 1 => greatest[j],
+                    _ => column.sorted[rank * column.sorted.len() / len],
+                };
             }
         }
         Ok(Self { rows, units: table.frame.unit.clone() })
@@ -143,13 +143,11 @@ struct RankedColumn {
     sorted: Vec<f32>,
     /// Each row's Gaussian quantile, centred. Tied rows share that of their mean rank.
     normal_scores: Vec<f32>,
-    /// The least and the greatest value of the whole column.
-    extremes: [f32; 2],
 }
 
 impl RankedColumn {
     fn new(rows: &Matrix, column: usize, score_of_half_rank: &[f32]) -> Self {
-        let order = rising(rows, column);
+        let order = rising(rows.iter().map(|row| row[column]));
         let mut normal_scores = vec![0.0; rows.len()];
         let mut first_rank = 0;
         for tied in order.chunk_by(|a, b| a.0 == b.0) {
@@ -162,23 +160,23 @@ impl RankedColumn {
         for score in &mut normal_scores {
             *score -= mean;
         }
-        let sorted: Vec<_> = order.into_iter().map(|(value, _)| value).collect();
-        Self { extremes: [sorted[0]; 2], sorted, normal_scores }
-    }
-
-    /// The value for the row of this rank among `len` rows.
-    fn value_of_rank(&self, rank: usize, len: usize) -> f32 {
-        match rank {
-            0 => self.extremes[0],
-            _ if rank == len - 1 => self.extremes[1],
-            _ => self.sorted[rank * self.sorted.len() / len],
-        }
+        Self { sorted: order.into_iter().map(|(value, _)| value).collect(), normal_scores }
     }
 }
 
-/// The values of a column in rising order, each with its row.
-fn rising(rows: &Matrix, column: usize) -> Vec<(f32, u32)> {
-    let mut order: Vec<_> = rows.iter().map(|row| row[column]).zip(0..).collect();
-    order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    order
+/// The least and the greatest value of each column.
+fn extremes(table: &Table) -> [Vec<f32>; 2] {
+    let mut least = table.store.row(0).to_vec();
+    let mut greatest = least.clone();
+    table.store.for_each_row(
+        0..table.len(),
+        #[inline(always)]
+        |_, row| {
+            for ((least, greatest), &value) in least.iter_mut().zip(&mut greatest).zip(row) {
+                *least = least.min(value);
+                *greatest = greatest.max(value);
+            }
+        },
+    );
+    [least, greatest]
 }

@@ -3,7 +3,7 @@
 //! faer is always called on one thread, because with its own threads the rounding would depend on
 //! their number. Large products are divided into fixed blocks here instead.
 
-use std::ops::Range;
+use std::ops::{Add, Range};
 
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
@@ -19,6 +19,9 @@ use super::matrix::Matrix;
 use super::memory::ensure_room;
 use crate::error::{Error, Result};
 use crate::exec::{Exec, blocks, shares, vectorised};
+
+/// The number of f32 in the widest vector register, and in a cache line.
+pub const LANES: usize = 16;
 
 /// out = left · right
 pub fn multiply_into<T: ComplexField>(
@@ -74,10 +77,9 @@ pub fn columns(matrix: MatRef<'_, f32>, indices: &[usize]) -> Mat<f32> {
 /// processor.
 pub fn dot(left: &[f32], right: &[f32]) -> f64 {
     // Separate sums let the compiler use vector instructions without reordering anything.
-    const LANES: usize = 16;
     let (left, left_rest) = left.as_chunks::<LANES>();
     let (right, right_rest) = right.as_chunks::<LANES>();
-    let sums = vectorised(
+    vectorised(
         #[inline(always)]
         || {
             let mut sums = [0.0; LANES];
@@ -86,11 +88,20 @@ pub fn dot(left: &[f32], right: &[f32]) -> f64 {
                     sums[lane] += f64::from(left[lane]) * f64::from(right[lane]);
                 }
             }
-            sums
+            for ((sum, &a), &b) in sums.iter_mut().zip(left_rest).zip(right_rest) {
+                *sum += f64::from(a) * f64::from(b);
+            }
+            sum_of_lanes(sums)
         },
-    );
-    let rest = left_rest.iter().zip(right_rest).map(|(&a, &b)| f64::from(a) * f64::from(b));
-    sums.into_iter().chain(rest).sum()
+    )
+}
+
+/// The sum of a vector's lanes, by halves, so that each addition need not wait for the last.
+#[inline(always)]
+pub fn sum_of_lanes<T: Copy + Add<Output = T>>(lanes: [T; LANES]) -> T {
+    let eight: [T; 8] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 8]);
+    let four: [T; 4] = std::array::from_fn(|lane| eight[lane] + eight[lane + 4]);
+    (four[0] + four[2]) + (four[1] + four[3])
 }
 
 /// to += factor · from

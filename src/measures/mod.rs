@@ -12,6 +12,6 @@ pub use gain::{Labelled, information_gain, two_fold_gain};
 pub use histogram::Histogram;
 pub use matching::{clustering_error, normalised_mutual_information};
 pub use normal::{normal_below, normal_quantile};
-pub use order::{extent, median, quantile, ranking};
+pub use order::{extent, median, quantile, ranking, rising};
 pub use scatter::Scatter;
 pub use ticks::ticks;

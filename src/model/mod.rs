@@ -14,6 +14,7 @@ mod odd_cell;
 mod outliers;
 mod plain;
 mod ranges;
+mod remoteness;
 mod sparse_score;
 mod table_scorer;
 mod tree;

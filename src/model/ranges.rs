@@ -25,9 +25,13 @@ impl ColumnRange {
         let sample = table.store.select((0..table.len()).step_by(step), 0..table.dims());
         let range = |column: usize| {
             let mut values: Vec<_> = sample.iter().map(|row| row[column]).collect();
+            // Each selection leaves the greater values after it, so the next looks only among those.
+            let mut first = 0;
             Self(MARKS.map(|share| {
                 let rank = (share * values.len() as f64) as usize;
-                let stored = *values.select_nth_unstable_by(rank, f32::total_cmp).1;
+                let stored =
+                    *values[first..].select_nth_unstable_by(rank - first, f32::total_cmp).1;
+                first = rank;
                 table.frame.shortest_value(stored, column)
             }))
         };

@@ -16,10 +16,21 @@ pub struct SparseScore {
 }
 
 impl SparseScore {
-    /// The terms are added in the order of the columns, as [`LinearScore`] adds them.
+    /// The scores of `N` rows, which are given by column. The terms are added in the order of the
+    /// columns, as [`LinearScore`] adds them.
+    #[inline(always)]
+    pub fn of_rows<const N: usize>(&self, columns: &[[f64; N]]) -> [f64; N] {
+        let mut sums = [0.0; N];
+        for &(column, weight) in &self.terms {
+            for (sum, value) in sums.iter_mut().zip(columns[column]) {
+                *sum += weight * value;
+            }
+        }
+        sums.map(|sum| self.offset + sum)
+    }
+
     pub fn of(&self, row: &[f64]) -> f64 {
-        self.offset
-            + self.terms.iter().fold(0.0, |sum, &(column, weight)| sum + weight * row[column])
+        self.of_rows(row.as_chunks::<1>().0)[0]
     }
 
     pub fn negated(&self) -> Self {

@@ -1,12 +1,15 @@
 //! An exact k-nearest-neighbour graph, by Euclidean distance.
 
+use faer::Mat;
+
 use crate::error::Result;
 use crate::exec::{Exec, blocks, vectorised};
 use crate::linalg::Matrix;
-use crate::linalg::products::{dot, product};
+use crate::linalg::products::{dot, multiply_into};
 
-/// The neighbours of this many rows are sought at once, which keeps their distances in the cache.
-const QUERIES_PER_BLOCK: usize = 48;
+/// This many rows are compared with this many others at once, which keeps their products in the cache.
+const QUERIES_PER_BLOCK: usize = 96;
+const ROWS_PER_TILE: usize = 768;
 
 /// A row, and its distance from the row whose neighbour it is.
 #[derive(Clone, Copy)]
@@ -52,53 +55,91 @@ pub fn nearest(
     let by_columns = rows.view().to_owned();
     let by_block = exec.map(blocks(0..queries.len(), QUERIES_PER_BLOCK), |range| {
         let queries = &queries[range];
-        let products = product(by_columns.as_ref(), rows.select(queries).view().transpose());
-        let mut of_block = Vec::with_capacity(queries.len());
-        for (j, &query) in queries.iter().enumerate() {
-            let kept = k_nearest(query, &half_squares, products.col_as_slice(j), k);
-            let to_neighbour = |(node, key): (usize, f32)| Neighbour {
-                node,
-                distance: (2.0 * (key + half_squares[query])).max(0.0).sqrt(),
-            };
-            of_block.push(kept.into_iter().map(to_neighbour).collect());
+        let of_queries = rows.select(queries);
+        let mut lists: Vec<_> =
+            queries.iter().map(|&query| Nearest::new(query, rows.len(), k)).collect();
+        let mut products = Mat::zeros(ROWS_PER_TILE, queries.len());
+        // Rows that are close in the matrix are often close in space, so the scan begins at the queries.
+        let first = queries[0] - queries[0] % ROWS_PER_TILE;
+        for tile in blocks(first..rows.len(), ROWS_PER_TILE).chain(blocks(0..first, ROWS_PER_TILE))
+        {
+            let out = products.get_mut(..tile.len(), ..);
+            multiply_into(out, by_columns.get(tile.clone(), ..), of_queries.view().transpose());
+            for (j, list) in lists.iter_mut().enumerate() {
+                list.offer(tile.start, &half_squares[tile.clone()], products.col_as_slice(j));
+            }
         }
-        Ok(of_block)
+        Ok(lists.into_iter().map(|list| list.into_neighbours(&half_squares)).collect::<Vec<_>>())
     })?;
     Ok(by_block.concat())
 }
 
-/// The `k` rows x, other than `query`, with the smallest key ½‖x‖² − ⟨x, query⟩, and those keys.
-/// The key puts the rows in the same order as ‖x − query‖.
-fn k_nearest(query: usize, half_squares: &[f32], products: &[f32], k: usize) -> Vec<(usize, f32)> {
-    /// Most chunks hold no row that is near enough, and one vector comparison shows that.
-    const CHUNK: usize = 32;
-    let mut kept: Vec<(usize, f32)> = Vec::with_capacity(k + 1);
-    let mut kth_key = f32::INFINITY;
-    // Rows that are close in the matrix are often close in space, so the scan begins at the query.
-    let len = half_squares.len();
-    let chunks = blocks(query + 1..len, CHUNK).chain(blocks(0..query, CHUNK));
-    vectorised(
-        #[inline(always)]
-        || {
-            for chunk in chunks {
-                let pairs = half_squares[chunk.clone()].iter().zip(&products[chunk.clone()]);
-                let keys = pairs.map(|(half_square, product)| half_square - product);
-                if !keys.clone().fold(false, |any, key| any | (key < kth_key)) {
-                    continue;
-                }
-                for (node, key) in chunk.zip(keys) {
-                    if key < kth_key {
-                        kept.insert(kept.partition_point(|&(_, own)| own <= key), (node, key));
-                        kept.truncate(k);
-                        if kept.len() == k {
-                            kth_key = kept[k - 1].1;
+/// The rows x with the smallest key ½‖x‖² − ⟨x, query⟩ so far. The key puts the rows in the same order
+/// as ‖x − query‖.
+struct Nearest {
+    query: usize,
+    /// The number of all rows.
+    len: usize,
+    k: usize,
+    /// Each key, with how far its row comes after the query, going round the end. That breaks ties
+    /// differently for each query, so that equal rows share the edges into them.
+    kept: Vec<(f32, usize)>,
+}
+
+impl Nearest {
+    fn new(query: usize, len: usize, k: usize) -> Self {
+        Self { query, len, k, kept: Vec::with_capacity(k + 1) }
+    }
+
+    /// The key that a row must not exceed.
+    fn limit(&self) -> f32 {
+        if self.kept.len() < self.k {
+            f32::INFINITY
+        } else {
+            self.kept.last().map_or(f32::MIN, |last| last.0)
+        }
+    }
+
+    /// Considers the rows from `first` on, given half their squared norms and their products with the query.
+    fn offer(&mut self, first: usize, half_squares: &[f32], products: &[f32]) {
+        /// Most chunks hold no row that is near enough, and one vector comparison shows that.
+        const CHUNK: usize = 32;
+        let mut limit = self.limit();
+        vectorised(
+            #[inline(always)]
+            || {
+                for chunk in blocks(0..half_squares.len(), CHUNK) {
+                    let pairs = half_squares[chunk.clone()].iter().zip(&products[chunk.clone()]);
+                    let keys = pairs.map(|(half_square, product)| half_square - product);
+                    if !keys.clone().fold(false, |any, key| any | (key <= limit)) {
+                        continue;
+                    }
+                    for (place, key) in chunk.zip(keys) {
+                        if key <= limit && first + place != self.query {
+                            self.insert(first + place, key);
+                            limit = self.limit();
                         }
                     }
                 }
-            }
-        },
-    );
-    kept
+            },
+        );
+    }
+
+    fn insert(&mut self, node: usize, key: f32) {
+        let after =
+            if node > self.query { node - self.query } else { node + self.len - self.query };
+        let item = (key, after);
+        self.kept.insert(self.kept.partition_point(|&own| own < item), item);
+        self.kept.truncate(self.k);
+    }
+
+    fn into_neighbours(self, half_squares: &[f32]) -> Vec<Neighbour> {
+        let neighbour = |&(key, after): &(f32, usize)| Neighbour {
+            node: (self.query + after) % self.len,
+            distance: (2.0 * (key + half_squares[self.query])).max(0.0).sqrt(),
+        };
+        self.kept.iter().map(neighbour).collect()
+    }
 }
 
 #[cfg(test)]
@@ -110,7 +151,7 @@ mod tests {
 
     #[test]
     fn the_neighbours_are_those_that_sorting_all_distances_gives() {
-        for (len, k) in [(1, 3), (4, 9), (150, 7)] {
+        for (len, k) in [(1, 3), (4, 9), (150, 7), (800, 2)] {
             let values = stream(1, "test", len).random_iter::<f32>().take(3 * len).collect();
             let rows = Matrix::new(values, 3);
             let graph = NeighbourGraph::new(&rows, k, &Exec::new(Some(1)).unwrap()).unwrap();

@@ -9,5 +9,6 @@ mod pieces;
 
 pub use cohesion::{CohesionScorer, Isolation};
 pub use communities::Communities;
+pub use graph::NeighbourGraph;
 pub use metric::graph_in_learned_metric;
 pub use pieces::Pieces;

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use faer::{Mat, MatRef};
+
 use super::frame::Frame;
 use super::row_numbers::{FileRow, TableRow};
 use crate::error::Result;
-use crate::exec::{Exec, blocks, shares};
-use crate::linalg::{Matrix, Store, block_len};
+use crate::exec::{Exec, blocks, shares, vectorised};
+use crate::linalg::products::{product, widened};
+use crate::linalg::{Matrix, Rows, Store, block_len};
 
 #[derive(Clone, Debug)]
 pub struct Table {
@@ -90,40 +93,57 @@ impl Table {
         }
     }
 
-    /// Each column's correlation with the scores, or 0 if the column is constant.
-    pub fn correlations(&self, scores: &[f64], exec: &Exec) -> Result<Vec<f64>> {
+    /// For each of the scores, its correlation with each column, or 0 if the column is constant.
+    pub fn correlations(&self, scores: &[&[f64]], exec: &Exec) -> Result<Vec<Vec<f64>>> {
         let len = self.len() as f64;
-        let mean = scores.iter().sum::<f64>() / len;
-        let score_squares: f64 = scores.iter().map(|y| (y - mean).powi(2)).sum();
+        let dims = self.dims();
+        let mean_and_deviation = |scores: &&[f64]| {
+            let mean = scores.iter().sum::<f64>() / len;
+            (mean, (scores.iter().map(|y| (y - mean).powi(2)).sum::<f64>() / len).sqrt())
+        };
+        let moments: Vec<_> = scores.iter().map(mean_and_deviation).collect();
         // Sums are taken about the first row, so that those of a constant column are exactly zero.
         let first_row = self.store.row(0);
         let partial_sums = exec.map(shares(self.len(), 1024, 16), |share| {
-            let mut sums = [(); 3].map(|()| vec![0.0; self.dims()]);
-            let [sums_x, sums_xx, sums_xy] = &mut sums;
-            self.store.for_each_row(
-                share,
-                #[inline(always)]
-                |index, row| {
-                    let y = scores[index] - mean;
-                    let sums = sums_x.iter_mut().zip(&mut *sums_xx).zip(&mut *sums_xy);
-                    let cells = row.iter().zip(&*first_row);
-                    for (((sum_x, sum_xx), sum_xy), (&value, &first)) in sums.zip(cells) {
-                        let x = f64::from(value) - f64::from(first);
-                        *sum_x += x;
-                        *sum_xx += x * x;
-                        *sum_xy += x * y;
-                    }
-                },
-            );
-            Ok(sums)
+            let mut sums = vec![0.0; dims];
+            let mut squares = vec![0.0; dims];
+            let mut products = Mat::<f64>::zeros(dims, scores.len());
+            let mut scratch = Vec::new();
+            for range in blocks(share, block_len(dims)) {
+                let values = self.store.values(range.clone(), &mut scratch);
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        for row in values.chunks_exact(dims) {
+                            let totals = sums.iter_mut().zip(&mut squares);
+                            for ((sum, square), (&x, &first)) in
+                                totals.zip(row.iter().zip(&*first_row))
+                            {
+                                let difference = f64::from(x) - f64::from(first);
+                                *sum += difference;
+                                *square += difference * difference;
+                            }
+                        }
+                    },
+                );
+                let standardised = Mat::from_fn(range.len(), scores.len(), |i, k| {
+                    let (mean, deviation) = moments[k];
+                    ((scores[k][range.start + i] - mean) / deviation / len) as f32
+                });
+                let columns = MatRef::from_column_major_slice(values, dims, range.len());
+                products += widened(product(columns, standardised.as_ref()).as_ref());
+            }
+            Ok((sums, squares, products))
         })?;
-        let correlation = |column: usize| {
-            let total = |which: usize| partial_sums.iter().map(|sums| sums[which][column]).sum();
-            let [x, xx, xy]: [f64; 3] = [0, 1, 2].map(total);
-            let correlation = xy / ((xx - x * x / len) * score_squares).sqrt();
+        let correlation = |column: usize, score: usize| {
+            let sum: f64 = partial_sums.iter().map(|part| part.0[column]).sum();
+            let squares: f64 = partial_sums.iter().map(|part| part.1[column]).sum();
+            let covariance: f64 = partial_sums.iter().map(|part| part.2[(column, score)]).sum();
+            let correlation = covariance / ((squares - sum * sum / len) / len).sqrt();
             if correlation.is_finite() { correlation } else { 0.0 }
         };
-        Ok((0..self.dims()).map(correlation).collect())
+        let of_score = |score| (0..dims).map(|column| correlation(column, score)).collect();
+        Ok((0..scores.len()).map(of_score).collect())
     }
 
     /// Identifies the numbers, whatever file format they came in.

@@ -94,7 +94,7 @@ impl SuspectCache {
             return Ok(None);
         };
         if self.0.as_ref().is_none_or(|(known, _)| *known != scorer) {
-            let (suspects, _) = Suspects::of_table(&scorer, job.data(), exec)?;
+            let suspects = Suspects::of_table(&scorer, job.data(), exec)?;
             self.0 = Some((scorer, suspects.into()));
         }
         Ok(self.0.as_ref().map(|(_, suspects)| Arc::clone(suspects)))

@@ -41,7 +41,7 @@ impl Measurer<'_> {
         let classifier = Classifier { whitened: own, ..self.context.classifier() };
         let classified = classifier.classify(score, Some(projection.distribution.z_score(cut)));
 
-        let with_columns = table.correlations(&exact_scores, exec)?;
+        let with_columns = table.correlations(&[&exact_scores], exec)?.concat();
         // A real table has many tails that share a few columns, and the graph is their best judge.
         // Only where it cannot see the score do the ranks speak for it.
         let on_graph = &projection.vector[..projection.vector.len().min(GRAPH_RANK)];

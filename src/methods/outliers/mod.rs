@@ -17,7 +17,7 @@ use statrs::distribution::{Beta, ContinuousCDF};
 use super::context::Context;
 use super::starts::normalise_columns;
 use crate::error::Result;
-use crate::exec::{Exec, blocks};
+use crate::exec::Exec;
 use crate::linalg::products::{add_scaled, column, narrowed, product, widened};
 use crate::linalg::{Matrix, Whitener, principal_axes};
 use crate::measures::quantile;
@@ -106,9 +106,9 @@ impl OutlierFit {
             (0..landmark_count).map(|i| (rows.row(i)[j] * 100.0).round() / 100.0).collect()
         };
         scorer.landmarks = (0..dims).map(landmark_column).collect();
-        let remoteness = map_rows(&rows, exec, &|row| scorer.remoteness(row))?;
+        let remoteness = map_rows(&rows, exec, &|block| scorer.remoteness_of_each(block))?;
         scorer.axes = shared_axes(&rows, &remoteness, exec)?;
-        let along_axes = map_rows(&rows, exec, &|row| scorer.along_axes(row))?;
+        let along_axes = map_rows(&rows, exec, &|block| scorer.along_axes_of_each(block))?;
 
         let remoteness_scaling = Scaling::of(&remoteness, REMOTENESS_DEVIATION);
         let axes_scaling = Scaling::of(&along_axes, AXES_DEVIATION);
@@ -127,10 +127,10 @@ impl OutlierFit {
 
         let mut checks = Checks::default();
         if !context.column_kind.is_noisy() {
-            let mut unclipped = Mat::zeros(fitted_len, dims);
-            for (mut out, &row) in unclipped.row_iter_mut().zip(sample) {
-                out.copy_from(faer::RowRef::from_slice(&context.table.row(row)));
-            }
+            let table = context.table;
+            let stored = table.store.select(sample[..fitted_len].iter().map(|row| row.0), 0..dims);
+            let unclipped =
+                Mat::from_fn(fitted_len, dims, |i, j| table.frame.value(stored.row(i)[j], j));
             checks = checks::checks(&unclipped, exec)?;
         }
         scorer.lone = checks.scores;
@@ -198,15 +198,14 @@ fn clipped_rows(
     })
 }
 
-/// Applies `function` to every row, on all threads.
+/// A value for every row, which `of_block` gives for some rows at a time, on all threads.
 fn map_rows(
     rows: &Matrix,
     exec: &Exec,
-    function: &(dyn Fn(&[f32]) -> f64 + Sync),
+    of_block: &(dyn Fn(&[f32]) -> Vec<f64> + Sync),
 ) -> Result<Vec<f64>> {
-    let values_by_block = exec.map(blocks(0..rows.len(), 128), |range| {
-        Ok(range.map(|row| function(rows.row(row))).collect::<Vec<_>>())
-    })?;
+    let blocks = rows.as_slice().chunks(128 * rows.dims());
+    let values_by_block = exec.map(blocks, |block| Ok(of_block(block)))?;
     Ok(values_by_block.concat())
 }
 

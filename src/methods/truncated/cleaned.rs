@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::exec::{Exec, blocks};
 use crate::linalg::products::{add_product, column, narrowed, product, widened};
 use crate::linalg::{Centred, Matrix, ensure_room};
-use crate::measures::normal_quantile;
+use crate::measures::{normal_quantile, rising};
 use crate::methods::column_sample::{ColumnSample, Terms, standardise};
 use crate::tuning::{COLUMN_CLIP, FACTOR_VARIANCE_RATIO, MIN_FACTOR_COLUMNS, MOST_FACTORS};
 
@@ -108,13 +108,12 @@ fn factor_axes(values: &Mat<f32>, exec: &Exec) -> Result<Mat<f32>> {
 }
 
 fn half_ranks(values: &[f32]) -> Vec<u16> {
-    let mut order: Vec<_> = values.iter().copied().zip(0u16..).collect();
-    order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let order = rising(values.iter().copied());
     let mut half_ranks = vec![0; values.len()];
     let mut first_rank = 0;
     for tied in order.chunk_by(|a, b| a.0 == b.0) {
         for &(_, row) in tied {
-            half_ranks[usize::from(row)] = (2 * first_rank + tied.len() - 1) as u16;
+            half_ranks[row as usize] = (2 * first_rank + tied.len() - 1) as u16;
         }
         first_rank += tied.len();
     }

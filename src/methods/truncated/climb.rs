@@ -123,7 +123,9 @@ pub fn next_step(
     exec: &Exec,
 ) -> Result<Lane> {
     let moved = moved(starts, size, 1.0, columns, exec)?.into_iter().zip(starts);
-    let starts = moved.filter_map(|(terms, from)| Start::new(terms, from.index, columns)).collect();
+    let starts =
+        exec.silent().map(moved, |(terms, from)| Ok(Start::new(terms, from.index, columns)))?;
+    let starts = starts.into_iter().flatten().collect();
     Ok(Lane::of_best(size, starts, SURVIVORS[steps.min(SURVIVORS.len() - 1)], columns.ncols()))
 }
 
@@ -155,7 +157,8 @@ fn moved(
             }
             slopes.push(slope);
         }
-        let mut gradients = product(columns.transpose(), responses.as_ref());
+        // In this order faer copies the responses, and not the far larger columns.
+        let mut gradients = product(responses.transpose(), columns.as_ref()).transpose().to_owned();
         let step = |(k, start): (usize, &Start)| {
             let weights = gradients.col_as_slice_mut(k);
             for &(column, weight) in &start.terms {
