@@ -56,7 +56,7 @@ impl Kind {
         let method: Box<dyn Method> = match self.family {
             Family::Auto => Box::new(Auto::start(context)?),
             Family::Ascent { phi, psi } => Box::new(Ascent::start(phi, psi, context)?),
-            Family::Spectral(variant) => Box::new(Spectral::start(variant, context)),
+            Family::Spectral(variant) => Box::new(Spectral::start(variant, context)?),
             Family::Truncated => Box::new(Truncated::start(context)?),
             Family::Cure => Box::new(Cure::start(context)?),
             Family::General => Box::new(GeneralCure::start(context)?),

@@ -10,12 +10,9 @@ use faer::{Mat, MatMut, MatRef, unzip, zip};
 
 use super::index::Index;
 use crate::error::Result;
-use crate::exec::{Exec, blocks, shares};
+use crate::exec::{Exec, blocks, shares, vectorised};
 use crate::linalg::Rows;
-use crate::linalg::products::{add_product, multiply_into};
-
-/// The number of f32 in the widest vector register, and in a cache line.
-const LANES: usize = 16;
+use crate::linalg::products::{LANES, add_product, multiply_into, sum_of_lanes};
 
 /// The number of starts in a tile, and of rows in a block. faer's widest kernel takes 96 starts. The
 /// tile, its gradients and the block should fit a second-level cache of 1 MB together.
@@ -55,6 +52,9 @@ impl KernelPass<'_> {
     pub fn run(self, directions: MatRef<'_, f32>, exec: &Exec) -> Result<Means> {
         let len = self.rows.len();
         let starts = directions.ncols();
+        if starts == 1 {
+            return self.run_one(directions, exec);
+        }
         let (tile_len, _) = tile_and_block_len(self.rows.dims());
         let tiles = exec.map(blocks(0..starts, tile_len), |tile| {
             Ok(transposed_and_padded(directions.get(.., tile)))
@@ -89,6 +89,52 @@ impl KernelPass<'_> {
             Ok(())
         })?;
         Ok(Means { values, gradients })
+    }
+
+    /// A tile would leave all lanes but one idle, so a single direction has its lanes along the row.
+    fn run_one(self, direction: MatRef<'_, f32>, exec: &Exec) -> Result<Means> {
+        let len = self.rows.len();
+        let mut u: Vec<_> = direction.col(0).iter().copied().collect();
+        u.resize(u.len().next_multiple_of(LANES), 0.0);
+        let sums = exec.map(shares(len, 512, 32), |share| self.sums_of_one(share, &u, exec))?;
+        let value = sums.iter().map(|(value, _)| value).sum::<f64>() / len as f64;
+        let mean =
+            |i: usize| sums.iter().map(|(_, gradient)| gradient[i]).sum::<f64>() / len as f64;
+        let gradients = Mat::from_fn(self.gradient_dims(), 1, |i, _| mean(i) as f32);
+        Ok(Means { values: vec![value], gradients })
+    }
+
+    /// Σ ψ(y) and Σ φ′(y)·x for one direction, which is padded with zeros to whole vectors. A row is
+    /// read in whole vectors too. What they take from the next row meets those zeros, or is dropped.
+    fn sums_of_one(self, share: Range<usize>, u: &[f32], exec: &Exec) -> Result<(f64, Vec<f64>)> {
+        let dims = self.rows.dims();
+        let (_, block_len) = tile_and_block_len(dims);
+        let mut value = 0.0;
+        let mut gradient = vec![0.0; u.len()];
+        let (mut x, mut y, mut scratch) = (Vec::new(), Vec::new(), Vec::new());
+        for range in blocks(share, block_len) {
+            exec.check()?;
+            x.clear();
+            x.extend_from_slice(self.rows.values(range.clone(), &mut scratch));
+            x.extend([0.0; LANES]);
+            y.resize(range.len(), 0.0);
+            project(&x, dims, u, &mut y);
+            if let Some(psi) = self.psi {
+                let mut sum = [0.0];
+                psi.add_values(&y, &mut sum);
+                value += f64::from(sum[0]);
+            }
+            if let Some(phi) = self.phi {
+                phi.to_slopes(&mut y);
+                if let Some(weights) = self.weights {
+                    for (slope, weight) in y.iter_mut().zip(&weights[range]) {
+                        *slope *= weight;
+                    }
+                }
+                add_weighted_rows(&x, dims, &y, &mut gradient);
+            }
+        }
+        Ok((value, gradient))
     }
 
     fn gradient_dims(self) -> usize {
@@ -135,6 +181,46 @@ impl KernelPass<'_> {
         }
         Ok(PartialSums { values, gradients })
     }
+}
+
+/// y = X·u, for padded rows and a padded direction.
+fn project(x: &[f32], dims: usize, u: &[f32], y: &mut [f32]) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for (row, score) in y.iter_mut().enumerate() {
+                let (row, _) = x[row * dims..][..u.len()].as_chunks::<LANES>();
+                let mut sums = [0.0; LANES];
+                for (values, weights) in row.iter().zip(u.as_chunks::<LANES>().0) {
+                    for lane in 0..LANES {
+                        sums[lane] += values[lane] * weights[lane];
+                    }
+                }
+                *score = sum_of_lanes(sums);
+            }
+        },
+    );
+}
+
+/// sums += Xᵀ·weights, for padded rows and padded sums.
+fn add_weighted_rows(x: &[f32], dims: usize, weights: &[f32], sums: &mut [f64]) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for (part, sums) in sums.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+                let mut of_block = [0.0; LANES];
+                for (row, weight) in weights.iter().enumerate() {
+                    let values = &x[row * dims + part * LANES..][..LANES];
+                    for lane in 0..LANES {
+                        of_block[lane] += weight * values[lane];
+                    }
+                }
+                for lane in 0..LANES {
+                    sums[lane] += f64::from(of_block[lane]);
+                }
+            }
+        },
+    );
 }
 
 /// A tile with a row for each start, padded with zeros to a whole number of vectors. Each start then
@@ -193,9 +279,16 @@ mod tests {
         let exec = Exec::new(Some(2)).unwrap();
         let phi = BuiltinIndex::Relu2.function();
         let psi = BuiltinIndex::Abs.function();
-        for (len, dims, starts) in
-            [(1, 1, 1), (127, 3, 17), (129, 33, 193), (1025, 2, 385), (2050, 7, 16), (65, 401, 97)]
-        {
+        for (len, dims, starts) in [
+            (1, 1, 1),
+            (1030, 16, 1),
+            (129, 35, 1),
+            (127, 3, 17),
+            (129, 33, 193),
+            (1025, 2, 385),
+            (2050, 7, 16),
+            (65, 401, 97),
+        ] {
             let rows = Matrix::new(gaussian(len * dims, 1), dims);
             let u = gaussian(dims * starts, 2);
             let weights: Vec<f32> = (0..len).map(|row| (row % 3) as f32).collect();

@@ -4,10 +4,9 @@
 //! W would be n × n, so it is built on a sample of landmarks. Any other row gets the kernel-weighted
 //! mean of the landmarks' coordinates (Nyström's extension).
 
-use std::ops::Range;
-
 use faer::{Mat, MatRef};
 
+use super::landmarks::{Landmarks, distances_to_weights, local_scale};
 use crate::error::Result;
 use crate::exec::blocks;
 use crate::linalg::products::{dot, narrowed, normalise, product, widened};
@@ -15,18 +14,16 @@ use crate::linalg::{Matrix, Subspace};
 use crate::methods::context::Context;
 use crate::methods::starts;
 
-/// A row's local scale is its distance to this neighbour, as in Zelnik-Manor and Perona.
-const SCALE_NEIGHBOUR: usize = 7;
 /// The least kernel weight. It keeps a far row connected, so that it is no cluster of its own.
 const MIN_WEIGHT: f32 = 1e-12;
-/// A squared distance below this share of the two squared norms is rounding, and is taken as 0.
-const ROUNDING: f32 = 1e-5;
+/// The distances of this many rows are taken at once, which keeps them in the cache.
+const ROWS_PER_BLOCK: usize = 32;
 
 /// The kernel of the landmarks, and the search for its top eigenvectors.
 pub struct SpectralEmbedding {
     /// The numbers of the rows that are landmarks, in rising order.
     landmark_rows: Vec<usize>,
-    landmarks: Matrix,
+    landmarks: Landmarks,
     /// The local scale of each landmark.
     scales: Vec<f32>,
     /// W
@@ -42,20 +39,22 @@ impl SpectralEmbedding {
         let mut landmark_rows = starts::shuffled_rows(context);
         landmark_rows.truncate(context.settings.baselines.landmarks);
         landmark_rows.sort_unstable();
-        let landmarks = context.prepared.rows.select(&landmark_rows);
-        let len = landmarks.len();
+        let rows = context.prepared.rows.select(&landmark_rows);
+        let len = rows.len();
+        let landmarks = Landmarks::new(&rows);
+        let width = context.settings.baselines.bandwidth.powi(2) as f32;
 
         let scales_by_block = context.exec.map(blocks(0..len, 128), |range| {
-            let distances = squared_distances(&landmarks, range, &landmarks);
+            let distances = landmarks.squared_distances(&rows, range);
             let scales = (0..distances.ncols()).map(|j| local_scale(distances.col_as_slice(j)));
             Ok(scales.collect::<Vec<_>>())
         })?;
         let scales = scales_by_block.concat();
         let kernel = Matrix::from_blocks(len, len, context.exec, |range, mut out| {
-            let distances = squared_distances(&landmarks, range.clone(), &landmarks);
+            let distances = landmarks.squared_distances(&rows, range.clone());
             for (j, row) in range.enumerate() {
                 for i in 0..len {
-                    let exponent = exponent(distances[(i, j)], scales[i], scales[row], context);
+                    let exponent = distances[(i, j)] / (scales[i] * scales[row] * width);
                     out[(j, i)] = if i == row { 0.0 } else { (-exponent).exp().max(MIN_WEIGHT) };
                 }
             }
@@ -105,77 +104,37 @@ impl SpectralEmbedding {
             (scaled[(i, k)] / self.lanczos.values[k].abs().max(1e-6)) as f32
         });
         let all_are_landmarks = self.landmark_rows.len() == rows.len();
-        Matrix::from_blocks(rows.len(), vectors.ncols(), context.exec, |range, mut out| {
-            let mut distances = if all_are_landmarks {
-                Mat::new()
-            } else {
-                squared_distances(rows, range.clone(), &self.landmarks)
-            };
-            for (j, row) in range.enumerate() {
-                let mut point: Vec<f32> = match self.landmark_rows.binary_search(&row) {
-                    Ok(landmark) => vectors.row(landmark).iter().map(|&x| x as f32).collect(),
-                    Err(_) => {
-                        let weights = distances.col_as_slice_mut(j);
-                        self.distances_to_weights(weights, context);
-                        let coordinate = |k| dot(weights, extension.col_as_slice(k)) as f32;
-                        (0..extension.ncols()).map(coordinate).collect()
-                    }
+        let width = context.settings.baselines.bandwidth.powi(2) as f32;
+        let inverse_scales: Vec<_> =
+            self.scales.iter().map(|scale| (scale * width).recip()).collect();
+        Matrix::from_blocks(rows.len(), vectors.ncols(), context.exec, |block, mut out| {
+            for range in blocks(block.clone(), ROWS_PER_BLOCK) {
+                let mut distances = if all_are_landmarks {
+                    Mat::new()
+                } else {
+                    self.landmarks.squared_distances(rows, range.clone())
                 };
-                normalise(&mut point);
-                for (k, x) in point.into_iter().enumerate() {
-                    out[(j, k)] = if x.is_finite() { x } else { 0.0 };
+                for (j, row) in range.enumerate() {
+                    let mut point: Vec<f32> = match self.landmark_rows.binary_search(&row) {
+                        Ok(landmark) => vectors.row(landmark).iter().map(|&x| x as f32).collect(),
+                        Err(_) => {
+                            let weights = distances.col_as_slice_mut(j);
+                            distances_to_weights(weights, &inverse_scales);
+                            let coordinate = |k| dot(weights, extension.col_as_slice(k)) as f32;
+                            (0..extension.ncols()).map(coordinate).collect()
+                        }
+                    };
+                    normalise(&mut point);
+                    for (k, x) in point.into_iter().enumerate() {
+                        out[(row - block.start, k)] = if x.is_finite() { x } else { 0.0 };
+                    }
                 }
             }
         })
     }
-
-    /// Replaces a row's squared distances to the landmarks by its kernel weights. They are scaled
-    /// so that the largest is 1, since those of a far row would otherwise all underflow.
-    fn distances_to_weights(&self, values: &mut [f32], context: &Context<'_>) {
-        let scale = local_scale(values);
-        for (value, &landmark_scale) in values.iter_mut().zip(&self.scales) {
-            *value = exponent(*value, scale, landmark_scale, context);
-        }
-        let smallest = values.iter().copied().fold(f32::MAX, f32::min);
-        for value in values {
-            *value = (smallest - *value).exp();
-        }
-    }
-}
-
-/// The kernel weight of two rows with these local scales is exp(−exponent).
-fn exponent(squared_distance: f32, scale: f32, other_scale: f32, context: &Context<'_>) -> f32 {
-    squared_distance / (scale * other_scale * context.settings.baselines.bandwidth.powi(2) as f32)
 }
 
 /// diag(factors)·matrix
 fn scale_rows(matrix: MatRef<'_, f64>, factors: &[f64]) -> Mat<f64> {
     Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, k| matrix[(i, k)] * factors[i])
-}
-
-/// A column for each row in `range`, with its squared distance to every landmark.
-fn squared_distances(rows: &Matrix, range: Range<usize>, landmarks: &Matrix) -> Mat<f32> {
-    let mut distances = product(landmarks.view(), rows.view().get(range.clone(), ..).transpose());
-    let landmark_squares: Vec<f32> = landmarks.iter().map(|row| dot(row, row) as f32).collect();
-    for (j, row) in range.map(|row| rows.row(row)).enumerate() {
-        let row_square = dot(row, row) as f32;
-        for (cell, square) in distances.col_as_slice_mut(j).iter_mut().zip(&landmark_squares) {
-            let squares = row_square + square;
-            let distance = squares - 2.0 * *cell;
-            *cell = if distance > ROUNDING * squares { distance } else { 0.0 };
-        }
-    }
-    distances
-}
-
-/// The distance from a row to its [`SCALE_NEIGHBOUR`]-th nearest landmark. Copies of the row do not
-/// count, or a repeated row would have a scale of 0.
-fn local_scale(squared_distances: &[f32]) -> f32 {
-    let mut others: Vec<f32> = squared_distances.iter().copied().filter(|&x| x > 0.0).collect();
-    if others.is_empty() {
-        return 1.0;
-    }
-    let position = others.len().min(SCALE_NEIGHBOUR) - 1;
-    let (_, squared_distance, _) = others.select_nth_unstable_by(position, f32::total_cmp);
-    squared_distance.sqrt()
 }

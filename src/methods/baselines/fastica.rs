@@ -3,9 +3,9 @@
 use faer::Mat;
 
 use crate::error::Result;
-use crate::exec::{Exec, vectorised};
+use crate::exec::{Exec, blocks, vectorised};
 use crate::judge::Candidate;
-use crate::linalg::products::{add_product, dot, eigen, narrowed, product};
+use crate::linalg::products::{LANES, add_product, eigen, multiply_into, narrowed, product};
 use crate::linalg::{Matrix, sum_blocks};
 use crate::methods::context::Context;
 use crate::methods::method::{Method, converged_or_step_limit};
@@ -15,6 +15,9 @@ use crate::model::Stop;
 
 /// E[log cosh y] for a standard Gaussian y.
 const GAUSSIAN_LOG_COSH: f64 = 0.374_567_207_491_438;
+
+/// A product of this many factors of at most 2 fits an f32.
+const ROWS_PER_BLOCK: usize = 104;
 
 /// The state of FastICA.
 pub struct FastIca {
@@ -63,27 +66,38 @@ impl FastIca {
     fn at(unmixing: Mat<f64>, rows: &Matrix, exec: &Exec) -> Result<Self> {
         let dims = unmixing.nrows();
         let unmixing_f32 = narrowed(unmixing.as_ref());
-        // Below Σ tanh(y)·z, two more rows hold Σ (1 − tanh² y) and Σ log cosh y.
-        let derivative_row = dims;
-        let contrast_row = dims + 1;
-        let sums = sum_blocks(rows, (dims + 2, dims), exec, |_, z, sums| {
-            let mut y = product(z, unmixing_f32.as_ref());
-            for k in 0..dims {
-                let (derivatives, contrasts) = to_tanh(y.col_as_slice_mut(k));
-                sums[(derivative_row, k)] += derivatives;
-                sums[(contrast_row, k)] += contrasts;
+        // Each component has a vector lane of its own, as in the ascent's kernel.
+        let width = dims.next_multiple_of(LANES);
+        let mut padded = Mat::zeros(width, dims);
+        padded.get_mut(..dims, ..).copy_from(unmixing_f32.transpose());
+        // After Σ tanh(y)·z, two more columns hold Σ (1 − tanh² y) and Σ log cosh y.
+        let derivative_column = dims;
+        let contrast_column = dims + 1;
+        let sums = sum_blocks(rows, (width, dims + 2), exec, |_, z, sums| {
+            let mut scores = Mat::zeros(width, ROWS_PER_BLOCK);
+            for range in blocks(0..z.nrows(), ROWS_PER_BLOCK) {
+                let len = range.len();
+                let z = z.get(range, ..);
+                multiply_into(scores.get_mut(.., ..len), padded.as_ref(), z.transpose());
+                for first in (0..width).step_by(LANES) {
+                    let [derivatives, contrasts] = to_tanh(&mut scores, first, len);
+                    for lane in 0..LANES {
+                        sums[(first + lane, derivative_column)] += derivatives[lane];
+                        sums[(first + lane, contrast_column)] += contrasts[lane];
+                    }
+                }
+                add_product(sums.get_mut(.., ..dims), scores.get(.., ..len), z);
             }
-            add_product(sums.get_mut(..dims, ..), z.transpose(), y.as_ref());
         })?;
         let means = sums / rows.len() as f64;
         let update = Mat::from_fn(dims, dims, |i, k| {
-            means[(i, k)] - means[(derivative_row, k)] * unmixing[(i, k)]
+            means[(k, i)] - means[(k, derivative_column)] * unmixing[(i, k)]
         });
 
         let mut candidates = Vec::new();
         for k in 0..dims {
             let vector = unmixing_f32.col_as_slice(k).to_vec();
-            let negentropy = (means[(contrast_row, k)] - GAUSSIAN_LOG_COSH).powi(2);
+            let negentropy = (means[(k, contrast_column)] - GAUSSIAN_LOG_COSH).powi(2);
             candidates.push(Candidate::new(vector, "negentropy", negentropy));
         }
         candidates.sort_by(|a, b| b.index.value.total_cmp(&a.index.value));
@@ -91,38 +105,40 @@ impl FastIca {
     }
 }
 
-/// Replaces each y by tanh y. Returns Σ (1 − tanh² y) and Σ log cosh y.
-fn to_tanh(scores: &mut [f32]) -> (f32, f32) {
-    let sum_of_sizes: f32 = scores.iter().map(|y| y.abs()).sum();
+/// Replaces each y by tanh y, for a vector of components from `first` on, in the first `len` columns.
+/// Returns Σ (1 − tanh² y) and Σ log cosh y of each component.
+fn to_tanh(scores: &mut Mat<f32>, first: usize, len: usize) -> [[f32; LANES]; 2] {
+    // log cosh y = |y| − log(1 + |tanh y|), and one logarithm serves the product of a whole block.
+    let mut derivatives = [0.0; LANES];
+    let mut sizes = [0.0; LANES];
+    let mut products = [1f32; LANES];
     vectorised(
         #[inline(always)]
         || {
-            for y in scores.iter_mut() {
-                *y = tanh(*y);
+            for row in 0..len {
+                let scores = &mut scores.col_as_slice_mut(row)[first..first + LANES];
+                for lane in 0..LANES {
+                    let t = tanh(scores[lane]);
+                    derivatives[lane] += 1.0 - t * t;
+                    sizes[lane] += scores[lane].abs();
+                    products[lane] *= 1.0 + t.abs();
+                    scores[lane] = t;
+                }
             }
         },
     );
-    // log cosh y = |y| − log(1 + |tanh y|). One logarithm serves a hundred factors, since each is at
-    // most 2 and so their product fits an f32.
-    let log_of_product = |chunk: &[f32]| chunk.iter().map(|t| 1.0 + t.abs()).product::<f32>().ln();
-    let sum_of_logs: f32 = scores.chunks(100).map(log_of_product).sum();
-    (scores.len() as f32 - dot(scores, scores) as f32, sum_of_sizes - sum_of_logs)
+    [derivatives, std::array::from_fn(|lane| sizes[lane] - products[lane].ln())]
 }
 
-/// A tanh that vectorises, which the standard library's does not. It takes Lambert's continued
-/// fraction at y/16, and then doubles the argument four times by tanh 2x = 2t/(1 + t²).
+/// A tanh that vectorises, which the standard library's does not. It takes seven terms of Lambert's
+/// continued fraction at y/2, and then doubles the argument by tanh 2x = 2t/(1 + t²).
 #[inline(always)]
 fn tanh(y: f32) -> f32 {
-    let x = y.clamp(-9.0, 9.0) / 16.0;
+    let x = y.clamp(-9.0, 9.0) / 2.0;
     let square = x * x;
-    let mut numerator = x * (1.0 + square * (1.0 / 9.0 + square / 945.0));
-    let mut denominator = 1.0 + square * (4.0 / 9.0 + square / 63.0);
-    for _ in 0..4 {
-        let next_numerator = 2.0 * numerator * denominator;
-        denominator = numerator * numerator + denominator * denominator;
-        numerator = next_numerator;
-    }
-    numerator / denominator
+    let top = x * (square + 378.0).mul_add(square, 17_325.0).mul_add(square, 135_135.0);
+    let bottom = square.mul_add(28.0, 3150.0).mul_add(square, 62_370.0).mul_add(square, 135_135.0);
+    (top + top) * bottom / top.mul_add(top, bottom * bottom)
 }
 
 /// W·(WᵀW)^−½, the nearest matrix with orthonormal columns.
@@ -161,14 +177,21 @@ impl Method for FastIca {
 
 #[cfg(test)]
 mod tests {
-    use super::to_tanh;
+    use super::*;
 
     #[test]
     fn the_fast_tanh_and_log_cosh_agree_with_the_librarys() {
-        let scores: Vec<f32> = (-250..250).map(|step| step as f32 * 0.05).collect();
-        let mut ours = scores.clone();
-        let (_, contrasts) = to_tanh(&mut ours);
-        assert!(ours.iter().zip(&scores).all(|(ours, y)| (ours - y.tanh()).abs() < 1e-6));
-        assert!((contrasts / scores.iter().map(|y| y.cosh().ln()).sum::<f32>() - 1.0).abs() < 1e-5);
+        let score = |lane: usize, row: usize| (row as f32 - 50.0) * 0.02 * (lane + 1) as f32;
+        let mut ours = Mat::from_fn(LANES, ROWS_PER_BLOCK, score);
+        let [_, contrasts] = to_tanh(&mut ours, 0, ROWS_PER_BLOCK);
+        for lane in 0..LANES {
+            let scores = (0..ROWS_PER_BLOCK).map(|row| score(lane, row));
+            assert!(
+                ours.row(lane).iter().zip(scores.clone()).all(|(t, y)| (t - y.tanh()).abs() < 1e-6)
+            );
+            assert!(
+                (contrasts[lane] / scores.map(|y| y.cosh().ln()).sum::<f32>() - 1.0).abs() < 1e-5
+            );
+        }
     }
 }

@@ -4,6 +4,7 @@ mod eigenvectors;
 mod embedding;
 mod fastica;
 mod kmeans;
+mod landmarks;
 mod lloyd;
 pub(super) mod settings;
 

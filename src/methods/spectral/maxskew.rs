@@ -1,13 +1,13 @@
 //! The start of Loperfido's MaxSkew: the top right singular vector of K = mean[(z ⊗ z)·zᵀ].
 //!
-//! K has d³ entries and is never formed: KᵀKv = mean[(zᵀMz)·z], where M = mean[⟨z, v⟩·zzᵀ].
+//! K has d³ entries, so it is formed only if d is small. Otherwise KᵀKv = mean[(zᵀMz)·z], where M = mean[⟨z, v⟩·zzᵀ].
 
 use faer::Mat;
 
 use super::power::PowerIteration;
 use super::space::DeflatedSpace;
 use crate::error::Result;
-use crate::linalg::products::{add_scaled, dot, narrowed, product};
+use crate::linalg::products::{add_scaled, dot, narrowed, product, second_moment};
 use crate::linalg::{Subspace, sum_blocks};
 use crate::methods::context::Context;
 use crate::methods::index::BuiltinIndex;
@@ -40,15 +40,20 @@ impl SingularVector {
     }
 }
 
-/// KᵀKv, in the coordinates of `space`. It takes two passes over the rows.
+/// KᵀKv, in the coordinates of `space`. Without K, it takes two passes over the rows.
 fn k_transpose_k_times(
     v: &[f32],
     space: &DeflatedSpace,
     context: &Context<'_>,
 ) -> Result<Mat<f64>> {
+    let projected = |m: &Mat<f64>| space.matrix_to_full(&space.matrix_within(m));
+    if let Some(k) = &space.third_moments {
+        let product = narrowed(k.transpose_times(&projected(&k.times(v))).as_ref());
+        return Ok(space.coordinates(product.col_as_slice(0)));
+    }
     let rows = &context.prepared.rows;
     let scores: Vec<f64> = rows.iter().map(|z| dot(z, v)).collect();
-    let m = narrowed(space.matrix_to_full(&space.second_moment(&scores, context)?).as_ref());
+    let m = narrowed(projected(&second_moment(rows, &scores, context.exec)?).as_ref());
     let sum = sum_blocks(rows, (rows.dims(), 1), context.exec, |range, z, sum| {
         let mz = product(m.as_ref(), z.transpose());
         for (j, z) in range.map(|row| rows.row(row)).enumerate() {

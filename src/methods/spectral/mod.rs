@@ -5,6 +5,9 @@ mod maxskew;
 mod power;
 pub(super) mod settings;
 mod space;
+mod third_moments;
+
+use std::sync::Arc;
 
 use super::context::Context;
 use super::index::BuiltinIndex;
@@ -17,6 +20,7 @@ use crate::model::Stop;
 use maxskew::SingularVector;
 use power::PowerIteration;
 use space::DeflatedSpace;
+use third_moments::ThirdMoments;
 
 /// The steps that a direction is expected to take. Few take all that they may, and expecting that
 /// would leave the dashboard's charts mostly empty.
@@ -49,16 +53,21 @@ pub struct Spectral {
 }
 
 impl Spectral {
-    pub fn start(variant: SpectralVariant, context: &Context<'_>) -> Self {
-        Self {
+    pub fn start(variant: SpectralVariant, context: &Context<'_>) -> Result<Self> {
+        let rows = &context.prepared.rows;
+        let mut space = DeflatedSpace::whole(rows);
+        if variant == SpectralVariant::MaxSkew {
+            space.third_moments = ThirdMoments::new(rows, context.exec)?.map(Arc::new);
+        }
+        Ok(Self {
             variant,
-            space: DeflatedSpace::whole(&context.prepared.rows),
+            space,
             candidates: Vec::new(),
             progress: SpectralState::BetweenDirections,
             steps_taken: 0,
             residual: 0.0,
             all_converged: true,
-        }
+        })
     }
 
     /// The first `count` candidates that were found, sorted best first.

@@ -3,10 +3,10 @@
 use super::space::DeflatedSpace;
 use crate::error::Result;
 use crate::judge::Candidate;
-use crate::linalg::products::{column, dot, normalise};
+use crate::linalg::products::{column, dot, narrowed, normalise, product};
 use crate::methods::context::Context;
 use crate::methods::index::BuiltinIndex;
-use crate::methods::kernel::KernelPass;
+use crate::methods::kernel::{KernelPass, Means};
 
 /// A step is accepted if it lowers the index by less than this share, which may be rounding.
 const ROUNDING: f64 = 1e-6;
@@ -32,14 +32,25 @@ impl PowerIteration {
         space: &DeflatedSpace,
         context: &Context<'_>,
     ) -> Result<Self> {
-        let function = index.function();
-        let pass = KernelPass {
-            rows: &context.prepared.rows,
-            phi: Some(&*function),
-            psi: Some(&*function),
-            weights: None,
+        let means = match &space.third_moments {
+            Some(k) if index == BuiltinIndex::Skewness => {
+                let third_of_gradient =
+                    product(narrowed(k.times(&vector).as_ref()).as_ref(), column(&vector));
+                let value = dot(third_of_gradient.col_as_slice(0), &vector);
+                Means { values: vec![value], gradients: third_of_gradient * 3.0 }
+            }
+            _ => {
+                let function = index.function();
+                let rows = &context.prepared.rows;
+                let pass = KernelPass {
+                    rows,
+                    phi: Some(&*function),
+                    psi: Some(&*function),
+                    weights: None,
+                };
+                pass.run(column(&vector), context.exec)?
+            }
         };
-        let means = pass.run(column(&vector), context.exec)?;
         let gradient = space.coordinates(means.gradients.col_as_slice(0));
         let mut target = space.to_full(gradient.col(0));
         normalise(&mut target);

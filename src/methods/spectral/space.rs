@@ -1,7 +1,10 @@
 //! What is left of the whitened space once some directions are projected out.
 
+use std::sync::Arc;
+
 use faer::{ColRef, Mat};
 
+use super::third_moments::ThirdMoments;
 use crate::error::Result;
 use crate::linalg::Matrix;
 use crate::linalg::products::{column, dot, eigen, product, second_moment, widened};
@@ -13,7 +16,9 @@ pub struct DeflatedSpace {
     /// Orthonormal columns that span it.
     basis: Mat<f64>,
     /// The squared norm of each row's projection on it.
-    squared_norms: Vec<f64>,
+    squared_norms: Arc<[f64]>,
+    /// Those of the full space, if they have been formed.
+    pub third_moments: Option<Arc<ThirdMoments>>,
 }
 
 impl DeflatedSpace {
@@ -22,6 +27,7 @@ impl DeflatedSpace {
         Self {
             basis: Mat::identity(rows.dims(), rows.dims()),
             squared_norms: rows.iter().map(|row| dot(row, row)).collect(),
+            third_moments: None,
         }
     }
 
@@ -40,10 +46,9 @@ impl DeflatedSpace {
         product(self.basis.transpose(), widened(column(vector)).as_ref())
     }
 
-    /// mean[weight·zzᵀ] over the rows z, in this space's coordinates.
-    pub fn second_moment(&self, weights: &[f64], context: &Context<'_>) -> Result<Mat<f64>> {
-        let full = second_moment(&context.prepared.rows, weights, context.exec)?;
-        Ok(product(self.basis.transpose(), product(full.as_ref(), self.basis.as_ref()).as_ref()))
+    /// The matrix that acts on coordinates in this space as `full` does on their vectors.
+    pub fn matrix_within(&self, full: &Mat<f64>) -> Mat<f64> {
+        product(self.basis.transpose(), product(full.as_ref(), self.basis.as_ref()).as_ref())
     }
 
     /// The matrix that acts on full rows as `matrix` does on their coordinates in this space.
@@ -58,15 +63,16 @@ impl DeflatedSpace {
         context: &Context<'_>,
     ) -> Result<(Vec<f64>, Mat<f64>)> {
         let weights: Vec<_> = self.squared_norms.iter().map(|square| square - shift).collect();
-        eigen(self.second_moment(&weights, context)?.as_ref())
+        let moment = second_moment(&context.prepared.rows, &weights, context.exec)?;
+        eigen(self.matrix_within(&moment).as_ref())
     }
 
     /// Removes a unit direction from the space. A Householder reflection makes it the first column
     /// of the basis, and that column is dropped.
     pub fn project_out(&mut self, direction: &[f32], rows: &Matrix) {
-        for (squared_norm, row) in self.squared_norms.iter_mut().zip(rows.iter()) {
-            *squared_norm -= dot(row, direction).powi(2);
-        }
+        let rows = self.squared_norms.iter().zip(rows.iter());
+        self.squared_norms =
+            rows.map(|(square, row)| square - dot(row, direction).powi(2)).collect();
         // basis ← basis·(I − 2vvᵀ/‖v‖²)
         let mut v = self.coordinates(direction);
         v[(0, 0)] += v.norm_l2().copysign(v[(0, 0)]);
