@@ -1,16 +1,19 @@
 """The spectral methods and CURE on the cases that they are known for.
 
-Run it as `benches/run methods`.
+Run it as `benches/run methods [spectral] [stretched] [shirts] [pairs]`.
 """
 
+import itertools
 import math
 import statistics
+import sys
 from typing import Any
 
 import numpy as np
 from program import run
 
 SEEDS = range(1, 11)
+CLASSES = "T-shirt,Trouser,Pullover,Dress,Coat,Sandal,Shirt,Sneaker,Bag,Ankle boot".split(",")
 
 
 def overlaps(method: str, seeds: range, *keys: str) -> list[float]:
@@ -56,9 +59,7 @@ def rate(case: str, *args: str) -> None:
     print(f"| {case} | angle ∝ (d/n)^{slope:.2f} |", flush=True)
 
 
-def main() -> None:
-    print("| Case | Figure |\n| --- | --- |")
-    spectral()
+def stretched() -> None:
     errors("`stretched`", "--preset=stretched")
     errors(
         "`stretched`, whitened",
@@ -68,6 +69,9 @@ def main() -> None:
     )
     rate("`cure` on `stretched`")
     rate("the same, not polished", "cure.polish=false")
+
+
+def shirts() -> None:
     errors("1,000 + 1,000", "--preset=cure-fashion")
     errors(
         "1,000 + 1,000, not polished",
@@ -78,6 +82,26 @@ def main() -> None:
     uneven = ["--preset=cure-fashion-imbalanced", "--method=cure"]
     errors("2,000 + 500", *uneven)
     errors("500 + 2,000", *uneven, "--set=data.sample=500,2000")
+
+
+def pairs() -> None:
+    """CURE on one sample of each other pair of classes."""
+    each = []
+    for seed, pair in enumerate(itertools.combinations(CLASSES, 2), start=1):
+        if pair != ("T-shirt", "Pullover"):
+            keys = [f"--set=data.classes={','.join(pair)}", "--set=findings.count=1"]
+            [cure] = run("--preset=cure-fashion", "--method=cure", f"--seed={seed}", *keys)
+            each.append(error(cure))
+            print(f"| {' and '.join(pair)} | error {each[-1]:.1f}% |", flush=True)
+    mean, median = statistics.mean(each), statistics.median(each)
+    print(f"| The other {len(each)} pairs | error: mean {mean:.1f}%, median {median:.1f}% |")
+
+
+def main() -> None:
+    print("| Case | Figure |\n| --- | --- |")
+    parts = {part.__name__: part for part in (spectral, stretched, shirts, pairs)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
 
 
 if __name__ == "__main__":

@@ -21,6 +21,13 @@ pub const SAMPLE_ROWS: f64 = 8000.0;
 /// fit noise. Planted models.
 pub const MIN_SAMPLE_ROWS: usize = 2000;
 pub const MIN_SAMPLE_ROWS_PER_COMPONENT: usize = 16;
+/// A table with this many rows for each of the sample's has its directions ranked on the sample. With
+/// fewer, measuring all of them on all rows takes little longer. By eye.
+pub const MIN_ROWS_PER_SCREENED_ROW: usize = 4;
+/// Besides one for each finding, this many more of the sample's findings are then measured on all rows,
+/// and so is this much of its best noise. By eye.
+pub const SPARE_WINNERS: usize = 2;
+pub const NOISY_WINNERS: usize = 3;
 
 // The neighbour graph.
 
@@ -82,6 +89,13 @@ pub const MAX_RANK_WITHOUT_LONG_ASCENTS: usize = 8;
 /// The long ascents are skipped once there are this many findings. That saves most of the time on a
 /// table with plenty of structure, and may miss a further, faint group. By eye.
 pub const ENOUGH_FINDINGS: usize = 5;
+/// The long ascent for rare groups is pulled towards the direction of the rows' skew, and along the
+/// directions that their third moments share, by up to these multiples of √(rank / rows). The weakest
+/// start has this share of that pull. Planted models with noise 0.6, at seeds that the benchmark does not
+/// use: a third less does nearly as well, and at twice as much no start gets away from the pull.
+pub const SKEW_PULL: f64 = 0.45;
+pub const THIRD_MOMENT_PULL: f64 = 0.55;
+pub const WEAKEST_PULL: f32 = 0.25;
 /// A large step's size is this times √(rows / rank), within the limits of its `Objective`. The local
 /// maxima that noise makes flatten as √(rank / rows), and the step must be too large to settle on
 /// them. Planted models, as are those limits.
@@ -232,12 +246,10 @@ pub const PIECE_NEIGHBOURS: usize = 5;
 pub const MAX_NODE_RANK: usize = 400;
 pub const ROWS_PER_NODE_COMPONENT: usize = 4;
 /// The ascent has a start for each component, and a large step for every few, within these limits.
-/// CURE has this many starts and steps. By eye.
+/// By eye.
 pub const NODE_STARTS: [usize; 2] = [48, 192];
 pub const NODE_STEPS: [usize; 2] = [30, 100];
 pub const COMPONENTS_PER_NODE_STEP: usize = 3;
-pub const NODE_CURE_STARTS: usize = 16;
-pub const NODE_CURE_STEPS: usize = 60;
 /// A direction's scores are cut into pieces at valleys of this many nats. By eye.
 pub const SLICE_NATS: f64 = 4.0;
 

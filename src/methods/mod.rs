@@ -29,7 +29,9 @@ mod column_sample;
 pub mod index;
 mod kernel;
 mod loadings;
+mod mixture;
 mod projection;
+mod short_cure;
 mod starts;
 pub mod typed;
 

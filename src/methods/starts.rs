@@ -79,6 +79,14 @@ pub fn shuffled_rows(context: &Context<'_>) -> Vec<usize> {
     order
 }
 
+/// How many of `len` rows the starts take their first steps on, if a sample is worth drawing.
+pub fn sample_len(len: usize, dims: usize) -> Option<usize> {
+    /// That many rows are nearly white as they are, and hold 50 members of a group of 0.1%.
+    const MIN_ROWS: usize = 50_000;
+    const ROWS_PER_COMPONENT: usize = 200;
+    Some((ROWS_PER_COMPONENT * dims).max(MIN_ROWS)).filter(|sample_len| len > 2 * sample_len)
+}
+
 /// Scales each column to unit length.
 pub fn normalise_columns(directions: &mut Mat<f32>) {
     for j in 0..directions.ncols() {

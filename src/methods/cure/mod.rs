@@ -2,27 +2,32 @@
 //!
 //! Many starts descend on the loss at once. The best start for each share π is then polished by
 //! fitting two Gaussians to its scores, and the likeliest of those fits is the result.
+//! In images, the `votes` of neighbours polish it further.
 
 mod descent;
 mod loss;
 mod objective;
-mod polish;
 pub(super) mod settings;
+mod votes;
+
+use std::sync::Arc;
 
 use faer::{Mat, MatRef};
 
 use super::context::Context;
 use super::method::{Method, all_or_nothing, converged_or_step_limit};
+use super::mixture::MixtureFit;
+use super::starts;
 use super::status::{AGREEMENT_COSINE, Starts, Status};
 use crate::choice::OrAuto;
 use crate::error::{Error, Result};
 use crate::judge::{Candidate, Partition};
+use crate::linalg::Matrix;
 use crate::linalg::products::{dot, normalise};
 use crate::model::Stop;
 use descent::{Descent, is_balanced};
 use loss::QuarticLoss;
 use objective::CureObjective;
-use polish::MixtureFit;
 use settings::{CureSettings, DescentKind};
 
 /// The shares that are tried when π is estimated.
@@ -35,6 +40,8 @@ const POLISHING_TOLERANCE: f64 = 1e-4;
 /// The state of CURE for two clusters.
 #[derive(Clone)]
 pub struct Cure {
+    /// Some rows of a very large table. Until polishing begins, the finalists are fitted to these.
+    sample: Option<Arc<Matrix>>,
     objective: CureObjective,
     descent: Descent,
     /// The starts whose fits are finite and not constant, by rising loss.
@@ -42,6 +49,7 @@ pub struct Cure {
     /// The best start for each share, likeliest first.
     finalists: Vec<Finalist>,
     polishing_steps: usize,
+    has_voted: bool,
     /// The first finalist as a candidate.
     leader: Option<Candidate>,
 }
@@ -77,6 +85,15 @@ fn shares_to_try(settings: &CureSettings) -> Result<Vec<f64>> {
     Ok(shares)
 }
 
+fn is_polished(context: &Context<'_>) -> bool {
+    context.settings.cure.polish && context.prepared.settings.whiten
+}
+
+/// The descent need only find the right minimum if polishing follows, so a sample will then do.
+fn rows_of_descent(sample: Option<&Arc<Matrix>>, context: &Context<'_>) -> Option<Arc<Matrix>> {
+    sample.filter(|_| is_polished(context)).cloned()
+}
+
 impl Cure {
     pub fn start(context: &Context<'_>) -> Result<Self> {
         let settings = &context.settings.cure;
@@ -87,9 +104,14 @@ impl Cure {
             )));
         }
         let shares = shares_to_try(settings)?;
-        let objective = CureObjective::new(context);
+        let rows = &context.prepared.rows;
+        let sample = starts::sample_len(rows.len(), rows.dims())
+            .map(|len| Arc::new(rows.select(&starts::shuffled_rows(context)[..len])));
+        let objective = CureObjective::new(rows_of_descent(sample.as_ref(), context), context);
         let descent = Descent::begin(&shares, &objective, context)?;
         let mut cure = Self {
+            sample,
+            has_voted: false,
             objective,
             descent,
             ranking: Vec::new(),
@@ -150,7 +172,9 @@ impl Cure {
             let Candidate { vector, cut, .. } = self.candidate(start);
             // With a variance of its own, a small cluster would widen into the large one's tail.
             let pools_variances = !is_balanced(shares[start]);
-            let fit = MixtureFit::new(vector, cut.unwrap_or(0.0), pools_variances, context);
+            let rows = self.sample.as_deref().unwrap_or(&context.prepared.rows);
+            let cut = cut.unwrap_or(0.0);
+            let fit = MixtureFit::new(vector, cut, pools_variances, rows, context.exec)?;
             Ok(Finalist { start, fit })
         })?;
         self.ranking = ranking;
@@ -180,11 +204,18 @@ impl Cure {
             && !self.descent.is_finished()
     }
 
-    fn polishing_steps_left(&self, context: &Context<'_>) -> usize {
-        let is_wanted = context.settings.cure.polish && context.prepared.settings.whiten;
+    /// The steps that the mixtures may still take. The votes take one more.
+    fn mixture_steps_left(&self) -> usize {
         let has_converged = self.polishing_steps > 0
             && self.finalists.iter().all(|finalist| finalist.fit.last_move < POLISHING_TOLERANCE);
-        if is_wanted && !has_converged { MAX_POLISHING_STEPS - self.polishing_steps } else { 0 }
+        if has_converged { 0 } else { MAX_POLISHING_STEPS - self.polishing_steps }
+    }
+
+    fn polishing_steps_left(&self, context: &Context<'_>) -> usize {
+        if !is_polished(context) || self.has_voted {
+            return 0;
+        }
+        self.mixture_steps_left() + usize::from(votes::are_taken(context))
     }
 
     /// Whether the leader's descent met its tolerance, and its polishing too if there was any.
@@ -196,18 +227,30 @@ impl Cure {
     }
 
     fn polish(&mut self, context: &Context<'_>) -> Result<()> {
-        self.finalists = context.exec.map(&self.finalists, |finalist| {
-            Ok(Finalist { start: finalist.start, fit: finalist.fit.polished(context)? })
-        })?;
-        self.polishing_steps += 1;
+        let Context { prepared, exec, .. } = *context;
+        if self.mixture_steps_left() > 0 {
+            self.finalists = exec.map(&self.finalists, |Finalist { start, fit }| {
+                Ok(Finalist { start: *start, fit: fit.polished(&prepared.rows, exec)? })
+            })?;
+            self.polishing_steps += 1;
+        } else {
+            self.finalists.truncate(1);
+            if let Some(Finalist { fit, .. }) = self.finalists.first_mut() {
+                *fit = votes::polished(fit, context)?;
+            }
+            self.has_voted = true;
+        }
         self.choose_leader();
         Ok(())
     }
 
     fn descend(&mut self, context: &Context<'_>) -> Result<()> {
-        // The user can change the loss during a run.
-        if self.objective.loss != QuarticLoss::new(&context.settings.cure) {
-            self.objective = CureObjective::new(context);
+        // The user can change the loss during a run, or turn polishing off.
+        let sample = rows_of_descent(self.sample.as_ref(), context);
+        if self.objective.loss != QuarticLoss::new(&context.settings.cure)
+            || self.objective.sample.is_some() != sample.is_some()
+        {
+            self.objective = CureObjective::new(sample, context);
             self.descent.remeasure(&self.objective, context)?;
         }
         self.descent.step(&self.objective, context)?;

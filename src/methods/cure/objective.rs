@@ -1,6 +1,7 @@
 //! CURE's objective, mean f(α + βᵀx) + ½(α + βᵀx̄ − (2π − 1))², for many θ = (β, α) at once.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use faer::Mat;
 
@@ -16,6 +17,8 @@ use crate::methods::kernel::{KernelPass, Means};
 pub struct CureObjective {
     /// f
     pub loss: QuarticLoss,
+    /// The rows that it is measured on, if not all.
+    pub sample: Option<Arc<Matrix>>,
     /// Vanilla CURE has no intercept. Its constant is 0, so α stays at 0, and it has no penalty.
     has_intercept: bool,
     /// The mean of the extended rows.
@@ -23,11 +26,11 @@ pub struct CureObjective {
 }
 
 impl CureObjective {
-    pub fn new(context: &Context<'_>) -> Self {
+    pub fn new(sample: Option<Arc<Matrix>>, context: &Context<'_>) -> Self {
         let settings = &context.settings.cure;
-        let mut mean = context.prepared.rows.mean();
+        let mut mean = sample.as_deref().unwrap_or(&context.prepared.rows).mean();
         mean.push(f32::from(settings.intercept));
-        Self { loss: QuarticLoss::new(settings), has_intercept: settings.intercept, mean }
+        Self { loss: QuarticLoss::new(settings), sample, has_intercept: settings.intercept, mean }
     }
 
     /// α + βᵀx̄
@@ -37,8 +40,8 @@ impl CureObjective {
 
     /// The objective and its gradient at each column of `theta`. `shares` has each column's π.
     pub fn at(&self, theta: &Mat<f32>, shares: &[f64], context: &Context<'_>) -> Result<Means> {
-        let rows =
-            ExtendedRows { rows: &context.prepared.rows, constant: f32::from(self.has_intercept) };
+        let rows = self.sample.as_deref().unwrap_or(&context.prepared.rows);
+        let rows = ExtendedRows { rows, constant: f32::from(self.has_intercept) };
         let pass =
             KernelPass { rows: &rows, phi: Some(&self.loss), psi: Some(&self.loss), weights: None };
         let mut means = pass.run(theta.as_ref(), context.exec)?;

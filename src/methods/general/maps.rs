@@ -9,6 +9,7 @@ use crate::linalg::Matrix;
 use crate::linalg::products::dot;
 use crate::methods::context::Context;
 use crate::methods::cure::settings::MapKind;
+use crate::methods::short_cure::cure_direction;
 use crate::model::Pixels;
 use crate::network::{Layer, LayerKind, Window};
 use crate::prepare::Rank;
@@ -22,8 +23,8 @@ const IMAGE_COMPONENTS: usize = 10;
 /// The weight of the scatter within clusters in a linear map's loss. Among many columns such a map
 /// can fit a gap into noise, but it cannot make the clusters tight.
 const LINEAR_SCATTER_WEIGHT: f32 = 0.05;
-/// The most starts that [`Architecture::slab_starts`] makes.
-const MAX_SLAB_STARTS: usize = 8;
+/// The most logits that [`Architecture::slab_starts`] makes a start from.
+const MAX_LOGIT_STARTS: usize = 8;
 
 /// The shape of the network. `rank` is the number of leading components that it is given.
 #[derive(Clone, Copy)]
@@ -103,16 +104,31 @@ impl Architecture {
         layers
     }
 
-    /// New linear maps, one for each logit of `layers`. Each cuts the rows into K parallel slabs
-    /// along that logit's score. There are none unless the map is linear and K is at least 3.
+    /// New linear maps like `layers`, each of which cuts the rows into K parallel slabs. The slabs lie
+    /// across the score of one of its logits, or across the direction that CURE finds in the rows of
+    /// `sample`. There are none unless the map is linear and K is at least 3.
     ///
     /// If the clusters lie in a line, descent from random weights finds one gap between them, and
-    /// makes its other cuts through noise. These starts put all the cuts along that line.
-    pub fn slab_starts(self, layers: &[Layer], shares: &[f64]) -> Vec<Vec<Layer>> {
-        let Self::Linear { rank } = self else { return Vec::new() };
+    /// makes its other cuts through noise. Among many columns it finds no gap at all, but CURE does.
+    pub fn slab_starts(
+        self,
+        layers: &[Layer],
+        shares: &[f64],
+        sample: &[usize],
+        context: &Context<'_>,
+    ) -> Result<Vec<Vec<Layer>>> {
+        let Self::Linear { rank } = self else { return Ok(Vec::new()) };
         if shares.len() < 3 {
-            return Vec::new();
+            return Ok(Vec::new());
         }
+        let of_logits = layers[0].weights.chunks(rank).take(MAX_LOGIT_STARTS);
+        let mut directions: Vec<_> = of_logits.map(<[f32]>::to_vec).collect();
+        if let Some(direction) = cure_direction(self.inputs(sample, context), context)? {
+            // If the shares differ, it matters which end the first cluster is at.
+            directions.push(direction.iter().map(|weight| -weight).collect());
+            directions.push(direction);
+        }
+
         // The middle mⱼ of each slab, if a score t of variance 1 were spread evenly over ±√3.
         let quantile = |j: usize| shares[..j].iter().sum::<f64>() + shares[j] / 2.0;
         let middles: Vec<f32> =
@@ -120,7 +136,7 @@ impl Architecture {
         // Logit j is sharpness·(mⱼt − mⱼ²/2). At t = mⱼ it exceeds its neighbours by about 3.
         let sharpness = shares.len().pow(2) as f32 / 2.0;
         let mut starts = Vec::new();
-        for direction in layers[0].weights.chunks(rank).take(MAX_SLAB_STARTS) {
+        for direction in &directions {
             let factor = sharpness / (dot(direction, direction).sqrt() as f32).max(f32::EPSILON);
             let mut start = layers.to_vec();
             start[0].weights = middles
@@ -130,7 +146,7 @@ impl Architecture {
             start[1].weights = middles.iter().map(|m| -sharpness * m * m / 2.0).collect();
             starts.push(start);
         }
-        starts
+        Ok(starts)
     }
 
     /// The network's input for each of these rows.

@@ -103,7 +103,7 @@ impl GeneralCure {
 
     fn advance(&mut self, context: &Context<'_>) -> Result<()> {
         let settings = &context.settings.cure;
-        self.drop_worse_starts(settings.steps);
+        self.drop_worse_starts(context)?;
         self.eta = self.step_size(settings);
         let hyperparameters = Hyperparameters {
             shares: &self.shares,
@@ -163,21 +163,24 @@ impl GeneralCure {
     }
 
     /// At the end of each round, drops the worse half of the starts, until two are left. After the
-    /// first round it also adds starts that cut the best one's scores into slabs.
-    fn drop_worse_starts(&mut self, total_steps: usize) {
+    /// first round it also adds starts that cut the rows into slabs.
+    fn drop_worse_starts(&mut self, context: &Context<'_>) -> Result<()> {
+        let total_steps = context.settings.cure.steps;
         let rounds_ended = ROUNDS * self.steps_taken / total_steps.max(1);
         if rounds_ended <= self.rounds_ended {
-            return;
+            return Ok(());
         }
         // A NaN must come last, and `total_cmp` would put a negative one first.
         self.learners
             .sort_by(|a, b| a.loss.is_nan().cmp(&b.loss.is_nan()).then(a.loss.total_cmp(&b.loss)));
         self.learners.truncate((self.initial_starts >> rounds_ended.min(16)).max(2));
         if self.rounds_ended == 0 {
-            let slabs = self.architecture.slab_starts(&self.learners[0].layers, &self.shares);
+            let best = &self.learners[0].layers;
+            let slabs = self.architecture.slab_starts(best, &self.shares, &self.sample, context)?;
             self.learners.extend(slabs.into_iter().map(Learner::new));
         }
         self.rounds_ended = rounds_ended;
+        Ok(())
     }
 }
 

@@ -11,23 +11,18 @@ use super::grouping::Grouping;
 use super::merging::{merge, pair};
 use super::space::{Components, Space};
 use super::valley::slices;
-use crate::choice::OrAuto;
 use crate::error::Result;
 use crate::linalg::products::{column, dot, product};
 use crate::measures::ranking;
 use crate::methods::ascent::run::{AscentRun, Objective};
 use crate::methods::context::Context;
-use crate::methods::cure::Cure;
-use crate::methods::cure::settings::CureSettings;
-use crate::methods::method::Method;
-use crate::methods::settings::MethodSettings;
+use crate::methods::short_cure::cure_direction;
 use crate::model::SplitSource;
 use crate::neighbours::{Pieces, graph_in_learned_metric};
-use crate::prepare::{PrepareInput, PrepareSettings, Prepared, Rank, Scale};
-use crate::table::{ColumnKind, Table, TableRow};
+use crate::table::TableRow;
 use crate::tuning::{
-    COMPONENTS_PER_NODE_STEP, GRAPH_RANK, MIN_COMMUNITY_ROWS, NODE_CURE_STARTS, NODE_CURE_STEPS,
-    NODE_STARTS, NODE_STEPS, PIECE_NEIGHBOURS, PIECE_RESOLUTION, ROWS_PER_NODE_COMPONENT,
+    COMPONENTS_PER_NODE_STEP, GRAPH_RANK, MIN_COMMUNITY_ROWS, NODE_STARTS, NODE_STEPS,
+    PIECE_NEIGHBOURS, PIECE_RESOLUTION, ROWS_PER_NODE_COMPONENT,
 };
 
 /// The groups among these rows. If no source has proof, they are the strongest that any has proposed,
@@ -53,7 +48,7 @@ pub fn find_groups(
     for direction in by_ascent(&white, context)? {
         found.extend(from_direction(&direction, &white, SplitSource::Ascent, context)?);
     }
-    if let Some(direction) = by_cure(&white, context)? {
+    if let Some(direction) = cure_direction(white.rows.clone(), context)? {
         found.extend(from_direction(&direction, &white, SplitSource::Cure, context)?);
     }
     found.extend(on_graph);
@@ -117,35 +112,4 @@ fn by_ascent(white: &Space, context: &Context<'_>) -> Result<Vec<Vec<f32>>> {
         AscentRun::begin(Objective::RARE_GROUPS, rows.clone().into(), starts, steps, context)?;
     let directions = ascent.finish(context)?;
     Ok((0..directions.ncols()).map(|j| directions.col_as_slice(j).to_vec()).collect())
-}
-
-/// The direction that CURE reaches with its default settings but fewer starts and steps, unless all of
-/// its fits collapse.
-fn by_cure(white: &Space, context: &Context<'_>) -> Result<Option<Vec<f32>>> {
-    let table = Table::from_matrix(white.rows.clone());
-    let input = PrepareInput {
-        table: &table,
-        columns: &vec![String::new(); table.dims()],
-        kind: ColumnKind::Measurements,
-        unclipped_sds: &[],
-        degrees_of_freedom: table.len() - 1,
-    };
-    let preparation =
-        PrepareSettings { scale: Scale::Common, rank: Rank::Full, ..Default::default() };
-    let prepared = Prepared::fit(input, preparation, &context.exec.unwatched())?;
-    let cure = CureSettings {
-        starts: OrAuto::Given(NODE_CURE_STARTS),
-        steps: NODE_CURE_STEPS,
-        ..CureSettings::default()
-    };
-    let settings = MethodSettings { cure, ..context.settings.clone() };
-    let context = Context { prepared: &prepared, table: &table, settings: &settings, ..*context };
-    let mut cure = Cure::start(&context)?;
-    while cure.stop(&context).is_none() {
-        cure.step(&context)?;
-    }
-    Ok(cure.status().leader.map(|leader| {
-        let weights = prepared.weights(column(leader));
-        weights.col_as_slice(0).iter().map(|&weight| weight as f32).collect()
-    }))
 }
