@@ -24,4 +24,5 @@ pub use sparse::{SparseRow, SparseRows};
 pub use spectrum::principal_axes;
 pub use store::Store;
 pub use subspace::Subspace;
+pub use truncated_svd::leading_eigenvectors;
 pub use whitener::Whitener;

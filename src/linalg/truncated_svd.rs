@@ -17,6 +17,37 @@ const TOLERANCE: f64 = 1e-4;
 /// wanted components then converge at the rate of their ratio to the first that is left out.
 const MIN_EXTRA_DIMENSIONS: usize = 10;
 
+/// The `count` largest eigenvalues of a covariance with their eigenvectors, followed by a few rougher
+/// ones. `multiply` gives the covariance times its argument.
+pub fn leading_eigenvectors(
+    multiply: &dyn Fn(MatRef<'_, f64>) -> Result<Mat<f64>>,
+    dims: usize,
+    count: usize,
+    rounds: usize,
+    exec: &Exec,
+) -> Result<(Vec<f64>, Mat<f64>)> {
+    let width = (count + (count / 4).max(MIN_EXTRA_DIMENSIONS)).min(dims);
+    // The start does not depend on the run's seed, so that every seed prepares the same rows.
+    let mut random = stream(0, "truncated svd", 0);
+    let mut spanning = Mat::from_fn(dims, width, |_, _| random.sample(StandardNormal));
+    let mut previous = vec![0.0; width];
+    let mut round = 0;
+    loop {
+        let basis = spanning.qr().compute_thin_Q();
+        spanning = multiply(basis.as_ref())?;
+        // The best axes within the subspace are the eigenvectors of the covariance there.
+        let (variances, rotation) = eigen(product(basis.transpose(), spanning.as_ref()).as_ref())?;
+        round += 1;
+        exec.report(Some(round as f64 / rounds as f64));
+
+        let mut wanted = variances.iter().zip(&previous).take(count);
+        if round >= rounds || wanted.all(|(now, before)| (now - before).abs() <= TOLERANCE * now) {
+            return Ok((variances, product(basis.as_ref(), rotation.as_ref())));
+        }
+        previous = variances;
+    }
+}
+
 impl Centred<'_> {
     /// The variances and axes of the `count` leading components, followed by a few rougher ones.
     ///
@@ -28,29 +59,8 @@ impl Centred<'_> {
         rounds: usize,
         exec: &Exec,
     ) -> Result<(Vec<f64>, Mat<f64>)> {
-        let width = (count + (count / 4).max(MIN_EXTRA_DIMENSIONS)).min(self.dims);
-        // The start does not depend on the run's seed, so that every seed prepares the same rows.
-        let mut random = stream(0, "truncated svd", 0);
-        let mut spanning = Mat::from_fn(self.dims, width, |_, _| random.sample(StandardNormal));
-        let mut previous = vec![0.0; width];
-        let mut round = 0;
-        loop {
-            let basis = spanning.qr().compute_thin_Q();
-            spanning = self.covariance_times(basis.as_ref(), &exec.silent())?;
-            // The best axes within the subspace are the eigenvectors of the covariance there.
-            let (variances, rotation) =
-                eigen(product(basis.transpose(), spanning.as_ref()).as_ref())?;
-            round += 1;
-            exec.report(Some(round as f64 / rounds as f64));
-
-            let mut wanted = variances.iter().zip(&previous).take(count);
-            if round >= rounds
-                || wanted.all(|(now, before)| (now - before).abs() <= TOLERANCE * now)
-            {
-                return Ok((variances, product(basis.as_ref(), rotation.as_ref())));
-            }
-            previous = variances;
-        }
+        let multiply = |vectors: MatRef<'_, f64>| self.covariance_times(vectors, &exec.silent());
+        leading_eigenvectors(&multiply, self.dims, count, rounds, exec)
     }
 
     /// XᵀX·V / n

@@ -59,12 +59,9 @@ pub fn quick_basis(
     settings: PrepareSettings,
     exec: &Exec,
 ) -> Result<Option<Mat<f64>>> {
-    if !settings.whiten || settings.rank != Rank::Auto || settings.scale == Scale::None {
-        return Ok(None);
-    }
+    let Some(rank) = quick_rank(input, settings) else { return Ok(None) };
     let len = input.table.len();
     let dims = input.table.dims();
-    let rank = auto_rank(effective_rows(input), dims, input.kind.is_noisy());
     let covariance = || QuickCovariance::new(input.table, &standardiser.centred(), exec);
     if settings.any_basis && rank == dims {
         Ok(covariance()?.cholesky_basis())
@@ -73,6 +70,13 @@ pub fn quick_basis(
     } else {
         Ok(None)
     }
+}
+
+/// How many components are kept if none is negligible, for settings that allow single precision.
+pub fn quick_rank(input: PrepareInput<'_>, settings: PrepareSettings) -> Option<usize> {
+    let is_allowed =
+        settings.whiten && settings.rank == Rank::Auto && settings.scale != Scale::None;
+    is_allowed.then(|| auto_rank(effective_rows(input), input.table.dims(), input.kind.is_noisy()))
 }
 
 fn collinearity_warning(varying_columns: usize, dimensions: usize, scale: Scale) -> Warning {

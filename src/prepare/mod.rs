@@ -4,6 +4,7 @@ mod components;
 mod prepared;
 mod quick;
 mod row_map;
+mod sampled;
 mod settings;
 mod standardise;
 

@@ -5,15 +5,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use faer::{Mat, MatRef};
 
-use super::components;
 use super::row_map::RowMap;
 use super::settings::{PrepareInput, PrepareSettings, Rank};
 use super::standardise::Standardiser;
+use super::{components, sampled};
 use crate::error::Result;
 use crate::exec::{Exec, blocks};
 use crate::linalg::products::{add_product, dot, narrowed, product, widened};
 use crate::linalg::{Centred, Matrix, Rows, sum_blocks};
-use crate::table::Table;
+use crate::table::{ColumnKind, Table};
 use crate::warning::Warning;
 
 /// The rows as a method sees them.
@@ -36,7 +36,18 @@ impl Prepared {
         let mut warnings = Vec::new();
         let standardiser =
             Standardiser::fit(input, settings, &mut warnings, &exec.doing("measuring columns"))?;
-        let mut basis = components::quick_basis(input, &standardiser, settings, exec)?;
+        let mut sampled = None;
+        if let Some(rank) = components::quick_rank(input, settings)
+            && input.kind == ColumnKind::Pixels
+            && settings.center
+            && sampled::pays(input.table)
+        {
+            sampled = sampled::basis_and_rows(input.table, &standardiser, rank, exec)?;
+        }
+        let (mut basis, rows) = sampled.unzip();
+        if basis.is_none() {
+            basis = components::quick_basis(input, &standardiser, settings, exec)?;
+        }
         // A quick basis is well conditioned, so it can be applied in single precision.
         let basis_f32 = basis.as_ref().map(|basis| narrowed(basis.as_ref()));
         let needs_basis = settings.whiten || matches!(settings.rank, Rank::Top(_));
@@ -44,8 +55,11 @@ impl Prepared {
             basis = Some(components::basis(input, &standardiser, settings, &mut warnings, exec)?);
         }
         let map = RowMap { standardiser, basis, basis_f32 };
-        let rows =
-            map.apply(&input.table.store, 0, input.table.len(), &exec.doing("preparing rows"))?;
+        let Table { store, .. } = input.table;
+        let rows = match rows {
+            Some(rows) => rows,
+            None => map.apply(store, 0, store.len(), &exec.doing("preparing rows"))?,
+        };
         Ok(Self {
             rows,
             settings,
@@ -103,6 +117,22 @@ impl Prepared {
             map: RowMap { standardiser, basis: Some(basis), basis_f32: None },
             cached_leverages: Mutex::default(),
         })
+    }
+
+    /// A sample of these whitened rows, which `whitening` has made exactly white again. Its weights
+    /// in the file's units are exact, but not its offsets, since the sample has a mean of its own.
+    pub fn rewhitened_sample(&self, rows: Matrix, whitening: MatRef<'_, f32>) -> Self {
+        let change = widened(whitening.transpose());
+        let basis = self.map.basis.as_ref().map(|basis| product(basis.as_ref(), change.as_ref()));
+        let means = self.rows.len() - self.degrees_of_freedom;
+        Self {
+            degrees_of_freedom: rows.len() - (means * rows.len()).div_ceil(self.rows.len()),
+            rows,
+            settings: self.settings,
+            warnings: Vec::new(),
+            map: RowMap { standardiser: self.map.standardiser.clone(), basis, basis_f32: None },
+            cached_leverages: Mutex::default(),
+        }
     }
 
     /// The number of dimensions of a prepared row.

@@ -1,7 +1,7 @@
 //! Whitening from a covariance in single precision, which costs half as much. It is used only if
 //! the variances that are kept lie far above the rounding error.
 
-use faer::Mat;
+use faer::{Mat, MatRef};
 
 use super::standardise::Standardiser;
 use crate::error::Result;
@@ -37,13 +37,17 @@ impl QuickCovariance {
         is_well_conditioned.then(|| whitener.transpose().to_owned())
     }
 
-    /// A basis that whitens the first `rank` principal components. Returns `None` if the last of
-    /// them is too faint.
     pub fn principal_basis(&self, rank: usize, exec: &Exec) -> Option<Mat<f64>> {
         exec.doing("finding principal components");
-        let (variances, axes) = eigen(self.0.as_ref()).ok()?;
-        let is_well_conditioned = MAX_CONDITION * variances[rank - 1] > variances[0];
-        let whitened = |i, k: usize| axes[(i, k)] / variances[k].sqrt();
-        is_well_conditioned.then(|| Mat::from_fn(axes.nrows(), rank, whitened))
+        principal_basis(self.0.as_ref(), rank)
     }
+}
+
+/// A basis that whitens the first `rank` principal components. Returns `None` if the last of them is
+/// too faint.
+pub fn principal_basis(covariance: MatRef<'_, f64>, rank: usize) -> Option<Mat<f64>> {
+    let (variances, axes) = eigen(covariance).ok()?;
+    let is_well_conditioned = MAX_CONDITION * variances[rank - 1] > variances[0];
+    let whitened = |i, k: usize| axes[(i, k)] / variances[k].sqrt();
+    is_well_conditioned.then(|| Mat::from_fn(axes.nrows(), rank, whitened))
 }
