@@ -4,14 +4,14 @@
 use faer::{Mat, MatRef};
 
 use super::context::Context;
-use super::starts::normalise_columns;
 use crate::error::Result;
+use crate::exec::blocks;
 use crate::judge::{Classified, Score, ScoreDistribution, best_split};
-use crate::linalg::products::{add_product, column, dot, narrowed, product};
-use crate::linalg::{block_len, columns_from_blocks, sum_blocks};
-use crate::model::Bounds;
+use crate::linalg::products::{add_scaled, column, dot, normalise, product};
+use crate::linalg::{Matrix, block_len, columns_from_blocks};
+use crate::model::Side;
 
-/// The most rounds of polishing. Each costs two passes over the rows.
+/// The most rounds of polishing. Each costs a pass over the rows.
 const POLISHING_ROUNDS: usize = 5;
 /// Polishing ends early once the cosine between one round's direction and the next is above this.
 const POLISHED_COSINE: f64 = 0.9999;
@@ -131,54 +131,56 @@ struct Polished {
     has_converged: bool,
 }
 
-/// The response of one regression. A row's response is the mean z-score of its part.
-struct Response<'a> {
-    projection: &'a Projection,
-    /// On the score itself.
-    bounds: Bounds,
-    /// The mean of the rows below, between and above the bounds.
-    part_means: [f32; 3],
-}
+/// The direction that a regression on the rows gives, if a row's response is the mean z-score of its
+/// part of the likeliest split. It is `None` unless that split is likelier than a single Gaussian.
+///
+/// On white rows z the coefficients are proportional to Σ response·z. The rows are centred, so the
+/// response of the rows between the bounds can be taken from all, and only the members are summed.
+fn regressed(projection: &Projection, rows: &Matrix) -> Option<Vec<f32>> {
+    /// This many rows are summed in f32 before they are added to the total in f64.
+    const ROWS_PER_SUM: usize = 1024;
+    let Projection { vector, scores, distribution } = projection;
+    let bounds = best_split(distribution);
+    if distribution.split_gain(bounds) <= 0.0 {
+        return None;
+    }
+    let means = distribution.parts(bounds).map(|part| part.mean());
+    let responses = means.map(|mean| (mean - means[Side::Between as usize]) as f32);
+    let bounds = distribution.raw_bounds(bounds);
 
-impl Response<'_> {
-    /// Writes the responses of the rows from `first_row` on.
-    fn fill(&self, first_row: usize, responses: &mut [f32]) {
-        for (response, &y) in responses.iter_mut().zip(&self.projection.scores[first_row..]) {
-            *response = self.part_means[self.bounds.side(y.into()) as usize];
+    let mut total = vec![0.0; vector.len()];
+    let mut members = Vec::new();
+    for range in blocks(0..scores.len(), ROWS_PER_SUM) {
+        members.clear();
+        members.extend(range.filter(|&row| bounds.is_member(scores[row].into())));
+        let mut sum = vec![0.0; vector.len()];
+        for &row in &members {
+            let response = responses[bounds.side(scores[row].into()) as usize];
+            add_scaled(&mut sum, response, rows.row(row));
+        }
+        for (total, sum) in total.iter_mut().zip(sum) {
+            *total += f64::from(sum);
         }
     }
+    let mut direction: Vec<_> = total.into_iter().map(|sum| sum as f32).collect();
+    normalise(&mut direction);
+    Some(direction)
 }
 
 fn polish_once(projections: &[Projection], context: &Context<'_>) -> Result<Vec<Polished>> {
-    let mut responses = Vec::new();
-    for projection in projections {
-        let bounds = best_split(&projection.distribution);
-        if projection.distribution.split_gain(bounds) > 0.0 {
-            let part_means = projection.distribution.parts(bounds).map(|part| part.mean() as f32);
-            let bounds = projection.distribution.raw_bounds(bounds);
-            responses.push(Response { projection, bounds, part_means });
-        }
-    }
-    let Some(first) = responses.first() else { return Ok(Vec::new()) };
-    let rank = first.projection.vector.len();
-
-    // On white rows z, the least-squares coefficients are proportional to Σ response·z.
-    let shape = (rank, responses.len());
-    let sums = sum_blocks(&context.prepared.rows, shape, context.exec, |range, z, sum| {
-        let mut block = Mat::zeros(range.len(), responses.len());
-        for (j, response) in responses.iter().enumerate() {
-            response.fill(range.start, block.col_as_slice_mut(j));
-        }
-        add_product(sum.as_mut(), z.get(.., ..rank).transpose(), block.as_ref());
+    let regressions = context.exec.map(projections, |before| {
+        Ok(regressed(before, &context.prepared.rows).map(|direction| (before, direction)))
     })?;
-    let mut directions = narrowed(sums.as_ref());
-    normalise_columns(&mut directions);
+    let (before, directions): (Vec<&Projection>, Vec<_>) =
+        regressions.into_iter().flatten().unzip();
+    let Some(first) = directions.first() else { return Ok(Vec::new()) };
+    let directions = Mat::from_fn(first.len(), directions.len(), |i, j| directions[j][i]);
 
     let projections = Projection::on_each(directions.as_ref(), context)?;
     let mut polished = Vec::new();
-    for (mut projection, response) in projections.into_iter().zip(&responses) {
+    for (mut projection, before) in projections.into_iter().zip(before) {
         projection.skew_to_the_right();
-        let cosine = dot(&projection.vector, &response.projection.vector).abs();
+        let cosine = dot(&projection.vector, &before.vector).abs();
         polished.push(Polished { projection, has_converged: cosine > POLISHED_COSINE });
     }
     Ok(polished)

@@ -8,6 +8,7 @@
 mod batches;
 mod bookkeeping;
 mod climb;
+pub(super) mod guide;
 mod pilot;
 pub(super) mod run;
 mod select;
@@ -38,10 +39,6 @@ use settings::{Init, PsiBatch};
 use start_pool::StartPool;
 use step_size::StepSize;
 
-/// The size of the first phase's sample, in all and for each component. That many rows are nearly
-/// white as they are, and hold 50 members of a group of 0.1%.
-const MIN_SAMPLE_ROWS: usize = 50_000;
-const SAMPLE_ROWS_PER_COMPONENT: usize = 200;
 /// After every few steps, a start follows a better one if their cosine is above this.
 const MERGE_COSINE: f32 = 0.99;
 const STEPS_BETWEEN_MERGES: usize = 4;
@@ -157,9 +154,9 @@ impl Ascent {
             Init::Samples => starts::from_rows(settings.starts(context.p), context)?,
             Init::Random => starts::at_random(settings.starts(context.p), context)?,
         };
-        let sample_len = (SAMPLE_ROWS_PER_COMPONENT * rows.dims()).max(MIN_SAMPLE_ROWS);
-        let uses_sample = settings.takes_shortcuts() && unused_rows.len() > 2 * sample_len;
-        let sample = uses_sample.then(|| rows.select(&unused_rows[..sample_len]));
+        let sample_len = starts::sample_len(unused_rows.len(), rows.dims());
+        let sample_len = sample_len.filter(|_| settings.takes_shortcuts());
+        let sample = sample_len.map(|len| rows.select(&unused_rows[..len]));
         let indices = Indices::new(default_phi, default_psi, context)?;
         let source = BatchSource::new(unused_rows, context)?;
         let phase = Phase { sample, ..Phase::new(1, 0, &source, context)? };

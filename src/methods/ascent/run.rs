@@ -9,6 +9,7 @@ use faer::Mat;
 
 use super::batches::{Batch, BatchSource};
 use super::climb::Climb;
+use super::guide::Guide;
 use super::step_size::StepSize;
 use crate::error::Result;
 use crate::linalg::Matrix;
@@ -16,7 +17,7 @@ use crate::linalg::products::columns;
 use crate::methods::context::Context;
 use crate::methods::index::{BuiltinIndex, Index, is_even};
 use crate::methods::starts::normalise_columns;
-use crate::tuning::{ETA_FACTOR, MERGE_COSINE};
+use crate::tuning::{ETA_FACTOR, MERGE_COSINE, WEAKEST_PULL};
 
 /// The large steps in one round. Starts are merged after each round, so shorter rounds waste fewer
 /// steps on duplicates, and spend more time comparing starts.
@@ -29,7 +30,7 @@ const MAX_SMALL_STEPS: usize = 20;
 const GRADIENT_TOLERANCE: f64 = 1e-3;
 
 /// A kind of group, and how to climb to it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Objective {
     /// What the dashboard calls it.
     pub name: &'static str,
@@ -74,6 +75,8 @@ pub struct AscentRun {
     rows: Arc<Matrix>,
     climb: Climb,
     large_steps_left: usize,
+    /// The guide, if there is one, and how strongly it pulls each start.
+    guide: Option<(Arc<Guide>, Vec<f32>)>,
 }
 
 impl AscentRun {
@@ -88,7 +91,23 @@ impl AscentRun {
         normalise_columns(&mut starts);
         let index = objective.index.function();
         let climb = Climb::begin(starts, &full_batch(&*index, &rows, context))?;
-        Ok(Self { objective, index, rows, climb, large_steps_left: large_steps })
+        Ok(Self { objective, index, rows, climb, large_steps_left: large_steps, guide: None })
+    }
+
+    /// Lets a guide pull the starts in all rounds but the last, in which they are compared without
+    /// it. A guide can mislead, so the starts are pulled with different strengths.
+    pub fn guided_by(self, guide: Guide) -> Self {
+        const STRENGTHS: usize = 8;
+        let strength = |start: usize| {
+            let share = (start % STRENGTHS) as f32 / (STRENGTHS - 1) as f32;
+            WEAKEST_PULL + share * (1.0 - WEAKEST_PULL)
+        };
+        let strengths = (0..self.start_count()).map(strength).collect();
+        Self { guide: Some((guide.into(), strengths)), ..self }
+    }
+
+    pub fn is_guided(&self) -> bool {
+        self.guide.is_some()
     }
 
     /// How many starts are still climbing.
@@ -108,7 +127,13 @@ impl AscentRun {
         let batch = full_batch(&*self.index, &self.rows, context);
         let eta = ETA_FACTOR * (self.rows.len() as f64 / self.rows.dims() as f64).sqrt();
         let step_size = StepSize::Fixed(eta.clamp(min_eta, max_eta));
+        let guide = self.guide.as_ref().filter(|_| self.rounds_left() > 1);
         for _ in 0..STEPS_PER_ROUND.min(self.large_steps_left) {
+            if let (Some((guide, strengths)), Some(gradients)) =
+                (guide, &mut self.climb.cached_gradients)
+            {
+                guide.pull(&self.climb.u, strengths, gradients);
+            }
             self.climb.step(step_size, &batch)?;
         }
         self.large_steps_left = self.large_steps_left.saturating_sub(STEPS_PER_ROUND);
@@ -117,6 +142,9 @@ impl AscentRun {
         let mut distinct = self.distinct_starts(&self.climb);
         if self.large_steps_left > 0 && distinct.len() > 2 * max_results {
             self.climb = self.climb.subset(&distinct);
+            if let Some((_, strengths)) = &mut self.guide {
+                *strengths = distinct.iter().map(|&start| strengths[start]).collect();
+            }
             return Ok(None);
         }
 

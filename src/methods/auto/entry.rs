@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use fixedbitset::FixedBitSet;
 
+use crate::exec::vectorised;
 use crate::judge::{Candidate, FewColumns, PlainShare};
 use crate::linalg::products::dot;
 use crate::methods::projection::correlation;
@@ -75,12 +76,12 @@ impl Entry {
 
     /// How many of the compared rows are members.
     pub fn size(&self) -> f64 {
-        self.members.count_ones(..) as f64
+        self.shared_with(self)
     }
 
     /// How many of the compared rows are members of both.
     pub fn shared_with(&self, other: &Self) -> f64 {
-        self.members.intersection_count(&other.members) as f64
+        count_common(&self.members, &other.members)
     }
 
     /// Whether it is large enough to hold a rare group that is news in its own right.
@@ -102,4 +103,14 @@ impl Entry {
             ..Candidate::new(vector, "interest", interest)
         }
     }
+}
+
+/// The size of the intersection. Every pair of entries is compared, and the set's own count would not
+/// use the processor's instruction for counting bits.
+pub fn count_common(a: &FixedBitSet, b: &FixedBitSet) -> f64 {
+    let words = a.as_slice().iter().zip(b.as_slice());
+    vectorised(
+        #[inline(always)]
+        || f64::from(words.map(|(a, b)| (a & b).count_ones()).sum::<u32>()),
+    )
 }

@@ -5,8 +5,9 @@ use std::sync::OnceLock;
 use fixedbitset::FixedBitSet;
 
 use super::entry::Entry;
-use super::graph::{Community, SampleGraph};
+use super::graph::Community;
 use super::interest::MeasuredGroup;
+use super::nodes::GraphNodes;
 use crate::judge::{Classification, Classified, NEARLY_ONE_COLUMN, Twin};
 use crate::methods::context::Context;
 use crate::methods::loadings::Loadings;
@@ -18,7 +19,7 @@ use crate::tuning::{BROAD_TAIL_SHARE, MAX_ORDINARY_DISTANCE, MIN_COHESION};
 /// All that entries of one rank are measured with.
 #[derive(Clone, Copy)]
 pub struct Measurer<'a> {
-    pub graph: &'a SampleGraph,
+    pub graph: &'a GraphNodes,
     pub twin: &'a Twin,
     pub loadings: &'a Loadings,
     /// The rows on which entries' members are compared.
@@ -81,7 +82,7 @@ impl Measurer<'_> {
 
     /// The entry for a community, along its own direction.
     pub fn of_community(self, projection: &Projection, community: &Community) -> Option<Entry> {
-        let cut = self.graph.cut_for(community, &projection.scores)?;
+        let cut = self.graph.cut_for(&community.nodes, &projection.scores)?;
         // The members of a finding are the smaller side of its split.
         let distribution = &projection.distribution;
         if distribution.between(distribution.z_score(cut), f64::MAX).count

@@ -2,15 +2,17 @@
 //!
 //! `plan` lists the tasks, and [`Auto`] works through them on a `sample` of the rows. Some tasks
 //! propose groups from the neighbour `graph`, and the others propose directions. Each proposal
-//! becomes an `entry` of the `pool`, from which `ranking` chooses the findings. Where few columns
-//! will do, a finding is made `simpler`. docs/auto.md gives the reasons,
-//! and `crate::tuning` has the constants that were tuned.
+//! becomes an `entry` of the `pool`, from which `ranking` chooses the findings. In a tall table, the
+//! directions must first pass a `screen`. Where few columns will do, a finding is made `simpler`.
+//! docs/auto.md gives the reasons, and `crate::tuning` has the constants that were tuned.
 
 mod entry;
 mod graph;
 mod interest;
+mod level;
 mod measure;
 mod nested;
+mod nodes;
 mod on_columns;
 mod overlap;
 mod plan;
@@ -18,6 +20,7 @@ mod pool;
 mod ranking;
 mod remainder;
 mod sample;
+mod screen;
 pub(super) mod settings;
 mod simpler;
 mod spectral;
@@ -32,6 +35,7 @@ use super::ascent::run::AscentRun;
 use super::baselines::FastIca;
 use super::column_sample::ColumnSample;
 use super::context::Context;
+use super::loadings::Loadings;
 use super::method::{Method, all_or_nothing};
 use super::outliers::OutlierFit;
 use super::status::{Attempt, Status};
@@ -39,15 +43,18 @@ use super::truncated::ColumnSearch;
 use super::truncated::settings::TruncatedSettings;
 use crate::error::Result;
 use crate::judge::Candidate;
-use crate::linalg::Matrix;
-use crate::linalg::products::{dot, normalise};
+use crate::linalg::products::normalise;
 use crate::model::{OutlierScorer, Stop};
 use crate::prepare::Rank;
 use crate::tuning::{COLUMN_GROUPS, ENOUGH_FINDINGS, FARTHEST_ROWS, PRINCIPAL_AXES};
 use entry::Entry;
+use graph::SampleGraph;
+use level::RankLevel;
 use plan::{AscentPlan, Task, TaskKind};
 use pool::Pool;
-use sample::{SearchSample, by_falling_norm, evenly_spaced};
+use remainder::has_further_structure;
+use sample::SearchSample;
+use screen::Screen;
 
 /// FastICA ends after this many steps, or at this tolerance. Polishing follows, so it need not be
 /// exact.
@@ -61,6 +68,7 @@ pub struct Auto {
     /// The same rows, column by column. It is `None` if directions must stay among the components:
     /// for images and embeddings, whose single columns mean little, and where the user has chosen the rank.
     columns: Option<Arc<ColumnSample>>,
+    graph: Arc<SampleGraph>,
     outliers: Arc<OutlierFit>,
     tasks: Vec<Task>,
     /// An item for each task that has begun.
@@ -72,59 +80,46 @@ pub struct Auto {
     /// The truncated ascent, while it is under way.
     column_search: Option<(ColumnSearch, TruncatedSettings)>,
     pool: Pool,
-    /// How many entries the pool had when the latest task began.
-    entries_before_task: usize,
-}
-
-/// What all ascents at one rank share.
-#[derive(Clone)]
-struct RankLevel {
-    /// The leading components of the sample.
-    rows: Arc<Matrix>,
-    /// The directions that the moments of those rows suggest. Every ascent starts from them too.
-    moment_directions: Mat<f32>,
-}
-
-impl RankLevel {
-    /// The moment directions, followed by `count` rows. Half of those come from the quarter with
-    /// the largest norms, since a row of a rare group is further out than most.
-    fn starts(&self, count: usize) -> Mat<f32> {
-        let by_norm = by_falling_norm(&self.rows);
-        let (far, near) = by_norm.split_at(by_norm.len() / 4);
-        let mut chosen: Vec<_> = evenly_spaced(far, count.div_ceil(2)).collect();
-        chosen.extend(evenly_spaced(near, count - chosen.len()));
-
-        let mut starts = self.moment_directions.clone();
-        for row in chosen {
-            let row = self.rows.row(row);
-            if dot(row, row) > 0.0 {
-                starts.push_col(ColRef::from_slice(row));
-            }
-        }
-        starts
-    }
+    screen: Option<Screen>,
+    /// How many entries the pool and the screen had when the latest task began.
+    entries_before_task: [usize; 2],
 }
 
 impl Auto {
     pub fn start(context: &Context<'_>) -> Result<Self> {
-        let sample = SearchSample::draw(context)?;
+        let Context { table, facts, exec, .. } = *context;
+        // Much of this work cannot be shared among threads, so its parts run side by side.
+        let (sample, _) = exec.join(|| SearchSample::draw(context), || facts.repeats(table));
+        let sample = sample?;
+        let loadings = Loadings::new(context.prepared);
         let mut shuffled = sample.table_rows.clone();
         shuffled.shuffle(&mut context.stream("landmarks", 0));
-        let outliers = OutlierFit::new(&shuffled, context)?;
-        let effort = context.settings.auto.effort;
         let may_choose_columns = context.column_kind.has_meaningful_columns()
             && !matches!(context.settings.prepare.rank, Rank::Top(_));
-        let draw_columns = || ColumnSample::new(&sample.table_rows, context.table, context.exec);
-        let columns = may_choose_columns.then(draw_columns).transpose()?.map(Arc::new);
+        let draw_columns = || ColumnSample::new(&sample.table_rows, table, exec).map(Arc::new);
+        let fit_outliers = || (OutlierFit::new(&shuffled, context), facts.twin(table, exec));
+        let build_graph = || {
+            let graph = SampleGraph::new(&sample.table_rows, &loadings, context);
+            (graph, may_choose_columns.then(draw_columns).transpose())
+        };
+        let ((outliers, twin), (graph, columns)) = exec.join(fit_outliers, build_graph);
+        twin?;
+        let graph = graph?;
+        let columns = columns?;
+
         let dims = columns.as_ref().map(|columns| columns.dims());
+        let effort = context.settings.auto.effort;
+        let pool = Pool::new(graph.nodes.clone(), loadings.into(), sample.with_far_rows());
         Ok(Self {
             tasks: plan::tasks(sample.table_rows.len(), context.prepared.rank(), dims, effort),
             columns,
             column_search: None,
-            pool: Pool::new(&sample, context)?,
-            entries_before_task: 0,
+            screen: Screen::new(&sample, &pool, context),
+            pool,
+            entries_before_task: [0; 2],
             sample: sample.into(),
-            outliers: outliers.into(),
+            graph: graph.into(),
+            outliers: outliers?.into(),
             attempts: Vec::new(),
             level: None,
             ascent: None,
@@ -146,30 +141,54 @@ impl Auto {
         }
         if let Some(mut ascent) = self.ascent.take() {
             match ascent.advance(context)? {
-                Some(reached) => self.add_from_sample(reached.as_ref(), context)?,
+                Some(mut reached) => {
+                    if let Some(level) = self.level.as_ref().filter(|_| ascent.is_guided()) {
+                        reached = level.with_mixtures(reached, context)?;
+                    }
+                    self.add_from_sample(reached.as_ref(), context)?;
+                }
                 None => self.ascent = Some(ascent),
             }
         }
-        if let Some(attempt) = self.attempts.last_mut() {
-            let best = best_of(&self.pool.entries[self.entries_before_task..]);
-            attempt.best = best.map(|best| (best.verdict, ranking::standing(best)));
-            let on_columns = self.column_search.as_ref().map(|(search, _)| search.starts().count());
-            attempt.starts = self.ascent.as_ref().map(AscentRun::start_count).or(on_columns);
-        }
-        // The long ascents come last in the plan, so skipping them drops all that is left.
-        let next_task = self.tasks.get(self.attempts.len());
-        if matches!(next_task, Some(Task { kind: TaskKind::LongAscent(_), .. }))
-            && self.has_enough_findings(context)
-        {
-            self.tasks.truncate(self.attempts.len());
+        self.record_attempt();
+
+        // The long ascents come last in the plan. The list is brought up to date before each, and at the end.
+        let is_between_tasks = self.ascent.is_none() && self.column_search.is_none();
+        let next_kind = self.tasks.get(self.attempts.len()).map(|task| task.kind);
+        if is_between_tasks && matches!(next_kind, None | Some(TaskKind::LongAscent(_))) {
+            let winners = self.screen.as_mut().map(|screen| screen.new_winners(context));
+            for directions in winners.unwrap_or_default() {
+                let directions = self.sample.to_prepared(directions.as_ref());
+                self.pool.add_directions(directions.as_ref(), context)?;
+            }
+            if self.can_end_early(context) {
+                self.tasks.truncate(self.attempts.len());
+            }
         }
         Ok(())
+    }
+
+    /// The entries of the pool, and those of the screen.
+    fn entries(&self) -> [&[Arc<Entry>]; 2] {
+        [self.pool.entries(), self.screen.as_ref().map_or(&[], |screen| screen.pool.entries())]
+    }
+
+    /// Notes how far the latest task has come, for the dashboard.
+    fn record_attempt(&mut self) {
+        let of_task = self.entries().into_iter().zip(self.entries_before_task);
+        let best = best_of(of_task.flat_map(|(entries, before)| &entries[before..]));
+        let best = best.map(|best| (best.verdict, ranking::standing(best)));
+        let on_columns = self.column_search.as_ref().map(|(search, _)| search.starts().count());
+        if let Some(attempt) = self.attempts.last_mut() {
+            attempt.best = best;
+            attempt.starts = self.ascent.as_ref().map(AscentRun::start_count).or(on_columns);
+        }
     }
 
     /// Runs the next task or, if it is an ascent, sets it up.
     fn begin_next_task(&mut self, context: &Context<'_>) -> Result<()> {
         let task = self.tasks[self.attempts.len()];
-        self.entries_before_task = self.pool.entries.len();
+        self.entries_before_task = self.entries().map(<[_]>::len);
         self.attempts.push(Attempt {
             name: task.name(),
             rank: task.rank,
@@ -178,7 +197,7 @@ impl Auto {
         });
         match task.kind {
             TaskKind::Communities => {
-                self.pool.add_communities(&self.pool.graph.rare_groups(context)?, context)
+                self.pool.add_communities(&self.graph.rare_groups(context)?, context)
             }
             TaskKind::LargeGroups => self.try_large_groups(context),
             TaskKind::Components => {
@@ -198,9 +217,13 @@ impl Auto {
     /// Tries the graph's large communities and the clusters within them. The leading principal
     /// components are tried too, since polishing often turns one into a main division of the table.
     fn try_large_groups(&mut self, context: &Context<'_>) -> Result<()> {
-        self.pool.add_communities(&self.pool.graph.large_groups_and_parts(context)?, context)?;
+        self.pool.add_communities(&self.graph.large_groups_and_parts(context)?, context)?;
         let rank = context.prepared.rank().min(PRINCIPAL_AXES);
-        self.pool.add_directions(Mat::identity(rank, rank).as_ref(), context)
+        let axes = Mat::identity(rank, rank);
+        match &mut self.screen {
+            Some(screen) => screen.add(axes.as_ref(), context),
+            None => self.pool.add_directions(axes.as_ref(), context),
+        }
     }
 
     /// Looks for a handful of outliers among all rows. The sample would miss them, and in an ascent
@@ -231,40 +254,40 @@ impl Auto {
 
     fn begin_ascent(&mut self, plan: AscentPlan, rank: usize, context: &Context<'_>) -> Result<()> {
         // The rows of another rank are freed before the new ones are copied.
-        let level = match self.level.take().filter(|level| level.rows.dims() == rank) {
+        let level = match self.level.take().filter(|level| level.rank() == rank) {
             Some(level) => level,
-            None => {
-                let rows = self.sample.at_rank(rank);
-                let moment_directions = spectral::moment_directions(&rows, context.exec)?;
-                RankLevel { rows, moment_directions }
-            }
+            None => RankLevel::new(self.sample.at_rank(rank), context)?,
         };
-        let starts = level.starts(plan.starts);
-        let rows = Arc::clone(&level.rows);
-        let ascent = AscentRun::begin(plan.objective, rows, starts, plan.large_steps, context)?;
-        self.ascent = Some(ascent);
+        self.ascent = Some(level.begin_ascent(plan, context)?);
         self.level = Some(level);
         Ok(())
     }
 
-    /// Adds directions among the rows of the sample to the pool.
+    /// Adds directions among the rows of the sample to the screen or, if there is none, to the pool.
     fn add_from_sample(
         &mut self,
         directions: MatRef<'_, f32>,
         context: &Context<'_>,
     ) -> Result<()> {
-        self.pool.add_directions(self.sample.to_prepared(directions).as_ref(), context)
+        match &mut self.screen {
+            Some(screen) => screen.add(directions, context),
+            None => self.pool.add_directions(self.sample.to_prepared(directions).as_ref(), context),
+        }
     }
 
-    fn has_enough_findings(&self, context: &Context<'_>) -> bool {
-        let list = ranking::rank(&self.pool, true, context);
-        list.iter().filter(|ranked| ranked.is_news).count() >= ENOUGH_FINDINGS
+    /// Whether the long ascents can be skipped: the list is long enough, or a group is proved and
+    /// nothing else is in sight. Whoever raises the effort wants what is out of sight too.
+    fn can_end_early(&self, context: &Context<'_>) -> bool {
+        let news = ranking::rank_news(&self.pool, true, context);
+        let has_proved_group = news.iter().any(|ranked| ranked.entry.verdict.is_clear_cut());
+        let is_settled = has_proved_group && !has_further_structure(&self.pool, context);
+        news.len() >= ENOUGH_FINDINGS || (is_settled && context.settings.auto.effort <= 1.0)
     }
 }
 
 /// The entry that would come first by itself.
-fn best_of(entries: &[Arc<Entry>]) -> Option<&Entry> {
-    let entries = entries.iter().map(|entry| &**entry);
+fn best_of<'a>(entries: impl DoubleEndedIterator<Item = &'a Arc<Entry>>) -> Option<&'a Entry> {
+    let entries = entries.map(|entry| &**entry);
     entries.rev().max_by(|a, b| ranking::standing(a).total_cmp(&ranking::standing(b)))
 }
 
@@ -287,7 +310,7 @@ impl Method for Auto {
     }
 
     fn status(&self) -> Status<'_> {
-        let best = best_of(&self.pool.entries);
+        let best = best_of(self.pool.entries().iter());
         Status {
             phase: self.tasks[self.attempts.len().saturating_sub(1)].phase(),
             leader: best.map(|best| &best.vector[..]),
@@ -308,7 +331,7 @@ impl Method for Auto {
         let mut rests = Vec::new();
         if has_ended && context.settings.auto.split_nested {
             let news = list.iter().take_while(|ranked| ranked.is_news).count();
-            rests = nested::rests(&entries[..news], &self.pool, context)?;
+            rests = nested::rests(&entries[..news], &self.graph, &self.pool, context)?;
         }
         for (entry, rest) in entries.iter_mut().zip(&rests) {
             *entry = rest.as_ref().unwrap_or(entry);
@@ -324,7 +347,7 @@ impl Method for Auto {
     }
 
     fn strong_findings_after(&self, count: usize, context: &Context<'_>) -> usize {
-        let list = ranking::rank(&self.pool, true, context);
+        let list = ranking::rank_news(&self.pool, true, context);
         list.iter().skip(count).filter(|ranked| ranked.is_strong).count()
     }
 

@@ -6,6 +6,7 @@
 use std::collections::HashSet;
 
 use super::entry::Entry;
+use super::graph::SampleGraph;
 use super::pool::Pool;
 use crate::error::Result;
 use crate::methods::context::Context;
@@ -13,9 +14,14 @@ use crate::model::Verdict;
 use crate::tuning::{MIN_REST_F1, NESTED_SHARES};
 
 /// For each of the `listed` findings, the entry that is to take its place, if there is one.
-pub fn rests(listed: &[&Entry], pool: &Pool, context: &Context<'_>) -> Result<Vec<Option<Entry>>> {
+pub fn rests(
+    listed: &[&Entry],
+    graph: &SampleGraph,
+    pool: &Pool,
+    context: &Context<'_>,
+) -> Result<Vec<Option<Entry>>> {
     let rest = |outer: &&Entry| match largest_part(outer, listed) {
-        Some(inner) => rest_of(outer, inner, pool, context),
+        Some(inner) => rest_of(outer, inner, graph, pool, context),
         None => Ok(None),
     };
     listed.iter().map(rest).collect()
@@ -37,13 +43,14 @@ fn largest_part<'a>(outer: &Entry, listed: &[&'a Entry]) -> Option<&'a Entry> {
 fn rest_of(
     outer: &Entry,
     inner: &Entry,
+    graph: &SampleGraph,
     pool: &Pool,
     context: &Context<'_>,
 ) -> Result<Option<Entry>> {
     let mut rest = outer.members.clone();
     rest.difference_with(&inner.members);
     let rows: HashSet<_> = rest.ones().map(|place| pool.compared_rows[place].0).collect();
-    let community = pool.graph.community_of(|row| rows.contains(&row.0), context)?;
+    let community = graph.community_of(|row| rows.contains(&row.0), context)?;
     let gives_the_rest = |entry: &Entry| {
         let both = entry.members.intersection_count(&rest) as f64;
         let f1 = 2.0 * both / (entry.size() + rows.len() as f64);

@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::entry::Entry;
+use super::entry::{Entry, count_common};
 use crate::judge::MAX_CORRELATION;
 use crate::methods::projection::correlation;
 use crate::model::Verdict;
@@ -48,7 +48,7 @@ impl Entry {
         let is_group = self.is_community || self.verdict.is_clear_cut();
         let max_share = if is_group { MAX_SHARED_MEMBERS } else { MAX_TAKEN_BY_TAIL };
         !self.may_hold_a_rare_group()
-            && self.members.intersection_count(taken) as f64 > max_share * self.size()
+            && count_common(&self.members, taken) > max_share * self.size()
     }
 
     /// Whether it merely joins two unrelated `clusters`, which are better listed one by one. The

@@ -34,7 +34,7 @@ pub enum TaskKind {
     FewColumns,
     /// An ascent of a single round.
     ShortAscent(AscentPlan),
-    /// An ascent of many rounds at the full rank. It is skipped if enough has been found already.
+    /// An ascent of many rounds at the full rank. It is skipped if the search can end early.
     LongAscent(AscentPlan),
 }
 
@@ -45,6 +45,8 @@ pub struct AscentPlan {
     /// How many rows it starts from.
     pub starts: usize,
     pub large_steps: usize,
+    /// Whether the rows' third moments pull the starts, which helps only with a skewed group.
+    pub is_guided: bool,
 }
 
 impl Task {
@@ -112,8 +114,12 @@ pub fn tasks(len: usize, full_rank: usize, columns: Option<usize>, effort: f64) 
     tasks.extend(many_columns.map(|rank| Task { rank, kind: TaskKind::FewColumns }));
     for rank in ranks(full_rank) {
         for (objective, starts) in OBJECTIVES.into_iter().zip(SHORT_STARTS) {
-            let plan =
-                AscentPlan { objective, starts: scaled(starts), large_steps: STEPS_PER_ROUND };
+            let plan = AscentPlan {
+                objective,
+                starts: scaled(starts),
+                large_steps: STEPS_PER_ROUND,
+                is_guided: false,
+            };
             tasks.push(Task { rank, kind: TaskKind::ShortAscent(plan) });
         }
     }
@@ -126,7 +132,12 @@ pub fn tasks(len: usize, full_rank: usize, columns: Option<usize>, effort: f64) 
             let steps = (LONG_WORK[kind] / work_per_step)
                 .clamp(LONG_STEPS[0], LONG_STEPS[1])
                 .min(STEPS_PER_COMPONENT * full_rank as f64);
-            let plan = AscentPlan { objective, starts: scaled(starts), large_steps: scaled(steps) };
+            let plan = AscentPlan {
+                objective,
+                starts: scaled(starts),
+                large_steps: scaled(steps),
+                is_guided: objective == Objective::RARE_GROUPS,
+            };
             tasks.push(Task { rank: full_rank, kind: TaskKind::LongAscent(plan) });
         }
     }

@@ -1,13 +1,13 @@
 //! All the groups that `auto` has found so far.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use faer::{Mat, MatRef};
 
 use super::entry::Entry;
-use super::graph::{Community, SampleGraph};
+use super::graph::Community;
 use super::measure::Measurer;
-use super::sample::SearchSample;
+use super::nodes::GraphNodes;
 use crate::error::Result;
 use crate::judge::FewColumns;
 use crate::linalg::products::columns;
@@ -20,29 +20,40 @@ use crate::table::TableRow;
 use crate::tuning::MERGE_COSINE;
 
 /// Directions are measured in chunks with about this many scores, which limits the memory in use.
-const SCORES_PER_CHUNK: usize = 2_000_000;
+const SCORES_PER_CHUNK: usize = 4_000_000;
 
 /// The entries in the order in which they were found. Everything is shared, because the pool is
 /// copied at every step.
 #[derive(Clone)]
 pub struct Pool {
-    pub graph: Arc<SampleGraph>,
-    loadings: Arc<Loadings>,
+    pub graph: GraphNodes,
+    pub loadings: Arc<Loadings>,
     /// The rows on which the entries' members are compared.
     pub compared_rows: Arc<[TableRow]>,
-    pub entries: Vec<Arc<Entry>>,
+    entries: Vec<Arc<Entry>>,
+    /// What `remainder` has said of these entries, if it has been asked.
+    pub has_further_structure: Arc<OnceLock<bool>>,
 }
 
 impl Pool {
     /// An empty pool, with all that is needed to measure entries.
-    pub fn new(sample: &SearchSample, context: &Context<'_>) -> Result<Self> {
-        let loadings = Loadings::new(context.prepared);
-        Ok(Self {
-            graph: SampleGraph::new(&sample.table_rows, &loadings, context)?.into(),
-            loadings: loadings.into(),
-            compared_rows: sample.with_far_rows().into(),
+    pub fn new(graph: GraphNodes, loadings: Arc<Loadings>, compared_rows: Vec<TableRow>) -> Self {
+        Self {
+            graph,
+            loadings,
+            compared_rows: compared_rows.into(),
             entries: Vec::new(),
-        })
+            has_further_structure: Arc::default(),
+        }
+    }
+
+    pub fn entries(&self) -> &[Arc<Entry>] {
+        &self.entries
+    }
+
+    fn extend(&mut self, entries: impl IntoIterator<Item = Entry>) {
+        self.entries.extend(entries.into_iter().map(Arc::new));
+        self.has_further_structure = Arc::default();
     }
 
     /// Measures the unit columns of `directions`, before and after polishing.
@@ -82,7 +93,7 @@ impl Pool {
         context: &Context<'_>,
     ) -> Result<()> {
         let entries = self.measure_communities(communities, context)?;
-        self.entries.extend(entries.into_iter().map(Arc::new));
+        self.extend(entries);
         Ok(())
     }
 
@@ -121,7 +132,7 @@ impl Pool {
             let is_news = few.choice.is_beyond_columns() && !has_more_columns;
             let entry = self.measure_on_columns(few, cut, context)?;
             if entry.verdict.is_clear_cut() || (is_news && entry.verdict != Verdict::Noise) {
-                self.entries.push(entry.into());
+                self.extend([entry]);
             }
         }
         Ok(())
@@ -152,7 +163,7 @@ impl Pool {
         let measurer = self.measurer(&leverages, context)?;
         let entries =
             context.exec.map(projections, |own| Ok(measurer.of_direction(own, with_tails)))?;
-        self.entries.extend(entries.into_iter().flatten().map(Arc::new));
+        self.extend(entries.into_iter().flatten());
         Ok(())
     }
 

@@ -13,7 +13,7 @@ use crate::tuning::{MIN_INTEREST, STRONG_INTEREST};
 
 /// This many findings are chosen by their interest alone, and then put in order of their proof.
 /// If proof chose them too, a table's large classes would leave no place for its rare ones.
-const SHORTLIST: usize = 10;
+pub const SHORTLIST: usize = 10;
 /// What a place on the shortlist adds to the interest of a proved group, and of another finding that
 /// is beyond the columns' shapes. Interest is otherwise below 1.5, so each makes a tier.
 const PROVED_BONUS: f64 = 4.0;
@@ -58,17 +58,26 @@ type Chosen<'a> = (&'a Entry, f64);
 /// Every finding of the pool, best first. The news is followed by the best noise, which shows that
 /// the search went on and found nothing more.
 pub fn rank<'a>(pool: &'a Pool, distinct: bool, context: &Context<'_>) -> Vec<Ranked<'a>> {
-    let has_further_structure = has_further_structure(pool, context);
-    let has_members = |entry: &&Entry| match entry.verdict {
-        _ if entry.is_plain() => false,
-        Verdict::Cluster | Verdict::Sparse | Verdict::Outliers => true,
-        Verdict::Tail => has_further_structure || entry.on_columns.is_some(),
-        // Cells that are neighbours but have no markers are no type.
-        Verdict::Noise if context.facts.marker_test(context.table).is_some() => false,
-        Verdict::Noise => has_further_structure && entry.is_community,
+    let mut list = rank_news(pool, distinct, context);
+    let repeats_news =
+        |entry: &Entry| distinct && list.iter().any(|news| entry.repeats(news.entry));
+    let is_noise = |entry: &&Entry| {
+        entry.verdict == Verdict::Noise
+            && !has_members(entry, pool, context)
+            && !repeats_news(entry)
     };
-    let entries = pool.entries.iter().map(|entry| &**entry);
-    let (with_members, mut others): (Vec<_>, Vec<_>) = entries.partition(has_members);
+    let noise = pool.entries().iter().map(|entry| &**entry).filter(is_noise).collect();
+    for (entry, interest) in choose(noise, distinct) {
+        let interest = interest - NOISE_PENALTY;
+        list.push(Ranked { entry, interest, is_news: false, is_strong: false });
+    }
+    list
+}
+
+/// The findings that have members, best first.
+pub fn rank_news<'a>(pool: &'a Pool, distinct: bool, context: &Context<'_>) -> Vec<Ranked<'a>> {
+    let entries = pool.entries().iter().map(|entry| &**entry);
+    let with_members = entries.filter(|entry| has_members(entry, pool, context)).collect();
 
     // Whoever asks for more than the shortlist wants the dull tails too.
     let is_short = distinct && context.settings.findings.count <= SHORTLIST;
@@ -83,15 +92,18 @@ pub fn rank<'a>(pool: &'a Pool, distinct: bool, context: &Context<'_>) -> Vec<Ra
         list.push(Ranked { entry, interest, is_news: true, is_strong });
     }
     list.sort_by(|a, b| b.interest.total_cmp(&a.interest));
-
-    let repeats_news =
-        |entry: &Entry| distinct && list.iter().any(|news| entry.repeats(news.entry));
-    others.retain(|entry| entry.verdict == Verdict::Noise && !repeats_news(entry));
-    for (entry, interest) in choose(others, distinct) {
-        let interest = interest - NOISE_PENALTY;
-        list.push(Ranked { entry, interest, is_news: false, is_strong: false });
-    }
     list
+}
+
+fn has_members(entry: &Entry, pool: &Pool, context: &Context<'_>) -> bool {
+    match entry.verdict {
+        _ if entry.is_plain() => false,
+        Verdict::Cluster | Verdict::Sparse | Verdict::Outliers => true,
+        Verdict::Tail => entry.on_columns.is_some() || has_further_structure(pool, context),
+        // Cells that are neighbours but have no markers are no type.
+        Verdict::Noise if context.facts.marker_test(context.table).is_some() => false,
+        Verdict::Noise => entry.is_community && has_further_structure(pool, context),
+    }
 }
 
 /// The entries that are worth listing, by falling interest.

@@ -13,6 +13,7 @@ use crate::linalg::{Matrix, rewhiten};
 use crate::measures::ranking;
 use crate::methods::context::Context;
 use crate::methods::starts::normalise_columns;
+use crate::prepare::Prepared;
 use crate::table::TableRow;
 use crate::tuning::{MIN_SAMPLE_ROWS, MIN_SAMPLE_ROWS_PER_COMPONENT, SAMPLE_ROWS};
 
@@ -58,6 +59,12 @@ impl SearchSample {
         rows.sort_unstable();
         rows.dedup();
         rows
+    }
+
+    /// The sample as prepared rows in their own right, unless it is the whole table.
+    pub fn prepared(&self, of_table: &Prepared) -> Option<Prepared> {
+        let whitening = self.whitening.as_ref()?;
+        Some(of_table.rewhitened_sample(Matrix::clone(&self.rows), whitening.as_ref()))
     }
 
     /// The first `rank` components of the rows.
