@@ -1,6 +1,7 @@
 """What the dashboard costs a link and a machine, measured through a pty at 120 x 40. Linux only.
 
-Run it as `benches/run terminal [link|tour|cost]`.
+Run it as `benches/run terminal [link|tour|cost]`, or as `benches/run terminal first FILE...`.
+Options among the files, such as `--preset=embeddings`, are passed on.
 """
 
 import os
@@ -141,6 +142,18 @@ def largest(folder: Path) -> None:
     dashboard.end()
 
 
+def first_findings(path: str, options: list[str]) -> None:
+    """From the launch until the screen has a finding of `auto` with members, and so with a bound."""
+    waits = []
+    for _ in range(3):
+        began = time.perf_counter()
+        dashboard = Dashboard(path, *options)
+        dashboard.wait_for(b"above")
+        waits.append(time.perf_counter() - began)
+        dashboard.end()
+    report(f"First findings in {Path(path).name}, in seconds", spread(waits))
+
+
 def link() -> None:
     traffic("the demo", b"")
     traffic("`fashion-600`", b"", "--preset=fashion-600")
@@ -163,6 +176,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as state:
         os.environ.update(XDG_STATE_HOME=state, TERM="xterm")
         parts = sys.argv[1:] or ["link", "tour", "cost"]
+        if parts[0] == "first":
+            options = [part for part in parts if part.startswith("--")]
+            for path in parts[1:]:
+                if path not in options:
+                    first_findings(path, options)
+            return
         if "link" in parts:
             link()
         if "tour" in parts:

@@ -2,10 +2,9 @@
 
 use crate::data::Dataset;
 use crate::error::Result;
-use crate::exec::{Exec, blocks, shares, vectorised};
-use crate::linalg::{Rows, block_len};
+use crate::exec::{Exec, shares};
 use crate::model::explanation::Contrast;
-use crate::model::{Bounds, Finding, Side};
+use crate::model::{Finding, Side};
 use crate::table::Table;
 
 /// The sides of the bounds that a score can lie on, in rising order.
@@ -61,44 +60,47 @@ impl SideSums {
     fn of_each(findings: &[ScoredFinding<'_>], table: &Table, exec: &Exec) -> Result<Vec<Self>> {
         let dims = table.dims();
         let zeros = || [(); 3].map(|()| vec![0.0; dims]);
-        let empty =
-            vec![Self { counts: [0.0; 3], sums: zeros(), squares: zeros() }; findings.len()];
-        let parts = exec.map(shares(table.len(), 1024, 8), |share| {
-            let mut part = empty.clone();
-            let mut scratch = Vec::new();
-            for range in blocks(share, block_len(dims)) {
-                let values = table.store.values(range.clone(), &mut scratch);
-                for (own, &(finding, scores)) in part.iter_mut().zip(findings) {
-                    own.add_rows(values, &scores[range.clone()], finding.direction.bounds);
-                }
-            }
-            Ok(part)
+        let empty = Self { counts: [0.0; 3], sums: zeros(), squares: zeros() };
+        let parts = exec.map(shares(table.len(), 4096, 8), |share| {
+            let mut of_findings = vec![empty.clone(); findings.len()];
+            // Most rows are members of no finding, and are summed once for all of them.
+            let mut of_no_finding = empty.clone();
+            table.store.for_each_row(
+                share,
+                #[inline(always)]
+                |row, values| {
+                    let sides =
+                        findings.iter().map(|(own, scores)| own.direction.bounds.side(scores[row]));
+                    if sides.clone().all(|side| side == Side::Between) {
+                        of_no_finding.add_row(values, Side::Between);
+                    } else {
+                        for (sums, side) in of_findings.iter_mut().zip(sides) {
+                            sums.add_row(values, side);
+                        }
+                    }
+                },
+            );
+            Ok((of_findings, of_no_finding))
         })?;
-        let mut totals = empty;
-        for part in parts {
-            for (total, part) in totals.iter_mut().zip(&part) {
-                total.add(part);
+        let mut totals = vec![empty; findings.len()];
+        for (of_findings, of_no_finding) in &parts {
+            for (total, own) in totals.iter_mut().zip(of_findings) {
+                total.add(own);
+                total.add(of_no_finding);
             }
         }
         Ok(totals)
     }
 
-    fn add_rows(&mut self, values: &[f32], scores: &[f64], bounds: Bounds) {
-        let rows = values.chunks_exact(self.sums[BETWEEN].len());
-        vectorised(
-            #[inline(always)]
-            || {
-                for (row, &score) in rows.zip(scores) {
-                    let side = bounds.side(score) as usize;
-                    self.counts[side] += 1.0;
-                    let totals = self.sums[side].iter_mut().zip(&mut self.squares[side]);
-                    for ((sum, square), &x) in totals.zip(row) {
-                        *sum += f64::from(x);
-                        *square += f64::from(x) * f64::from(x);
-                    }
-                }
-            },
-        );
+    #[inline(always)]
+    fn add_row(&mut self, values: &[f32], side: Side) {
+        let side = side as usize;
+        self.counts[side] += 1.0;
+        let totals = self.sums[side].iter_mut().zip(&mut self.squares[side]);
+        for ((sum, square), &x) in totals.zip(values) {
+            *sum += f64::from(x);
+            *square += f64::from(x) * f64::from(x);
+        }
     }
 
     fn add(&mut self, other: &Self) {

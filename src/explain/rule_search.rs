@@ -71,6 +71,7 @@ pub struct RuleSearch {
 
 impl Connective {
     /// Whether the conditions pick a row. `value` gives the row's value in a candidate column.
+    #[inline]
     pub fn picks(self, conditions: &[RuleCondition], value: impl Fn(usize) -> f64) -> bool {
         let passes = |condition: &RuleCondition| {
             (value(condition.candidate) > condition.threshold) == condition.above

@@ -69,7 +69,7 @@ impl Job {
         watched: bool,
         exec: &Exec,
     ) -> Result<Self> {
-        let mut job = Self::without_methods(data, prepared, preset, watched);
+        let mut job = Self::without_methods(data, prepared, preset, watched, exec)?;
         job.update_methods(exec)?;
         job.shared.keep_prepared(&Vec::from_iter(job.methods.iter().map(MethodRun::preparation)));
         for method in &mut job.methods {
@@ -91,7 +91,7 @@ impl Job {
         watched: bool,
         exec: &Exec,
     ) -> Result<Self> {
-        let mut job = Self::without_methods(data, Vec::new(), preset, watched);
+        let mut job = Self::without_methods(data, Vec::new(), preset, watched, exec)?;
         job.settings = stored.settings(&job.preset)?;
         for (result, extra) in stored.result.methods.iter().zip(&stored.methods) {
             let (kind, settings) = job.settings.method(&result.name)?;
@@ -108,9 +108,10 @@ impl Job {
         prepared: Vec<Arc<Prepared>>,
         preset: Preset,
         watched: bool,
-    ) -> Self {
-        Self {
-            shared: SharedData::new(data, prepared, &preset.settings, watched),
+        exec: &Exec,
+    ) -> Result<Self> {
+        Ok(Self {
+            shared: SharedData::new(data, prepared, &preset.settings, watched, exec)?,
             settings: preset.settings.clone(),
             preset,
             changes_applied: 0,
@@ -120,7 +121,7 @@ impl Job {
             findings_step: 0,
             preset_warnings: Vec::new(),
             stored: None,
-        }
+        })
     }
 
     /// One method that cannot run only says so in its row. If the input suits none of them, there
@@ -336,14 +337,6 @@ impl Job {
         self.shared.plain()
     }
 
-    /// Works out side by side what a result says of the columns, so that it need not do so in turn.
-    pub(super) fn describe_columns(&self, exec: &Exec) {
-        if self.stored.is_none() && self.settings.shared.findings.test {
-            let shared = &self.shared;
-            exec.join(|| shared.ranges(), || shared.serial_warning());
-        }
-    }
-
     /// The result of these methods, with their findings as they were last assessed. For a streamed
     /// file, its sizes are those in the sample.
     pub fn result_of(&self, methods: &[&MethodRun]) -> RunResult {
@@ -368,7 +361,7 @@ impl Job {
             plain: Arc::default(),
             methods: method_results,
             outlier_scorer: methods.iter().find_map(|method| method.outlier_scorer()).cloned(),
-            ranges: self.shared.ranges(),
+            ranges: Arc::clone(&self.shared.ranges),
         };
         // Plain groups and the serial warning only matter beside verdicts. Working them out would add
         // much to the time of a small run without tests.

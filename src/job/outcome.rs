@@ -84,7 +84,6 @@ impl Job {
             methods.push(method);
         }
 
-        self.describe_columns(exec);
         let mut result = self.result_of(&methods);
         if let Some(file) = &self.data().streamed {
             let settings = &self.settings().data;

@@ -37,7 +37,8 @@ pub struct SharedData {
     whitened_for_tests: Mutex<Vec<Arc<Prepared>>>,
     pub facts: TableFacts,
     plain: OnceLock<PlainGroups>,
-    ranges: OnceLock<Arc<[ColumnRange]>>,
+    /// Where each column's values lie, by which `apply` notices drift in a file's further rows.
+    pub ranges: Arc<[ColumnRange]>,
     serial_warning: OnceLock<Option<Warning>>,
 }
 
@@ -47,8 +48,13 @@ impl SharedData {
         prepared: Vec<Arc<Prepared>>,
         settings: &Settings,
         watched: bool,
-    ) -> Self {
-        Self {
+        exec: &Exec,
+    ) -> Result<Self> {
+        let mut ranges = Vec::new();
+        if data.model.is_none() && !data.column_kind().is_noisy() {
+            ranges = ColumnRange::of_each_column(data.before_transforms(), &exec.silent())?;
+        }
+        Ok(Self {
             label_groups: Arc::new(LabelGroups::new(data.labels.as_ref())),
             facts: TableFacts::new(data.column_kind(), &data.table),
             data,
@@ -58,9 +64,9 @@ impl SharedData {
             prepared,
             whitened_for_tests: Mutex::default(),
             plain: OnceLock::new(),
-            ranges: OnceLock::new(),
+            ranges: ranges.into(),
             serial_warning: OnceLock::new(),
-        }
+        })
     }
 
     pub fn prepared(&self) -> &[Arc<Prepared>] {
@@ -69,15 +75,6 @@ impl SharedData {
 
     pub fn plain(&self) -> &PlainGroups {
         self.plain.get_or_init(|| PlainGroups::new(&self.data, &self.facts))
-    }
-
-    /// Where each column's values lie, by which `apply` notices drift in a file's further rows.
-    pub fn ranges(&self) -> Arc<[ColumnRange]> {
-        if self.data.model.is_some() || self.data.column_kind().is_noisy() {
-            return Arc::default();
-        }
-        let measure = || ColumnRange::of_each_column(self.data.before_transforms()).into();
-        Arc::clone(self.ranges.get_or_init(measure))
     }
 
     /// A warning, if neighbouring rows are correlated. Synthetic rows are known to be independent.

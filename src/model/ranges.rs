@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use crate::exec::Exec;
 use crate::network::on_one_line;
 use crate::table::Table;
 
@@ -20,7 +21,7 @@ fn marks_on_one_line<S: Serializer>(marks: &[f64; 4], out: S) -> Result<S::Ok, S
 }
 
 impl ColumnRange {
-    pub fn of_each_column(table: &Table) -> Vec<Self> {
+    pub fn of_each_column(table: &Table, exec: &Exec) -> crate::error::Result<Vec<Self>> {
         let step = table.len().div_ceil((MOST_CELLS / table.dims()).clamp(1, MOST_ROWS));
         let sample = table.store.select((0..table.len()).step_by(step), 0..table.dims());
         let range = |column: usize| {
@@ -35,7 +36,7 @@ impl ColumnRange {
                 table.frame.shortest_value(stored, column)
             }))
         };
-        (0..table.dims()).map(range).collect()
+        exec.map(0..table.dims(), |column| Ok(range(column)))
     }
 
     /// Whether a value is below each of the lower two marks, and above each of the upper two.

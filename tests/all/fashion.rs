@@ -38,7 +38,7 @@ fn on_600_images_one_class_stands_apart() {
 fn cure_parts_t_shirts_from_pullovers_where_k_means_does_not() {
     let result = Folder::new().run("--preset cure-fashion --method cure,kmeans");
     assert!(
-        error(&result, 0) < 0.08 && error(&result, 1) > 0.3,
+        error(&result, 0) < 0.06 && error(&result, 1) > 0.3,
         "{} and {}",
         error(&result, 0),
         error(&result, 1)

@@ -73,14 +73,16 @@ fn every_map_and_discrepancy_parts_fresh_stretched_clusters_where_k_means_fails(
 }
 
 #[test]
-fn three_stretched_clusters_in_a_row_are_parted() {
-    let (folder, mut rows) = (Folder::new(), gaussian(900, 5, 1));
-    for (n, row) in rows.iter_mut().enumerate() {
-        (row[0], row[1]) = (row[0] + 7.0 * (n % 3) as f64 + 20.0 * row[1], 20.0 * row[1]);
+fn three_stretched_clusters_in_a_row_are_parted_among_few_columns_and_many() {
+    for (len, dims) in [(900, 5), (3000, 30)] {
+        let (folder, mut rows) = (Folder::new(), gaussian(len, dims, 1));
+        for (n, row) in rows.iter_mut().enumerate() {
+            (row[0], row[1]) = (row[0] + 7.0 * (n % 3) as f64 + 20.0 * row[1], 20.0 * row[1]);
+        }
+        folder.write("x.csv", with_labels(&rows, |n| n % 3));
+        let error = error(&folder.run(&format!("x.csv --label kind {THREE}")), 0);
+        assert!(error < 0.02, "{dims} columns: {error}");
     }
-    folder.write("x.csv", with_labels(&rows, |n| n % 3));
-    let error = error(&folder.run(&format!("x.csv --label kind {THREE}")), 0);
-    assert!(error < 0.02, "{error}");
 }
 
 #[test]

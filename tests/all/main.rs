@@ -23,6 +23,7 @@ mod frames;
 mod fuzz;
 mod general;
 mod groups;
+mod hard;
 mod honest;
 mod inspecting;
 mod library;

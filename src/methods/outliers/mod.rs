@@ -8,6 +8,7 @@
 //!
 //! The constants were tuned on the design tables of `benches/run tables`.
 
+mod axes;
 mod checks;
 mod relations;
 
@@ -15,14 +16,14 @@ use faer::Mat;
 use statrs::distribution::{Beta, ContinuousCDF};
 
 use super::context::Context;
-use super::starts::normalise_columns;
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::linalg::products::{add_scaled, column, narrowed, product, widened};
-use crate::linalg::{Matrix, Whitener, principal_axes};
+use crate::linalg::Matrix;
+use crate::linalg::products::{column, product};
 use crate::measures::quantile;
 use crate::model::{LinearScore, OutlierScorer};
 use crate::table::{ColumnKind, TableRow};
+use axes::shared_axes;
 use checks::Checks;
 
 /// Standardised values are clipped to ± this, so that one wild cell does not make its row remote.
@@ -31,10 +32,6 @@ const CLIP: f64 = 3.0;
 /// many of the rows that are remote by themselves.
 const REMOTENESS_DEVIATION: f64 = 0.4;
 const AXES_DEVIATION: f64 = 1.6;
-/// The number of shared axes. More can hold more groups, and add more noise to the score.
-const AXES: usize = 8;
-/// The axes are fitted to the most remote row in this many. More rows would dilute a rare group.
-const ROWS_PER_REMOTE_ROW: usize = 20;
 
 /// The fit uses at most this many cells, since it holds several copies of them.
 const MAX_FITTED_CELLS: usize = 3_200_000;
@@ -224,42 +221,4 @@ impl Scaling {
         let factor = if variance > 1e-12 * mean * mean { deviation / variance.sqrt() } else { 0.0 };
         Self { factor, offset: -mean * factor }
     }
-}
-
-/// The axes that the most remote rows share.
-///
-/// Each of those rows is whitened by the covariance of the ordinary rows, and normalised to a
-/// direction v. The axes are the top eigenvectors of mean[vvᵀ], weighted by their eigenvalues.
-fn shared_axes(rows: &Matrix, remoteness: &[f64], exec: &Exec) -> Result<Vec<LinearScore>> {
-    let mut order: Vec<_> = (0..rows.len()).collect();
-    order.sort_by(|&a, &b| remoteness[b].total_cmp(&remoteness[a]));
-    let (remote, ordinary) = order.split_at(rows.len().div_ceil(ROWS_PER_REMOTE_ROW));
-    let mean = rows.select(ordinary).mean();
-    let centred = |chosen: &[usize]| {
-        let mut centred = rows.select(chosen);
-        for row in centred.iter_mut() {
-            add_scaled(row, -1.0, &mean);
-        }
-        centred
-    };
-    let whitener = Whitener::new(centred(ordinary), exec)?;
-    let remote_columns = widened(centred(remote).view().transpose());
-    let mut directions = narrowed(whitener.times(remote_columns, false).as_ref());
-    normalise_columns(&mut directions);
-
-    // A row at the mean has no direction, and counts as 0.
-    let cells = directions.col_iter().flat_map(|direction| direction.iter());
-    let cells = cells.map(|&x| if x.is_finite() { x } else { 0.0 }).collect();
-    let (eigenvalues, eigenvectors) = principal_axes(&Matrix::new(cells, rows.dims()), AXES, exec)?;
-
-    let mut axes = Vec::new();
-    for (axis, eigenvalue) in whitener.times(eigenvectors, true).col_iter().zip(eigenvalues) {
-        let weights = axis.iter().map(|weight| weight * eigenvalue).collect();
-        let mut score = LinearScore { weights, offset: 0.0 };
-        score.offset = -score.of(&mean);
-        if score.offset.is_finite() {
-            axes.push(score);
-        }
-    }
-    Ok(axes)
 }

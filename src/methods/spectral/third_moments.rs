@@ -60,3 +60,23 @@ impl ThirdMoments {
         product(self.transposed.as_ref(), flat.as_ref())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn its_products_are_those_that_passes_over_the_rows_give() {
+        let rows = Matrix::new((0..700 * 3).map(|n| (n as f32).powi(2).sin().exp()).collect(), 3);
+        let k = ThirdMoments::new(&rows, &Exec::new(Some(2)).unwrap()).unwrap().unwrap();
+        let v = [0.5, -1.0, 2.0];
+        let score = |z: &[f32]| f64::from(z[0] * v[0] + z[1] * v[1] + z[2] * v[2]);
+        let mean = |term: &dyn Fn(&[f32]) -> f64| rows.iter().map(term).sum::<f64>() / 700.0;
+        let m = Mat::from_fn(3, 3, |a, b| mean(&|z| score(z) * f64::from(z[a] * z[b])));
+        assert!((k.times(&v) - m).norm_max() < 1e-4);
+
+        let outer = Mat::from_fn(3, 3, |a, b| f64::from(v[a] * v[b]));
+        let expected = Mat::from_fn(3, 1, |c, _| mean(&|z| score(z).powi(2) * f64::from(z[c])));
+        assert!((k.transpose_times(&outer) - expected).norm_max() < 1e-4);
+    }
+}
