@@ -2,7 +2,7 @@
 
 use super::tree;
 use crate::job::Outcome;
-use crate::model::{MethodResult, NumberedFinding};
+use crate::model::{MethodResult, NumberedFinding, Origin};
 use crate::result::RunResult;
 use crate::text::{aligned, printable};
 
@@ -27,7 +27,9 @@ pub fn render(result: &RunResult, outcome: Option<&Outcome>) -> String {
     let mut notes = String::new();
     for numbered in result.numbered_findings() {
         let finding = numbered.finding;
-        let is_described = Some(numbered.method) == described_method && finding.size > 0;
+        // The user asked for the examples' finding, so it is described even if it has no members.
+        let is_of_interest = finding.size > 0 || finding.origin == Origin::Examples;
+        let is_described = Some(numbered.method) == described_method && is_of_interest;
         if is_described && paragraphs.len() < MOST_PARAGRAPHS {
             paragraphs.push(finding_paragraph(numbered, result));
         } else if !finding.notes.is_empty() {

@@ -81,7 +81,9 @@ impl Finding {
     pub(crate) fn sentence(&self, rows: usize) -> String {
         match self.claim() {
             Claim::Noise if self.is_likeness() => {
-                "No group shows, but the scores rank the rows by likeness to the examples.".into()
+                "The examples have too little in common to show a group. The scores still rank the \
+                 rows by likeness to them."
+                    .into()
             }
             Claim::Noise => format!("Noise: chance could give this ({}).", self.p_in_words()),
             _ => {

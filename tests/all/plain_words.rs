@@ -126,3 +126,12 @@ fn the_report_opens_with_the_answer_and_shows_members_without_a_click() {
     assert!(unfolded.contains(&format!("<tr><td>{}</td>", first.trim_start_matches("row "))));
     assert!(!page.contains("opacity") && !page.contains("NaN"));
 }
+
+#[test]
+fn the_summary_says_when_the_examples_have_nothing_in_common() {
+    let folder = Folder::new();
+    folder.write("x.csv", include_bytes!("../../docs/parts.csv"));
+    let said = text(&folder.succeeds("run x.csv --like P1001,P1002,P1003").stdout);
+    assert!(said.contains("auto #1: The examples have too little in common"), "{said}");
+    assert!(said.contains("auto #2: 18 rows"), "{said}");
+}
