@@ -33,7 +33,7 @@ const COLUMNS: [(Column, &str); 15] = [
     (Column::Number, "#"),
     (Column::Verdict, "verdict"),
     (Column::PValue, "p"),
-    (Column::BeyondColumns, "beyond"),
+    (Column::BeyondColumns, "hidden"),
     (Column::Index, "index"),
     (Column::Overlap, "overlap"),
     (Column::Gain, "gain"),
@@ -41,7 +41,7 @@ const COLUMNS: [(Column, &str); 15] = [
     (Column::Members, "members"),
     (Column::Share, "share"),
     (Column::Stability, "stable"),
-    (Column::Bounds, "score"),
+    (Column::Bounds, "bound"),
     (Column::Steps, "steps"),
     (Column::Time, "time"),
 ];

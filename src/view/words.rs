@@ -19,7 +19,7 @@ pub const GLOSSARY: [(&str, &str); 9] = [
     ("gain", "the bits that the best cut of the score tells about the label"),
     ("error", "the rows that are wrong, if each part is taken for one label"),
     ("p", "how often bell-curve data, at most, would give as strong a result"),
-    ("beyond", "whether it is more than the columns' shapes and correlations"),
+    ("hidden", "no if the columns' own shapes and correlations already show it"),
     ("SD", "the standard deviation of the rows that are not members"),
     ("stable", "how well the members last, from 0 to 1, on resampled rows"),
     ("agreeing", "the starts that have reached the best one's direction"),

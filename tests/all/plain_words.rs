@@ -135,3 +135,15 @@ fn the_summary_says_when_the_examples_have_nothing_in_common() {
     assert!(said.contains("auto #1: The examples have too little in common"), "{said}");
     assert!(said.contains("auto #2: 18 rows"), "{said}");
 }
+
+#[test]
+fn a_gap_in_one_column_is_not_called_hidden() {
+    let folder = Folder::new();
+    folder.write("x.csv", include_bytes!("../../docs/parts.csv"));
+    let said = text(&folder.succeeds("run x.csv").stdout);
+    let headings = said.lines().find(|line| line.starts_with("method")).unwrap();
+    let warm_line = said.lines().find(|line| line.contains(" 141 ")).unwrap();
+    let below = |heading| warm_line[headings.find(heading).unwrap()..].trim_start();
+    assert!(below("hidden").starts_with("no "), "{said}");
+    assert!(below("bound").starts_with("above "), "{said}");
+}
