@@ -94,6 +94,14 @@ enum Branch {
 }
 
 impl Tree {
+    /// No tree has more leaves. It bounds the time that a high `tree.detail` takes on a large table.
+    pub const MAX_LEAVES: usize = 256;
+
+    /// Whether it has no room for another leaf.
+    pub fn is_full(&self) -> bool {
+        self.leaves().count() == Self::MAX_LEAVES
+    }
+
     /// The nodes that are split, each before those that descend from it.
     pub fn splits(&self) -> impl Iterator<Item = (&NodeId, &Split)> + Clone {
         self.nodes.iter().filter_map(|(id, node)| Some((id, node.split.as_ref()?)))

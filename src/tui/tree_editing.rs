@@ -9,7 +9,7 @@ use super::state::{Request, State};
 use super::views::View;
 use crate::error::{Error, Result};
 use crate::methods::{Family, NodeName, TreeSettings};
-use crate::model::{MethodResult, NodeId};
+use crate::model::{MethodResult, NodeId, Tree};
 use crate::preset::{Nudge, Param};
 use crate::text::quoted;
 use crate::view::tree::TreeLine;
@@ -75,6 +75,7 @@ impl State {
         // long as the search goes on.
         let stays_split = is_split && self.shows_every_edit();
         let stays_a_leaf = !is_split && self.shows_every_edit() && self.is_over();
+        let is_full = self.method_result().and_then(MethodResult::tree).is_some_and(Tree::is_full);
         let notice = match action {
             TreeAction::Name => {
                 let name = settings.name_of(&node).unwrap_or_default().into();
@@ -96,12 +97,24 @@ impl State {
             TreeAction::Split
                 if stays_a_leaf && !was_made_a_leaf && settings.splits.contains(&node) =>
             {
-                "It cannot be split: its rows are too few, or all alike.".into()
+                if is_full {
+                    format!("It cannot be split: a tree has at most {} leaves.", Tree::MAX_LEAVES)
+                } else {
+                    "It cannot be split: its rows are too few, or all alike.".into()
+                }
             }
             TreeAction::Split => {
                 settings.leave_to_evidence(&node);
                 settings.splits.push(node.clone());
-                format!("Splitting node {node}, whatever the evidence; u undoes that.")
+                // In a full tree, the split is made only if it takes the place of a deeper one.
+                if is_full {
+                    let most = Tree::MAX_LEAVES;
+                    format!(
+                        "The tree is full at {most} leaves, so this may stay a leaf; u undoes it."
+                    )
+                } else {
+                    format!("Splitting node {node}, whatever the evidence; u undoes that.")
+                }
             }
             TreeAction::Reset => {
                 settings.leave_to_evidence(&node);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::methods::{Family, Kind};
-use crate::model::{Clusters, Finding, LabelAgreement, MethodResult, Stop};
+use crate::model::{Clusters, Finding, LabelAgreement, MethodResult, Stop, Tree};
 use crate::pipeline::{Categories, ColumnRole, Normalisation, Operation, Transform};
 use crate::result::RunResult;
 use crate::text::{counted, printable, quoted, short, some_of, thousands};
@@ -123,7 +123,11 @@ impl MethodResult {
                 100.0 * (1.0 - error)
             )
         });
-        format!("{}{}.", counted(sizes.len(), "cluster"), fit.unwrap_or_default())
+        let mut words = format!("{}{}.", counted(sizes.len(), "cluster"), fit.unwrap_or_default());
+        if self.tree().is_some_and(Tree::is_full) {
+            words += " A tree can have no more, so some may hold several groups.";
+        }
+        words
     }
 }
 

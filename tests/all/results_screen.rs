@@ -5,7 +5,7 @@ use crate::pty::Terminal;
 use crate::support::*;
 
 const RIGHT: &str = "\x1b[C";
-const END: &str = "\x1b[F";
+pub const END: &str = "\x1b[F";
 
 /// The results of the tutorial's file.
 pub fn parts(folder: &Folder, more: &str) -> Terminal {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::dashboard::DOWN;
 use crate::pty::Terminal;
-use crate::results_screen::expect_line;
+use crate::results_screen::{END, expect_line};
 use crate::support::*;
 
 const TREE: &str = "--method tree";
@@ -322,4 +322,26 @@ fn an_edited_tree_is_resumed_with_its_edits() {
     let mut resumed = Terminal::open(&folder, "--resume");
     resumed.expect("1 distant");
     resumed.expect("Split of r: strength");
+}
+
+#[test]
+fn a_tree_that_has_no_room_for_more_leaves_says_so() {
+    // A grid of 17 × 17 groups, of 20 rows each.
+    let mut rows = gaussian(17 * 17 * 20, 2, 1);
+    for (number, row) in rows.iter_mut().enumerate() {
+        let group = number / 20;
+        row[0] += 30.0 * (group / 17) as f64;
+        row[1] += 30.0 * (group % 17) as f64;
+    }
+    let folder = Folder::new();
+    folder.write("x.csv", to_csv(&rows));
+    let said = text(&folder.succeeds(&format!("run x.csv {TREE}")).stdout);
+    assert!(said.contains("256 clusters. A tree can have no more"), "{said}");
+
+    let mut terminal = Terminal::open(&folder, &format!("x.csv {TREE}"));
+    terminal.press("f");
+    terminal.expect("finished after");
+    terminal.press(&format!("{END}+"));
+    terminal.expect("The tree is full at 256 leaves");
+    terminal.quit();
 }

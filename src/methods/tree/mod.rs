@@ -33,8 +33,6 @@ use space::Components;
 
 /// A step seeks the splits of up to this many nodes, side by side.
 const NODES_PER_STEP: usize = 4;
-/// No tree has more leaves. It bounds the time that a high `tree.detail` takes on a large table.
-const MAX_LEAVES: usize = 256;
 
 /// Every split that has been sought so far. The settings choose the tree from among them.
 pub struct TreeSearch {
@@ -62,7 +60,7 @@ impl TreeSearch {
         while let Some(id) = pending.pop_front() {
             let mut node = Node { name: settings.name_of(&id).map(Into::into), ..Node::default() };
             // Each pending node will be at least one leaf, and a split makes two of this one.
-            let has_room = leaves as usize + pending.len() + 2 <= MAX_LEAVES;
+            let has_room = leaves as usize + pending.len() + 2 <= Tree::MAX_LEAVES;
             if let Some(split) =
                 self.splits.get(&id).filter(|_| has_room && !settings.leaves.contains(&id))
             {
@@ -84,7 +82,7 @@ impl TreeSearch {
     /// The leaves that may yet be split, largest first.
     fn open_leaves(&self, settings: &TreeSettings) -> Vec<(&NodeId, &Bud)> {
         let tree = self.tree(settings);
-        if tree.leaves().count() == MAX_LEAVES {
+        if tree.is_full() {
             return Vec::new();
         }
         let leaves = tree.leaves().filter(|(id, _)| !settings.leaves.contains(id));
@@ -111,7 +109,7 @@ impl Method for TreeSearch {
     }
 
     fn stop(&self, context: &Context<'_>) -> Option<Stop> {
-        let is_full = || self.tree(&context.settings.tree).leaves().count() == MAX_LEAVES;
+        let is_full = || self.tree(&context.settings.tree).is_full();
         (self.remaining(context) == 0)
             .then(|| if is_full() { Stop::StepLimit } else { Stop::Converged })
     }
