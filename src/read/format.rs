@@ -65,9 +65,19 @@ impl Format {
             [0x28, 0xb5, 0x2f, 0xfd, ..] => {
                 convert_first("packed with zstd", "zstd -dc FILE > table")
             }
+            first if begins_like_json_records(first) => convert_first(
+                "a JSON file",
+                r#"python -c "import pandas; pandas.read_json('FILE').to_csv('table.csv', index=False)""#,
+            ),
             _ => Ok(Self::Text),
         }
     }
+}
+
+/// Whether the bytes begin a JSON list of objects. One object alone is not enough, since it may be
+/// a line of metadata above a text table.
+fn begins_like_json_records(first: &[u8]) -> bool {
+    first.iter().filter(|byte| !byte.is_ascii_whitespace()).take(3).eq(b"[{\"")
 }
 
 fn convert_first(description: &str, command: &str) -> Result<Format> {

@@ -393,6 +393,7 @@ fn a_bad_file_is_refused_with_the_cause_and_its_position() {
         (gzipped(&npy("<f8", false, "99999999999999, 4", &[0; 40_000])), &["ends before that"]),
         (b"\x89HDF\r\n".into(), &["cannot be read as HDF5"]),
         (b"%%MatrixMarket matrix".into(), &["line 1", "not a table of real numbers"]),
+        (b"[\n  {\n    \"a\": 1\n  }\n]".into(), &["JSON", "read_json"]),
         (gzipped(b"RDX3\nX\n"), &["RData", "Rscript"]),
         (zipped(&[("README", b"a,b")]), &["no table", "`README`"]),
         (
