@@ -181,3 +181,19 @@ fn nine_labels_can_be_told_apart_without_colour_and_picked_out() {
     terminal.expect("the other labels  ▒ ash");
     terminal.quit();
 }
+
+#[test]
+fn a_column_of_text_does_not_hide_a_weightier_warning() {
+    let mut rows = gaussian(400, 4, 1);
+    shift(&mut rows, &Vec::from_iter((0..400).step_by(10)), 0..1, 12.0);
+    let mut csv = String::from("colour,a,b,c,d,fixed\n");
+    for (number, line) in to_csv(&rows).lines().skip(1).enumerate() {
+        csv += &format!("{},{line},7\n", ["red", "green", "blue"][number % 3]);
+    }
+    let folder = Folder::new();
+    folder.write("x.csv", csv);
+    let mut terminal = Terminal::open(&folder, "x.csv --method auto");
+    terminal.press("f");
+    terminal.expect("(w shows all): 1 constant column");
+    terminal.quit();
+}

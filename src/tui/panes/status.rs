@@ -15,7 +15,6 @@ use crate::tui::state::State;
 use crate::tui::theme::{ACCENT, BOLD, FAINT, MARK, SELECTED};
 use crate::tui::views::{Pane, Tab, View};
 use crate::view::snapshot::{Snapshot, SnapshotOrigin};
-use crate::warning::Warning;
 
 /// The header's cells that go to the program's name and to spaces.
 const HEADER_FIXED_WIDTH: u16 = 12;
@@ -158,12 +157,14 @@ fn about_saved_findings(state: &State) -> Option<&'static str> {
     }
 }
 
-/// Says that nothing was found, or else gives the first warning.
+/// Says that nothing was found, or else gives a warning.
 fn about_result(result: &RunResult) -> Option<String> {
     if let Some(sentence) = result.nothing_found() {
         return Some(sentence.into());
     }
-    let Some(Warning { message: first, .. }) = result.warnings.first() else {
+    // That a column of text is not searched is the least of the warnings, though often the first.
+    let any_warning = result.warnings.first().map(|warning| &*warning.message);
+    let Some(first) = result.further_warnings().next().or(any_warning) else {
         return result.methods.iter().find_map(MethodResult::more_in_words);
     };
     Some(format!("{} (w shows all): {first}", counted(result.warnings.len(), "warning")))
