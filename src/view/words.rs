@@ -269,13 +269,17 @@ fn transform_in_words(transform: &Transform, categories: &[Categories]) -> Optio
 /// Says which given columns were taken for categories, and which for numbers.
 fn regression_in_words(on: &[String], categories: &[Categories]) -> String {
     let mut numbers: Vec<&String> = on.iter().collect();
-    let mut effects = Vec::new();
+    let mut categorical = Vec::new();
     for own in categories {
         let indicators: Vec<String> = own.indicator_names().collect();
         if indicators.iter().any(|name| on.contains(name)) {
             numbers.retain(|name| !indicators.contains(name));
-            effects.push(format!("the mean of each {}", quoted(&own.column)));
+            categorical.push(&own.column);
         }
+    }
+    let mut effects = Vec::new();
+    if !categorical.is_empty() {
+        effects.push(format!("the mean of each {}", some_of(&categorical)));
     }
     if !numbers.is_empty() {
         effects.push(format!("a straight line in {}", some_of(&numbers)));

@@ -147,3 +147,17 @@ fn a_gap_in_one_column_is_not_called_hidden() {
     assert!(below("hidden").starts_with("no "), "{said}");
     assert!(below("bound").starts_with("above "), "{said}");
 }
+
+#[test]
+fn given_categories_are_named_in_one_list() {
+    let mut csv = String::from("site,shift,a,b,c,d,e\n");
+    for (number, line) in to_csv(&shifted()).lines().skip(1).enumerate() {
+        let site = ["north", "south", "west"][number % 3];
+        let shift = ["day", "night"][number % 2];
+        csv += &format!("{site},{shift},{line}\n");
+    }
+    let folder = Folder::new();
+    folder.write("x.csv", csv);
+    let said = text(&folder.succeeds("run x.csv --given site,shift").stdout);
+    assert!(said.contains("subtracted the mean of each `site`, `shift`\n"), "{said}");
+}
