@@ -98,7 +98,7 @@ impl RowLayout {
             let cell = record.cell(column);
             if !cell.trim().is_empty() {
                 return Err(Error::input(format!(
-                    "it has {}, and {} stands in a column with no name; the header must name every column, and a quote within quotes must be doubled",
+                    "it has {}, and {} stands in a column with no name; the header must name every column, a cell that holds the delimiter (even a space) must be in quotes, and a quote within quotes must be doubled",
                     counted(record.len(), "cell"),
                     quoted(cell)
                 )));

@@ -410,7 +410,7 @@ fn a_bad_file_is_refused_with_the_cause_and_its_position() {
             &["$DATATYPE", "`A`"],
         ),
         ("a,b\n1,2\n3\n5,6\n".into(), &["row 2", "1 cell"]),
-        ("a,b\n1,2\n3,4,5\n5,6\n".into(), &["row 2", "3 cells"]),
+        ("a,b\n1,2\n3,4,5\n5,6\n".into(), &["row 2", "3 cells", "must be in quotes"]),
         ("a,b,c\n1,2,x\n3,4,\"y\n5,6,z\n7,8,z\n".into(), &["line 3", "quote"]),
         ("a,b\n1,2\n3,1e200\n5,6\n".into(), &["column `b`", "too large"]),
         ("a,b\n1,2\n1,2\n1,2\n".into(), &["constant"]),
