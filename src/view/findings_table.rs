@@ -41,7 +41,7 @@ const COLUMNS: [(Column, &str); 15] = [
     (Column::Members, "members"),
     (Column::Share, "share"),
     (Column::Stability, "stable"),
-    (Column::Bounds, "bound"),
+    (Column::Bounds, "score"),
     (Column::Steps, "steps"),
     (Column::Time, "time"),
 ];

@@ -145,7 +145,7 @@ fn a_gap_in_one_column_is_not_called_hidden() {
     let warm_line = said.lines().find(|line| line.contains(" 141 ")).unwrap();
     let below = |heading| warm_line[headings.find(heading).unwrap()..].trim_start();
     assert!(below("hidden").starts_with("no "), "{said}");
-    assert!(below("bound").starts_with("above "), "{said}");
+    assert!(below("score").starts_with("above "), "{said}");
 }
 
 #[test]

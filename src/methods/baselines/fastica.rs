@@ -184,14 +184,12 @@ mod tests {
         let score = |lane: usize, row: usize| (row as f32 - 50.0) * 0.02 * (lane + 1) as f32;
         let mut ours = Mat::from_fn(LANES, ROWS_PER_BLOCK, score);
         let [_, contrasts] = to_tanh(&mut ours, 0, ROWS_PER_BLOCK);
-        for lane in 0..LANES {
+        for (lane, contrast) in contrasts.into_iter().enumerate() {
             let scores = (0..ROWS_PER_BLOCK).map(|row| score(lane, row));
             assert!(
                 ours.row(lane).iter().zip(scores.clone()).all(|(t, y)| (t - y.tanh()).abs() < 1e-6)
             );
-            assert!(
-                (contrasts[lane] / scores.map(|y| y.cosh().ln()).sum::<f32>() - 1.0).abs() < 1e-5
-            );
+            assert!((contrast / scores.map(|y| y.cosh().ln()).sum::<f32>() - 1.0).abs() < 1e-5);
         }
     }
 }
