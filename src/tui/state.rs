@@ -35,7 +35,8 @@ pub struct State {
     pub rate: Option<f64>,
     /// How many commands have been sent to the worker.
     pub sent: usize,
-    /// Counts what should be drawn without delay: keys, resizes, and the worker's answers to them.
+    /// Counts what should be drawn without delay: keys, resizes, the worker's answers to them, and
+    /// the first finding.
     pub prompts: usize,
     /// How many commands the worker has dealt with.
     answered: usize,
@@ -157,6 +158,7 @@ impl State {
         }
         let showed_saved_findings = self.shows_saved_findings();
         let was_over = self.is_over();
+        let had_a_finding = self.finding().is_some();
         self.title = update.title;
         self.rate = update.rate;
         self.answered = update.commands;
@@ -180,6 +182,9 @@ impl State {
         }
         let view = self.view;
         self.settle();
+        if self.finding().is_some() && !had_a_finding {
+            self.prompts += 1;
+        }
         if self.view.is_results() && !view.is_results() {
             // A notice about the search would hide the warnings about its results.
             self.notice = None;
