@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::exec::{Exec, blocks};
 use crate::linalg::products::{add_product, dot, narrowed, product, widened};
 use crate::linalg::{Centred, Matrix, Rows, sum_blocks};
-use crate::table::{ColumnKind, Table};
+use crate::table::Table;
 use crate::warning::Warning;
 
 /// The rows as a method sees them.
@@ -36,15 +36,8 @@ impl Prepared {
         let mut warnings = Vec::new();
         let standardiser =
             Standardiser::fit(input, settings, &mut warnings, &exec.doing("measuring columns"))?;
-        let mut sampled = None;
-        if let Some(rank) = components::quick_rank(input, settings)
-            && input.kind == ColumnKind::Pixels
-            && settings.center
-            && sampled::pays(input.table)
-        {
-            sampled = sampled::basis_and_rows(input.table, &standardiser, rank, exec)?;
-        }
-        let (mut basis, rows) = sampled.unzip();
+        let (mut basis, rows) =
+            sampled::basis_and_rows(input, &standardiser, settings, exec)?.unzip();
         if basis.is_none() {
             basis = components::quick_basis(input, &standardiser, settings, exec)?;
         }

@@ -5,8 +5,10 @@
 
 use faer::{Mat, MatRef};
 
+use super::components::quick_rank;
 use super::quick::principal_basis;
 use super::row_map::RowMap;
+use super::settings::{PrepareInput, PrepareSettings};
 use super::standardise::Standardiser;
 use crate::error::Result;
 use crate::exec::Exec;
@@ -14,29 +16,31 @@ use crate::linalg::products::{
     mean_outer_product, multiply_into, narrowed, product, second_moment, widened,
 };
 use crate::linalg::{Matrix, leading_eigenvectors};
-use crate::table::Table;
+use crate::table::ColumnKind;
 
 /// The sample has this many rows for each pixel. On Fashion-MNIST, its 50 components then hold 99.9% of
 /// the variance that the exact ones do.
 const ROWS_PER_PIXEL: usize = 10;
+const MIN_ROWS_PER_SAMPLED_ROW: usize = 4;
+/// The rounds of subspace iteration on its covariance.
 const ROUNDS: usize = 5;
 
-/// Whether a table of images has enough rows for a sample to save time.
-pub fn pays(table: &Table) -> bool {
-    table.len() >= 4 * ROWS_PER_PIXEL * table.dims()
-}
-
-/// A basis that whitens `rank` leading components, and the rows in that basis. Returns `None` if the last
-/// component is too faint for single precision. The standardiser must centre the rows.
+/// A basis that whitens the leading components, and the rows in that basis. Returns `None` unless these
+/// are so many images that a sample saves time, and if the last component is too faint for single
+/// precision.
 pub fn basis_and_rows(
-    table: &Table,
+    input: PrepareInput<'_>,
     standardiser: &Standardiser,
-    rank: usize,
+    settings: PrepareSettings,
     exec: &Exec,
 ) -> Result<Option<(Mat<f64>, Matrix)>> {
-    let exec = &exec.doing("finding principal components");
+    let table = input.table;
     let dims = table.dims();
     let len = ROWS_PER_PIXEL * dims;
+    let pays = input.kind == ColumnKind::Pixels && table.len() >= MIN_ROWS_PER_SAMPLED_ROW * len;
+    let rank = quick_rank(input, settings).filter(|_| pays && settings.center);
+    let Some(rank) = rank else { return Ok(None) };
+    let exec = &exec.doing("finding principal components");
     let sample = table.store.select((0..len).map(|place| place * table.len() / len), 0..dims);
     let block = |range| standardiser.block::<f32>(&sample, range);
     let lower = mean_outer_product(dims, len, None, &exec.silent(), block)?;
