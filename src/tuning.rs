@@ -158,6 +158,9 @@ pub const MIN_REST_F1: f64 = 2.0 / 3.0;
 /// A tail of less interest than this is not listed. It is the highest value that cost nothing on
 /// real tables.
 pub const MIN_INTEREST: f64 = 0.5;
+/// A tail takes the place of outliers within it if it has this many times their evidence. A broader cut
+/// of their own direction has about the same. By eye.
+pub const WIDER_TAIL_EVIDENCE: f64 = 1.5;
 /// A tail of this interest is strong, and is counted if the list has no room for it. By eye.
 pub const STRONG_INTEREST: f64 = 0.8;
 /// A community of this cohesion, at this rank or above, shows that the table has more to it than

@@ -37,6 +37,15 @@ fn a_tall_table_gives_its_common_its_rare_and_its_tiny_group() {
 }
 
 #[test]
+fn a_rare_group_with_no_gap_comes_whole_and_not_as_its_farthest_rows() {
+    let mut rows = gaussian(60_000, 30, 3);
+    let group: Vec<_> = (0..60_000).step_by(450).collect();
+    shift(&mut rows, &group, 0..25, 1.0);
+    let found = members(best(&search_array(&rows, "")), &rows);
+    assert!(f1(&found, &group) > 0.8, "{} rows", found.len());
+}
+
+#[test]
 fn a_tall_gaussian_table_gives_nothing() {
     assert_eq!(verdicts(&search_array(&gaussian(40_000, 12, 2), "")), ["noise"; 10]);
 }

@@ -9,7 +9,7 @@ use super::pool::Pool;
 use super::remainder::has_further_structure;
 use crate::methods::context::Context;
 use crate::model::Verdict;
-use crate::tuning::{MIN_INTEREST, STRONG_INTEREST};
+use crate::tuning::{LARGE_SHARE, MIN_INTEREST, STRONG_INTEREST, WIDER_TAIL_EVIDENCE};
 
 /// This many findings are chosen by their interest alone, and then put in order of their proof.
 /// If proof chose them too, a table's large classes would leave no place for its rare ones.
@@ -77,7 +77,11 @@ pub fn rank<'a>(pool: &'a Pool, distinct: bool, context: &Context<'_>) -> Vec<Ra
 /// The findings that have members, best first.
 pub fn rank_news<'a>(pool: &'a Pool, distinct: bool, context: &Context<'_>) -> Vec<Ranked<'a>> {
     let entries = pool.entries().iter().map(|entry| &**entry);
-    let with_members = entries.filter(|entry| has_members(entry, pool, context)).collect();
+    let mut with_members: Vec<_> =
+        entries.filter(|entry| has_members(entry, pool, context)).collect();
+    if !has_further_structure(pool, context) {
+        widen_outliers(&mut with_members, pool);
+    }
 
     // Whoever asks for more than the shortlist wants the dull tails too.
     let is_short = distinct && context.settings.findings.count <= SHORTLIST;
@@ -103,6 +107,26 @@ fn has_members(entry: &Entry, pool: &Pool, context: &Context<'_>) -> bool {
         // Cells that are neighbours but have no markers are no type.
         Verdict::Noise if context.facts.marker_test(context.table).is_some() => false,
         Verdict::Noise => entry.is_community && has_further_structure(pool, context),
+    }
+}
+
+/// Puts the clearest tail in the place of the outliers that are only its far end.
+///
+/// A group with no gap is a tail if it has more than a handful of rows. A direction that merely leans
+/// towards it shows its farthest rows, as outliers. Those seem to account for all that the table has,
+/// and the tail would not be listed.
+fn widen_outliers<'a>(entries: &mut Vec<&'a Entry>, pool: &'a Pool) {
+    let tails = pool.entries().iter().filter(|own| own.verdict == Verdict::Tail && !own.is_plain());
+    let rare_tails = tails.filter(|tail| tail.share <= LARGE_SHARE);
+    let Some(tail) = rare_tails.max_by(|a, b| a.evidence.total_cmp(&b.evidence)) else { return };
+    let count = entries.len();
+    entries.retain(|entry| {
+        entry.verdict != Verdict::Outliers
+            || !entry.is_within(tail)
+            || WIDER_TAIL_EVIDENCE * entry.evidence > tail.evidence
+    });
+    if entries.len() < count {
+        entries.push(tail);
     }
 }
 
