@@ -15,7 +15,13 @@ const LARGEST_QUICK_DECOMPOSITION: usize = 1000;
 const COMPONENTS_PER_WANTED: usize = 4;
 /// After this many rounds, a component with 1.3 times the variance of the first that is left out is
 /// within 3 degrees of its axis. Weaker ones are hardly told from noise by any decomposition.
-const MOST_ROUNDS: usize = 12;
+pub const MOST_ROUNDS: usize = 12;
+
+/// Whether the truncated SVD is the quicker way to so many components of a table of this shape.
+pub fn is_worth_truncating(len: usize, dims: usize, components: usize) -> bool {
+    let size = len.min(dims);
+    size > LARGEST_QUICK_DECOMPOSITION && components <= size / COMPONENTS_PER_WANTED
+}
 
 impl Centred<'_> {
     /// The leading principal variances, and their axes as columns. `rank_to_keep` is told how many
@@ -27,14 +33,13 @@ impl Centred<'_> {
         rank_to_keep: impl FnOnce(usize) -> usize,
         exec: &Exec,
     ) -> Result<(Vec<f64>, Mat<f64>)> {
-        let size = self.len.min(self.dims);
-        if size <= LARGEST_QUICK_DECOMPOSITION || expected > size / COMPONENTS_PER_WANTED {
+        if !is_worth_truncating(self.len, self.dims, expected) {
             return self.by_full_decomposition(rank_to_keep, exec);
         }
         let (mut variances, axes) =
             self.leading(expected, MOST_ROUNDS, &exec.doing("finding principal components"))?;
         let real = count_real(&variances);
-        let available = if real < variances.len() { real } else { size };
+        let available = if real < variances.len() { real } else { self.len.min(self.dims) };
         variances.truncate(rank_to_keep(available).min(real));
         let axes = axes.get(.., ..variances.len()).to_owned();
         Ok((variances, axes))

@@ -2,6 +2,9 @@
 //! (Halko, Martinsson and Tropp). A round is one pass over the rows, so the work reports its
 //! progress and can be cancelled.
 
+use std::ops::Range;
+
+use faer::traits::RealField;
 use faer::{Mat, MatRef};
 use rand::RngExt;
 use rand_distr::StandardNormal;
@@ -59,31 +62,40 @@ impl Centred<'_> {
         rounds: usize,
         exec: &Exec,
     ) -> Result<(Vec<f64>, Mat<f64>)> {
-        let multiply = |vectors: MatRef<'_, f64>| self.covariance_times(vectors, &exec.silent());
+        let multiply = |vectors: MatRef<'_, f64>| {
+            covariance_times(self.rows, self.len, vectors, &exec.silent())
+        };
         leading_eigenvectors(&multiply, self.dims, count, rounds, exec)
     }
+}
 
-    /// XᵀX·V / n
-    fn covariance_times(&self, directions: MatRef<'_, f64>, exec: &Exec) -> Result<Mat<f64>> {
-        const VALUES_PER_BLOCK: usize = 1 << 20;
-        /// Each task has a sum of its own. Together they hold about this many values, or 64 MB.
-        const VALUES_IN_SUMS: usize = 1 << 23;
-        let (height, width) = directions.shape();
-        let block_rows = (VALUES_PER_BLOCK / self.dims).clamp(32, 256);
-        let most_tasks = (VALUES_IN_SUMS / (height * width)).clamp(2, 16);
-        let sums = exec.map(shares(self.len, block_rows, most_tasks), |task| {
-            let mut sum = Mat::zeros(height, width);
-            for range in blocks(task, block_rows) {
-                exec.check()?;
-                let rows = (self.rows)(range);
-                let scores = product(rows.transpose(), directions);
-                add_product(sum.as_mut(), rows.as_ref(), scores.as_ref());
-            }
-            Ok(sum)
-        })?;
-        let total = sums.into_iter().fold(Mat::zeros(height, width), |total, sum| total + sum);
-        Ok(total / self.len as f64)
-    }
+/// XᵀX·V / n, for `len` centred rows X. `rows` gives a range of them, as the columns of a matrix.
+pub fn covariance_times<T: RealField>(
+    rows: &(dyn Fn(Range<usize>) -> Mat<T> + Sync),
+    len: usize,
+    directions: MatRef<'_, T>,
+    exec: &Exec,
+) -> Result<Mat<T>> {
+    const VALUES_PER_BLOCK: usize = 1 << 18;
+    /// Each task has a sum of its own. Together they hold about this many values, or 64 MB.
+    const VALUES_IN_SUMS: usize = 1 << 23;
+    let (dims, width) = directions.shape();
+    let block_rows = (VALUES_PER_BLOCK / dims).clamp(64, 256);
+    let most_tasks = (VALUES_IN_SUMS / (dims * width)).clamp(2, 16);
+    // In this layout faer need not copy the rows for their scores.
+    let transposed = directions.transpose().to_owned();
+    let sums = exec.map(shares(len, 4 * block_rows, most_tasks), |task| {
+        let mut sum = Mat::zeros(dims, width);
+        for range in blocks(task, block_rows) {
+            exec.check()?;
+            let rows = rows(range);
+            let scores = product(transposed.as_ref(), rows.as_ref());
+            add_product(sum.as_mut(), rows.as_ref(), scores.transpose());
+        }
+        Ok(sum)
+    })?;
+    let total = sums.into_iter().fold(Mat::zeros(dims, width), |total, sum| total + sum);
+    Ok(total / len as f64)
 }
 
 #[cfg(test)]

@@ -4,17 +4,17 @@ use std::ops::Range;
 
 use faer::Mat;
 
-use super::quick::QuickCovariance;
+use super::quick::{QuickCovariance, truncated_basis};
 use super::settings::{PrepareInput, PrepareSettings, Rank, Scale};
 use super::standardise::Standardiser;
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::linalg::Centred;
+use crate::linalg::{Centred, is_worth_truncating};
 use crate::text::{counted, thousands};
 use crate::warning::{Warning, WarningKind};
 
-/// Images and counts take the quick way only with this many rows for each column. With fewer, the covariance
-/// is a small part of the cost.
+/// Images and counts have their covariance summed in single precision only with this many rows for each
+/// column. With fewer, it is a small part of the cost.
 const QUICK_ROWS_PER_COLUMN: usize = 20;
 
 /// The principal components to search, as columns, computed in double precision. If the rows are
@@ -50,7 +50,7 @@ pub fn basis(
     Ok(Mat::from_fn(dims, axes.ncols(), |i, k| axes[(i, k)] / scale(k)))
 }
 
-/// A whitening basis from a covariance in single precision. It serves two cases: a table that
+/// A whitening basis from products in single precision. It serves two cases: a table that
 /// keeps every dimension, in any basis, and the leading components of many images or cells. Returns `None`
 /// in other cases, and if single precision proves too coarse.
 pub fn quick_basis(
@@ -67,6 +67,8 @@ pub fn quick_basis(
         Ok(covariance()?.cholesky_basis())
     } else if input.kind.is_noisy() && len >= QUICK_ROWS_PER_COLUMN * dims {
         Ok(covariance()?.principal_basis(rank, exec))
+    } else if input.kind.is_noisy() && is_worth_truncating(len, dims, rank) {
+        truncated_basis(input.table, &standardiser.centred(), rank, exec)
     } else {
         Ok(None)
     }

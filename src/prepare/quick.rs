@@ -1,4 +1,4 @@
-//! Whitening from a covariance in single precision, which costs half as much. It is used only if
+//! Whitening from products in single precision, which costs half as much. It is used only if
 //! the variances that are kept lie far above the rounding error.
 
 use faer::{Mat, MatRef};
@@ -6,7 +6,8 @@ use faer::{Mat, MatRef};
 use super::standardise::Standardiser;
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::linalg::products::{eigen, inverse_root, mean_outer_product, widened};
+use crate::linalg::products::{eigen, inverse_root, mean_outer_product, narrowed, widened};
+use crate::linalg::{MOST_ROUNDS, covariance_times, leading_eigenvectors};
 use crate::table::Table;
 
 /// The largest allowed ratio of the greatest variance to one that is kept. The covariance of the
@@ -47,6 +48,29 @@ impl QuickCovariance {
 /// too faint.
 pub fn principal_basis(covariance: MatRef<'_, f64>, rank: usize) -> Option<Mat<f64>> {
     let (variances, axes) = eigen(covariance).ok()?;
+    whitening(&variances, &axes, rank)
+}
+
+/// The same by the truncated SVD, which needs no covariance. The standardiser must centre the rows.
+pub fn truncated_basis(
+    table: &Table,
+    standardiser: &Standardiser,
+    rank: usize,
+    exec: &Exec,
+) -> Result<Option<Mat<f64>>> {
+    let exec = exec.doing("finding principal components");
+    let rows = |range| standardiser.block::<f32>(&table.store, range);
+    let multiply = |vectors: MatRef<'_, f64>| {
+        let product =
+            covariance_times(&rows, table.len(), narrowed(vectors).as_ref(), &exec.silent())?;
+        Ok(widened(product.as_ref()))
+    };
+    let (variances, axes) =
+        leading_eigenvectors(&multiply, table.dims(), rank, MOST_ROUNDS, &exec)?;
+    Ok(whitening(&variances, &axes, rank))
+}
+
+fn whitening(variances: &[f64], axes: &Mat<f64>, rank: usize) -> Option<Mat<f64>> {
     let is_well_conditioned = MAX_CONDITION * variances[rank - 1] > variances[0];
     let whitened = |i, k: usize| axes[(i, k)] / variances[k].sqrt();
     is_well_conditioned.then(|| Mat::from_fn(axes.nrows(), rank, whitened))
