@@ -1,4 +1,4 @@
-"""Memory, and growth with the rows. Run it as `benches/run scale [memory|growth|stream]`.
+"""Memory and time on large tables. Run it as `benches/run scale [memory|times|growth|stream]`.
 
 Linux only. `stream` writes 6 GB of temporary files.
 """
@@ -47,6 +47,13 @@ def memory(folder: Path) -> None:
             line(f"{rows:,} × {dims:,}, {form.upper()}", f"`{method}`", *figures)
 
 
+def times(folder: Path) -> None:
+    line("Method", "A whole run on 1,000,000 × 30", header=True)
+    path = generate(folder / "rows.npy", 1_000_000, 30)
+    for method in sys.argv[2:] or [*METHODS, "truncated", "tree"]:
+        line(f"`{method}`", f"{measured(str(path), f'--method={method}')[0]:.1f} s")
+
+
 def growth(folder: Path) -> None:
     line("Method", "A step at 100,000 rows", "At 1,000,000", "Ratio", "Of memory", header=True)
     paths = [generate(folder / f"{rows}.npy", rows, 32) for rows in (100_000, 1_000_000)]
@@ -80,7 +87,7 @@ def stream(folder: Path) -> None:
 
 
 def main() -> None:
-    in_scratch_folders(memory, growth, stream)
+    in_scratch_folders(memory, times, growth, stream)
 
 
 if __name__ == "__main__":

@@ -180,7 +180,10 @@ impl Runner {
                 self.send_update(Detail::AroundFocus)?;
             }
             let factor = if is_paced { SEARCH_TIME_WHEN_PACED } else { SEARCH_TIME_AT_FULL_SPEED };
-            self.next_assessment = Instant::now() + began.elapsed() * factor;
+            // The first step may bring the first finding, which should not have to wait.
+            let wait =
+                if self.session.has_stepped() { began.elapsed() * factor } else { Duration::ZERO };
+            self.next_assessment = Instant::now() + wait;
             if !self.is_running() && self.channels.commands.is_empty() {
                 self.send_update(Detail::All)?;
             }

@@ -89,6 +89,10 @@ impl Session {
         self.content.search().is_some_and(|job| !job.is_finished())
     }
 
+    pub fn has_stepped(&self) -> bool {
+        self.content.search().is_some_and(|job| job.step() > 0)
+    }
+
     pub fn step(&mut self, exec: &Exec) -> Result<()> {
         let Content::Job(job) = &mut self.content else { return Ok(()) };
         let before = job.settings().clone();

@@ -18,8 +18,9 @@ use crate::linalg::Matrix;
 use crate::linalg::products::{add_product, add_scaled, dot, narrowed, product, widened};
 use crate::tuning::{SKEW_PULL, THIRD_MOMENT_PULL};
 
-/// A takes rows² · components operations, so it is only used with at most this many rows for each
-/// component. With more rows the ascent seldom needs it.
+/// A takes rows² · components operations, so it is only used with at most this many rows, and this many
+/// for each component. It then costs less than the ascent, which seldom needs it with more rows.
+const MOST_ROWS: usize = 8000;
 const MOST_ROWS_PER_COMPONENT: usize = 16;
 
 /// The pull on a direction u is `constant` + `linear`·u.
@@ -34,7 +35,7 @@ impl Guide {
         // This is the size of a gradient's own noise.
         let noise = (rows.dims() as f64 / rows.len() as f64).sqrt();
         let mut linear = None;
-        if rows.len() <= MOST_ROWS_PER_COMPONENT * rows.dims() {
+        if rows.len() <= MOST_ROWS.min(MOST_ROWS_PER_COMPONENT * rows.dims()) {
             let spread = with_unit_spread(unfolded_square(rows, exec)?);
             linear = spread.map(|own| narrowed((own * (THIRD_MOMENT_PULL * noise)).as_ref()));
         }

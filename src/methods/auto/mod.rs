@@ -97,7 +97,8 @@ impl Auto {
         let may_choose_columns = context.column_kind.has_meaningful_columns()
             && !matches!(context.settings.prepare.rank, Rank::Top(_));
         let draw_columns = || ColumnSample::new(&sample.table_rows, table, exec).map(Arc::new);
-        let fit_outliers = || (OutlierFit::new(&shuffled, context), facts.twin(table, exec));
+        let fit_outliers =
+            || exec.join(|| OutlierFit::new(&shuffled, context), || facts.twin(table, exec));
         let build_graph = || {
             let graph = SampleGraph::new(&sample.table_rows, &loadings, context);
             (graph, may_choose_columns.then(draw_columns).transpose())
