@@ -143,7 +143,7 @@ def largest(folder: Path) -> None:
 
 
 def first_findings(path: str, options: list[str]) -> None:
-    """From the launch until the screen has a finding of `auto` with members, and so with a bound."""
+    """From the launch until the screen has a finding of `auto` with members and a bound."""
     waits = []
     for _ in range(3):
         began = time.perf_counter()

@@ -71,14 +71,16 @@ pub struct RuleSearch {
 
 impl Connective {
     /// Whether the conditions pick a row. `value` gives the row's value in a candidate column.
-    #[inline]
+    #[inline(always)]
     pub fn picks(self, conditions: &[RuleCondition], value: impl Fn(usize) -> f64) -> bool {
         let passes = |condition: &RuleCondition| {
             (value(condition.candidate) > condition.threshold) == condition.above
         };
+        // There are few conditions and their outcomes are hard to predict, so all are tested.
+        let passed = conditions.iter().filter(|condition| passes(condition)).count();
         match self {
-            Self::Or => conditions.iter().any(passes),
-            Self::And => conditions.iter().all(passes),
+            Self::Or => passed > 0,
+            Self::And => passed == conditions.len(),
         }
     }
 

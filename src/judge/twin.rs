@@ -7,7 +7,7 @@ use super::distribution::ScoreDistribution;
 use super::shape::binomial_log_ratio;
 use super::verdict::Classification;
 use crate::error::Result;
-use crate::exec::{Exec, stream};
+use crate::exec::{Exec, blocks, stream};
 use crate::linalg::Matrix;
 use crate::linalg::products::{add_scaled, column, normalise, product};
 use crate::measures::{normal_quantile, rising};
@@ -23,6 +23,8 @@ const MAX_CELLS: usize = 500_000;
 /// A Gaussian row is made as a sum of this many rows of normal scores, each with a random sign.
 /// That has their covariance exactly, and needs no matrix of columns × columns.
 const TERMS: usize = 16;
+/// This many columns are ranked at a time, which limits the memory for a very wide table.
+const COLUMNS_AT_ONCE: usize = 256;
 /// In standard deviations. The two tables' z-scores of one value differ by less than this.
 const MIN_RAMP_WIDTH: f64 = 0.3;
 /// From this share of its proof a gap counts here. A group of 20 rows often falls a little short.
@@ -44,14 +46,16 @@ impl Twin {
         let quantile = |half_rank: usize| (half_rank as f64 + 1.0) / (2 * source.len()) as f64;
         let score_of_half_rank: Vec<_> =
             (0..2 * source.len() - 1).map(|half| normal_quantile(quantile(half)) as f32).collect();
-        let columns =
-            exec.map(0..dims, |j| Ok(RankedColumn::new(&source, j, &score_of_half_rank)))?;
-        // A sample lacks the farthest values, and they would then seem to be more than a shape.
-        let [least, greatest] = extremes(table);
-        for (i, row) in source.iter_mut().enumerate() {
-            for (cell, column) in row.iter_mut().zip(&columns) {
-                *cell = column.normal_scores[i];
+        let mut sorted = Vec::new();
+        for block in blocks(0..dims, COLUMNS_AT_ONCE) {
+            let rank = |j| Ok(RankedColumn::new(&source, j, &score_of_half_rank));
+            let columns = exec.map(block.clone(), rank)?;
+            for (i, row) in source.iter_mut().enumerate() {
+                for (cell, column) in row[block.clone()].iter_mut().zip(&columns) {
+                    *cell = column.normal_scores[i];
+                }
             }
+            sorted.extend(columns.into_iter().map(|column| column.sorted));
         }
 
         // The draw does not depend on the run's seed, so that no other seed changes the answer.
@@ -63,15 +67,21 @@ impl Twin {
                 add_scaled(row, sign, source.row(random.random_range(0..source.len())));
             }
         }
-        let orders = exec.map(0..dims, |j| Ok(rising(rows.iter().map(|row| row[j]))))?;
+        drop(source);
+
+        // A sample lacks the farthest values, and they would then seem to be more than a shape.
+        let [least, greatest] = extremes(table);
         let len = rows.len();
-        for (j, (order, column)) in orders.iter().zip(&columns).enumerate() {
-            for (rank, &(_, row)) in order.iter().enumerate() {
-                rows.row_mut(row as usize)[j] = match rank {
-                    0 => least[j],
-                    _ if rank == len - 1 => greatest[j],
-                    _ => column.sorted[rank * column.sorted.len() / len],
-                };
+        for block in blocks(0..dims, COLUMNS_AT_ONCE) {
+            let orders = exec.map(block.clone(), |j| Ok(rising(rows.iter().map(|row| row[j]))))?;
+            for (j, order) in block.zip(orders) {
+                for (rank, (_, row)) in order.into_iter().enumerate() {
+                    rows.row_mut(row as usize)[j] = match rank {
+                        0 => least[j],
+                        _ if rank == len - 1 => greatest[j],
+                        _ => sorted[j][rank * sorted[j].len() / len],
+                    };
+                }
             }
         }
         Ok(Self { rows, units: table.frame.unit.clone() })

@@ -80,11 +80,11 @@ pub fn covariance_times<T: RealField>(
     /// Each task has a sum of its own. Together they hold about this many values, or 64 MB.
     const VALUES_IN_SUMS: usize = 1 << 23;
     let (dims, width) = directions.shape();
-    let block_rows = (VALUES_PER_BLOCK / dims).clamp(64, 256);
+    let block_rows = (VALUES_PER_BLOCK / dims).clamp(32, 256);
     let most_tasks = (VALUES_IN_SUMS / (dims * width)).clamp(2, 16);
     // In this layout faer need not copy the rows for their scores.
     let transposed = directions.transpose().to_owned();
-    let sums = exec.map(shares(len, 4 * block_rows, most_tasks), |task| {
+    let sums = exec.map(shares(len, 2 * block_rows, most_tasks), |task| {
         let mut sum = Mat::zeros(dims, width);
         for range in blocks(task, block_rows) {
             exec.check()?;

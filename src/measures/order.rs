@@ -22,13 +22,21 @@ pub fn ranking(values: &[f64]) -> Vec<usize> {
 ///
 /// Each value and its index are packed into one integer, which sorts twice as fast as a pair.
 pub fn rising(values: impl Iterator<Item = f32>) -> Vec<(f32, u32)> {
-    // The flip is that of `ranking`, and undoes itself.
-    let flip = |bits: i32| bits ^ ((bits >> 31) & i32::MAX);
-    let pack = |(value, index): (f32, i64)| (i64::from(flip(value.to_bits() as i32)) << 32) | index;
+    let pack = |(value, index): (f32, i64)| (i64::from(sort_key(value)) << 32) | index;
     let mut keys: Vec<i64> = values.zip(0..).map(pack).collect();
     keys.sort_unstable();
-    let unpack = |key: i64| (f32::from_bits(flip((key >> 32) as i32) as u32), key as u32);
-    keys.into_iter().map(unpack).collect()
+    keys.into_iter().map(|key| (of_sort_key((key >> 32) as i32), key as u32)).collect()
+}
+
+/// An integer that sorts as the float does, and faster.
+pub fn sort_key(value: f32) -> i32 {
+    let bits = value.to_bits() as i32;
+    bits ^ ((bits >> 31) & i32::MAX)
+}
+
+/// The inverse of [`sort_key`], whose flip undoes itself.
+pub fn of_sort_key(key: i32) -> f32 {
+    f32::from_bits(sort_key(f32::from_bits(key as u32)) as u32)
 }
 
 /// The value that stands at this share of the way from the least to the greatest, or just before it.

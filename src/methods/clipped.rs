@@ -42,9 +42,10 @@ impl ClippedColumns {
         Matrix::from_blocks(rows.len(), axes.ncols(), context.exec, |range, out| {
             let mut clipped = Matrix::zeros(range.len(), self.factors.len());
             for (clipped, &row) in clipped.iter_mut().zip(&rows[range]) {
-                for (j, value) in context.table.row(row).into_iter().enumerate() {
-                    let standardised = (value - self.centres[j]) * self.factors[j];
-                    clipped[j] = standardised.clamp(-GRAPH_CLIP, GRAPH_CLIP) as f32;
+                let units = self.centres.iter().zip(&self.factors);
+                let cells = context.table.row(row).into_iter().zip(units);
+                for (clipped, (value, (centre, factor))) in clipped.iter_mut().zip(cells) {
+                    *clipped = ((value - centre) * factor).clamp(-GRAPH_CLIP, GRAPH_CLIP) as f32;
                 }
             }
             multiply_into(out, clipped.view(), axes);

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::exec::Exec;
+use crate::measures::{of_sort_key, sort_key};
 use crate::network::on_one_line;
 use crate::table::Table;
 
@@ -25,13 +26,12 @@ impl ColumnRange {
         let step = table.len().div_ceil((MOST_CELLS / table.dims()).clamp(1, MOST_ROWS));
         let sample = table.store.select((0..table.len()).step_by(step), 0..table.dims());
         let range = |column: usize| {
-            let mut values: Vec<_> = sample.iter().map(|row| row[column]).collect();
+            let mut values: Vec<_> = sample.iter().map(|row| sort_key(row[column])).collect();
             // Each selection leaves the greater values after it, so the next looks only among those.
             let mut first = 0;
             Self(MARKS.map(|share| {
                 let rank = (share * values.len() as f64) as usize;
-                let stored =
-                    *values[first..].select_nth_unstable_by(rank - first, f32::total_cmp).1;
+                let stored = of_sort_key(*values[first..].select_nth_unstable(rank - first).1);
                 first = rank;
                 table.frame.shortest_value(stored, column)
             }))

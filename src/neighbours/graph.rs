@@ -104,32 +104,46 @@ impl Nearest {
     fn offer(&mut self, first: usize, half_squares: &[f32], products: &[f32]) {
         /// Most chunks hold no row that is near enough, and one vector comparison shows that.
         const CHUNK: usize = 32;
+        let (whole_chunks, _) = half_squares.as_chunks::<CHUNK>();
+        let chunks = whole_chunks.iter().zip(products.as_chunks::<CHUNK>().0);
         let mut limit = self.limit();
+        let mut consider = |place: usize, limit: &mut f32| {
+            let key = half_squares[place] - products[place];
+            if key <= *limit && first + place != self.query {
+                self.insert(first + place, key);
+                *limit = self.limit();
+            }
+        };
         vectorised(
             #[inline(always)]
             || {
-                for chunk in blocks(0..half_squares.len(), CHUNK) {
-                    let pairs = half_squares[chunk.clone()].iter().zip(&products[chunk.clone()]);
-                    let keys = pairs.map(|(half_square, product)| half_square - product);
-                    if !keys.clone().fold(false, |any, key| any | (key <= limit)) {
-                        continue;
+                for (number, (half_squares, products)) in chunks.enumerate() {
+                    // A bit is set for each row that may be near enough.
+                    let mut near = 0u32;
+                    for lane in 0..CHUNK {
+                        near |= u32::from(half_squares[lane] - products[lane] <= limit) << lane;
                     }
-                    for (place, key) in chunk.zip(keys) {
-                        if key <= limit && first + place != self.query {
-                            self.insert(first + place, key);
-                            limit = self.limit();
-                        }
+                    while near != 0 {
+                        consider(number * CHUNK + near.trailing_zeros() as usize, &mut limit);
+                        near &= near - 1;
                     }
                 }
             },
         );
+        for place in whole_chunks.len() * CHUNK..half_squares.len() {
+            consider(place, &mut limit);
+        }
     }
 
     fn insert(&mut self, node: usize, key: f32) {
         let after =
             if node > self.query { node - self.query } else { node + self.len - self.query };
-        let item = (key, after);
-        self.kept.insert(self.kept.partition_point(|&own| own < item), item);
+        let mut place = self.kept.len();
+        self.kept.push((key, after));
+        while place > 0 && self.kept[place - 1] > (key, after) {
+            self.kept.swap(place - 1, place);
+            place -= 1;
+        }
         self.kept.truncate(self.k);
     }
 

@@ -69,8 +69,12 @@ impl<'a> Adviser<'a> {
         const FEWEST_DENSE_COLUMNS: usize = 100;
         /// Ratings and codes do not reach this multiple of their median.
         const LONG_TAIL: f64 = 8.0;
-        let mut values: Vec<f64> =
-            self.sample.columns.iter().flatten().copied().map(snapped_to_whole).collect();
+        let values = self.sample.columns.iter().flatten().copied().map(snapped_to_whole);
+        // Most tables show at once that they hold no counts.
+        if values.clone().any(|value| value < 0.0) {
+            return None;
+        }
+        let mut values: Vec<f64> = values.collect();
         let summary = ValueSummary::of(&values);
         let fewest_columns =
             if summary.are_mostly_zero() { FEWEST_SPARSE_COLUMNS } else { FEWEST_DENSE_COLUMNS };
@@ -122,11 +126,11 @@ impl<'a> Adviser<'a> {
     fn skewed(&self) -> Option<Warning> {
         let mut skewed = Vec::new();
         for (values, &column) in self.sample.columns.iter().zip(&self.sample.positions) {
-            let [least, low, middle, high] = percentiles(values, [0, 5, 50, 95]);
-            if least >= -self.rounding(column)
-                && low < middle
-                && high - middle > 4.0 * (middle - low)
-            {
+            if values.iter().any(|&value| value < -self.rounding(column)) {
+                continue;
+            }
+            let [low, middle, high] = percentiles(values, [5, 50, 95]);
+            if low < middle && high - middle > 4.0 * (middle - low) {
                 skewed.push(column);
             }
         }

@@ -74,7 +74,8 @@ impl Frame {
 
     /// A stored row in the file's units.
     pub fn widen(&self, stored: &[f32]) -> Vec<f64> {
-        stored.iter().enumerate().map(|(column, &stored)| self.value(stored, column)).collect()
+        let cells = stored.iter().zip(&self.shift).zip(&self.unit);
+        cells.map(|((&stored, shift), unit)| shift + unit * f64::from(stored)).collect()
     }
 
     /// The rows as they are stored. A value that f32 cannot hold becomes infinite.

@@ -87,10 +87,13 @@ pub struct Auto {
 
 impl Auto {
     pub fn start(context: &Context<'_>) -> Result<Self> {
-        let Context { table, facts, exec, .. } = *context;
         // Much of this work cannot be shared among threads, so its parts run side by side.
-        let (sample, _) = exec.join(|| SearchSample::draw(context), || facts.repeats(table));
-        let sample = sample?;
+        let find_repeats = || context.facts.repeats(context.table);
+        context.exec.join(|| Self::on_sample(SearchSample::draw(context)?, context), find_repeats).0
+    }
+
+    fn on_sample(sample: SearchSample, context: &Context<'_>) -> Result<Self> {
+        let Context { table, facts, exec, .. } = *context;
         let loadings = Loadings::new(context.prepared);
         let mut shuffled = sample.table_rows.clone();
         shuffled.shuffle(&mut context.stream("landmarks", 0));

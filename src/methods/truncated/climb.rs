@@ -157,8 +157,13 @@ fn moved(
             }
             slopes.push(slope);
         }
-        // In this order faer copies the responses, and not the far larger columns.
-        let mut gradients = product(responses.transpose(), columns.as_ref()).transpose().to_owned();
+        // faer copies the left factor. In a tall table it is quicker to copy the responses, and then
+        // the gradients to transpose them.
+        let mut gradients = if len > columns.ncols() {
+            product(responses.transpose(), columns.as_ref()).transpose().to_owned()
+        } else {
+            product(columns.transpose(), responses.as_ref())
+        };
         let step = |(k, start): (usize, &Start)| {
             let weights = gradients.col_as_slice_mut(k);
             for &(column, weight) in &start.terms {
