@@ -112,9 +112,9 @@ pub const FARTHEST_ROWS: usize = 6;
 
 // Interest.
 
-/// A set's cohesion is weighted by its rarity and by the sparseness of its place, to these powers.
+/// A set's rarity is the product of its smallness and the sparseness of its place, to these powers.
 /// Real tables.
-pub const RARITY_POWER: f64 = 0.04;
+pub const SMALLNESS_POWER: f64 = 0.04;
 pub const SPARSENESS_POWER: f64 = 0.12;
 /// The graph sees no group in a set of less cohesion than this: most edges into it are from outside.
 pub const MIN_COHESION: f64 = 0.5;

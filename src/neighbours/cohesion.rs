@@ -8,12 +8,12 @@ use std::ops::AddAssign;
 
 use super::dendrogram::Dendrogram;
 use super::graph::NeighbourGraph;
-use crate::tuning::{NEIGHBOURS, RARITY_POWER, SPARSENESS_POWER};
+use crate::tuning::{NEIGHBOURS, SMALLNESS_POWER, SPARSENESS_POWER};
 
-/// A set of this share of the rows gets neither more nor less weight for its size.
+/// A set of this share of the rows gains nothing and loses nothing by its size.
 const TYPICAL_SHARE: f64 = 0.02;
 /// A set gains nothing more by being rarer than this, or by lying in a denser place than this
-/// quantile. Without these floors the weight would be unbounded, or 0.
+/// quantile. Without these floors its rarity would be unbounded, or 0.
 const MIN_SHARE: f64 = 0.002;
 const MIN_SPARSENESS: f64 = 0.05;
 
@@ -24,12 +24,12 @@ pub struct Isolation {
     pub cohesion: f64,
     /// About 1. It is higher for a small set in a sparse place, as a rare class is, than for a
     /// piece of a large class.
-    pub weight: f64,
+    pub rarity: f64,
 }
 
 impl Isolation {
     pub fn merit(self) -> f64 {
-        self.cohesion * self.weight
+        self.cohesion * self.rarity
     }
 }
 
@@ -148,10 +148,10 @@ impl CohesionScorer {
     /// rows are no isolated group.
     fn isolation_of(&self, sums: Sums) -> Isolation {
         let sparseness = sums.sparseness / sums.nodes + MIN_SPARSENESS;
-        let rarity = TYPICAL_SHARE / (sums.nodes / self.len() as f64).max(MIN_SHARE);
+        let smallness = TYPICAL_SHARE / (sums.nodes / self.len() as f64).max(MIN_SHARE);
         Isolation {
             cohesion: sums.inner / (sums.incoming + 1.0),
-            weight: sparseness.powf(SPARSENESS_POWER) * rarity.powf(RARITY_POWER),
+            rarity: sparseness.powf(SPARSENESS_POWER) * smallness.powf(SMALLNESS_POWER),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The one criterion that ranks `auto`'s groups, whatever proposed them.
 //!
-//! interest = cohesion × weight × distance + heavy tail
+//! interest = cohesion × rarity × distance + heavy tail
 //!
-//! - *Cohesion* and its *weight* are the members' isolation on the neighbour graph. A gap counts as
+//! - *Cohesion* and *rarity* are the members' isolation on the neighbour graph. A gap counts as
 //!   high cohesion even where the graph sees nothing, as among many columns of noise.
 //! - *Distance* is a little above 1 for members that lie far out.
 //! - *Heavy tail* is for a score whose far rows dwarf the spread of the others. Such rows need not
@@ -33,7 +33,7 @@ impl MeasuredGroup<'_> {
     pub fn interest(self) -> f64 {
         let distance = (self.typical_member() / MAX_ORDINARY_DISTANCE).clamp(1.0, 2.0);
         let spread_of_most = self.distribution.mean_distance_from_median() / FRAC_2_PI.sqrt();
-        self.cohesion() * self.isolation.weight * distance.powf(DISTANCE_POWER)
+        self.cohesion() * self.isolation.rarity * distance.powf(DISTANCE_POWER)
             + HEAVY_TAIL_WEIGHT * (1.0 - spread_of_most).max(0.0)
     }
 
