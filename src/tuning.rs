@@ -89,7 +89,10 @@ pub const MAX_RANK_WITHOUT_LONG_ASCENTS: usize = 8;
 /// The long ascents are skipped once there are this many findings. That saves most of the time on a
 /// table with plenty of structure, and may miss a further, faint group. By eye.
 pub const ENOUGH_FINDINGS: usize = 5;
-/// The long ascent for rare groups is pulled towards the direction of the rows' skew, and along the
+/// The long ascent for rare groups comes after a guided one, which has this share of its steps. Planted
+/// models: with the guided one alone, fewer groups were found in very few rows.
+pub const GUIDED_SHARE: f64 = 0.5;
+/// The guided ascent is pulled towards the direction of the rows' skew, and along the
 /// directions that their third moments share, by up to these multiples of √(rank / rows). The weakest
 /// start has this share of that pull. Planted models with noise 0.6, at seeds that the benchmark does not
 /// use: a third less does nearly as well, and at twice as much no start gets away from the pull.

@@ -3,7 +3,7 @@
 
 use crate::methods::ascent::run::{Objective, STEPS_PER_ROUND};
 use crate::tuning::{
-    GRAPH_RANK, LONG_STARTS, LONG_STEPS, LONG_WORK, LOWER_RANKS, MAX_ICA_RANK,
+    GRAPH_RANK, GUIDED_SHARE, LONG_STARTS, LONG_STEPS, LONG_WORK, LOWER_RANKS, MAX_ICA_RANK,
     MAX_RANK_WITHOUT_LONG_ASCENTS, MIN_COLUMNS_TO_TRUNCATE, SHORT_STARTS, STARTS_PER_COMPONENT,
     STEPS_PER_COMPONENT, TRUNCATED_STEPS,
 };
@@ -58,6 +58,7 @@ impl Task {
             TaskKind::Components => "components",
             TaskKind::FarRows => "far rows",
             TaskKind::FewColumns => "few columns",
+            TaskKind::LongAscent(plan) if plan.is_guided => "noisy groups",
             TaskKind::ShortAscent(plan) | TaskKind::LongAscent(plan) => plan.objective.name,
         }
     }
@@ -132,13 +133,16 @@ pub fn tasks(len: usize, full_rank: usize, columns: Option<usize>, effort: f64) 
             let steps = (LONG_WORK[kind] / work_per_step)
                 .clamp(LONG_STEPS[0], LONG_STEPS[1])
                 .min(STEPS_PER_COMPONENT * full_rank as f64);
-            let plan = AscentPlan {
-                objective,
-                starts: scaled(starts),
-                large_steps: scaled(steps),
-                is_guided: objective == Objective::RARE_GROUPS,
+            let mut add = |steps: f64, is_guided: bool| {
+                let large_steps = scaled(steps);
+                let plan = AscentPlan { objective, starts: scaled(starts), large_steps, is_guided };
+                tasks.push(Task { rank: full_rank, kind: TaskKind::LongAscent(plan) });
             };
-            tasks.push(Task { rank: full_rank, kind: TaskKind::LongAscent(plan) });
+            // A guide finds a noisy group soon, but holds the starts back from wandering far.
+            if objective == Objective::RARE_GROUPS {
+                add(GUIDED_SHARE * steps, true);
+            }
+            add(steps, false);
         }
     }
     tasks
